@@ -1,0 +1,113 @@
+#include "base/text.h"
+
+#include <cmath>
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/escaping.h>
+#include <absl/strings/match.h>
+#include <absl/strings/numbers.h>
+#include <absl/strings/str_split.h>
+#include <fmt/core.h>
+#include <google/protobuf/stubs/common.h>
+
+#include "base/sha256.h"
+
+namespace fabscope {
+namespace {
+
+// At most `max_bytes` of `bytes`, not ending inside a UTF-8 sequence.
+std::string_view CutBetweenCharacters(std::string_view bytes, size_t max_bytes) {
+  if (bytes.size() <= max_bytes) return bytes;
+  size_t size = max_bytes;
+  while (size > 0 && max_bytes - size < 3 && (bytes[size] & 0xC0) == 0x80) --size;
+  return bytes.substr(0, size);
+}
+
+}  // namespace
+
+std::string_view Trim(std::string_view text) {
+  const absl::string_view trimmed = absl::StripAsciiWhitespace(AbslView(text));
+  return {trimmed.data(), trimmed.size()};
+}
+
+std::string Lower(std::string_view text) { return absl::AsciiStrToLower(AbslView(text)); }
+
+bool Contains(std::string_view text, std::string_view part) {
+  return text.find(part) != std::string_view::npos;
+}
+
+bool EqualsIgnoringCase(std::string_view a, std::string_view b) {
+  return absl::EqualsIgnoreCase(AbslView(a), AbslView(b));
+}
+
+bool ConsumePrefix(std::string_view& text, std::string_view prefix) {
+  if (!absl::StartsWithIgnoreCase(AbslView(text), AbslView(prefix))) return false;
+  text.remove_prefix(prefix.size());
+  return true;
+}
+
+bool ConsumeSuffix(std::string_view& text, std::string_view suffix) {
+  if (!absl::EndsWithIgnoreCase(AbslView(text), AbslView(suffix))) return false;
+  text.remove_suffix(suffix.size());
+  return true;
+}
+
+std::vector<std::string_view> Split(std::string_view text, char separator) {
+  if (text.empty()) return {text};
+  std::vector<std::string_view> parts;
+  for (const absl::string_view part : absl::StrSplit(AbslView(text), separator)) {
+    parts.emplace_back(part.data(), part.size());
+  }
+  return parts;
+}
+
+std::optional<int64_t> ParseInt(std::string_view text) {
+  int64_t value = 0;
+  if (!absl::SimpleAtoi(AbslView(text), &value)) return std::nullopt;
+  return value;
+}
+
+std::optional<double> ParseDouble(std::string_view text) {
+  double value = 0;
+  if (!absl::SimpleAtod(AbslView(text), &value) || !std::isfinite(value)) return std::nullopt;
+  return value;
+}
+
+bool IsText(std::string_view bytes) {
+  return bytes.find('\0') == std::string_view::npos &&
+         google::protobuf::internal::IsStructurallyValidUTF8(bytes.data(),
+                                                             static_cast<int>(bytes.size()));
+}
+
+std::string ToText(std::string_view bytes, size_t max_bytes) {
+  const std::string_view kept = CutBetweenCharacters(bytes, max_bytes);
+  std::string text = IsText(kept) ? std::string(kept) : absl::CHexEscape(AbslView(kept));
+  if (kept.size() < bytes.size()) text += "..." + Sha256::HexOf(bytes).substr(0, 12);
+  return text;
+}
+
+std::string Excerpt(std::string_view bytes) {
+  const std::string_view kept = CutBetweenCharacters(bytes, 80);
+  return ToText(kept) + (kept.size() < bytes.size() ? "..." : "");
+}
+
+std::string Counted(int64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string ByteSize(int64_t bytes) {
+  if (bytes < 1000) return fmt::format("{} B", bytes);
+  auto value = static_cast<double>(bytes) / 1000;
+  for (const char* unit : {"KB", "MB", "GB"}) {
+    if (value < 999.95) return fmt::format("{:.1f} {}", value, unit);
+    value /= 1000;
+  }
+  return fmt::format("{:.1f} TB", value);
+}
+
+std::string EnumWord(std::string_view value_name, std::string_view prefix) {
+  ConsumePrefix(value_name, prefix);
+  return value_name == "UNSPECIFIED" ? "" : Lower(value_name);
+}
+
+}  // namespace fabscope

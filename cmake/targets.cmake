@@ -1,0 +1,23 @@
+# Gives one of the project's own targets its warnings and include root.
+#
+# The sources of a target are compiled as one unit. Nearly all of a file's cost is the headers of
+# Protobuf, gRPC and Abseil, so this makes a cold build and clang-tidy several times faster.
+function(fabscope_configure target)
+  target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR})
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -Wno-missing-field-initializers
+                         # g++ 12 misreads std::string's operator+ (GCC bug 105651).
+                         -Wno-restrict
+                         $<$<BOOL:${FABSCOPE_WERROR}>:-Werror>)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+endfunction()
+
+# fabscope_library(NAME FOLDER... LINK library...): a library of the sources right in the folders.
+function(fabscope_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "LINK")
+  list(TRANSFORM arg_UNPARSED_ARGUMENTS APPEND "/*.cc" OUTPUT_VARIABLE patterns)
+  file(GLOB sources CONFIGURE_DEPENDS ${patterns})
+  list(FILTER sources EXCLUDE REGEX "/main\\.cc$")
+  add_library(${name} STATIC ${sources})
+  target_link_libraries(${name} PUBLIC ${arg_LINK})
+  fabscope_configure(${name})
+endfunction()

@@ -1,0 +1,32 @@
+// Everything that an import may have to say. docs/formats.md explains each code.
+#pragma once
+
+#include "server/model/diagnostics.h"
+
+namespace fabscope {
+
+inline constexpr DiagnosticKind kCutOffFile{"cut_off_file", v1::SEVERITY_ERROR};
+inline constexpr DiagnosticKind kEmptyFile{"empty_file", v1::SEVERITY_ERROR};
+inline constexpr DiagnosticKind kUnreadableFile{"unreadable_file", v1::SEVERITY_ERROR};
+
+inline constexpr DiagnosticKind kBadRow{"bad_row", v1::SEVERITY_WARNING};
+inline constexpr DiagnosticKind kBadPart{"bad_part", v1::SEVERITY_WARNING};
+inline constexpr DiagnosticKind kEmptyTrace{"empty_trace", v1::SEVERITY_WARNING};
+inline constexpr DiagnosticKind kEndBeforeStart{"end_before_start", v1::SEVERITY_WARNING};
+inline constexpr DiagnosticKind kEndWithoutStart{"end_without_start", v1::SEVERITY_WARNING};
+inline constexpr DiagnosticKind kMissingFile{"missing_file", v1::SEVERITY_WARNING};
+inline constexpr DiagnosticKind kStaleFile{"stale_file", v1::SEVERITY_WARNING};
+inline constexpr DiagnosticKind kStartWithoutEnd{"start_without_end", v1::SEVERITY_WARNING};
+inline constexpr DiagnosticKind kTraceBufferFull{"trace_buffer_full", v1::SEVERITY_WARNING};
+inline constexpr DiagnosticKind kUnknownName{"unknown_name", v1::SEVERITY_WARNING};
+inline constexpr DiagnosticKind kAmbiguousLabel{"ambiguous_label", v1::SEVERITY_WARNING};
+
+inline constexpr DiagnosticKind kClampedSpan{"clamped_span", v1::SEVERITY_INFO};
+inline constexpr DiagnosticKind kCopiedFile{"copied_file", v1::SEVERITY_INFO};
+inline constexpr DiagnosticKind kEmptyTransfer{"empty_transfer", v1::SEVERITY_INFO};
+inline constexpr DiagnosticKind kInferredKernels{"inferred_kernels", v1::SEVERITY_INFO};
+inline constexpr DiagnosticKind kLeakedEvent{"leaked_event", v1::SEVERITY_INFO};
+inline constexpr DiagnosticKind kUnknownEvent{"unknown_event", v1::SEVERITY_INFO};
+inline constexpr DiagnosticKind kUnsupportedFile{"unsupported_file", v1::SEVERITY_INFO};
+
+}  // namespace fabscope

@@ -1,0 +1,176 @@
+#include "server/import/file_set.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include <fmt/format.h>
+
+#include "base/paths.h"
+#include "base/sha256.h"
+#include "base/status.h"
+#include "base/text.h"
+#include "server/import/line_reader.h"
+#include "server/import/run_folders.h"
+#include "server/import/stale_files.h"
+#include "server/import/xrt/formats.h"
+
+namespace fabscope {
+namespace {
+
+// How many steps lead from one folder to the other, where going down counts for more than going
+// up: a program finds its settings above it more often than below.
+size_t FolderDistance(std::string_view from, std::string_view to) {
+  const auto parts = [](std::string_view path) {
+    return path.empty() ? std::vector<std::string_view>() : Split(path, '/');
+  };
+  const std::vector<std::string_view> a = parts(from);
+  const std::vector<std::string_view> b = parts(to);
+  const auto [rest_a, rest_b] = std::ranges::mismatch(a, b);
+  return (a.end() - rest_a) + 100 * (b.end() - rest_b);
+}
+
+// Empty files mark a run only where nothing else does: a program that dies early leaves no others.
+std::vector<RunFolder> FoldersOfEmptyFiles(const std::vector<InputFile>& files) {
+  std::set<std::string_view> paths;
+  for (const InputFile& file : files) {
+    if (file.blank && file.expected_role) paths.insert(FolderOf(file.path));
+  }
+  std::vector<RunFolder> folders;
+  for (const std::string_view path : paths) folders.push_back({std::string(path)});
+  return folders;
+}
+
+// Of the settings and companions in a tree, the nearest of each slot belongs to the run.
+void TakeSidecars(std::vector<InputFile>& files, std::string_view run_folder) {
+  std::map<std::pair<const Format*, std::string_view>, InputFile*> nearest;
+  const auto rank = [&](const InputFile& file) {
+    return std::pair(FolderDistance(run_folder, FolderOf(file.path)), -file.identity.part);
+  };
+  for (InputFile& file : files) {
+    if (!file.Is(FileRole::kContext) && !file.Is(FileRole::kCompanion)) continue;
+    if (file.identity.slot.empty()) {
+      file.verdict = Verdict::kRead;
+      continue;
+    }
+    InputFile*& best = nearest[{file.format, file.identity.slot}];
+    if (best == nullptr || rank(file) < rank(*best)) best = &file;
+  }
+  for (const auto& [slot, file] : nearest) file->verdict = Verdict::kRead;
+}
+
+void MarkCopies(std::vector<InputFile>& files) {
+  std::set<std::string> listed_names;
+  std::vector<InputFile*> candidates;
+  for (InputFile& file : files) {
+    for (const ListedFile& listed : file.identity.listed) listed_names.insert(listed.name);
+    if (file.verdict == Verdict::kRead) candidates.push_back(&file);
+  }
+  // The original is the one that an index names, or else the one with the shorter name.
+  std::ranges::stable_sort(candidates, {}, [&](const InputFile* file) {
+    return std::pair(!listed_names.contains(std::string(BaseName(file->path))), file->path.size());
+  });
+  std::map<std::string_view, const InputFile*> originals;
+  for (InputFile* file : candidates) {
+    const auto [original, is_new] = originals.try_emplace(file->head_digest, file);
+    // Idle cards of one machine can write equal files, and then both are listed.
+    if (is_new || listed_names.contains(std::string(BaseName(file->path)))) continue;
+    file->verdict = Verdict::kCopy;
+    file->reason = fmt::format("it is a copy of {}", original->second->path);
+  }
+}
+
+void MatchListedFiles(FileSet& set) {
+  std::multimap<std::string, InputFile*> by_path;
+  for (InputFile& file : set.files) by_path.emplace(Lower(file.path), &file);
+  for (const InputFile& index : set.files) {
+    if (index.verdict != Verdict::kRead) continue;
+    for (const ListedFile& listed : index.identity.listed) {
+      const auto found = by_path.find(Lower(ResolveBeside(index.path, listed.name).value_or("")));
+      if (found == by_path.end()) {
+        set.absent.push_back({index.path, listed});
+        continue;
+      }
+      InputFile& file = *found->second;
+      file.listed = true;
+      file.expected_role = listed.role;
+      if (file.verdict == Verdict::kUnrelated && !file.Is(FileRole::kUnsupported)) {
+        file.verdict = file.blank ? Verdict::kEmpty : Verdict::kKept;
+      }
+    }
+  }
+  // Each file that was read without being listed may be a listed one under another name.
+  for (const InputFile& file : set.files) {
+    if (file.verdict != Verdict::kRead || file.listed) continue;
+    const auto renamed = std::ranges::find_if(set.absent, [&](const AbsentFile& absent) {
+      return absent.file.role == file.identity.role &&
+             xrt::CouldBeNamed(file.identity, absent.file.name);
+    });
+    if (renamed != set.absent.end()) set.absent.erase(renamed);
+  }
+}
+
+absl::Status RefuseWithoutProfilingFiles(const std::vector<InputFile>& files) {
+  for (const InputFile& file : files) {
+    if (file.Is(FileRole::kMangled) || file.Is(FileRole::kUnsupported)) {
+      return Fail(v1::ERROR_REASON_NO_PROFILING_FILES, "no readable profiling file: {}: {}",
+                  file.path, file.identity.problem);
+    }
+  }
+  return Fail(v1::ERROR_REASON_NO_PROFILING_FILES,
+              "no profiling file among {}. Put `opencl_trace=true` or `native_xrt_trace=true` "
+              "under [Debug] in xrt.ini, run the program to its end, and upload the folder that "
+              "it ran in, which then holds xrt.run_summary and summary.csv",
+              Counted(std::ssize(files), "file"));
+}
+
+absl::Status RefuseSeveralRuns(const std::vector<std::string>& folders) {
+  constexpr size_t kShown = 50;
+  const std::span shown(folders.data(), std::min(folders.size(), kShown));
+  return Fail(v1::ERROR_REASON_SEVERAL_RUNS,
+              "these folders hold {} separate runs; upload each by itself:\n  {}{}", folders.size(),
+              fmt::join(shown, "\n  "), folders.size() > kShown ? "\n  ..." : "");
+}
+
+}  // namespace
+
+InputFile InputFile::Describe(std::string path, std::string_view head, bool whole) {
+  auto [format, identity] = Recognise(path, head);
+  InputFile file{.path = std::move(path), .format = format, .identity = std::move(identity)};
+  file.blank = whole && FilledLines(head, 1).empty();
+  if (file.blank) file.expected_role = xrt::RoleByName(BaseName(file.path));
+  if (format != nullptr) file.head_digest = Sha256::HexOf(head);
+  return file;
+}
+
+FileSet ResolveFiles(std::vector<InputFile> files) {
+  FileSet set{.files = std::move(files)};
+  std::vector<RunFolder> runs = FindRunFolders(set.files);
+  if (runs.empty()) runs = FoldersOfEmptyFiles(set.files);
+  if (runs.empty() && std::ranges::any_of(set.files, [](const InputFile& file) {
+        return file.Is(FileRole::kCompanion);
+      })) {
+    runs.emplace_back();
+  }
+  for (const RunFolder& run : runs) set.run_folders.push_back(run.path.empty() ? "." : run.path);
+  if (runs.size() != 1) {
+    set.refusal =
+        runs.empty() ? RefuseWithoutProfilingFiles(set.files) : RefuseSeveralRuns(set.run_folders);
+    return set;
+  }
+
+  const RunFolder& run = runs.front();
+  for (InputFile* file : run.files) file->verdict = Verdict::kRead;
+  TakeSidecars(set.files, run.path);
+  MarkCopies(set.files);
+  MarkStaleFiles(run.files);
+  for (InputFile& file : set.files) {
+    if (FolderOf(file.path) != run.path) continue;
+    if (file.blank && file.expected_role) file.verdict = Verdict::kEmpty;
+    if (file.Is(FileRole::kMangled)) file.verdict = Verdict::kKept;
+  }
+  MatchListedFiles(set);
+  return set;
+}
+
+}  // namespace fabscope

@@ -1,0 +1,72 @@
+// Decides which of the files in an upload make up the run.
+//
+// A folder is not a run: the runtime overwrites files in place and never removes any, so old ones
+// linger, and a build folder may hold many runs. docs/formats.md states the rules.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <absl/status/status.h>
+
+#include "server/import/format.h"
+
+namespace fabscope {
+
+enum class Verdict : uint8_t {
+  // Has nothing to do with the run.
+  kUnrelated,
+  kRead,
+  // Belongs to the run, but has no content.
+  kEmpty,
+  // Left over from another run.
+  kStale,
+  // The same as another file.
+  kCopy,
+  // Belongs to the run, but no importer can read it.
+  kKept,
+};
+
+struct InputFile {
+  // `head` is the start of the content, and is not kept. `whole` says that it is all of it.
+  static InputFile Describe(std::string path, std::string_view head, bool whole);
+
+  bool Is(FileRole role) const { return format != nullptr && identity.role == role; }
+
+  std::string path;
+  const Format* format = nullptr;
+  Identity identity;
+  // Holds nothing but white space.
+  bool blank = false;
+  // Equal for copies.
+  std::string head_digest;
+
+  // Set by ResolveFiles.
+  Verdict verdict = Verdict::kUnrelated;
+  // The role that the run's index, or for an empty file its name, gives it.
+  std::optional<FileRole> expected_role;
+  bool listed = false;
+  // Why it is stale or a copy.
+  std::string reason;
+};
+
+// Listed by the run's index, but not among the files under any name.
+struct AbsentFile {
+  std::string index;
+  ListedFile file;
+};
+
+struct FileSet {
+  std::vector<InputFile> files;
+  std::vector<AbsentFile> absent;
+  // One per separate run, sorted; "." is the top.
+  std::vector<std::string> run_folders;
+  // Why the files cannot be taken as one run.
+  absl::Status refusal;
+};
+
+FileSet ResolveFiles(std::vector<InputFile> files);
+
+}  // namespace fabscope

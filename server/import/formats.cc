@@ -1,0 +1,33 @@
+#include <array>
+
+#include "server/import/format.h"
+#include "server/import/line_reader.h"
+#include "server/import/row.h"
+#include "server/import/xrt/formats.h"
+
+namespace fabscope {
+namespace {
+
+// The first that recognises a file has it.
+constexpr std::array kFormats = {
+    &xrt::kRunSummary,      &xrt::kSummaryCsv,      &xrt::kVtfTrace,
+    &xrt::kLegacyTimeline,  &xrt::kPowerProfile,    &xrt::kEmulatorProfile,
+    &xrt::kEmulatorTimeline, &xrt::kVitisAiProfile, &xrt::kLinkSummary,
+    &xrt::kXclbinInfo,      &xrt::kIni,             &xrt::kWaveform,
+    &xrt::kMangledFile,
+};
+
+}  // namespace
+
+Recognised Recognise(std::string_view path, std::string_view head) {
+  FileHead file{.path = path, .bytes = WithoutByteOrderMark(head)};
+  for (const std::string_view line : FilledLines(file.bytes, 1)) file.title = Row(line)[0];
+  for (const Format* format : kFormats) {
+    if (std::optional<Identity> identity = format->recognise(file)) {
+      return {format, *std::move(identity)};
+    }
+  }
+  return {};
+}
+
+}  // namespace fabscope

@@ -1,0 +1,73 @@
+#include "server/import/import.h"
+
+#include <google/protobuf/util/time_util.h>
+
+#include "base/status.h"
+#include "base/text.h"
+
+namespace fabscope {
+
+absl::StatusOr<std::string> Import::ReadWhole(size_t index) {
+  if (source_.Size(index) > limits_.whole_file_bytes) {
+    return Fail(v1::ERROR_REASON_LIMIT_EXCEEDED, "{}: a {} may be at most {}", file(index).path,
+                file(index).format->title, ByteSize(limits_.whole_file_bytes));
+  }
+  std::string text;
+  const std::unique_ptr<ByteStream> stream = source_.Open(index);
+  while (true) {
+    ASSIGN_OR_RETURN(const std::string_view stretch, stream->Next());
+    if (stretch.empty()) return std::string(WithoutByteOrderMark(text));
+    text += stretch;
+  }
+}
+
+void Import::MarkCutOff(const Place& place, std::string_view where) {
+  profile_.set_aborted(true);
+  diagnostics_.Count(kCutOffFile, place,
+                     "the file ends {}: the program was killed, or the file was copied before the "
+                     "program had exited",
+                     where);
+}
+
+absl::Status Import::AddReportedTable(v1::Table table) {
+  reported_cells_ += int64_t{table.rows_size() + 1} * (table.columns_size() + 1);
+  if (reported_cells_ > limits_.reported_cells) {
+    return Fail(v1::ERROR_REASON_LIMIT_EXCEEDED, "the run's tables have more than {} cells",
+                limits_.reported_cells);
+  }
+  if (const int uses = ++table_ids_[table.id()]; uses > 1) {
+    table.set_id(fmt::format("{}_{}", table.id(), uses));
+  }
+  *profile_.add_reported_tables() = std::move(table);
+  return absl::OkStatus();
+}
+
+void Import::SetStartTime(int64_t epoch_ms) {
+  if (environment().has_start_time() || epoch_ms < 0) return;
+  *environment().mutable_start_time() =
+      google::protobuf::util::TimeUtil::MillisecondsToTimestamp(epoch_ms);
+}
+
+void Import::AddKernel(std::string_view name) {
+  if (!name.empty() && kernels_.emplace(name).second) environment().add_kernels(ToText(name));
+}
+
+v1::Build& Import::Build(std::string_view xclbin) {
+  // One design goes by `a`, `a.xclbin`, `a.link` and `a.link.xclbin`.
+  ConsumeSuffix(xclbin, ".xclbin");
+  ConsumeSuffix(xclbin, ".link");
+  const std::string name = ToText(xclbin);
+  for (v1::Build& build : *environment().mutable_builds()) {
+    if (build.xclbin() == name) return build;
+  }
+  v1::Build& build = *environment().add_builds();
+  build.set_xclbin(name);
+  return build;
+}
+
+void SetIfEmpty(std::string& field, std::string_view bytes) {
+  constexpr size_t kMaxBytes = 16'384;
+  if (field.empty()) field = ToText(Trim(bytes), kMaxBytes);
+}
+
+}  // namespace fabscope

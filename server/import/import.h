@@ -1,0 +1,68 @@
+// An import in progress: what the readers of all formats share.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include <absl/container/flat_hash_map.h>
+#include <absl/container/flat_hash_set.h>
+#include <absl/status/statusor.h>
+
+#include "server/import/diagnostic_kinds.h"
+#include "server/import/file_set.h"
+#include "server/import/line_reader.h"
+#include "server/import/trace_builder.h"
+#include "server/model/files.h"
+
+namespace fabscope {
+
+class Import {
+ public:
+  // All must outlive the import.
+  Import(const FileSet& set, FileSource& source, SpanSink& sink, const Limits& limits)
+      : set_(set), source_(source), limits_(limits), trace_(profile_, sink, limits) {}
+
+  const FileSet& set() const { return set_; }
+  const InputFile& file(size_t index) const { return set_.files[index]; }
+  const Limits& limits() const { return limits_; }
+  Profile& profile() { return profile_; }
+  v1::Environment& environment() { return *profile_.mutable_environment(); }
+  TraceBuilder& trace() { return trace_; }
+  Diagnostics& diagnostics() { return diagnostics_; }
+
+  LineReader Lines(size_t index) { return {source_.Open(index), file(index).path, limits_}; }
+
+  // For files that cannot be streamed. Without a byte order mark.
+  absl::StatusOr<std::string> ReadWhole(size_t index);
+
+  // Notes that a file ends early, which marks the run as aborted. `where` completes "the file ends".
+  void MarkCutOff(const Place& place, std::string_view where);
+
+  // Adds a table of the vendor's. An id that is taken gets a number.
+  absl::Status AddReportedTable(v1::Table table);
+
+  // Says when the run began, unless that is known.
+  void SetStartTime(int64_t epoch_ms);
+
+  // Adds a kernel to those that the design is known to hold.
+  void AddKernel(std::string_view name);
+
+  // The build of this xclbin, added if it is new.
+  v1::Build& Build(std::string_view xclbin);
+
+ private:
+  const FileSet& set_;
+  FileSource& source_;
+  const Limits& limits_;
+  Profile profile_;
+  TraceBuilder trace_;
+  Diagnostics diagnostics_{*profile_.mutable_diagnostics()};
+  int64_t reported_cells_ = 0;
+  absl::flat_hash_map<std::string, int> table_ids_;
+  absl::flat_hash_set<std::string> kernels_;
+};
+
+// Sets `field` unless it has a value: the first file to say something is the most trusted.
+void SetIfEmpty(std::string& field, std::string_view bytes);
+
+}  // namespace fabscope

@@ -1,0 +1,21 @@
+// The way in to this folder: from the files of a run to its profile and spans.
+#pragma once
+
+#include <absl/status/statusor.h>
+
+#include "fabscope/v1/upload.pb.h"
+#include "server/model/files.h"
+#include "server/model/limits.h"
+#include "server/model/trace.h"
+
+namespace fabscope {
+
+// Says which of the offered files are worth sending.
+v1::PlanUploadResponse PlanFiles(const google::protobuf::RepeatedPtrField<v1::OfferedFile>& offered);
+
+// Reads the files in one pass each, handing spans to `sink` as it goes. Damage is counted in the
+// profile's diagnostics; an error means that nothing should be kept. The profile's files are in the
+// order of `source`, and lack their digests.
+absl::StatusOr<Profile> ImportFiles(FileSource& source, SpanSink& sink, const Limits& limits);
+
+}  // namespace fabscope

@@ -1,0 +1,37 @@
+#include "server/import/json.h"
+
+#include "base/status.h"
+
+namespace fabscope {
+
+absl::StatusOr<Json> Json::Parse(simdjson::dom::parser& parser, std::string_view text) {
+  const auto root = parser.parse(text.data(), text.size());
+  if (root.error() == simdjson::SUCCESS) return Json(root);
+  return Fail(v1::ERROR_REASON_UNREADABLE_FILE, "it is not valid JSON ({})",
+              simdjson::error_message(root.error()));
+}
+
+std::string_view Json::Text() const {
+  std::string_view text;
+  return value_.get(text) == simdjson::SUCCESS ? text : std::string_view();
+}
+
+std::vector<Json> Json::Items() const {
+  std::vector<Json> items;
+  if (simdjson::dom::array array; value_.get(array) == simdjson::SUCCESS) {
+    for (simdjson::dom::element item : array) items.push_back(Json(simdjson::dom::element(item)));
+  }
+  return items;
+}
+
+std::vector<std::pair<std::string_view, Json>> Json::Members() const {
+  std::vector<std::pair<std::string_view, Json>> members;
+  if (simdjson::dom::object object; value_.get(object) == simdjson::SUCCESS) {
+    for (const auto [key, value] : object) {
+      members.emplace_back(key, Json(simdjson::dom::element(value)));
+    }
+  }
+  return members;
+}
+
+}  // namespace fabscope

@@ -1,0 +1,78 @@
+// Pairs the start and end events of a trace by id, in one pass.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include <absl/container/flat_hash_map.h>
+
+#include "server/model/span.h"
+
+namespace fabscope {
+
+// Ids may repeat, and an end may come before its start. Among events with one id, those on the
+// same row go together, and otherwise the oldest.
+class SpanPairer {
+ public:
+  struct Start {
+    // Above zero.
+    int64_t id = 0;
+    int64_t line = 0;
+    TrackId row = 0;
+    // Where the span goes, which for a stray event is not its row.
+    TrackId track = 0;
+    int32_t file = 0;
+    Span span;
+  };
+
+  struct End {
+    int64_t start_id = 0;
+    int64_t line = 0;
+    int64_t time = 0;
+    TrackId row = 0;
+    int32_t file = 0;
+  };
+
+  // The end, if it came first. Otherwise the start waits.
+  std::optional<End> Open(const Start& start) {
+    if (!early_ends_.empty()) {
+      if (std::optional<End> end = TakeEarlyEnd(start)) return end;
+    }
+    Start& slot = recent_[start.id % kRecentSlots];
+    if (slot.id != 0) KeepOlder(slot);
+    slot = start;
+    return std::nullopt;
+  }
+
+  // The start, valid until the next call. Null if it has not come, and then the end waits.
+  const Start* Close(const End& end) {
+    Start& slot = recent_[end.start_id % kRecentSlots];
+    if (slot.id != end.start_id || slot.row != end.row) return CloseOlder(end);
+    slot.id = 0;
+    return &slot;
+  }
+
+  // How many events wait, not counting a fixed number of recent starts.
+  int64_t backlog() const { return backlog_; }
+
+  // In the order of the files.
+  std::vector<Start> UnpairedStarts() const;
+  std::vector<End> UnpairedEnds() const;
+
+ private:
+  // Ids count up and most spans are short, so nearly every end finds its start here.
+  static constexpr uint64_t kRecentSlots = 256;
+
+  std::optional<End> TakeEarlyEnd(const Start& start);
+  void KeepOlder(const Start& start);
+  const Start* CloseOlder(const End& end);
+
+  std::vector<Start> recent_{kRecentSlots};
+  absl::flat_hash_map<int64_t, std::vector<Start>> older_;
+  absl::flat_hash_map<int64_t, std::vector<End>> early_ends_;
+  Start closed_;
+  int64_t backlog_ = 0;
+};
+
+}  // namespace fabscope

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <vector>
+
+#include "server/import/file_set.h"
+
+namespace fabscope {
+
+// Among the indexes, summaries and traces of one run folder, marks as stale those that an earlier
+// execution left behind. Only files whose verdict is kRead are looked at.
+void MarkStaleFiles(const std::vector<InputFile*>& files);
+
+// Whether `index` names `file`, in any letter case.
+bool Lists(const InputFile& index, const InputFile& file);
+
+}  // namespace fabscope

@@ -1,0 +1,73 @@
+// Collects the clocks, tracks, names and spans of a run, and hands the spans on in chunks.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <absl/container/flat_hash_map.h>
+#include <absl/status/status.h>
+
+#include "base/text.h"
+#include "server/model/chunk_codec.h"
+#include "server/model/limits.h"
+#include "server/model/trace.h"
+
+namespace fabscope {
+
+// The first failure, such as a limit, sticks: later calls do nothing harmful, so that a parser
+// need only look at status() once per line. Memory is bounded however many tracks there are.
+class TraceBuilder {
+ public:
+  // All three must outlive the builder.
+  TraceBuilder(Profile& profile, SpanSink& sink, const Limits& limits);
+
+  // The clock of this name, which counts nanoseconds. Added if it is new.
+  ClockId Clock(const std::string& name, v1::ClockKind kind);
+
+  // The track with this path and clock. Added, as described, if it is new.
+  TrackId Track(v1::Track description);
+  v1::Track& track(TrackId id) { return *profile_.mutable_tracks(id); }
+
+  // `bytes` need not be text.
+  NameId Name(std::string_view bytes);
+  bool HasName(std::string_view bytes) const { return names_.contains(AbslView(bytes)); }
+
+  // In any order.
+  void Add(TrackId track, const Span& span) {
+    SpanColumns& buffer = buffers_[track];
+    buffer.Add(span);
+    ++buffered_spans_;
+    if (buffer.size() == kMaxChunkSpans) Flush(track);
+    if (buffered_spans_ > kMaxBufferedSpans) FlushLargest();
+  }
+
+  // Whether a track has any span yet.
+  bool HasSpans(TrackId track) const;
+
+  // Says why spans may be missing, unless the track already has a reason.
+  void MarkLoss(TrackId track, std::string_view reason);
+
+  absl::Status Finish();
+
+  const absl::Status& status() const { return status_; }
+
+ private:
+  static constexpr int64_t kMaxBufferedSpans = 600'000;
+
+  void Flush(TrackId track);
+  void FlushLargest();
+  void ExceedLimit(std::string_view what, int64_t limit);
+
+  Profile& profile_;
+  SpanSink& sink_;
+  const Limits& limits_;
+  absl::flat_hash_map<std::string, NameId> names_;
+  int64_t name_bytes_ = 0;
+  absl::flat_hash_map<std::pair<ClockId, std::vector<std::string>>, TrackId> tracks_;
+  std::vector<SpanColumns> buffers_;
+  int64_t buffered_spans_ = 0;
+  absl::Status status_;
+};
+
+}  // namespace fabscope

@@ -1,0 +1,54 @@
+// xrt.ini, and sdaccel.ini before it: the settings that the user asked for.
+#include <ini.h>
+#include <re2/re2.h>
+
+#include "base/paths.h"
+#include "base/status.h"
+#include "base/text.h"
+#include "server/import/import.h"
+#include "server/import/xrt/formats.h"
+
+namespace fabscope::xrt {
+namespace {
+
+std::optional<Identity> RecogniseIni(const FileHead& head) {
+  static const RE2 kSection(R"((?im)(^|\r)\s*\[(Debug|Runtime|Emulation)\])", RE2::Latin1);
+  static const RE2 kProfilingKey(R"((?im)(^|\r)\s*\w*(trace|profile|summary|counters?)\s*=)",
+                                 RE2::Latin1);
+  const std::string name = Lower(BaseName(head.path));
+  const bool usual_name = name == "xrt.ini" || name == "sdaccel.ini";
+  const std::string start(head.bytes.substr(0, 4096));
+  // Makefiles and READMEs quote such settings too, but do not open with them.
+  const bool opens_like_ini = head.title.find_first_of("[#;") == 0;
+  if (!opens_like_ini || !RE2::PartialMatch(start, kSection)) return std::nullopt;
+  if (!usual_name && (name.ends_with(".md") || !RE2::PartialMatch(start, kProfilingKey))) {
+    return std::nullopt;
+  }
+  return Identity{.role = FileRole::kContext,
+                  .stage = ReadStage::kBuild,
+                  .slot = "settings",
+                  .part = (usual_name ? 1 : 0) + (name == "xrt.ini" ? 1 : 0)};
+}
+
+absl::Status ReadIni(Import& import, std::span<const size_t> files) {
+  ASSIGN_OR_RETURN(const std::string text, import.ReadWhole(files.front()));
+  // XRT allows indented keys, which inih would take as the rest of the value before.
+  std::string lines;
+  for (const std::string_view line : FilledLines(text, SIZE_MAX)) (lines += line) += '\n';
+  const auto take = [](void* environment, const char* section, const char* key, const char* value) {
+    auto& settings = *static_cast<v1::Environment*>(environment)->mutable_requested_settings();
+    settings[ToText(fmt::format("{}.{}", section, key))] = ToText(value);
+    return 1;
+  };
+  if (ini_parse_string(lines.c_str(), take, &import.environment()) != 0) {
+    import.diagnostics().Count(kBadRow, {import.file(files.front()).path},
+                               "a line is neither a section, a setting nor a comment");
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+const Format kIni{"xrt_ini", "runtime settings", RecogniseIni, ReadIni};
+
+}  // namespace fabscope::xrt

@@ -1,0 +1,129 @@
+// The run summary: a JSON index of a run's files, with the design's metadata in hex.
+#include <algorithm>
+#include <map>
+
+#include <absl/strings/escaping.h>
+#include <re2/re2.h>
+
+#include "base/status.h"
+#include "base/text.h"
+#include "server/import/import.h"
+#include "server/import/json.h"
+#include "server/import/xrt/embedded_profile.h"
+#include "server/import/xrt/formats.h"
+#include "server/import/xrt/preamble.h"
+
+namespace fabscope::xrt {
+namespace {
+
+std::optional<FileRole> RoleOfType(std::string_view type) {
+  static const std::map<std::string_view, FileRole> kRoles = {
+      {"PROFILE", FileRole::kSummary},
+      {"PROFILE_SUMMARY", FileRole::kSummary},
+      {"TRACE", FileRole::kTrace},
+      {"VP_TRACE", FileRole::kTrace},
+      {"XRT_POWER_PROFILE", FileRole::kTrace},
+      {"KERNEL_PROFILE", FileRole::kCompanion},
+      {"KERNEL_TRACE", FileRole::kCompanion},
+      {"VITIS_AI_PROFILE", FileRole::kCompanion},
+      {"WAVEFORM_DATABASE", FileRole::kUnsupported},
+      {"WAVEFORM_CONFIGURATION", FileRole::kUnsupported},
+  };
+  const auto found = kRoles.find(type);
+  return found == kRoles.end() ? std::nullopt : std::optional(found->second);
+}
+
+// The first string member of this name, in JSON that may be cut short.
+std::string FindString(re2::StringPiece json, std::string_view key) {
+  std::string value;
+  RE2::PartialMatch(json, RE2(fmt::format(R"re("{}"\s*:\s*"?([\w.]*))re", key), RE2::Latin1), &value);
+  return value;
+}
+
+std::vector<ListedFile> FindListedFiles(re2::StringPiece json) {
+  static const RE2 kList(R"("files"\s*:\s*\[)", RE2::Latin1);
+  static const RE2 kEntry(R"(\s*,?\s*(\{(?:[^{}"]|"(?:[^"\\]|\\.)*")*\}))", RE2::Latin1);
+  std::vector<ListedFile> files;
+  if (!RE2::FindAndConsume(&json, kList)) return files;
+  simdjson::dom::parser parser;
+  constexpr size_t kMaxListed = 10'000;
+  for (std::string text; files.size() < kMaxListed && RE2::Consume(&json, kEntry, &text);) {
+    if (const absl::StatusOr<Json> entry = Json::Parse(parser, text); entry.ok()) {
+      files.push_back({std::string((*entry)["name"].Text()), RoleOfType((*entry)["type"].Text())});
+    }
+  }
+  return files;
+}
+
+// The head is seldom the whole document, so it is searched, not parsed.
+std::optional<Identity> RecogniseRunSummary(const FileHead& head) {
+  if (!head.title.starts_with('{') || !Contains(head.bytes, "\"schema_version\"")) {
+    return std::nullopt;
+  }
+  const re2::StringPiece json(head.bytes.data(), head.bytes.size());
+  const std::string source = FindString(json, "source");
+  Identity identity{.role = FileRole::kIndex,
+                    .stage = ReadStage::kIndex,
+                    .process_id = ParseInt(FindString(json, "PID")),
+                    .epoch_ms = ParseEpochMs(FindString(json, "timestamp")),
+                    .listed = FindListedFiles(json),
+                    .lists_all = source == "vp"};
+  // The AI Engine simulators write run summaries too, of other sources and types.
+  if (source != "vp" && source != "ocl" &&
+      std::ranges::none_of(identity.listed, [](auto& file) { return file.role.has_value(); })) {
+    return std::nullopt;
+  }
+  if (!identity.epoch_ms) identity.epoch_ms = ParseEpochMs(FindString(json, "epochTime"));
+  return identity;
+}
+
+void ReadDesign(std::string_view hex, std::string_view path, Import& import) {
+  if (hex.empty()) return;
+  simdjson::dom::parser parser;
+  const absl::StatusOr<Json> root = Json::Parse(parser, absl::HexStringToBytes(AbslView(hex)));
+  if (!root.ok()) {
+    import.diagnostics().Count(kBadPart, {path}, "the system diagram was passed over: {}",
+                               MessageOf(root.status()));
+    return;
+  }
+  const Json design = (*root)["system_diagram_metadata"];
+  SetIfEmpty(*import.environment().mutable_xsa(), design["xsa"]["name"].Text());
+  const Json linker = design["xclbin"]["generated_by"];
+  v1::Build& build = import.Build(linker["xclbin_name"].Text());
+  SetIfEmpty(*build.mutable_uuid(), linker["uuid"].Text());
+  SetIfEmpty(*build.mutable_tool_version(), linker["version"].Text());
+  SetIfEmpty(*build.mutable_command_line(), linker["options"].Text());
+  for (const Json& region : design["xclbin"]["user_regions"].Items()) {
+    for (const Json& kernel : region["kernels"].Items()) import.AddKernel(kernel["name"].Text());
+  }
+}
+
+absl::Status ReadRunSummary(Import& import, std::span<const size_t> files) {
+  const InputFile& file = import.file(files.front());
+  ASSIGN_OR_RETURN(const std::string text, import.ReadWhole(files.front()));
+  simdjson::dom::parser parser;
+  const absl::StatusOr<Json> root = Json::Parse(parser, text);
+  if (!root.ok() && std::ranges::count(text, '{') > std::ranges::count(text, '}')) {
+    import.MarkCutOff({file.path, std::ranges::count(text, '\n') + 1}, "inside its JSON");
+    return absl::OkStatus();
+  }
+  RETURN_IF_ERROR(root.status());
+
+  import.environment().set_target(ParseTarget((*root)["generation"]["target"].Text()));
+  std::vector<Json> diagrams = (*root)["system_diagrams"].Items();
+  diagrams.push_back((*root)["system_diagram"]);
+  for (const Json& diagram : diagrams) {
+    ReadDesign(diagram["payload_16bitEnc"].Text(), file.path, import);
+  }
+  const bool has_summary = std::ranges::any_of(import.set().files, [](const InputFile& other) {
+    return other.verdict == Verdict::kRead && other.Is(FileRole::kSummary);
+  });
+  if (has_summary || !import.profile().reported_tables().empty()) return absl::OkStatus();
+  return InContext(file.path, ReadEmbeddedProfile((*root)["profile"], file.path, import));
+}
+
+}  // namespace
+
+const Format kRunSummary{"xrt_run_summary", "run summary", RecogniseRunSummary, ReadRunSummary};
+
+}  // namespace fabscope::xrt

@@ -1,0 +1,264 @@
+#include "server/import/xrt/vtf_spans.h"
+
+#include <algorithm>
+#include <charconv>
+
+#include "base/status.h"
+#include "server/import/xrt/tracks.h"
+
+namespace fabscope::xrt {
+namespace {
+
+constexpr int64_t kLowRowIds = 4096;
+
+// An end this little before its start is rounding in the conversion of device cycles.
+constexpr int64_t kRoundingNs = 1000;
+
+std::string_view TakeField(std::string_view& fields) {
+  size_t size = 0;
+  while (size < fields.size() && fields[size] != ',') ++size;
+  const std::string_view field = fields.substr(0, size);
+  fields.remove_prefix(std::min(size + 1, fields.size()));
+  return field;
+}
+
+bool HasKernelSpans(Import& import) {
+  return std::ranges::any_of(import.profile().tracks(), [&](const v1::Track& track) {
+    return track.role() == v1::TRACK_ROLE_KERNEL_ENQUEUE && import.trace().HasSpans(track.id());
+  });
+}
+
+}  // namespace
+
+VtfSpans::VtfSpans(Import& import, size_t first_file)
+    : import_(import), trace_(import.trace()), layer_(import.file(first_file).identity.layer) {
+  if (layer_ == v1::LAYER_NATIVE && !HasKernelSpans(import)) {
+    inference_.emplace(import, import.file(first_file).path);
+  }
+}
+
+void VtfSpans::BeginFile(size_t file) {
+  file_ = static_cast<int32_t>(file);
+  low_rows_.clear();
+  high_rows_.clear();
+}
+
+void VtfSpans::DefineRow(int64_t id, TrackId track) {
+  if (id < kLowRowIds) low_rows_.resize(std::max<size_t>(low_rows_.size(), id + 1));
+  (id < kLowRowIds ? low_rows_[id] : high_rows_[id]) = {.track = track};
+  tracks_.push_back(track);
+}
+
+absl::Status VtfSpans::DefineString(int64_t id, std::string_view text) {
+  String& string = strings_[id];
+  string_bytes_ += std::ssize(text) - std::ssize(string.text);
+  string = {.text = std::string(text)};
+  const Limits& limits = import_.limits();
+  if (std::ssize(strings_) <= limits.names && string_bytes_ <= limits.name_bytes) {
+    return absl::OkStatus();
+  }
+  return Fail(v1::ERROR_REASON_LIMIT_EXCEEDED, "{}: a trace may have at most {} names, of {} in all",
+              import_.file(file_).path, limits.names, ByteSize(limits.name_bytes));
+}
+
+VtfSpans::RowState& VtfSpans::RowWithId(int64_t id) {
+  if (id < std::ssize(low_rows_)) return low_rows_[id];
+  const auto found = high_rows_.find(id);
+  return found == high_rows_.end() ? undefined_row_ : found->second;
+}
+
+void VtfSpans::Add(const VtfEvent& event, int64_t line) {
+  RowState& row = RowWithId(event.row);
+  if (event.start_id == 0) return Open(event, row, line);
+  const SpanPairer::End end{event.start_id, line, event.time, row.track, file_};
+  if (const SpanPairer::Start* start = pairer_.Close(end)) AddSpan(*start, end);
+}
+
+void VtfSpans::LearnType(RowState& row, std::string_view type, int64_t line) {
+  static constexpr EventType kUnknownType;
+  row.type_text = type;
+  row.type = FindEventType(Trim(type));
+  std::string name(row.type != nullptr ? row.type->name : Trim(type));
+  if (row.type == nullptr) {
+    row.type = &kUnknownType;
+    import_.diagnostics().Count(kUnknownEvent, PlaceOf(file_, line),
+                                "events of the unknown type '{}' are named after it", Excerpt(type));
+  }
+  if (row.track != kNoTrack) {
+    v1::Track& track = trace_.track(row.track);
+    if (track.role() == v1::TRACK_ROLE_UNSPECIFIED) {
+      track.set_role(row.type->role);
+      track.set_activity(row.type->activity);
+    }
+    if (track.layer() == v1::LAYER_UNSPECIFIED) track.set_layer(row.type->layer);
+    if (row.type->role == v1::TRACK_ROLE_KERNEL_ENQUEUE) name = AssumedKernel(import_.environment());
+    const bool runs_kernel =
+        row.type->role == v1::TRACK_ROLE_KERNEL_ENQUEUE || row.type->extras == Extras::kExecution;
+    if (runs_kernel && !track.kernel().empty()) name = track.kernel();
+  }
+  row.default_name = trace_.Name(name.starts_with("LOP_") ? name.substr(4) : name);
+}
+
+void VtfSpans::Open(const VtfEvent& event, RowState& row, int64_t line) {
+  std::string_view extras = event.rest;
+  const size_t known = row.type_text.size();
+  if (row.type != nullptr && extras.starts_with(row.type_text) &&
+      (extras.size() == known || extras[known] == ',')) {
+    extras.remove_prefix(std::min(known + 1, extras.size()));
+  } else {
+    LearnType(row, TakeField(extras), line);
+  }
+
+  SpanPairer::Start start{.id = event.id,
+                          .line = line,
+                          .row = row.track,
+                          .track = row.track,
+                          .file = file_,
+                          .span = {.start = event.time, .name = row.default_name}};
+  ReadExtras(extras, row, start);
+  if (start.row == kNoTrack && row.type->extras == Extras::kEnqueue) {
+    start.track = TrackForStray(*row.type, v1::LAYER_OPENCL, line);
+  } else if (start.row == kNoTrack) {
+    import_.diagnostics().Count(kBadRow, PlaceOf(file_, line), "STRUCTURE defines no row {}", event.row);
+  }
+  if (start.span.Is(kInstant)) {
+    if (start.track != kNoTrack) trace_.Add(start.track, start.span);
+  } else if (const std::optional<SpanPairer::End> end = pairer_.Open(start)) {
+    AddSpan(start, *end);
+  }
+}
+
+void VtfSpans::ReadExtras(std::string_view extras, const RowState& row, SpanPairer::Start& start) {
+  Span& span = start.span;
+  const auto next_name = [&] { return Lookup(TakeField(extras), start.line).name; };
+  switch (row.type->extras) {
+    case Extras::kNone:
+      break;
+    case Extras::kFunction: {
+      const String& function = Lookup(TakeField(extras), start.line);
+      span.name = function.name;
+      span.flags = function.flags;
+      break;
+    }
+    case Extras::kCopy:
+      TakeField(extras);
+      [[fallthrough]];
+    case Extras::kTransfer: {
+      if (const std::optional<int64_t> bytes = ParseInt(TakeField(extras)); bytes >= 0) {
+        span.amount = bytes.value_or(0);
+        span.flags = kHasBytes;
+      }
+      // With both layers on, each one's transfers also land in the other's file.
+      const std::string_view address = Trim(TakeField(extras));
+      const v1::Layer owner = address.empty() ? v1::LAYER_HAL : v1::LAYER_OPENCL;
+      span.address = ParseAddress(address).value_or(0);
+      span.detail = next_name();
+      if (owner != layer_ && (layer_ == v1::LAYER_HAL || layer_ == v1::LAYER_OPENCL)) {
+        start.track = TrackForStray(*row.type, owner, start.line);
+      }
+      break;
+    }
+    case Extras::kEnqueue:
+      if (const NameId kernel = next_name(); kernel != kNoName) span.name = kernel;
+      span.detail = next_name();
+      break;
+    case Extras::kExecution:
+      // The extras can name the wrong unit, so they count only where the row names none.
+      if (row.track != kNoTrack && trace_.track(row.track).kernel().empty()) {
+        if (const NameId kernel = next_name(); kernel != kNoName) span.name = kernel;
+        const NameId unit = next_name();
+        SetIfEmpty(*trace_.track(row.track).mutable_compute_unit(), import_.profile().names(unit));
+      }
+      break;
+    case Extras::kMarker:
+      span.flags = kInstant;
+      [[fallthrough]];
+    case Extras::kRange:
+      span.name = next_name();
+      span.detail = next_name();
+      break;
+  }
+}
+
+const VtfSpans::String& VtfSpans::Lookup(std::string_view id, int64_t line) {
+  static const String kNoString;
+  int64_t number = 0;
+  if (std::from_chars(id.begin(), id.end(), number).ptr != id.end()) number = ParseInt(id).value_or(-1);
+  const auto found = strings_.find(number);
+  if (found == strings_.end()) {
+    if (number == 0) return kNoString;
+    static const std::string kUnknown = "(unknown name)";
+    import_.diagnostics().Count(kUnknownName, PlaceOf(file_, line),
+                                "MAPPING has no string '{}'; the event is called {}", Excerpt(id), kUnknown);
+    return strings_[-1] = {.name = trace_.Name(kUnknown), .interned = true};
+  }
+  // The table holds the strings of every file of the process, and most are never used here.
+  String& string = found->second;
+  if (!std::exchange(string.interned, true)) {
+    string.name = trace_.Name(string.text);
+    string.flags = LoadsDesign(string.text) ? kLoadsDesign : 0;
+  }
+  return string;
+}
+
+TrackId VtfSpans::TrackForStray(const EventType& type, v1::Layer owner, int64_t line) {
+  const char* const owner_name = owner == v1::LAYER_HAL ? "HAL" : "OpenCL";
+  const bool has_own_file =
+      owner != layer_ && std::ranges::any_of(import_.set().files, [&](const InputFile& file) {
+        return file.verdict == Verdict::kRead && file.identity.layer == owner;
+      });
+  import_.diagnostics().Count(kLeakedEvent, PlaceOf(file_, line),
+                              "events of the {} layer strayed into this file; they {}", owner_name,
+                              has_own_file ? "count once, from their own" : "have tracks of their own");
+  if (has_own_file) return kNoTrack;
+  v1::Track track;
+  track.add_path(fmt::format("{} Host Trace", owner_name));
+  track.add_path(std::string(type.name));
+  track.set_role(type.role);
+  track.set_activity(type.activity);
+  track.set_layer(owner);
+  return trace_.Track(std::move(track));
+}
+
+void VtfSpans::AddSpan(const SpanPairer::Start& start, const SpanPairer::End& end) {
+  if (start.track == kNoTrack) return;
+  Span span = start.span;
+  span.duration = end.time - span.start;
+  if (span.duration < -kRoundingNs) {
+    import_.diagnostics().Count(kEndBeforeStart, PlaceOf(end.file, end.line),
+                                "event {} ends {} ns before it starts, and was dropped", end.start_id,
+                                -span.duration);
+    return trace_.MarkLoss(start.track, "some spans end before they start");
+  }
+  if (span.duration < 0) {
+    import_.diagnostics().Count(kClampedSpan, PlaceOf(end.file, end.line),
+                                "event {} ends {} ns before it starts, and counts as taking no time",
+                                end.start_id, -span.duration);
+    span.duration = 0;
+  }
+  trace_.Add(start.track, span);
+  if (inference_) inference_->SeeCall(span);
+}
+
+void VtfSpans::MarkLoss(std::string_view reason) {
+  for (const TrackId track : tracks_) trace_.MarkLoss(track, reason);
+}
+
+void VtfSpans::Finish() {
+  for (const SpanPairer::Start& start : pairer_.UnpairedStarts()) {
+    if (start.track == kNoTrack) continue;
+    import_.diagnostics().Count(kStartWithoutEnd, PlaceOf(start.file, start.line),
+                                "'{}' begins and never ends, so it is left out of the figures",
+                                Excerpt(import_.profile().names(start.span.name)));
+    trace_.MarkLoss(start.track, "some spans never end");
+  }
+  for (const SpanPairer::End& end : pairer_.UnpairedEnds()) {
+    import_.diagnostics().Count(kEndWithoutStart, PlaceOf(end.file, end.line),
+                                "event {} ends but never began; a part of a split trace may be missing",
+                                end.start_id);
+    if (end.row != kNoTrack) trace_.MarkLoss(end.row, "some spans have no start");
+  }
+  if (inference_) inference_->Finish();
+}
+
+}  // namespace fabscope::xrt

@@ -1,0 +1,77 @@
+// Makes spans from the events of one VTF trace, which may come in several files.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "server/import/import.h"
+#include "server/import/span_pairer.h"
+#include "server/import/xrt/kernel_inference.h"
+#include "server/import/xrt/vtf_event.h"
+
+namespace fabscope::xrt {
+
+class VtfSpans {
+ public:
+  // `first_file` gives the trace's layer.
+  VtfSpans(Import& import, size_t first_file);
+
+  // Row ids start afresh in each file; string and event ids run on.
+  void BeginFile(size_t file);
+  void DefineRow(int64_t id, TrackId track);
+  absl::Status DefineString(int64_t id, std::string_view text);
+
+  void Add(const VtfEvent& event, int64_t line);
+
+  // Says that any track of this trace may lack spans.
+  void MarkLoss(std::string_view reason);
+
+  // Counts the events that found no partner.
+  void Finish();
+
+  int64_t backlog() const { return pairer_.backlog(); }
+
+ private:
+  static constexpr TrackId kNoTrack = -1;
+
+  // A row has one type of event as a rule, so the last one is kept at hand.
+  struct RowState {
+    TrackId track = kNoTrack;
+    std::string type_text;
+    const EventType* type = nullptr;
+    NameId default_name = kNoName;
+  };
+
+  struct String {
+    NameId name = kNoName;
+    uint32_t flags = 0;
+    bool interned = false;
+    std::string text;
+  };
+
+  RowState& RowWithId(int64_t id);
+  void LearnType(RowState& row, std::string_view type, int64_t line);
+  void Open(const VtfEvent& event, RowState& row, int64_t line);
+  void ReadExtras(std::string_view extras, const RowState& row, SpanPairer::Start& start);
+  const String& Lookup(std::string_view id, int64_t line);
+  TrackId TrackForStray(const EventType& type, v1::Layer owner, int64_t line);
+  void AddSpan(const SpanPairer::Start& start, const SpanPairer::End& end);
+  Place PlaceOf(size_t file, int64_t line) const { return {import_.file(file).path, line}; }
+
+  Import& import_;
+  TraceBuilder& trace_;
+  v1::Layer layer_;
+  int32_t file_ = 0;
+  // Ids are small as a rule, and then they index a vector.
+  std::vector<RowState> low_rows_;
+  absl::flat_hash_map<int64_t, RowState> high_rows_;
+  RowState undefined_row_;
+  std::vector<TrackId> tracks_;
+  absl::flat_hash_map<int64_t, String> strings_;
+  int64_t string_bytes_ = 0;
+  SpanPairer pairer_;
+  std::optional<KernelInference> inference_;
+};
+
+}  // namespace fabscope::xrt

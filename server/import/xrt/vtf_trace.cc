@@ -1,0 +1,232 @@
+// VTF traces: the sections HEADER, STRUCTURE, MAPPING, EVENTS and DEPENDENCIES.
+#include <algorithm>
+#include <array>
+
+#include <re2/re2.h>
+
+#include "base/paths.h"
+#include "base/status.h"
+#include "base/text.h"
+#include "server/import/import.h"
+#include "server/import/xrt/formats.h"
+#include "server/import/xrt/preamble.h"
+#include "server/import/xrt/tracks.h"
+#include "server/import/xrt/vtf_spans.h"
+
+namespace fabscope::xrt {
+namespace {
+
+enum class Section : uint8_t { kHeader, kStructure, kMapping, kEvents, kDependencies };
+
+constexpr std::array<std::string_view, 5> kSectionNames = {"HEADER", "STRUCTURE", "MAPPING", "EVENTS",
+                                                           "DEPENDENCIES"};
+
+std::optional<Section> SectionOpenedBy(const Row& row) {
+  for (size_t i = 0; row.size() == 1 && i < kSectionNames.size(); ++i) {
+    if (EqualsIgnoringCase(row[0], kSectionNames[i])) return static_cast<Section>(i);
+  }
+  return std::nullopt;
+}
+
+// Parts of a split trace are told apart by their first event, or failing that by their names.
+int64_t PartNumber(const FileHead& head) {
+  static const RE2 kFirstEvent(R"((?i)[\r\n]"?EVENTS\W+(\d+))", RE2::Latin1);
+  static const RE2 kNumberedName(R"(^(\d{1,9})-)");
+  int64_t number = 0;
+  if (RE2::PartialMatch({head.bytes.data(), head.bytes.size()}, kFirstEvent, &number)) return number;
+  RE2::PartialMatch(std::string(BaseName(head.path)), kNumberedName, &number);
+  return INT64_MAX / 2 + number;
+}
+
+std::optional<Identity> RecogniseVtf(const FileHead& head) {
+  if (!EqualsIgnoringCase(head.title, "HEADER")) return std::nullopt;
+  Identity identity;
+  bool is_vtf = false;
+  std::string trace_id;
+  std::string group;
+  for (const std::string_view line : FilledLines(head.bytes, 40)) {
+    const Row row(line);
+    const std::string key = Lower(row[0]);
+    is_vtf = is_vtf || key == "vtf file version";
+    if (key == "vtf file type" && row[1] == "1") identity.stage = ReadStage::kDevice;
+    if (key == "pid") identity.process_id = ParseInt(row[1]);
+    if (key == "generated on") identity.local_ms = ParseLocalMs(row[1]);
+    if (key == "traceid") trace_id = row[1];
+    if (key == "group_start" && group.empty()) group = row[1];
+  }
+  // A program that is killed early can leave just the first word.
+  if (!is_vtf && FilledLines(head.bytes, 2).size() > 1) return std::nullopt;
+  if (identity.stage != ReadStage::kDevice) identity.layer = LayerOfGroup(group);
+  if (EqualsIgnoringCase(group, "User and Internal Events")) identity.stage = ReadStage::kLabels;
+  if (identity.layer == v1::LAYER_VART) {
+    // The Vitis AI tracer is a process of its own, and writes after the run.
+    identity.process_id = identity.local_ms = std::nullopt;
+  }
+  if (!trace_id.empty()) identity.series = fmt::format("{:>20} {}", trace_id, group);
+  identity.part = PartNumber(head);
+  return identity;
+}
+
+class VtfReader {
+ public:
+  VtfReader(Import& import, size_t first_file)
+      : import_(import), identity_(import.file(first_file).identity), spans_(import, first_file) {}
+
+  absl::Status ReadFile(size_t file) {
+    LineReader lines = import_.Lines(file);
+    spans_.BeginFile(file);
+    section_ = Section::kHeader;
+    groups_.clear();
+    bool cut_in_line = false;
+    VtfEvent event;
+    for (std::string_view line; lines.Next(line);) {
+      if (section_ == Section::kEvents && !lines.unterminated() && ParsePlainEvent(line, event)) {
+        spans_.Add(event, lines.place().line);
+      } else if (row_.Parse(line); !row_.empty()) {
+        cut_in_line = lines.unterminated() && !CanEndFile();
+        if (!cut_in_line) RETURN_IF_ERROR(ReadRow(lines.place()));
+      }
+      if (!import_.trace().status().ok()) return absl::OkStatus();
+      if (spans_.backlog() > import_.limits().open_spans) {
+        return Fail(v1::ERROR_REASON_LIMIT_EXCEEDED, "{}:{}: more than {} spans are open at once",
+                    lines.place().file, lines.place().line, import_.limits().open_spans);
+      }
+    }
+    RETURN_IF_ERROR(lines.status());
+    // The Vitis AI tracer leaves out the last section.
+    const Section last = identity_.layer == v1::LAYER_VART ? Section::kEvents : Section::kDependencies;
+    if (section_ < last || cut_in_line) {
+      import_.MarkCutOff(lines.place(), fmt::format("in its {} section",
+                                                    kSectionNames[static_cast<size_t>(section_)]));
+      if (section_ < Section::kDependencies) spans_.MarkLoss("the trace file is cut off");
+    }
+    return absl::OkStatus();
+  }
+
+  void Finish() { spans_.Finish(); }
+
+ private:
+  bool CanEndFile() const {
+    if (section_ == Section::kEvents && identity_.layer == v1::LAYER_VART) return row_.size() > 6;
+    return section_ == Section::kDependencies || SectionOpenedBy(row_) == Section::kDependencies;
+  }
+
+  absl::Status ReadRow(const Place& place) {
+    if (const std::optional<Section> opened = SectionOpenedBy(row_)) {
+      section_ = *opened;
+    } else if (section_ == Section::kHeader) {
+      ReadHeaderRow();
+    } else if (section_ == Section::kStructure) {
+      return ReadStructureRow(place);
+    } else if (section_ == Section::kMapping) {
+      const int64_t id = ParseInt(row_[0]).value_or(-1);
+      if (id >= 0) return spans_.DefineString(id, row_.Joined(1));
+      CountBadRow(place, "an id and a string");
+    } else if (VtfEvent event; section_ == Section::kEvents && ParseEvent(row_, event)) {
+      spans_.Add(event, place.line);
+    } else if (section_ == Section::kEvents) {
+      CountBadRow(place, "an event (id, start id, time, row, type)");
+    }
+    return absl::OkStatus();
+  }
+
+  void ReadHeaderRow() {
+    if (identity_.layer == v1::LAYER_VART) return;
+    const std::string key = Lower(row_[0]);
+    // With one space this key holds the release, and with two the build.
+    if (key == "xrt version" || key == "tool version") {
+      SetIfEmpty(*import_.environment().mutable_tool_version(), row_[1]);
+    }
+    if (key == "xrt  version") SetIfEmpty(*import_.environment().mutable_xrt_version(), row_[1]);
+    if (key == "target" && import_.environment().target() == v1::TARGET_UNSPECIFIED) {
+      import_.environment().set_target(ParseTarget(row_[1]));
+    }
+  }
+
+  absl::Status ReadStructureRow(const Place& place) {
+    const std::string key = Lower(row_[0]);
+    if (key == "group_start" || key == "group_summary_start") {
+      if (std::ssize(groups_) == import_.limits().nesting) {
+        return Fail(v1::ERROR_REASON_LIMIT_EXCEEDED, "{}:{}: groups are nested more than {} deep",
+                    place.file, place.line, import_.limits().nesting);
+      }
+      groups_.push_back({ToText(row_[1]), ToText(row_.Joined(2))});
+    } else if (key == "group_end") {
+      // A load without a design leaves its group open, so the outermost name closes them all.
+      if (!groups_.empty() && groups_.size() <= 2 && groups_.front().text == row_[1] &&
+          groups_.back().text != row_[1]) {
+        groups_.clear();
+      }
+      if (!groups_.empty()) groups_.pop_back();
+    } else if (key == "static_row" || key == "dynamic_row" || key == "dynamic_row_summary") {
+      const int64_t id = ParseInt(row_[1]).value_or(-1);
+      if (id >= 0) spans_.DefineRow(id, AddTrack(ToText(row_[2])));
+      if (id < 0) CountBadRow(place, "a row with an id");
+    } else if (key != "optional_function_internal") {
+      CountBadRow(place, "a group or a row");
+    }
+    return absl::OkStatus();
+  }
+
+  TrackId AddTrack(std::string label) {
+    std::vector<Label> path = groups_;
+    path.push_back({std::move(label)});
+    const bool on_device = identity_.stage == ReadStage::kDevice;
+    if (!clock_) clock_ = ChooseClock(path.front().text);
+    const std::string& clock_name = import_.profile().clocks(*clock_).name();
+    if (on_device && path.size() > 1) path.front().text = clock_name;
+    v1::Track track = on_device ? DescribeDeviceTrack(path) : DescribeHostTrack(path);
+    track.set_clock(*clock_);
+    if (on_device) track.set_device(clock_name);
+    import_.AddKernel(track.kernel());
+    return import_.trace().Track(std::move(track));
+  }
+
+  ClockId ChooseClock(const std::string& platform) {
+    const Profile& profile = import_.profile();
+    if (identity_.stage == ReadStage::kDevice) {
+      // Each card has a file and a clock of its own, but cards of one kind have one name.
+      const std::string kind = platform.empty() ? "device" : platform;
+      std::string name = kind;
+      for (int number = 2; std::ranges::count(profile.clocks(), name, &v1::Clock::name) > 0; ++number) {
+        name = fmt::format("{} #{}", kind, number);
+      }
+      return import_.trace().Clock(name, v1::CLOCK_KIND_DEVICE);
+    }
+    const bool shares_axis = std::ranges::any_of(profile.tracks(), [&](const v1::Track& track) {
+      return import_.trace().HasSpans(track.id());
+    });
+    if (identity_.layer != v1::LAYER_VART || !shares_axis) return kHostClock;
+    return import_.trace().Clock("Vitis AI", v1::CLOCK_KIND_FOREIGN);
+  }
+
+  void CountBadRow(const Place& place, std::string_view expected) {
+    import_.diagnostics().Count(kBadRow, place, "expected {}, found '{}'", expected,
+                                Excerpt(row_.Joined(0)));
+    if (section_ == Section::kEvents && !std::exchange(lost_rows_, true)) {
+      spans_.MarkLoss("some rows of the trace could not be read");
+    }
+  }
+
+  Import& import_;
+  const Identity& identity_;
+  VtfSpans spans_;
+  Section section_ = Section::kHeader;
+  Row row_;
+  std::vector<Label> groups_;
+  std::optional<ClockId> clock_;
+  bool lost_rows_ = false;
+};
+
+absl::Status ReadVtf(Import& import, std::span<const size_t> files) {
+  VtfReader reader(import, files.front());
+  for (const size_t file : files) RETURN_IF_ERROR(reader.ReadFile(file));
+  reader.Finish();
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+const Format kVtfTrace{"xrt_trace", "trace", RecogniseVtf, ReadVtf};
+
+}  // namespace fabscope::xrt

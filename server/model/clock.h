@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+
+#include "fabscope/v1/trace.pb.h"
+#include "server/model/span.h"
+
+namespace fabscope {
+
+inline constexpr double kNsPerMs = 1e6;
+
+// Whether times of this clock can be compared with the host's.
+inline bool IsOnHostAxis(const v1::Clock& clock) {
+  return clock.kind() == v1::CLOCK_KIND_HOST || clock.kind() == v1::CLOCK_KIND_DEVICE;
+}
+
+// A time as written, with the clock's correction applied. Never decreases with `time`.
+inline int64_t Corrected(const v1::Clock& clock, int64_t time) {
+  if (!clock.has_correction()) return time;
+  const v1::ClockCorrection& correction = clock.correction();
+  return correction.host_anchor_ns() +
+         std::llround(correction.rate() * static_cast<double>(time - correction.device_anchor_ns()));
+}
+
+// Whether the clock ran so much faster or slower than the host's that its durations mislead.
+// Crystals differ by a hundredth of this.
+inline bool HasWrongRate(const v1::Clock& clock) {
+  return clock.has_correction() && std::abs(clock.correction().rate() - 1) > 0.005;
+}
+
+}  // namespace fabscope

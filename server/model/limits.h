@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+
+namespace fabscope {
+
+// Every bound on what the server takes in or holds. The defaults are well above real use, and
+// docs/operating.md lists them.
+struct Limits {
+  // One request, as gRPC or HTTP carries it.
+  int64_t request_bytes = int64_t{16} << 20;
+  // All the files of a run, before compression.
+  int64_t upload_bytes = int64_t{64} << 30;
+  int64_t files_per_run = 10'000;
+  // A file that is read whole, such as a summary. Traces are streamed.
+  int64_t whole_file_bytes = int64_t{32} << 20;
+  int64_t line_bytes = int64_t{1} << 20;
+  // The vendor's tables of one run, together.
+  int64_t reported_cells = 1'000'000;
+  // Distinct names in a run, and their size together.
+  int64_t names = 1'000'000;
+  int64_t name_bytes = int64_t{64} << 20;
+  int64_t tracks = 50'000;
+  int64_t clocks = 1000;
+  // Groups inside one another in a trace.
+  int64_t nesting = 64;
+  // Spans that have begun and not yet ended, plus ends that wait for their start.
+  int64_t open_spans = 1'000'000;
+  int64_t labels_per_run = 100;
+  int64_t user_metrics_per_run = 10'000;
+  // A test, commit, branch, platform, label, metric name, subject or filter pattern.
+  int64_t text_bytes = 1024;
+  // Comparisons in a list filter, and patterns in a span filter.
+  int64_t filter_terms = 64;
+};
+
+}  // namespace fabscope

@@ -1,0 +1,102 @@
+#pragma once
+
+#include <array>
+#include <bit>
+#include <cstdint>
+#include <vector>
+
+namespace fabscope {
+
+// Indices into a profile's lists.
+using ClockId = int32_t;
+using TrackId = int32_t;
+using NameId = int32_t;
+
+inline constexpr ClockId kHostClock = 0;
+inline constexpr NameId kNoName = 0;
+
+// Times stay within this, 104 days of nanoseconds, so that a double holds each exactly.
+inline constexpr int64_t kMaxTime = int64_t{1} << 53;
+
+enum SpanFlag : uint8_t {
+  // A point in time, such as a marker or a sample, rather than a span that took no time.
+  kInstant = 1,
+  // A host call that loads a design onto the device.
+  kLoadsDesign = 2,
+  // `amount` holds the size of a transfer.
+  kHasBytes = 4,
+};
+
+// Something that happened on a track. Times are ticks of the track's clock.
+struct Span {
+  int64_t start = 0;
+  int64_t duration = 0;
+  // The bytes of a transfer, or the bits of a counter's sample.
+  int64_t amount = 0;
+  // Of the buffer that a transfer moved.
+  int64_t address = 0;
+  NameId name = kNoName;
+  // A transfer's memory bank, an enqueue's work size, or a user range's tooltip.
+  NameId detail = kNoName;
+  uint32_t flags = 0;
+
+  int64_t end() const { return start + duration; }
+  bool Is(SpanFlag flag) const { return (flags & flag) != 0; }
+  double sample() const { return std::bit_cast<double>(amount); }
+
+  static Span Sample(int64_t time, NameId name, double value) {
+    return {.start = time, .amount = std::bit_cast<int64_t>(value), .name = name, .flags = kInstant};
+  }
+
+  friend bool operator==(const Span&, const Span&) = default;
+};
+
+// Spans of one track, a column per field. Most tracks use three fields, so the other columns take
+// no memory until a span needs them.
+class SpanColumns {
+ public:
+  // The numbers are stored. Add new columns at the end.
+  enum Column : uint8_t { kStart, kDuration, kName, kFlags, kDetail, kAmount, kAddress, kColumnCount };
+
+  size_t size() const { return columns_[kStart].size(); }
+
+  void Add(const Span& span) {
+    columns_[kStart].push_back(span.start);
+    columns_[kDuration].push_back(span.duration);
+    columns_[kName].push_back(span.name);
+    if (has_extras() || (span.flags | span.detail | span.amount | span.address) != 0) {
+      AddExtras(span);
+    }
+  }
+
+  Span operator[](size_t i) const {
+    Span span{.start = columns_[kStart][i],
+              .duration = columns_[kDuration][i],
+              .name = static_cast<NameId>(columns_[kName][i])};
+    if (has_extras()) {
+      span.flags = static_cast<uint32_t>(columns_[kFlags][i]);
+      span.detail = static_cast<NameId>(columns_[kDetail][i]);
+      span.amount = columns_[kAmount][i];
+      span.address = columns_[kAddress][i];
+    }
+    return span;
+  }
+
+  // By start, and the longer first, so that a call precedes the calls inside it. Stable.
+  void Sort();
+
+  // Keeps the memory.
+  void Clear();
+
+  // The columns after kName are either all empty, which means zero, or all of full size.
+  bool has_extras() const { return !columns_[kFlags].empty(); }
+  const std::vector<int64_t>& column(size_t which) const { return columns_[which]; }
+  std::vector<int64_t>& column(size_t which) { return columns_[which]; }
+
+ private:
+  void AddExtras(const Span& span);
+
+  std::array<std::vector<int64_t>, kColumnCount> columns_;
+};
+
+}  // namespace fabscope
