@@ -44,6 +44,10 @@ void AddCaveat(v1::Table& table, v1::Quality quality, const std::string& caveat)
   }
 }
 
+void AddNote(v1::Table& table, const std::string& note) {
+  if (std::ranges::count(table.notes(), note) == 0) table.add_notes(note);
+}
+
 const v1::Table* FindTable(const Tables& tables, std::string_view id) {
   for (const v1::Table& table : tables) {
     if (table.id() == id) return &table;

@@ -50,6 +50,9 @@ void AddRow(v1::Table& table, const std::vector<Cell>& cells);
 // Adds `caveat` unless the table has it, and lowers the table's quality to `quality`.
 void AddCaveat(v1::Table& table, v1::Quality quality, const std::string& caveat);
 
+// Adds `note` unless the table has it.
+void AddNote(v1::Table& table, const std::string& note);
+
 // Null if there is none.
 const v1::Table* FindTable(const Tables& tables, std::string_view id);
 std::optional<int> FindColumn(const v1::Table& table, std::string_view id);

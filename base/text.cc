@@ -86,6 +86,24 @@ std::string ToText(std::string_view bytes, size_t max_bytes) {
   return text;
 }
 
+std::string Printable(std::string_view text) {
+  std::string shown;
+  for (size_t i = 0; i < text.size(); ++i) {
+    const auto byte = static_cast<unsigned char>(text[i]);
+    const auto next = static_cast<unsigned char>(i + 1 < text.size() ? text[i + 1] : 0);
+    // U+0080 to U+009F are controls too.
+    if (byte == 0xc2 && next >= 0x80 && next < 0xa0) {
+      shown += fmt::format("\\u{:04x}", next);
+      ++i;
+    } else if (byte < 0x20 || byte == 0x7f) {
+      shown += fmt::format("\\x{:02x}", byte);
+    } else {
+      shown += text[i];
+    }
+  }
+  return shown;
+}
+
 std::string Excerpt(std::string_view bytes) {
   const std::string_view kept = CutBetweenCharacters(bytes, 80);
   return ToText(kept) + (kept.size() < bytes.size() ? "..." : "");
@@ -103,11 +121,6 @@ std::string ByteSize(int64_t bytes) {
     value /= 1000;
   }
   return fmt::format("{:.1f} TB", value);
-}
-
-std::string EnumWord(std::string_view value_name, std::string_view prefix) {
-  ConsumePrefix(value_name, prefix);
-  return value_name == "UNSPECIFIED" ? "" : Lower(value_name);
 }
 
 }  // namespace fabscope

@@ -36,6 +36,9 @@ bool IsText(std::string_view bytes);
 // \xNN, and past `max_bytes` the rest is replaced by a digest, so distinct inputs stay distinct.
 std::string ToText(std::string_view bytes, size_t max_bytes = 2048);
 
+// With control characters escaped, so that it stays on one line and cannot drive a terminal.
+std::string Printable(std::string_view text);
+
 // The start of `bytes`, as text, to quote in a message.
 std::string Excerpt(std::string_view bytes);
 
@@ -44,9 +47,5 @@ std::string Counted(int64_t count, std::string_view noun);
 
 // "12.3 MB".
 std::string ByteSize(int64_t bytes);
-
-// The name of a Protobuf enum value as people write it: "hardware_emulation" for
-// ("TARGET_HARDWARE_EMULATION", "TARGET_"). Empty for the unspecified value.
-std::string EnumWord(std::string_view value_name, std::string_view prefix);
 
 }  // namespace fabscope

@@ -1,19 +1,28 @@
+#include "server/import/xrt/formats.h"
+
 #include <array>
 
 #include "server/import/format.h"
 #include "server/import/line_reader.h"
 #include "server/import/row.h"
-#include "server/import/xrt/formats.h"
 
 namespace fabscope {
 namespace {
 
 // The first that recognises a file has it.
 constexpr std::array kFormats = {
-    &xrt::kRunSummary,      &xrt::kSummaryCsv,      &xrt::kVtfTrace,
-    &xrt::kLegacyTimeline,  &xrt::kPowerProfile,    &xrt::kEmulatorProfile,
-    &xrt::kEmulatorTimeline, &xrt::kVitisAiProfile, &xrt::kLinkSummary,
-    &xrt::kXclbinInfo,      &xrt::kIni,             &xrt::kWaveform,
+    &xrt::kRunSummary,
+    &xrt::kSummaryCsv,
+    &xrt::kVtfTrace,
+    &xrt::kLegacyTimeline,
+    &xrt::kPowerProfile,
+    &xrt::kEmulatorProfile,
+    &xrt::kEmulatorTimeline,
+    &xrt::kVitisAiProfile,
+    &xrt::kLinkSummary,
+    &xrt::kXclbinInfo,
+    &xrt::kIni,
+    &xrt::kWaveform,
     &xrt::kMangledFile,
 };
 

@@ -35,7 +35,8 @@ class Import {
   // For files that cannot be streamed. Without a byte order mark.
   absl::StatusOr<std::string> ReadWhole(size_t index);
 
-  // Notes that a file ends early, which marks the run as aborted. `where` completes "the file ends".
+  // Notes that a file ends early, which marks the run as aborted. `where` completes "the file
+  // ends".
   void MarkCutOff(const Place& place, std::string_view where);
 
   // Adds a table of the vendor's. An id that is taken gets a number.

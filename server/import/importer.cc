@@ -19,6 +19,8 @@ absl::StatusOr<FileSet> RecogniseFiles(FileSource& source) {
     files.push_back(InputFile::Describe(source.Path(i), head, std::ssize(head) == source.Size(i)));
     files.back().head_digest += std::to_string(source.Size(i));
   }
+  // A run may consist of its uploader's metrics alone.
+  if (files.empty()) return FileSet();
   FileSet set = ResolveFiles(std::move(files));
   RETURN_IF_ERROR(set.refusal);
   return set;
@@ -33,8 +35,8 @@ std::vector<std::vector<size_t>> ReadingOrder(const FileSet& set) {
     if (file.verdict != Verdict::kRead) continue;
     const Identity& identity = file.identity;
     const bool alone = identity.series.empty();
-    groups[{identity.stage, file.format->id, identity.layer, alone ? identity.slot : identity.series,
-            alone ? i : 0}]
+    groups[{identity.stage, file.format->id, identity.layer,
+            alone ? identity.slot : identity.series, alone ? i : 0}]
         .push_back(i);
   }
   std::vector<std::vector<size_t>> order;
@@ -53,8 +55,9 @@ void ReportEmptyFile(Import& import, const InputFile& file) {
   const bool unused = !file.listed || file.expected_role != FileRole::kTrace ||
                       xrt::IsPerCardFileName(BaseName(file.path));
   if (has_summary && unused) {
-    import.diagnostics().Count(kEmptyTrace, {file.path},
-                               "the file is empty, though the run finished; nothing was recorded in it");
+    import.diagnostics().Count(
+        kEmptyTrace, {file.path},
+        "the file is empty, though the run finished; nothing was recorded in it");
     return;
   }
   import.profile().set_aborted(true);
@@ -72,9 +75,10 @@ void ReportKeptFile(Import& import, const InputFile& file) {
                                "the run summary lists it, but it does not start like a profiling "
                                "file; copy it again from where the program ran");
   } else if (file.format == nullptr || file.Is(FileRole::kUnsupported)) {
-    import.diagnostics().Count(
-        kUnsupportedFile, {file.path}, "{}",
-        file.format != nullptr ? file.identity.problem : "no importer reads it; it is kept for download");
+    import.diagnostics().Count(kUnsupportedFile, {file.path}, "{}",
+                               file.format != nullptr
+                                   ? file.identity.problem
+                                   : "no importer reads it; it is kept for download");
   }
 }
 

@@ -11,7 +11,8 @@
 namespace fabscope {
 
 // Says which of the offered files are worth sending.
-v1::PlanUploadResponse PlanFiles(const google::protobuf::RepeatedPtrField<v1::OfferedFile>& offered);
+v1::PlanUploadResponse PlanFiles(
+    const google::protobuf::RepeatedPtrField<v1::OfferedFile>& offered);
 
 // Reads the files in one pass each, handing spans to `sink` as it goes. Damage is counted in the
 // profile's diagnostics; an error means that nothing should be kept. The profile's files are in the

@@ -36,9 +36,10 @@ bool LineReader::NextAcrossStretches(std::string_view& line) {
 }
 
 bool LineReader::RefuseLongLine() {
-  status_ = Fail(v1::ERROR_REASON_LIMIT_EXCEEDED,
-                 "{}:{}: the line is longer than the limit of {}; leave the file out if it is damaged",
-                 path_, number_, ByteSize(max_line_bytes_));
+  status_ =
+      Fail(v1::ERROR_REASON_LIMIT_EXCEEDED,
+           "{}:{}: the line is longer than the limit of {}; leave the file out if it is damaged",
+           path_, number_, ByteSize(max_line_bytes_));
   ended_ = true;
   rest_ = {};
   return false;

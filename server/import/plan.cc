@@ -31,7 +31,8 @@ std::string WhySent(const InputFile& file) {
 
 }  // namespace
 
-v1::PlanUploadResponse PlanFiles(const google::protobuf::RepeatedPtrField<v1::OfferedFile>& offered) {
+v1::PlanUploadResponse PlanFiles(
+    const google::protobuf::RepeatedPtrField<v1::OfferedFile>& offered) {
   std::vector<InputFile> files;
   std::set<std::string_view> offered_paths;
   for (const v1::OfferedFile& file : offered) {

@@ -11,8 +11,8 @@ constexpr ptrdiff_t kMaxLookBack = 8;
 
 // Removes the event on `row`, or else the oldest, from the events with one id.
 template <typename Event>
-std::optional<Event> TakeEvent(absl::flat_hash_map<int64_t, std::vector<Event>>& waiting, int64_t id,
-                               TrackId row) {
+std::optional<Event> TakeEvent(absl::flat_hash_map<int64_t, std::vector<Event>>& waiting,
+                               int64_t id, TrackId row) {
   const auto found = waiting.find(id);
   if (found == waiting.end()) return std::nullopt;
   std::vector<Event>& events = found->second;
@@ -29,7 +29,8 @@ template <typename Event>
 std::vector<Event> InFileOrder(const absl::flat_hash_map<int64_t, std::vector<Event>>& waiting,
                                std::vector<Event> events) {
   for (const auto& [id, more] : waiting) events.insert(events.end(), more.begin(), more.end());
-  std::ranges::sort(events, {}, [](const Event& event) { return std::pair(event.file, event.line); });
+  std::ranges::sort(events, {},
+                    [](const Event& event) { return std::pair(event.file, event.line); });
   return events;
 }
 
@@ -67,6 +68,8 @@ std::vector<SpanPairer::Start> SpanPairer::UnpairedStarts() const {
   return InFileOrder(older_, std::move(starts));
 }
 
-std::vector<SpanPairer::End> SpanPairer::UnpairedEnds() const { return InFileOrder(early_ends_, {}); }
+std::vector<SpanPairer::End> SpanPairer::UnpairedEnds() const {
+  return InFileOrder(early_ends_, {});
+}
 
 }  // namespace fabscope

@@ -80,7 +80,8 @@ const InputFile* MarkStaleIndexes(const FileList& files) {
   for (InputFile* index : indexes) {
     // Release 2020.2 writes two indexes for one process.
     if (later == nullptr && (index == newest || SameProcess(*index, *newest))) continue;
-    MarkStale(*index, fmt::format("{} is from a later run", (later != nullptr ? later : newest)->path));
+    MarkStale(*index,
+              fmt::format("{} is from a later run", (later != nullptr ? later : newest)->path));
   }
   return later != nullptr ? nullptr : newest;
 }

@@ -20,7 +20,8 @@ inline int64_t Corrected(const v1::Clock& clock, int64_t time) {
   if (!clock.has_correction()) return time;
   const v1::ClockCorrection& correction = clock.correction();
   return correction.host_anchor_ns() +
-         std::llround(correction.rate() * static_cast<double>(time - correction.device_anchor_ns()));
+         std::llround(correction.rate() *
+                      static_cast<double>(time - correction.device_anchor_ns()));
 }
 
 // Whether the clock ran so much faster or slower than the host's that its durations mislead.

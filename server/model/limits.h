@@ -26,6 +26,8 @@ struct Limits {
   int64_t nesting = 64;
   // Spans that have begun and not yet ended, plus ends that wait for their start.
   int64_t open_spans = 1'000'000;
+  // Further imports wait for their turn.
+  int64_t concurrent_imports = 4;
   int64_t labels_per_run = 100;
   int64_t user_metrics_per_run = 10'000;
   // A test, commit, branch, platform, label, metric name, subject or filter pattern.

@@ -31,7 +31,8 @@ void SpanColumns::Sort() {
   size_t moves = 0;
   for (; in_order < size() && moves < 16 * size(); ++in_order) {
     size_t place = in_order;
-    for (; place > 0 && before(in_order, order[place - 1]); --place) order[place] = order[place - 1];
+    for (; place > 0 && before(in_order, order[place - 1]); --place)
+      order[place] = order[place - 1];
     order[place] = static_cast<uint32_t>(in_order);
     moves += in_order - place;
   }

@@ -45,7 +45,8 @@ struct Span {
   double sample() const { return std::bit_cast<double>(amount); }
 
   static Span Sample(int64_t time, NameId name, double value) {
-    return {.start = time, .amount = std::bit_cast<int64_t>(value), .name = name, .flags = kInstant};
+    return {
+        .start = time, .amount = std::bit_cast<int64_t>(value), .name = name, .flags = kInstant};
   }
 
   friend bool operator==(const Span&, const Span&) = default;
@@ -56,7 +57,16 @@ struct Span {
 class SpanColumns {
  public:
   // The numbers are stored. Add new columns at the end.
-  enum Column : uint8_t { kStart, kDuration, kName, kFlags, kDetail, kAmount, kAddress, kColumnCount };
+  enum Column : uint8_t {
+    kStart,
+    kDuration,
+    kName,
+    kFlags,
+    kDetail,
+    kAmount,
+    kAddress,
+    kColumnCount
+  };
 
   size_t size() const { return columns_[kStart].size(); }
 

@@ -36,7 +36,9 @@ class LinkSummaryReader {
     if (const auto found = steps_.find(entry["status"]["cmdId"].Text()); found != steps_.end()) {
       const auto [index, began_ms] = found->second;
       v1::BuildStep& step = *build_.mutable_steps(index);
-      step.set_state(ToText(EnumWord(entry["status"]["state"].Text(), "CS_")));
+      std::string_view state = entry["status"]["state"].Text();
+      ConsumePrefix(state, "CS_");
+      step.set_state(ToText(Lower(state)));
       if (step.state() != "running" && now_ms && began_ms) {
         step.set_duration_ms(static_cast<double>(*now_ms - *began_ms));
       }

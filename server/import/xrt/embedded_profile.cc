@@ -83,8 +83,8 @@ absl::Status ReadEmbeddedProfile(const Json& profile, std::string_view path, Imp
   }
   for (const EmbeddedTable& spec : EmbeddedTables()) {
     const Json section = profile[spec.section];
-    RETURN_IF_ERROR(
-        ReadEmbeddedTable(spec.member.empty() ? section : section[spec.member], spec, path, import));
+    RETURN_IF_ERROR(ReadEmbeddedTable(spec.member.empty() ? section : section[spec.member], spec,
+                                      path, import));
   }
   VendorTable parameters("Guidance Parameters");
   for (const char* label : {"Parameter", "Element", "Value"}) parameters.AddColumn(label);

@@ -13,7 +13,17 @@ std::optional<Identity> RecogniseEmulatorTimeline(const FileHead& head) {
 }
 
 absl::Status ReadEmulatorTimeline(Import& import, std::span<const size_t> files) {
-  enum Field : uint8_t { kDevice, kXclbin, kKernel, kUnit, kFunction, kSignal, kFrom = 7, kTo, kValue };
+  enum Field : uint8_t {
+    kDevice,
+    kXclbin,
+    kKernel,
+    kUnit,
+    kFunction,
+    kSignal,
+    kFrom = 7,
+    kTo,
+    kValue
+  };
   LineReader lines = import.Lines(files.front());
   TraceBuilder& trace = import.trace();
   Row row;
@@ -33,7 +43,8 @@ absl::Status ReadEmulatorTimeline(Import& import, std::span<const size_t> files)
     }
     // A row is a stretch in which a signal held one value; `outstanding` counts active calls.
     const bool is_execution = EqualsIgnoringCase(row[kSignal], "top");
-    if (!is_execution && (!EqualsIgnoringCase(row[kSignal], "outstanding") || *value <= 0)) continue;
+    if (!is_execution && (!EqualsIgnoringCase(row[kSignal], "outstanding") || *value <= 0))
+      continue;
 
     v1::Track track;
     track.set_clock(trace.Clock("simulation", v1::CLOCK_KIND_SIMULATED));

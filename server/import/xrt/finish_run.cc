@@ -36,7 +36,8 @@ void ListDevicesOfTracks(Profile& profile) {
   if (!profile.environment().devices().empty()) return;
   std::set<std::string> devices;
   for (const v1::Track& track : profile.tracks()) {
-    if (track.span_count() > 0 && track.role() != v1::TRACK_ROLE_COUNTER && !track.device().empty()) {
+    if (track.span_count() > 0 && track.role() != v1::TRACK_ROLE_COUNTER &&
+        !track.device().empty()) {
       devices.insert(track.device());
     }
   }
@@ -51,10 +52,11 @@ void ReportFullBuffers(Import& import) {
   const bool has_marker = import.trace().HasName("Device Trace Buffer Full") ||
                           import.trace().HasName("Device Trace FIFO Full");
   if (full.empty() && !has_marker) return;
-  import.diagnostics().Count(kTraceBufferFull, {},
-                             "the device's trace buffer filled up, so later device events are lost; "
-                             "counters are not affected. Raise trace_buffer_size, or set "
-                             "continuous_trace=true or device_trace=coarse in xrt.ini");
+  import.diagnostics().Count(
+      kTraceBufferFull, {},
+      "the device's trace buffer filled up, so later device events are lost; "
+      "counters are not affected. Raise trace_buffer_size, or set "
+      "continuous_trace=true or device_trace=coarse in xrt.ini");
   const Profile& profile = import.profile();
   const bool names_a_track = std::ranges::any_of(
       profile.tracks(), [&](const v1::Track& track) { return full.contains(track.device()); });

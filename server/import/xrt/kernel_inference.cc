@@ -13,7 +13,8 @@ KernelInference::Call KernelInference::Classify(NameId name) {
   if (name >= std::ssize(calls_)) calls_.resize(name + 1);
   if (calls_[name] != Call::kUnseen) return calls_[name];
   const std::string& function = import_.profile().names(name);
-  if (function == "xrt::run::start" || function == "xrtRunStart") return calls_[name] = Call::kStart;
+  if (function == "xrt::run::start" || function == "xrtRunStart")
+    return calls_[name] = Call::kStart;
   const bool waits = function.starts_with("xrt::run::wait") || function.starts_with("xrtRunWait");
   return calls_[name] = waits ? Call::kWait : Call::kOther;
 }

@@ -45,7 +45,8 @@ class TimelineReader {
     RETURN_IF_ERROR(lines_.status());
     CountOpenSpans();
     if (cut_in_line || (needs_footer_ && !in_footer)) {
-      import_.MarkCutOff(lines_.place(), cut_in_line ? "in the middle of a line" : "before its footer");
+      import_.MarkCutOff(lines_.place(),
+                         cut_in_line ? "in the middle of a line" : "before its footer");
       for (const auto& [key, track] : tracks_) trace_.MarkLoss(track, "the trace file is cut off");
     }
     return absl::OkStatus();
@@ -53,7 +54,16 @@ class TimelineReader {
 
  private:
   enum Field : uint8_t {
-    kTime, kName, kStage, kObject, kSize, kExecutionId, kBurstStart = 9, kBurstEnd, kEventId, kCallId = 13
+    kTime,
+    kName,
+    kStage,
+    kObject,
+    kSize,
+    kExecutionId,
+    kBurstStart = 9,
+    kBurstEnd,
+    kEventId,
+    kCallId = 13
   };
 
   struct OpenSpan {
@@ -96,7 +106,9 @@ class TimelineReader {
   }
 
   void ReadTransfer(int64_t time, std::string_view kind) {
-    const char* label = kind.starts_with("read") ? "Read" : kind.starts_with("copy") ? "Copy" : "Write";
+    const char* label = kind.starts_with("read")   ? "Read"
+                        : kind.starts_with("copy") ? "Copy"
+                                                   : "Write";
     const Parts place = Split(row_[kObject], '|');
     const std::optional<int64_t> bytes = ParseInt(row_[kSize]);
     Pair(HostTrack("Data Transfer", label), row_[kEventId],
@@ -136,7 +148,8 @@ class TimelineReader {
     }
     const std::string port = ToText(parts.size() > 5 ? parts[5] : row_[kObject]);
     const std::string stage = Lower(row_[kStage]);
-    std::vector<std::string> labels = {port, kind == "kernel_read" ? "Read Channel" : "Write Channel"};
+    std::vector<std::string> labels = {port,
+                                       kind == "kernel_read" ? "Read Channel" : "Write Channel"};
     if (kind == "kernel_stall") {
       labels = {"Stall", ToText(row_[kStage])};
     } else if (kind.starts_with("kernel_stream")) {
@@ -175,14 +188,16 @@ class TimelineReader {
     open.span.duration = event.start - open.span.start;
     if (open.span.duration >= 0) return trace_.Add(open.track, open.span);
     import_.diagnostics().Count(kEndBeforeStart, lines_.place(),
-                                "'{}' ends before it starts, and was dropped", Excerpt(row_[kName]));
+                                "'{}' ends before it starts, and was dropped",
+                                Excerpt(row_[kName]));
     trace_.MarkLoss(open.track, "some spans end before they start");
   }
 
   void CountLoneEnd(TrackId track) {
     if (trace_.track(track).role() == v1::TRACK_ROLE_HOST_TRANSFER) {
-      import_.diagnostics().Count(kEmptyTransfer, lines_.place(),
-                                  "a transfer that never started moved nothing, and is not counted");
+      import_.diagnostics().Count(
+          kEmptyTransfer, lines_.place(),
+          "a transfer that never started moved nothing, and is not counted");
       return;
     }
     import_.diagnostics().Count(kEndWithoutStart, lines_.place(), "'{}' ends but never began",
@@ -224,8 +239,8 @@ class TimelineReader {
     return entry->second;
   }
 
-  TrackId DeviceTrack(const Parts& parts, std::string_view unit, const std::vector<std::string>& labels,
-                      bool host_timed) {
+  TrackId DeviceTrack(const Parts& parts, std::string_view unit,
+                      const std::vector<std::string>& labels, bool host_timed) {
     const auto [entry, is_new] = tracks_.try_emplace(fmt::format(
         "{}|{}|{}|{}|{}|{}", parts[1], parts[2], unit, labels.front(), labels.back(), host_timed));
     if (!is_new) return entry->second;
@@ -254,7 +269,8 @@ class TimelineReader {
 };
 
 absl::Status ReadTimeline(Import& import, std::span<const size_t> files) {
-  if (const auto epoch_ms = import.file(files.front()).identity.epoch_ms) import.SetStartTime(*epoch_ms);
+  if (const auto epoch_ms = import.file(files.front()).identity.epoch_ms)
+    import.SetStartTime(*epoch_ms);
   return TimelineReader(import, files.front()).Read();
 }
 

@@ -36,7 +36,8 @@ std::optional<FileRole> RoleOfType(std::string_view type) {
 // The first string member of this name, in JSON that may be cut short.
 std::string FindString(re2::StringPiece json, std::string_view key) {
   std::string value;
-  RE2::PartialMatch(json, RE2(fmt::format(R"re("{}"\s*:\s*"?([\w.]*))re", key), RE2::Latin1), &value);
+  RE2::PartialMatch(json, RE2(fmt::format(R"re("{}"\s*:\s*"?([\w.]*))re", key), RE2::Latin1),
+                    &value);
   return value;
 }
 

@@ -50,7 +50,8 @@ std::optional<std::vector<double>> ReadSampleRow(const Row& row, size_t columns,
 
 std::optional<Identity> RecognisePower(const FileHead& head) {
   std::string_view device = head.title;
-  if (!ConsumePrefix(device, "Target device:") || !Contains(Lower(head.bytes.substr(0, 1024)), "12v_")) {
+  if (!ConsumePrefix(device, "Target device:") ||
+      !Contains(Lower(head.bytes.substr(0, 1024)), "12v_")) {
     return std::nullopt;
   }
   // Two cards of one kind can have the same name here, so there is no slot.
@@ -60,9 +61,11 @@ std::optional<Identity> RecognisePower(const FileHead& head) {
 // The device's name, numbered if another card of that name has been read.
 std::string UnusedPowerDevice(std::string_view name, const Profile& profile) {
   std::string device = ToText(name);
-  for (int number = 2; std::ranges::any_of(profile.tracks(), [&](const v1::Track& track) {
-         return track.role() == v1::TRACK_ROLE_COUNTER && track.device() == device;
-       });
+  for (int number = 2; std::ranges::any_of(profile.tracks(),
+                                           [&](const v1::Track& track) {
+                                             return track.role() == v1::TRACK_ROLE_COUNTER &&
+                                                    track.device() == device;
+                                           });
        ++number) {
     device = fmt::format("{} #{}", ToText(name), number);
   }

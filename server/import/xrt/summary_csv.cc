@@ -24,9 +24,9 @@ class TableFileReader {
       bytes += std::ssize(line) + 1;
       if (bytes > import_.limits().whole_file_bytes ||
           (table_ && table_->cell_count() > import_.limits().reported_cells)) {
-        return Fail(v1::ERROR_REASON_LIMIT_EXCEEDED, "{}: a summary may have at most {} and {} cells",
-                    lines_.place().file, ByteSize(import_.limits().whole_file_bytes),
-                    import_.limits().reported_cells);
+        return Fail(v1::ERROR_REASON_LIMIT_EXCEEDED,
+                    "{}: a summary may have at most {} and {} cells", lines_.place().file,
+                    ByteSize(import_.limits().whole_file_bytes), import_.limits().reported_cells);
       }
       row_.Parse(line);
       if (row_.empty()) continue;
@@ -179,7 +179,8 @@ absl::Status ReadSummary(Import& import, std::span<const size_t> files) {
 }
 
 std::optional<Identity> RecogniseEmulatorProfile(const FileHead& head) {
-  if (!EqualsIgnoringCase(head.title, "Compute Units: Running Time and Stalls")) return std::nullopt;
+  if (!EqualsIgnoringCase(head.title, "Compute Units: Running Time and Stalls"))
+    return std::nullopt;
   return Identity{.role = FileRole::kCompanion, .stage = ReadStage::kLast, .slot = "profile"};
 }
 

@@ -118,9 +118,10 @@ v1::Track DescribeDeviceTrack(std::span<const Label> path) {
 
 bool LoadsDesign(std::string_view function) {
   constexpr std::array<std::string_view, 8> kLoaders = {
-      "clCreateProgramWithBinary", "xrt::device::load_xclbin", "xrt::device::register_xclbin",
-      "xrtDeviceLoadXclbin",       "xrtDeviceLoadXclbinFile",  "xrtDeviceLoadXclbinHandle",
-      "xrt::hw_context::hw_context", "xclLoadXclbin"};
+      "clCreateProgramWithBinary",    "xrt::device::load_xclbin",
+      "xrt::device::register_xclbin", "xrtDeviceLoadXclbin",
+      "xrtDeviceLoadXclbinFile",      "xrtDeviceLoadXclbinHandle",
+      "xrt::hw_context::hw_context",  "xclLoadXclbin"};
   return std::ranges::any_of(
       kLoaders, [&](std::string_view loader) { return EqualsIgnoringCase(loader, function); });
 }

@@ -25,8 +25,9 @@ std::optional<Identity> RecogniseMangled(const FileHead& head) {
   std::erase(start, '\0');
   if (utf16 && (RE2::PartialMatch(start, kTitle) || RoleByName(BaseName(head.path)))) {
     return Identity{.role = FileRole::kMangled,
-                    .problem = "it was saved again as UTF-16; upload the runtime's own file, or "
-                               "save it as UTF-8"};
+                    .problem =
+                        "it was saved again as UTF-16; upload the runtime's own file, or "
+                        "save it as UTF-8"};
   }
   const size_t separator = start.find_first_of(";\t");
   if (separator == std::string::npos || !RE2::PartialMatch(start, kTitle)) return std::nullopt;

@@ -186,7 +186,8 @@ void VendorTable::AddRow(const std::vector<std::string_view>& cells, const Place
     // As in "1.000000x".
     ConsumeSuffix(digits, "x");
     const std::optional<double> number = ParseDouble(digits);
-    if (kinds_[i] == Kind::kText || (kinds_[i] == Kind::kEither && !number && !MeansUnknown(cell))) {
+    if (kinds_[i] == Kind::kText ||
+        (kinds_[i] == Kind::kEither && !number && !MeansUnknown(cell))) {
       row[i] = ToText(cell);
     } else if (number || MeansUnknown(cell)) {
       row[i] = number;

@@ -17,7 +17,8 @@ class VendorTable {
   void AddColumn(std::string_view label);
 
   // Missing cells are unknown. A cell that should be a number and is not is counted as damage.
-  void AddRow(const std::vector<std::string_view>& cells, const Place& place, Diagnostics& diagnostics);
+  void AddRow(const std::vector<std::string_view>& cells, const Place& place,
+              Diagnostics& diagnostics);
 
   const std::string& id() const { return table_.id(); }
   size_t column_count() const { return kinds_.size(); }

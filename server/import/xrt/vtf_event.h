@@ -23,7 +23,8 @@ struct VtfEvent {
 // past `line` must be readable and neither a digit, a comma nor a point.
 inline bool ParsePlainEvent(std::string_view line, VtfEvent& event) {
   const char* at = line.data();
-  const auto field = [&at](int64_t& value, ptrdiff_t min_digits, ptrdiff_t max_digits, char ending) {
+  const auto field = [&at](int64_t& value, ptrdiff_t min_digits, ptrdiff_t max_digits,
+                           char ending) {
     const char* const first = at;
     uint64_t number = 0;
     for (unsigned digit = 0; (digit = static_cast<unsigned char>(*at) - '0') < 10; ++at) {

@@ -57,8 +57,9 @@ absl::Status VtfSpans::DefineString(int64_t id, std::string_view text) {
   if (std::ssize(strings_) <= limits.names && string_bytes_ <= limits.name_bytes) {
     return absl::OkStatus();
   }
-  return Fail(v1::ERROR_REASON_LIMIT_EXCEEDED, "{}: a trace may have at most {} names, of {} in all",
-              import_.file(file_).path, limits.names, ByteSize(limits.name_bytes));
+  return Fail(v1::ERROR_REASON_LIMIT_EXCEEDED,
+              "{}: a trace may have at most {} names, of {} in all", import_.file(file_).path,
+              limits.names, ByteSize(limits.name_bytes));
 }
 
 VtfSpans::RowState& VtfSpans::RowWithId(int64_t id) {
@@ -82,7 +83,8 @@ void VtfSpans::LearnType(RowState& row, std::string_view type, int64_t line) {
   if (row.type == nullptr) {
     row.type = &kUnknownType;
     import_.diagnostics().Count(kUnknownEvent, PlaceOf(file_, line),
-                                "events of the unknown type '{}' are named after it", Excerpt(type));
+                                "events of the unknown type '{}' are named after it",
+                                Excerpt(type));
   }
   if (row.track != kNoTrack) {
     v1::Track& track = trace_.track(row.track);
@@ -91,7 +93,8 @@ void VtfSpans::LearnType(RowState& row, std::string_view type, int64_t line) {
       track.set_activity(row.type->activity);
     }
     if (track.layer() == v1::LAYER_UNSPECIFIED) track.set_layer(row.type->layer);
-    if (row.type->role == v1::TRACK_ROLE_KERNEL_ENQUEUE) name = AssumedKernel(import_.environment());
+    if (row.type->role == v1::TRACK_ROLE_KERNEL_ENQUEUE)
+      name = AssumedKernel(import_.environment());
     const bool runs_kernel =
         row.type->role == v1::TRACK_ROLE_KERNEL_ENQUEUE || row.type->extras == Extras::kExecution;
     if (runs_kernel && !track.kernel().empty()) name = track.kernel();
@@ -119,7 +122,8 @@ void VtfSpans::Open(const VtfEvent& event, RowState& row, int64_t line) {
   if (start.row == kNoTrack && row.type->extras == Extras::kEnqueue) {
     start.track = TrackForStray(*row.type, v1::LAYER_OPENCL, line);
   } else if (start.row == kNoTrack) {
-    import_.diagnostics().Count(kBadRow, PlaceOf(file_, line), "STRUCTURE defines no row {}", event.row);
+    import_.diagnostics().Count(kBadRow, PlaceOf(file_, line), "STRUCTURE defines no row {}",
+                                event.row);
   }
   if (start.span.Is(kInstant)) {
     if (start.track != kNoTrack) trace_.Add(start.track, start.span);
@@ -183,13 +187,15 @@ void VtfSpans::ReadExtras(std::string_view extras, const RowState& row, SpanPair
 const VtfSpans::String& VtfSpans::Lookup(std::string_view id, int64_t line) {
   static const String kNoString;
   int64_t number = 0;
-  if (std::from_chars(id.begin(), id.end(), number).ptr != id.end()) number = ParseInt(id).value_or(-1);
+  if (std::from_chars(id.begin(), id.end(), number).ptr != id.end())
+    number = ParseInt(id).value_or(-1);
   const auto found = strings_.find(number);
   if (found == strings_.end()) {
     if (number == 0) return kNoString;
     static const std::string kUnknown = "(unknown name)";
     import_.diagnostics().Count(kUnknownName, PlaceOf(file_, line),
-                                "MAPPING has no string '{}'; the event is called {}", Excerpt(id), kUnknown);
+                                "MAPPING has no string '{}'; the event is called {}", Excerpt(id),
+                                kUnknown);
     return strings_[-1] = {.name = trace_.Name(kUnknown), .interned = true};
   }
   // The table holds the strings of every file of the process, and most are never used here.
@@ -207,9 +213,9 @@ TrackId VtfSpans::TrackForStray(const EventType& type, v1::Layer owner, int64_t 
       owner != layer_ && std::ranges::any_of(import_.set().files, [&](const InputFile& file) {
         return file.verdict == Verdict::kRead && file.identity.layer == owner;
       });
-  import_.diagnostics().Count(kLeakedEvent, PlaceOf(file_, line),
-                              "events of the {} layer strayed into this file; they {}", owner_name,
-                              has_own_file ? "count once, from their own" : "have tracks of their own");
+  import_.diagnostics().Count(
+      kLeakedEvent, PlaceOf(file_, line), "events of the {} layer strayed into this file; they {}",
+      owner_name, has_own_file ? "count once, from their own" : "have tracks of their own");
   if (has_own_file) return kNoTrack;
   v1::Track track;
   track.add_path(fmt::format("{} Host Trace", owner_name));
@@ -226,14 +232,15 @@ void VtfSpans::AddSpan(const SpanPairer::Start& start, const SpanPairer::End& en
   span.duration = end.time - span.start;
   if (span.duration < -kRoundingNs) {
     import_.diagnostics().Count(kEndBeforeStart, PlaceOf(end.file, end.line),
-                                "event {} ends {} ns before it starts, and was dropped", end.start_id,
-                                -span.duration);
+                                "event {} ends {} ns before it starts, and was dropped",
+                                end.start_id, -span.duration);
     return trace_.MarkLoss(start.track, "some spans end before they start");
   }
   if (span.duration < 0) {
-    import_.diagnostics().Count(kClampedSpan, PlaceOf(end.file, end.line),
-                                "event {} ends {} ns before it starts, and counts as taking no time",
-                                end.start_id, -span.duration);
+    import_.diagnostics().Count(
+        kClampedSpan, PlaceOf(end.file, end.line),
+        "event {} ends {} ns before it starts, and counts as taking no time", end.start_id,
+        -span.duration);
     span.duration = 0;
   }
   trace_.Add(start.track, span);
@@ -253,9 +260,9 @@ void VtfSpans::Finish() {
     trace_.MarkLoss(start.track, "some spans never end");
   }
   for (const SpanPairer::End& end : pairer_.UnpairedEnds()) {
-    import_.diagnostics().Count(kEndWithoutStart, PlaceOf(end.file, end.line),
-                                "event {} ends but never began; a part of a split trace may be missing",
-                                end.start_id);
+    import_.diagnostics().Count(
+        kEndWithoutStart, PlaceOf(end.file, end.line),
+        "event {} ends but never began; a part of a split trace may be missing", end.start_id);
     if (end.row != kNoTrack) trace_.MarkLoss(end.row, "some spans have no start");
   }
   if (inference_) inference_->Finish();

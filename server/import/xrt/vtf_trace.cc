@@ -18,8 +18,8 @@ namespace {
 
 enum class Section : uint8_t { kHeader, kStructure, kMapping, kEvents, kDependencies };
 
-constexpr std::array<std::string_view, 5> kSectionNames = {"HEADER", "STRUCTURE", "MAPPING", "EVENTS",
-                                                           "DEPENDENCIES"};
+constexpr std::array<std::string_view, 5> kSectionNames = {"HEADER", "STRUCTURE", "MAPPING",
+                                                           "EVENTS", "DEPENDENCIES"};
 
 std::optional<Section> SectionOpenedBy(const Row& row) {
   for (size_t i = 0; row.size() == 1 && i < kSectionNames.size(); ++i) {
@@ -33,7 +33,8 @@ int64_t PartNumber(const FileHead& head) {
   static const RE2 kFirstEvent(R"((?i)[\r\n]"?EVENTS\W+(\d+))", RE2::Latin1);
   static const RE2 kNumberedName(R"(^(\d{1,9})-)");
   int64_t number = 0;
-  if (RE2::PartialMatch({head.bytes.data(), head.bytes.size()}, kFirstEvent, &number)) return number;
+  if (RE2::PartialMatch({head.bytes.data(), head.bytes.size()}, kFirstEvent, &number))
+    return number;
   RE2::PartialMatch(std::string(BaseName(head.path)), kNumberedName, &number);
   return INT64_MAX / 2 + number;
 }
@@ -94,7 +95,8 @@ class VtfReader {
     }
     RETURN_IF_ERROR(lines.status());
     // The Vitis AI tracer leaves out the last section.
-    const Section last = identity_.layer == v1::LAYER_VART ? Section::kEvents : Section::kDependencies;
+    const Section last =
+        identity_.layer == v1::LAYER_VART ? Section::kEvents : Section::kDependencies;
     if (section_ < last || cut_in_line) {
       import_.MarkCutOff(lines.place(), fmt::format("in its {} section",
                                                     kSectionNames[static_cast<size_t>(section_)]));
@@ -188,7 +190,8 @@ class VtfReader {
       // Each card has a file and a clock of its own, but cards of one kind have one name.
       const std::string kind = platform.empty() ? "device" : platform;
       std::string name = kind;
-      for (int number = 2; std::ranges::count(profile.clocks(), name, &v1::Clock::name) > 0; ++number) {
+      for (int number = 2; std::ranges::count(profile.clocks(), name, &v1::Clock::name) > 0;
+           ++number) {
         name = fmt::format("{} #{}", kind, number);
       }
       return import_.trace().Clock(name, v1::CLOCK_KIND_DEVICE);

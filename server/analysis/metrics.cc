@@ -1,0 +1,172 @@
+#include "server/analysis/metrics.h"
+
+#include <map>
+#include <set>
+
+#include <fmt/format.h>
+
+#include "base/text.h"
+#include "server/analysis/summary/reported_tables.h"
+#include "server/model/reported.h"
+
+namespace fabscope {
+namespace {
+
+// Metrics named `prefix`.`column`, one for each row of a table.
+struct MetricFamily {
+  std::string_view prefix;
+  std::string_view table;
+  // Their cells, joined by spaces, make the subject.
+  std::vector<std::string_view> subject;
+  // The column that counts, which is a metric too, then the others.
+  std::vector<std::string_view> columns;
+};
+
+const std::vector<MetricFamily>& MetricFamilies() {
+  static const std::vector<MetricFamily> kFamilies = {
+      {"api", "opencl_api_calls", {"function"}, {"calls", "total_ms", "mean_ms"}},
+      {"api", "native_api_calls", {"function"}, {"calls", "total_ms", "mean_ms"}},
+      {"api", "hal_api_calls", {"function"}, {"calls", "total_ms", "mean_ms"}},
+      {"kernel",
+       "kernels",
+       {"kernel"},
+       {"enqueues", "total_ms", "mean_ms", "min_ms", "max_ms", "busy_ms", "p50_ms", "p95_ms",
+        "p99_ms"}},
+      {"cu",
+       "compute_units",
+       {"compute_unit"},
+       {"calls", "total_ms", "mean_ms", "min_ms", "max_ms", "p50_ms", "p95_ms", "p99_ms",
+        "utilization_pct", "recorded_ms", "clock_mhz"}},
+      {"cu",
+       "cu_stalls",
+       {"compute_unit"},
+       {"", "dataflow_stall_ms", "memory_stall_ms", "pipe_stall_ms"}},
+      {"stall", "cu_stalls", {"compute_unit", "kind"}, {"count", "busy_ms", "stall_pct"}},
+      {"transfer",
+       "host_transfers",
+       {"direction"},
+       {"transfers", "total_ms", "mean_ms", "busy_ms", "mean_kb", "rate_mb_s"}},
+      {"port", "kernel_transfers", {"port", "direction"}, {"transfers", "mean_kb", "rate_mb_s"}},
+      {"range",
+       "user_ranges",
+       {"label"},
+       {"count", "total_ms", "mean_ms", "p50_ms", "p95_ms", "p99_ms"}},
+      {"event", "user_events", {"label"}, {"count"}},
+      {"dpu", "dpu", {"kernel"}, {"calls", "mean_ms"}},
+      {"device", "devices", {"device"}, {"", "active_ms"}},
+      {"power", "power", {"device"}, {"", "mean_w", "peak_w", "energy_j"}},
+      {"phase", "wall_time", {"phase"}, {"", "time_ms"}},
+      {"phase", "active_window", {"phase"}, {"", "time_ms"}},
+  };
+  return kFamilies;
+}
+
+// One figure for rows with one subject, as legacy summaries have for each object of a kernel.
+std::optional<double> Combine(const std::vector<RowView>& rows, std::string_view column,
+                              std::string_view count_column) {
+  if (rows.size() == 1) return rows.front().Number(column);
+  const bool adds = column == count_column || column == "total_ms" || column.ends_with("stall_ms");
+  std::optional<double> combined;
+  double count = 0;
+  for (const RowView& row : rows) {
+    const std::optional<double> value = row.Number(column);
+    if (!value) continue;
+    const double weight = adds ? 1 : row.Number(count_column).value_or(0);
+    count += weight;
+    if (column == "min_ms") {
+      combined = std::min(combined.value_or(*value), *value);
+    } else if (column == "max_ms") {
+      combined = std::max(combined.value_or(*value), *value);
+    } else if (adds || column.starts_with("mean_")) {
+      combined = combined.value_or(0) + weight * *value;
+    }
+  }
+  if (!combined || !column.starts_with("mean_")) return combined;
+  return *combined / count;
+}
+
+class MetricList {
+ public:
+  void Add(std::string name, std::string_view subject, std::optional<double> value,
+           v1::Source source, const v1::Table* table = nullptr) {
+    if (!value || !std::isfinite(*value)) return;
+    v1::Metric metric;
+    metric.set_name(std::move(name));
+    metric.set_subject(std::string(subject));
+    metric.set_value(*value);
+    metric.set_source(source);
+    metric.set_quality(table != nullptr ? table->quality() : v1::QUALITY_GOOD);
+    if (table != nullptr) metric.set_caveat(fmt::format("{}", fmt::join(table->caveats(), " ")));
+    metrics_.try_emplace({metric.name(), metric.subject(), source}, metric);
+  }
+
+  void AddFamily(const MetricFamily& family, const v1::Table& table) {
+    std::map<std::string, std::map<std::string_view, std::vector<RowView>>> by_subject;
+    for (const RowView row : RowsOf(table)) {
+      std::vector<std::string_view> parts;
+      for (const std::string_view column : family.subject) {
+        if (!row.Text(column).empty()) parts.push_back(row.Text(column));
+      }
+      by_subject[fmt::format("{}", fmt::join(parts, " "))][row.Text("device")].push_back(row);
+    }
+    for (const auto& [subject, by_device] : by_subject) {
+      for (const auto& [device, rows] : by_device) {
+        for (const std::string_view column : family.columns) {
+          Add(fmt::format("{}.{}", family.prefix, column),
+              by_device.size() > 1 ? fmt::format("{}/{}", device, subject) : subject,
+              Combine(rows, column, family.columns.front()), table.source(), &table);
+        }
+      }
+    }
+  }
+
+  std::vector<v1::Metric> Take() && {
+    std::vector<v1::Metric> list;
+    list.reserve(metrics_.size());
+    for (auto& [key, metric] : metrics_) list.push_back(std::move(metric));
+    return list;
+  }
+
+ private:
+  std::map<std::tuple<std::string, std::string, v1::Source>, v1::Metric> metrics_;
+};
+
+}  // namespace
+
+std::vector<v1::Metric> DeriveMetrics(const Profile& profile, const Tables& trace_tables) {
+  MetricList metrics;
+  const Tables reported = UniformReportedTables(profile);
+  for (const Tables* tables : {&reported, &trace_tables}) {
+    for (const MetricFamily& family : MetricFamilies()) {
+      if (const v1::Table* table = FindTable(*tables, family.table))
+        metrics.AddFamily(family, *table);
+    }
+  }
+  metrics.Add("run.duration_ms", "", ReportedDurationMs(profile), v1::SOURCE_REPORTED);
+  if (const v1::Table* wall = FindTable(trace_tables, "wall_time")) {
+    double total = 0;
+    for (const RowView row : RowsOf(*wall)) total += row.Number("time_ms").value_or(0);
+    metrics.Add("run.duration_ms", "", total, v1::SOURCE_TRACE, wall);
+  }
+  for (const auto& [device, value] : ParametersNamed(profile, "DEVICE_EXEC_TIME")) {
+    metrics.Add("device.active_ms", device, ParseDouble(value), v1::SOURCE_REPORTED);
+  }
+  for (const v1::Build& build : profile.environment().builds()) {
+    for (const v1::BuildStep& step : build.steps()) {
+      if (!step.has_duration_ms()) continue;
+      metrics.Add("build.step_ms", fmt::format("{} {}", build.xclbin(), step.name()),
+                  step.duration_ms(), v1::SOURCE_REPORTED);
+    }
+  }
+  return std::move(metrics).Take();
+}
+
+std::string DerivePlatform(const v1::Environment& environment) {
+  std::set<std::string_view> kinds;
+  for (const std::string& device : environment.devices()) kinds.insert(WithoutDeviceIndex(device));
+  std::string platform = fmt::format("{}", fmt::join(kinds, "+"));
+  if (!environment.xsa().empty()) platform += (platform.empty() ? "" : "/") + environment.xsa();
+  return ToText(platform, 500);
+}
+
+}  // namespace fabscope

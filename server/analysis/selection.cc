@@ -1,0 +1,66 @@
+#include "server/analysis/selection.h"
+
+#include <algorithm>
+
+#include <absl/strings/str_join.h>
+
+#include "base/status.h"
+#include "base/text.h"
+#include "server/model/clock.h"
+
+namespace fabscope {
+namespace {
+
+bool MatchesAny(std::string_view text,
+                const google::protobuf::RepeatedPtrField<std::string>& patterns) {
+  const std::string lower = Lower(text);
+  return patterns.empty() || std::ranges::any_of(patterns, [&](const std::string& pattern) {
+           size_t at = 0;
+           for (const std::string_view part : Split(pattern, '*')) {
+             at = lower.find(Lower(part), at);
+             if (at == std::string::npos) return false;
+             at += part.size();
+           }
+           return true;
+         });
+}
+
+}  // namespace
+
+Selection Selection::OfTracks(const Profile& profile, const std::vector<TrackId>& tracks) {
+  Selection selection{.tracks = std::vector<bool>(profile.tracks_size())};
+  for (const TrackId track : tracks) selection.tracks[track] = true;
+  return selection;
+}
+
+absl::StatusOr<Selection> Selection::Of(const Profile& profile, const v1::Window& window,
+                                        const v1::SpanFilter& filter) {
+  Selection selection;
+  if (window.has_start()) selection.start = std::clamp(window.start(), -2 * kMaxTime, 2 * kMaxTime);
+  if (window.has_end()) selection.end = std::clamp(window.end(), -2 * kMaxTime, 2 * kMaxTime);
+  if (selection.end <= selection.start) {
+    return Fail(v1::ERROR_REASON_BAD_REQUEST, "the window must end after it starts");
+  }
+  const auto& clocks = profile.clocks();
+  const auto axis =
+      std::ranges::find(clocks, window.clock().empty() ? "host" : window.clock(), &v1::Clock::name);
+  if (axis == clocks.end()) {
+    return Fail(v1::ERROR_REASON_BAD_REQUEST,
+                "the run has no clock '{}'; `fabscope tracks` lists them", Excerpt(window.clock()));
+  }
+  const bool any_axis = !selection.has_window() && window.clock().empty();
+  for (const v1::Track& track : profile.tracks()) {
+    const v1::Clock& clock = clocks[track.clock()];
+    const bool on_axis =
+        any_axis || &clock == &*axis || (IsOnHostAxis(clock) && IsOnHostAxis(*axis));
+    selection.tracks.push_back(on_axis &&
+                               MatchesAny(absl::StrJoin(track.path(), "/"), filter.tracks()));
+  }
+  if (filter.names().empty()) return selection;
+  for (const std::string& name : profile.names()) {
+    selection.names.push_back(MatchesAny(name, filter.names()));
+  }
+  return selection;
+}
+
+}  // namespace fabscope

@@ -1,0 +1,64 @@
+// Splits a run's wall time into parts that add up to it.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "server/analysis/selection.h"
+
+namespace fabscope {
+
+struct Phases {
+  int64_t active() const { return compute + transfer + both + host + untraced; }
+  int64_t wall() const { return setup + load + active() + teardown; }
+
+  int64_t setup = 0;
+  int64_t load = 0;
+  int64_t teardown = 0;
+  // The active window, from the first transfer or kernel to the last, less any load inside it.
+  int64_t compute = 0;
+  int64_t transfer = 0;
+  int64_t both = 0;
+  int64_t host = 0;
+  int64_t untraced = 0;
+};
+
+class PhaseSweep {
+ public:
+  PhaseSweep(const Profile& profile, const Selection& selection);
+
+  // Takes spans of any track, in the order of their starts.
+  void Add(TrackId track, const Span& span) {
+    const Work work = span.Is(kLoadsDesign) && work_[track] == kHost ? kLoad : work_[track];
+    if (work == kNoWork || span.end() <= busy_until_[work]) return;
+    if (span.start > busy_until_[work]) AdvanceTo(span.start);
+    busy_until_[work] = span.end();
+  }
+
+  Phases Finish();
+
+  // Whether spans of this track count for anything.
+  bool Uses(TrackId track) const { return work_[track] != kNoWork; }
+
+  // Whether compute is what the device traced, and not the enqueues, which include waiting.
+  bool computes_from_device() const { return computes_from_device_; }
+
+ private:
+  enum Work : uint8_t { kLoad, kCompute, kTransfer, kHost, kNoWork };
+
+  void AdvanceTo(int64_t time);
+
+  std::vector<Work> work_;
+  bool computes_from_device_ = false;
+  int64_t now_ = 0;
+  int64_t end_ = 0;
+  std::array<int64_t, kNoWork> busy_until_{};
+  // Since the last transfer or kernel. Only the next one shows that it lay in the active window.
+  int64_t pending_host_ = 0;
+  int64_t pending_untraced_ = 0;
+  Phases phases_;
+};
+
+}  // namespace fabscope

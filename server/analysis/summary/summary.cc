@@ -1,0 +1,242 @@
+#include "server/analysis/summary/summary.h"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <set>
+
+#include <fmt/format.h>
+
+#include "base/status.h"
+#include "base/text.h"
+#include "server/analysis/summary/reported_tables.h"
+#include "server/analysis/summary/table_catalog.h"
+#include "server/analysis/summary/trace_tables.h"
+
+namespace fabscope {
+namespace {
+
+constexpr int kMaxRows = 1000;
+
+const v1::Table* FindFilled(const Tables& tables, std::string_view id) {
+  const v1::Table* table = FindTable(tables, id);
+  return table != nullptr && table->rows_size() > 0 ? table : nullptr;
+}
+
+// The summary and the trace each read the clock, up to about this far apart on each call.
+bool TotalsAgree(double reported_ms, double traced_ms, double count) {
+  return std::abs(reported_ms - traced_ms) <= 0.01 * reported_ms + 0.12 * count;
+}
+
+// The vendor's table with the columns that only the trace has. Nothing if the two disagree, since
+// percentiles of other spans, or in another kind of time, would then mislead.
+std::optional<v1::Table> JoinTables(const TableKind& kind, const v1::Table& reported,
+                                    const v1::Table& traced) {
+  if (traced.quality() != v1::QUALITY_GOOD || reported.caveats_size() > 0) return std::nullopt;
+  std::map<std::string_view, RowView> by_key;
+  for (const RowView row : RowsOf(traced)) {
+    if (!by_key.emplace(row.Text(kind.key_column), row).second) return std::nullopt;
+  }
+  v1::Table joined = reported;
+  std::vector<std::string> added;
+  for (const v1::Column& column : traced.columns()) {
+    const std::string& id = column.id();
+    const bool same_as_total =
+        id == "busy_ms" && kind.id != "kernels" && kind.id != "host_transfers";
+    if (!same_as_total && (id == "busy_ms" || id == "utilization_pct" || id.starts_with("p5") ||
+                           id.starts_with("p9"))) {
+      added.push_back(id);
+      *joined.add_columns() = column;
+    }
+  }
+  for (int i = 0; i < reported.rows_size(); ++i) {
+    const RowView row(reported, i);
+    const double count = row.Number(kind.count_column).value_or(0);
+    const auto partner = by_key.extract(row.Text(kind.key_column));
+    const std::optional<double> total = row.Number("total_ms");
+    if (partner.empty()
+            ? count > 0
+            : partner.mapped().Number(kind.count_column) != count ||
+                  (total &&
+                   !TotalsAgree(*total, partner.mapped().Number("total_ms").value_or(0), count))) {
+      return std::nullopt;
+    }
+    for (const std::string& id : added) {
+      *joined.mutable_rows(i)->add_values() =
+          partner.empty() ? Cell().value() : partner.mapped().Value(id);
+    }
+  }
+  return joined;
+}
+
+class SummaryMaker {
+ public:
+  SummaryMaker(const Profile& profile, const v1::GetSummaryRequest& request, bool partial)
+      : profile_(profile), request_(request), partial_(partial) {}
+
+  void AddReported() {
+    for (const v1::Table& table : profile_.reported_tables()) Add(table);
+    for (const TableKind& kind : TableKinds()) {
+      if (kind.id != "wall_time" && FindTable(profile_.reported_tables(), kind.id) == nullptr)
+        AddEmpty(kind);
+    }
+  }
+
+  void AddTraced(const Tables& traced) {
+    for (const TableKind& kind : TableKinds()) {
+      const v1::Table* table = FindFilled(traced, kind.id);
+      table != nullptr ? Add(*table) : AddEmpty(kind);
+    }
+  }
+
+  void AddBestOfBoth(const Tables& traced) {
+    const Tables reported = UniformReportedTables(profile_);
+    for (const TableKind& kind : TableKinds()) {
+      AddBest(kind, FindFilled(reported, kind.id), FindFilled(traced, kind.id));
+    }
+    for (const v1::Table& table : reported) {
+      // These repeat other tables, or are the runtime's notes to itself.
+      const std::string& id = table.id();
+      const bool redundant = id == "parameters" || id == "host_reads" || id == "host_writes" ||
+                             id == "top_reads_2" || id == "top_writes_2" || table.rows_size() == 0;
+      if (FindTableKind(id) == nullptr && (!redundant || IsNamed(id))) Add(table);
+    }
+  }
+
+  absl::StatusOr<v1::Summary> Finish() && {
+    for (const std::string& id : request_.tables()) {
+      if (FindTable(summary_.tables(), id) != nullptr) continue;
+      std::set<std::string_view> known;
+      for (const TableKind& kind : TableKinds()) known.insert(kind.id);
+      for (const v1::Table& table : profile_.reported_tables()) known.insert(table.id());
+      if (known.contains(id)) {
+        AddEmpty({.id = id, .title = TitleOfTable(id)});
+        continue;
+      }
+      return Fail(v1::ERROR_REASON_BAD_REQUEST, "there is no table '{}'; the tables are {}",
+                  Excerpt(id), fmt::join(known, ", "));
+    }
+    for (const v1::Diagnostic& diagnostic : profile_.diagnostics()) {
+      if (diagnostic.severity() != v1::SEVERITY_INFO) *summary_.add_diagnostics() = diagnostic;
+    }
+    return std::move(summary_);
+  }
+
+ private:
+  bool IsNamed(std::string_view id) const { return std::ranges::count(request_.tables(), id) > 0; }
+
+  void AddBest(const TableKind& kind, const v1::Table* reported, const v1::Table* traced) {
+    if (reported == nullptr && traced == nullptr) return AddEmpty(kind);
+    if (reported == nullptr) return Add(*traced);
+    if (traced == nullptr) return Add(*reported);
+    if (reported->quality() == v1::QUALITY_WRONG) {
+      v1::Table table = *traced;
+      AddNote(table, "Shown in place of the reported table. " + reported->caveats(0));
+      return Add(std::move(table));
+    }
+    if (kind.id.starts_with("top_") && request_.top_count() > 0) return Add(*traced);
+    if (kind.key_column.empty()) return Add(*reported);
+    if (std::optional<v1::Table> joined = JoinTables(kind, *reported, *traced))
+      return Add(*std::move(joined));
+    Add(*reported);
+    Add(*traced);
+  }
+
+  void Add(v1::Table table) {
+    if (!request_.tables().empty() && !IsNamed(table.id())) return;
+    if (request_.source() != v1::SOURCE_REPORTED && FindTableKind(table.id()) != nullptr) {
+      table.set_title(std::string(TitleOfTable(table.id())));
+    }
+    if (table.rows_size() == 0 && table.empty_reason().empty()) {
+      const TableKind* kind = FindTableKind(table.id());
+      table.set_empty_reason(WhyEmpty(kind != nullptr ? *kind : TableKind()));
+    }
+    if (table.id() == "kernels" && FindColumn(table, "busy_ms")) {
+      AddNote(table,
+              "Total adds up every enqueue with its wait in the queue; Busy counts overlaps once.");
+    }
+    if (table.source() == v1::SOURCE_TRACE && table.rows_size() > kMaxRows) {
+      table.set_omitted_rows(table.omitted_rows() + table.rows_size() - kMaxRows);
+      table.mutable_rows()->DeleteSubrange(kMaxRows, table.rows_size() - kMaxRows);
+    }
+    *summary_.add_tables() = std::move(table);
+  }
+
+  void AddEmpty(const TableKind& kind) {
+    if (!IsNamed(kind.id) && kind.how_to_fill.empty()) return;
+    v1::Table table = MakeTable(kind.id, kind.title, v1::SOURCE_UNSPECIFIED, {});
+    table.set_empty_reason(WhyEmpty(kind));
+    Add(std::move(table));
+  }
+
+  std::string WhyEmpty(const TableKind& kind) const {
+    if (partial_ && profile_.chunks_size() > 0)
+      return "No span of this kind is in the window and filter.";
+    std::string cause = "The run recorded none";
+    if (request_.source() == v1::SOURCE_REPORTED) cause = "The vendor's summary has none";
+    if (request_.source() == v1::SOURCE_TRACE || partial_) cause = "The trace has none";
+    if (profile_.aborted()) cause = "The run was aborted and left none";
+    if (kind.how_to_fill.empty()) return cause + ".";
+    const bool needs_monitors = kind.how_to_fill.find("v++") != std::string_view::npos;
+    if (needs_monitors && profile_.environment().target() == v1::TARGET_SOFTWARE_EMULATION) {
+      cause += ", and software emulation has no monitors";
+    }
+    return fmt::format("{}. If the program has any: {}.", cause, kind.how_to_fill);
+  }
+
+  const Profile& profile_;
+  const v1::GetSummaryRequest& request_;
+  // The request is about a part of the run.
+  bool partial_;
+  v1::Summary summary_;
+};
+
+}  // namespace
+
+absl::StatusOr<v1::Summary> Summarize(const TraceReader& reader, const Tables& whole_run,
+                                      const v1::GetSummaryRequest& request) {
+  const v1::Source source = request.source();
+  const bool partial = request.window().ByteSizeLong() > 0 || request.filter().ByteSizeLong() > 0;
+  if (request.top_count() < 0 || request.top_count() > kMaxRows) {
+    return Fail(v1::ERROR_REASON_BAD_REQUEST, "the top count must be from 0 to {}", kMaxRows);
+  }
+  if (source == v1::SOURCE_USER || !v1::Source_IsValid(source)) {
+    return Fail(v1::ERROR_REASON_BAD_REQUEST, "a summary's source is either reported or trace");
+  }
+  if (partial && source == v1::SOURCE_REPORTED) {
+    return Fail(
+        v1::ERROR_REASON_BAD_REQUEST,
+        "reported figures cover the whole run; leave out the source, or the window and filter");
+  }
+  Tables computed;
+  const bool compute = source != v1::SOURCE_REPORTED && (partial || request.top_count() > 0);
+  if (compute) {
+    ASSIGN_OR_RETURN(const Selection selection,
+                     Selection::Of(reader.profile(), request.window(), request.filter()));
+    ASSIGN_OR_RETURN(computed, ComputeTraceTables(reader, selection,
+                                                  request.top_count() > 0 ? request.top_count()
+                                                                          : kDefaultTopCount));
+  }
+  if (request.filter().ByteSizeLong() > 0) {
+    // With some spans left out, their time would pass for idle.
+    computed.erase(std::remove_if(computed.begin(), computed.end(),
+                                  [](const v1::Table& table) {
+                                    return table.id() == "wall_time" ||
+                                           table.id() == "active_window";
+                                  }),
+                   computed.end());
+  }
+
+  SummaryMaker maker(reader.profile(), request, partial);
+  const Tables& traced = compute ? computed : whole_run;
+  if (source == v1::SOURCE_REPORTED) {
+    maker.AddReported();
+  } else if (source == v1::SOURCE_TRACE || partial) {
+    maker.AddTraced(traced);
+  } else {
+    maker.AddBestOfBoth(traced);
+  }
+  return std::move(maker).Finish();
+}
+
+}  // namespace fabscope

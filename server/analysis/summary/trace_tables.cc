@@ -1,0 +1,331 @@
+#include "server/analysis/summary/trace_tables.h"
+
+#include <algorithm>
+#include <functional>
+#include <span>
+
+#include <fmt/format.h>
+
+#include "base/enum_words.h"
+#include "base/status.h"
+#include "base/text.h"
+#include "server/analysis/summary/table_catalog.h"
+#include "server/analysis/summary/trace_scan.h"
+#include "server/model/clock.h"
+
+namespace fabscope {
+namespace {
+
+// Beyond this a table is of no use to anyone, and would only fill the database.
+constexpr size_t kMaxStoredRows = 10'000;
+
+template <typename Nanoseconds>
+double Ms(Nanoseconds time) {
+  return static_cast<double>(time) / kNsPerMs;
+}
+
+template <typename Part, typename Whole>
+double Percent(Part part, Whole whole) {
+  return 100 * static_cast<double>(part) / static_cast<double>(whole);
+}
+
+std::string ActivityWord(const v1::Track& track) {
+  std::string word = WordOf(track.activity());
+  std::ranges::replace(word, '_', ' ');
+  return word;
+}
+
+// As the vendor writes it.
+std::string Direction(const v1::Track& track) {
+  return v1::Activity_Name(track.activity()).substr(std::string_view("ACTIVITY_").size());
+}
+
+std::string PortName(const v1::Track& track) {
+  return track.compute_unit().empty() ? track.port() : track.compute_unit() + "/" + track.port();
+}
+
+class TableMaker {
+ public:
+  TableMaker(const Profile& profile, TraceScan scan) : profile_(profile), scan_(std::move(scan)) {}
+
+  Tables Make() && {
+    AddPhases();
+    AddHostTables();
+    AddDeviceTables();
+    AddTopTables();
+    AddCounters();
+    return std::move(tables_);
+  }
+
+ private:
+  using CellsOf = std::function<std::vector<Cell>(const SpanGroup&, const v1::Track&)>;
+
+  v1::Table& NewTable(std::string_view id, const std::vector<ColumnSpec>& columns) {
+    return *tables_.Add() = MakeTable(id, TitleOfTable(id), v1::SOURCE_TRACE, columns);
+  }
+
+  void AddTrackCaveats(v1::Table& table, const std::string& source_table) {
+    for (const TrackId id : scan_.tracks[source_table]) {
+      const v1::Track& track = profile_.tracks(id);
+      const v1::Clock& clock = profile_.clocks(track.clock());
+      if (!track.loss().empty()) {
+        AddCaveat(table, v1::QUALITY_INCOMPLETE, fmt::format("Incomplete: {}.", track.loss()));
+      }
+      if (track.span_count() == 0) continue;
+      if (track.inferred())
+        AddNote(table, "Kernel runs are inferred from the calls that start and await them.");
+      if (clock.kind() == v1::CLOCK_KIND_SIMULATED)
+        AddNote(table, "Times are simulated, not wall time.");
+      if (HasWrongRate(clock)) {
+        AddNote(table,
+                fmt::format("Device times are multiplied by {:.3f} to match the host's clock.",
+                            clock.correction().rate()));
+      }
+    }
+  }
+
+  // Rows of `before`, the count, the statistics of the durations, and `after`. Null if it has none.
+  v1::Table* AddGroups(const std::string& id, std::vector<ColumnSpec> columns,
+                       const ColumnSpec& count, const CellsOf& before,
+                       const std::vector<ColumnSpec>& more_columns = {},
+                       const CellsOf& after = nullptr) {
+    std::vector<SpanGroup>& groups = scan_.groups[id];
+    if (groups.empty()) return nullptr;
+    columns.insert(columns.end(), {count,
+                                   {"total_ms", "Total", "ms"},
+                                   {"busy_ms", "Busy", "ms"},
+                                   {"min_ms", "Min", "ms"},
+                                   {"mean_ms", "Mean", "ms"},
+                                   {"max_ms", "Max", "ms"},
+                                   {"p50_ms", "p50", "ms"},
+                                   {"p95_ms", "p95", "ms"},
+                                   {"p99_ms", "p99", "ms"}});
+    columns.insert(columns.end(), more_columns.begin(), more_columns.end());
+    v1::Table& table = NewTable(id, columns);
+    std::ranges::stable_sort(groups, std::greater(), &SpanGroup::total);
+    for (SpanGroup& group : std::span(groups).first(std::min(groups.size(), kMaxStoredRows))) {
+      const v1::Track& track = profile_.tracks(group.track);
+      std::vector<Cell> cells = before(group, track);
+      const auto [p50, p95, p99] = group.percentiles.Finish();
+      cells.insert(cells.end(), {group.count, Ms(group.total), Ms(group.busy), Ms(group.min),
+                                 Ms(group.whole_total) / static_cast<double>(group.count),
+                                 Ms(group.max), Ms(p50), Ms(p95), Ms(p99)});
+      if (after) std::ranges::copy(after(group, track), std::back_inserter(cells));
+      AddRow(table, cells);
+    }
+    table.set_omitted_rows(static_cast<int32_t>(groups.size()) - table.rows_size());
+    AddTrackCaveats(table, id);
+    return &table;
+  }
+
+  void AddPhases() {
+    const Phases& phases = scan_.phases;
+    const std::vector<std::string> sources = {"opencl_api_calls", "native_api_calls",
+                                              "hal_api_calls",    "kernels",
+                                              "compute_units",    "host_transfers"};
+    if (phases.wall() == 0 ||
+        std::ranges::all_of(sources, [&](auto& id) { return scan_.groups[id].empty(); })) {
+      return;
+    }
+    using Parts = std::vector<std::pair<const char*, int64_t>>;
+    const auto add = [&](std::string_view id, int64_t whole, const Parts& parts) -> v1::Table& {
+      v1::Table& table = NewTable(
+          id, {{"phase", "Phase"}, {"time_ms", "Time", "ms"}, {"share_pct", "Share", "%"}});
+      for (const auto& [name, time] : parts) AddRow(table, {name, Ms(time), Percent(time, whole)});
+      for (const std::string& source : sources) AddTrackCaveats(table, source);
+      return table;
+    };
+    v1::Table& wall = add("wall_time", phases.wall(),
+                          {{"set-up", phases.setup},
+                           {"xclbin load", phases.load},
+                           {"active window", phases.active()},
+                           {"teardown", phases.teardown}});
+    if (std::ranges::all_of(std::span(sources).first(3),
+                            [&](auto& id) { return scan_.groups[id].empty(); })) {
+      AddNote(wall, "No host calls are traced, so loading the xclbin counts as set-up.");
+    }
+    if (phases.active() == 0) return AddNote(wall, "No transfer or kernel is traced here.");
+    v1::Table& active = add("active_window", phases.active(),
+                            {{"compute", phases.compute},
+                             {"transfer", phases.transfer},
+                             {"compute and transfer", phases.both},
+                             {"host calls", phases.host},
+                             {"untraced", phases.untraced}});
+    if (!scan_.computes_from_device) {
+      AddNote(active,
+              "Compute is the time with a kernel enqueued, as the device's trace is absent or "
+              "partial.");
+    }
+  }
+
+  void AddHostTables() {
+    const CellsOf name = [&](const SpanGroup& group, const v1::Track&) -> std::vector<Cell> {
+      return {profile_.names(group.name)};
+    };
+    for (const char* id :
+         {"opencl_api_calls", "low_overhead_api_calls", "native_api_calls", "hal_api_calls"}) {
+      AddGroups(id, {{"function", "Function"}}, {"calls", "Calls"}, name);
+    }
+    AddGroups("kernels", {{"kernel", "Kernel"}}, {"enqueues", "Enqueues"}, name);
+    AddGroups(
+        "host_transfers", {{"direction", "Direction"}}, {"transfers", "Transfers"},
+        [](const SpanGroup&, const v1::Track& track) -> std::vector<Cell> {
+          return {Direction(track)};
+        },
+        {{"total_mb", "Data", "MB"}, {"mean_kb", "Mean size", "KB"}, {"rate_mb_s", "Rate", "MB/s"}},
+        [](const SpanGroup& group, const v1::Track&) -> std::vector<Cell> {
+          const double bytes = group.bytes.value_or(NAN);
+          return {bytes / 1e6, bytes / 1e3 / static_cast<double>(group.count),
+                  1e3 * bytes / group.whole_total};
+        });
+    AddGroups("user_ranges", {{"label", "Label"}, {"tooltip", "Tooltip"}}, {"count", "Count"},
+              [&](const SpanGroup& group, const v1::Track&) -> std::vector<Cell> {
+                return {profile_.names(group.name), profile_.names(group.detail)};
+              });
+    std::vector<SpanGroup>& events = scan_.groups["user_events"];
+    if (events.empty()) return;
+    v1::Table& table = NewTable("user_events", {{"label", "Label"}, {"count", "Count"}});
+    std::ranges::stable_sort(events, std::greater(), &SpanGroup::count);
+    for (const SpanGroup& group :
+         std::span(events).first(std::min(events.size(), kMaxStoredRows))) {
+      AddRow(table, {profile_.names(group.name), group.count});
+    }
+    table.set_omitted_rows(static_cast<int32_t>(events.size()) - table.rows_size());
+    AddTrackCaveats(table, "user_events");
+  }
+
+  void AddDeviceTables() {
+    const ColumnSpec device{"device", "Device"};
+    const ColumnSpec unit{"compute_unit", "Compute unit"};
+    std::map<std::pair<std::string, std::string>, int64_t> busy_of_unit;
+    for (SpanGroup& group : scan_.groups["compute_units"]) {
+      const v1::Track& track = profile_.tracks(group.track);
+      busy_of_unit[{track.device(), track.compute_unit()}] = group.busy;
+      // The vendor's counters also count overlapping executions of one unit once.
+      group.total = static_cast<double>(group.busy);
+    }
+    AddGroups(
+        "compute_units", {device, unit, {"kernel", "Kernel"}}, {"calls", "Calls"},
+        [](const SpanGroup&, const v1::Track& track) -> std::vector<Cell> {
+          return {track.device(), track.compute_unit(), track.kernel()};
+        },
+        {{"utilization_pct", "Use of active window", "%"},
+         {"recorded_ms", "Total as recorded", "ms"}},
+        [&](const SpanGroup& group, const v1::Track& track) -> std::vector<Cell> {
+          const v1::Clock& clock = profile_.clocks(track.clock());
+          const double use = std::min(Percent(group.busy, scan_.phases.active()), 100.0);
+          return {IsOnHostAxis(clock) ? use : NAN,
+                  Ms(group.busy) / (clock.has_correction() ? clock.correction().rate() : 1)};
+        });
+    AddGroups(
+        "cu_stalls", {device, unit, {"kind", "Kind"}}, {"count", "Count"},
+        [](const SpanGroup&, const v1::Track& track) -> std::vector<Cell> {
+          return {track.device(), track.compute_unit(), ActivityWord(track)};
+        },
+        {{"stall_pct", "Of running time", "%"}},
+        [&](const SpanGroup& group, const v1::Track& track) -> std::vector<Cell> {
+          return {Percent(group.busy, busy_of_unit[{track.device(), track.compute_unit()}])};
+        });
+    v1::Table* ports = AddGroups(
+        "kernel_transfers",
+        {device, {"port", "Port"}, {"memory", "Memory"}, {"direction", "Direction"}},
+        {"transfers", "Bursts"}, [](const SpanGroup&, const v1::Track& track) -> std::vector<Cell> {
+          return {track.device(), PortName(track), track.memory(), Direction(track)};
+        });
+    if (ports != nullptr) AddNote(*ports, "Bursts carry no size, and a coarse trace merges them.");
+    AddGroups("streams", {device, {"port", "Stream"}, {"kind", "Kind"}}, {"count", "Count"},
+              [](const SpanGroup&, const v1::Track& track) -> std::vector<Cell> {
+                return {track.device(), PortName(track), ActivityWord(track)};
+              });
+    AddGroups("functions", {unit, {"function", "Function"}}, {"calls", "Calls"},
+              [&](const SpanGroup& group, const v1::Track& track) -> std::vector<Cell> {
+                return {track.compute_unit(), profile_.names(group.name)};
+              });
+    if (scan_.groups["kernels"].empty()) return;
+    v1::Table& table = NewTable("devices", {device, {"active_ms", "First to last enqueue", "ms"}});
+    const auto& known = profile_.environment().devices();
+    for (const auto& [name, window] : scan_.device_windows) {
+      if (window.first > window.second) continue;
+      AddRow(table, {name.empty() && known.size() == 1 ? known[0] : name,
+                     Ms(window.second - window.first)});
+    }
+    AddTrackCaveats(table, "kernels");
+  }
+
+  void AddTopTables() {
+    const ColumnSpec start{"start_ms", "Start", "ms"};
+    const ColumnSpec duration{"duration_ms", "Duration", "ms"};
+    for (const auto& [id, spans] : scan_.longest) {
+      if (spans.empty()) continue;
+      const bool of_kernels = id == "top_kernels";
+      v1::Table& table =
+          of_kernels ? NewTable(id, {{"kernel", "Kernel"}, {"device", "Device"}, start, duration})
+                     : NewTable(id, {{"address", "Address"},
+                                     {"memory", "Memory"},
+                                     start,
+                                     duration,
+                                     {"size_kb", "Size", "KB"},
+                                     {"rate_mb_s", "Rate", "MB/s"}});
+      for (const auto& [track, span] : spans) {
+        const double bytes = span.Is(kHasBytes) ? static_cast<double>(span.amount) : NAN;
+        if (of_kernels) {
+          AddRow(table, {profile_.names(span.name), profile_.tracks(track).device(), Ms(span.start),
+                         Ms(span.duration)});
+        } else {
+          const bool located = span.address != 0 || span.detail != kNoName;
+          AddRow(table, {located ? Cell(fmt::format("{:#x}", static_cast<uint64_t>(span.address)))
+                                 : Cell(),
+                         profile_.names(span.detail), Ms(span.start), Ms(span.duration),
+                         bytes / 1e3, 1e3 * bytes / static_cast<double>(span.duration)});
+        }
+      }
+      AddTrackCaveats(table, of_kernels ? "kernels" : "host_transfers");
+    }
+  }
+
+  void AddCounters() {
+    v1::Table power = MakeTable("power", TitleOfTable("power"), v1::SOURCE_TRACE,
+                                {{"device", "Device"},
+                                 {"samples", "Samples"},
+                                 {"mean_w", "Average", "W"},
+                                 {"peak_w", "Peak", "W"},
+                                 {"energy_j", "Energy", "J"},
+                                 {"time_ms", "Over", "ms"}});
+    v1::Table others = MakeTable("counters", TitleOfTable("counters"), v1::SOURCE_TRACE,
+                                 {{"counter", "Counter"},
+                                  {"unit", "Unit"},
+                                  {"samples", "Samples"},
+                                  {"mean", "Average"},
+                                  {"peak", "Peak"}});
+    for (const auto& [id, samples] : scan_.samples) {
+      if (samples.count == 0) continue;
+      const v1::Track& track = profile_.tracks(id);
+      const auto time = static_cast<double>(samples.last_time - samples.first_time);
+      const double mean = time > 0 ? samples.integral / time : samples.last_value;
+      if (track.activity() == v1::ACTIVITY_BOARD_POWER) {
+        AddRow(power, {track.device(), samples.count, mean, samples.peak, samples.integral / 1e9,
+                       Ms(time)});
+      } else {
+        AddRow(others, {fmt::format("{}", fmt::join(track.path(), "/")), track.unit(),
+                        samples.count, mean, samples.peak});
+      }
+    }
+    for (v1::Table* table : {&power, &others}) {
+      if (table->rows_size() > 0) *tables_.Add() = std::move(*table);
+    }
+  }
+
+  const Profile& profile_;
+  TraceScan scan_;
+  Tables tables_;
+};
+
+}  // namespace
+
+absl::StatusOr<Tables> ComputeTraceTables(const TraceReader& reader, const Selection& selection,
+                                          size_t top_count) {
+  ASSIGN_OR_RETURN(TraceScan scan, ScanTrace(reader, selection, top_count));
+  return TableMaker(reader.profile(), std::move(scan)).Make();
+}
+
+}  // namespace fabscope
