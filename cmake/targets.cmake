@@ -8,6 +8,7 @@ function(fabscope_configure target)
                          # g++ 12 misreads std::string's operator+ (GCC bug 105651).
                          -Wno-restrict
                          $<$<BOOL:${FABSCOPE_WERROR}>:-Werror>)
+  target_compile_definitions(${target} PRIVATE FABSCOPE_VERSION="${PROJECT_VERSION}")
   set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 endfunction()
 

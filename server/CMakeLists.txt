@@ -1,3 +1,27 @@
 fabscope_library(fabscope_model model LINK fabscope_base ZLIB::ZLIB)
 fabscope_library(fabscope_import import import/xrt
   LINK fabscope_model simdjson::simdjson re2::re2 PkgConfig::inih)
+fabscope_library(fabscope_analysis analysis analysis/summary LINK fabscope_model)
+
+# Each migration becomes one string literal of a list, in the order of their numbers.
+file(GLOB migrations CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/migrations/*.sql)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${migrations})
+set(migration_list "")
+foreach(migration IN LISTS migrations)
+  file(READ ${migration} sql)
+  string(APPEND migration_list "R\"migration(${sql})migration\",\n")
+endforeach()
+file(CONFIGURE OUTPUT migration_list.inc CONTENT "@migration_list@" @ONLY)
+fabscope_library(fabscope_store store LINK fabscope_model PkgConfig::libpqxx PkgConfig::libpq)
+target_include_directories(fabscope_store PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+
+fabscope_library(fabscope_service service
+  LINK fabscope_import fabscope_analysis fabscope_store spdlog::spdlog)
+fabscope_library(fabscope_api api
+  LINK fabscope_service fabscope_services gRPC::grpc++_reflection Boost::headers)
+# These two are slow to compile and seldom change.
+set_source_files_properties(api/boost_url.cc api/http_gateway.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
+add_executable(fabscope-server main.cc)
+target_link_libraries(fabscope-server PRIVATE fabscope_api CLI11::CLI11)
+fabscope_configure(fabscope-server)

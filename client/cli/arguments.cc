@@ -1,0 +1,139 @@
+#include "client/cli/arguments.h"
+
+#include <cmath>
+
+#include <CLI/CLI.hpp>
+#include <fmt/core.h>
+
+#include "base/enum_words.h"
+#include "base/text.h"
+
+namespace fabscope::cli {
+namespace {
+
+void AddTimeOption(CLI::App& command, const std::string& name, const std::string& description,
+                   const std::function<void(int64_t)>& set) {
+  command
+      .add_option_function<std::string>(
+          name,
+          [=](const std::string& text) {
+            const std::optional<int64_t> time = ParseNanoseconds(text);
+            if (!time)
+              throw CLI::ValidationError(name, "write a time as 250ms, 1.5s, 40us or 900ns");
+            set(*time);
+          },
+          description)
+      ->type_name("TIME");
+}
+
+}  // namespace
+
+std::optional<std::string> FullRunName(std::string_view text) {
+  if (text.starts_with("http://") || text.starts_with("https://")) {
+    text.remove_prefix(std::min(text.find("/projects/"), text.size() - 1) + 1);
+  }
+  const std::vector<std::string_view> parts = Split(text, '/');
+  if (parts.size() == 2) return fmt::format("projects/{}/runs/{}", parts[0], parts[1]);
+  if (parts.size() == 4 && parts[0] == "projects" && parts[2] == "runs") return std::string(text);
+  return std::nullopt;
+}
+
+std::optional<int64_t> ParseNanoseconds(std::string_view text) {
+  double unit = 1e6;
+  for (const auto& [suffix, nanoseconds] :
+       {std::pair("ns", 1.0), {"us", 1e3}, {"µs", 1e3}, {"ms", 1e6}, {"s", 1e9}}) {
+    if (!ConsumeSuffix(text, suffix)) continue;
+    unit = nanoseconds;
+    break;
+  }
+  const std::optional<double> number = ParseDouble(text);
+  if (!number || std::abs(*number * unit) > 1e18) return std::nullopt;
+  return std::llround(*number * unit);
+}
+
+void AddRunArgument(CLI::App& command, const std::string& name, std::string& run) {
+  command
+      .add_option_function<std::string>(
+          name,
+          [&run, name](const std::string& text) {
+            const std::optional<std::string> full = FullRunName(text);
+            if (!full)
+              throw CLI::ValidationError(
+                  name, "name a run as PROJECT/RUN, PROJECT/latest or projects/PROJECT/runs/RUN");
+            run = *full;
+          },
+          "PROJECT/RUN, PROJECT/latest, or a run's full name or link")
+      ->type_name("")
+      ->check(Utf8())
+      ->required();
+}
+
+void AddProjectOption(CLI::App& command, std::string& parent) {
+  command
+      .add_option_function<std::string>(
+          "--project",
+          [&parent](const std::string& project) {
+            parent = project.starts_with("projects/") ? project : "projects/" + project;
+          },
+          "The project")
+      ->type_name("NAME")
+      ->envname("FABSCOPE_PROJECT")
+      ->check(Utf8())
+      ->required();
+}
+
+void AddSourceOption(CLI::App& command, const std::vector<std::string>& words,
+                     std::function<void(v1::Source)> set) {
+  command
+      .add_option_function<std::string>(
+          "--source",
+          [set = std::move(set)](const std::string& word) { set(EnumOfWord<v1::Source>(word)); },
+          "Only the vendor's figures, or only those computed from the trace")
+      ->type_name("")
+      ->check(CLI::IsMember(words));
+}
+
+void AddWindowOptions(CLI::App& command, v1::Window& window) {
+  AddTimeOption(command, "--from", "Start of the window, such as 250ms or 1.5s",
+                [&window](int64_t time) { window.set_start(time); });
+  AddTimeOption(command, "--to", "End of the window",
+                [&window](int64_t time) { window.set_end(time); });
+  command
+      .add_option("--clock", *window.mutable_clock(),
+                  "The window's clock, if not the host's; see `fabscope tracks`")
+      ->type_name("NAME")
+      ->check(Utf8());
+}
+
+void AddFilterOptions(CLI::App& command, v1::SpanFilter& filter) {
+  AddRepeatedOption(command, "--track", "Only tracks whose path contains this; * is a wildcard",
+                    [&filter](const std::string& pattern) { filter.add_tracks(pattern); })
+      ->type_name("PATTERN");
+  AddRepeatedOption(command, "--name", "Only spans whose name contains this",
+                    [&filter](const std::string& pattern) { filter.add_names(pattern); })
+      ->type_name("PATTERN");
+}
+
+CLI::Option* AddRepeatedOption(CLI::App& command, const std::string& name,
+                               const std::string& description,
+                               const std::function<void(const std::string&)>& add) {
+  return command
+      .add_option(
+          name,
+          [add](const CLI::results_t& values) {
+            std::ranges::for_each(values, add);
+            return true;
+          },
+          description + " (repeatable)")
+      ->take_all()
+      ->check(Utf8());
+}
+
+CLI::Validator Utf8() {
+  return {[](const std::string& text) {
+            return std::string(IsText(text) ? "" : "it is not UTF-8 text");
+          },
+          ""};
+}
+
+}  // namespace fabscope::cli

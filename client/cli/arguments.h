@@ -1,0 +1,40 @@
+// Arguments that several commands take. Each is parsed straight into the field of a request, which
+// must outlive the command.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include <CLI/App.hpp>
+
+#include "fabscope/v1/table.pb.h"
+#include "fabscope/v1/trace.pb.h"
+
+namespace fabscope::cli {
+
+// `projects/P/runs/R` for that, for `P/R` and for a run's link.
+std::optional<std::string> FullRunName(std::string_view text);
+
+// "1.5s", "200us" and so on. A bare number is in milliseconds.
+std::optional<int64_t> ParseNanoseconds(std::string_view text);
+
+void AddRunArgument(CLI::App& command, const std::string& name, std::string& run);
+
+// Sets `parent` to `projects/P`.
+void AddProjectOption(CLI::App& command, std::string& parent);
+
+void AddSourceOption(CLI::App& command, const std::vector<std::string>& words,
+                     std::function<void(v1::Source)> set);
+void AddWindowOptions(CLI::App& command, v1::Window& window);
+void AddFilterOptions(CLI::App& command, v1::SpanFilter& filter);
+
+// An option that may be given many times, with one value each.
+CLI::Option* AddRepeatedOption(CLI::App& command, const std::string& name,
+                               const std::string& description,
+                               const std::function<void(const std::string&)>& add);
+
+// Refuses bytes that a request cannot carry as text.
+CLI::Validator Utf8();
+
+}  // namespace fabscope::cli

@@ -1,0 +1,60 @@
+#include "client/cli/cli.h"
+
+#include <clocale>
+
+#include "base/text.h"
+#include "client/cli/commands/commands.h"
+
+namespace fabscope::cli {
+namespace {
+
+constexpr int kFailure = 2;
+
+absl::Status RunCommand(const Action& action, const SessionOptions& options) {
+  try {
+    Session session(options);
+    RETURN_IF_ERROR(action(session));
+    if (std::fflush(stdout) == 0) return absl::OkStatus();
+    return Fail(v1::ERROR_REASON_INTERNAL, "cannot write the output: {}", std::strerror(errno));
+  } catch (const std::system_error& error) {
+    // std::filesystem and fmt throw these, and their text names the file.
+    return Fail(v1::ERROR_REASON_INTERNAL, "{}", error.what());
+  }
+}
+
+}  // namespace
+
+int Main(int argc, char** argv) {
+  // libarchive converts the names in an archive to the locale's encoding.
+  std::setlocale(LC_CTYPE, "C.UTF-8");
+  CLI::App app(
+      "Uploads profiling runs of AMD FPGA designs to a Fabscope server, and asks about them.",
+      "fabscope");
+  app.set_version_flag("--version", FABSCOPE_VERSION);
+  app.require_subcommand(0, 1);
+  app.fallthrough();
+  app.footer(
+      "Example:\n  fabscope upload build/run --project radar\n  fabscope summary radar/latest");
+  SessionOptions options;
+  AddSessionOptions(app, options);
+  Commands commands(app);
+  for (const auto add : {AddUploadCommands, AddListCommands, AddShowCommand, AddSummaryCommand,
+                         AddTracksCommand, AddDownloadCommand, AddUpkeepCommands}) {
+    add(commands);
+  }
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : kFailure;
+  }
+  if (!commands.chosen()) {
+    fmt::print(stderr, "{}", app.help());
+    return kFailure;
+  }
+  const absl::Status status = RunCommand(commands.chosen(), options);
+  if (status.ok()) return 0;
+  Tell("fabscope: " + MessageOf(status));
+  return kFailure;
+}
+
+}  // namespace fabscope::cli

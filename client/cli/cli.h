@@ -1,0 +1,8 @@
+#pragma once
+
+namespace fabscope::cli {
+
+// The `fabscope` program. Returns 0, or 2 if the command failed.
+int Main(int argc, char** argv);
+
+}  // namespace fabscope::cli

@@ -1,0 +1,88 @@
+// `projects`, `runs` and `metrics`.
+#include "base/enum_words.h"
+#include "base/paths.h"
+#include "client/cli/commands/commands.h"
+#include "client/cli/run_table.h"
+#include "fabscope/v1/run.grpc.pb.h"
+
+namespace fabscope::cli {
+namespace {
+
+absl::Status ListProjects(Session& session, const v1::ListProjectsRequest& request) {
+  ASSIGN_OR_RETURN(const v1::ListProjectsResponse list,
+                   session.server().CallForAllPages(&v1::RunService::Stub::ListProjects, request));
+  v1::Table table = MakeTable("projects", "", v1::SOURCE_UNSPECIFIED,
+                              {{"project", "Project"}, {"create_time", "Created"}});
+  for (const v1::Project& project : list.projects())
+    AddRow(table, {BaseName(project.name()), TimeText(project.create_time())});
+  table.set_empty_reason(
+      "There are no projects yet. `fabscope upload DIR --project NAME` creates one.");
+  session.Print(list, {.tables = {table}});
+  return absl::OkStatus();
+}
+
+struct RunsFlags {
+  v1::ListRunsRequest request;
+  int limit = INT32_MAX;
+};
+
+absl::Status ListRuns(Session& session, const RunsFlags& flags) {
+  v1::ListRunsRequest request = flags.request;
+  request.set_page_size(flags.limit);
+  ASSIGN_OR_RETURN(v1::ListRunsResponse list,
+                   session.server().CallForAllPages(
+                       &v1::RunService::Stub::ListRuns, request,
+                       [&](const auto& so_far) { return so_far.runs_size() >= flags.limit; }));
+  while (list.runs_size() > flags.limit) list.mutable_runs()->RemoveLast();
+  v1::Table table = RunTable(list.runs());
+  table.set_empty_reason(request.filter().empty() ? "The project has no runs."
+                                                  : "No run matches the filter.");
+  session.Print(list, {.tables = {table}});
+  return absl::OkStatus();
+}
+
+absl::Status ListMetrics(Session& session, const v1::ListMetricsRequest& request) {
+  ASSIGN_OR_RETURN(const v1::ListMetricsResponse list,
+                   session.server().CallForAllPages(&v1::RunService::Stub::ListMetrics, request));
+  v1::Table table = MakeTable("metrics", "", v1::SOURCE_UNSPECIFIED,
+                              {{"name", "Metric"},
+                               {"subject", "Subject"},
+                               {"value", "Value"},
+                               {"source", "Source"},
+                               {"caveat", "Caveat"}});
+  for (const v1::Metric& metric : list.metrics()) {
+    AddRow(table, {metric.name(), metric.subject(), metric.value(), WordOf(metric.source()),
+                   metric.caveat()});
+  }
+  table.set_empty_reason(
+      "The run has no such metrics. `fabscope summary` says what would record some.");
+  session.Print(list, {.tables = {table}});
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+void AddListCommands(Commands& commands) {
+  commands.Add("projects", "List the projects", "", ListProjects);
+
+  const auto runs =
+      commands.Add("runs", "List a project's runs, the newest first",
+                   "--project radar --filter 'branch = main AND labels.board = u50'", ListRuns);
+  AddProjectOption(runs.command, *runs.flags.request.mutable_parent());
+  runs.command
+      .add_option("--filter", *runs.flags.request.mutable_filter(),
+                  "Comparisons joined by AND, on test, commit, branch, platform, status, target, "
+                  "order, create_time and labels.KEY")
+      ->check(Utf8());
+  runs.command.add_option("--limit", runs.flags.limit, "Only this many")
+      ->type_name("N")
+      ->check(CLI::Range(1, INT32_MAX).description(""));
+
+  const auto metrics =
+      commands.Add("metrics", "List a run's metrics", "radar/latest --source trace", ListMetrics);
+  AddRunArgument(metrics.command, "RUN", *metrics.flags.mutable_run());
+  AddSourceOption(metrics.command, {"reported", "trace", "user"},
+                  [&request = metrics.flags](v1::Source source) { request.set_source(source); });
+}
+
+}  // namespace fabscope::cli

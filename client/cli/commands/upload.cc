@@ -1,0 +1,188 @@
+// `upload` and `flush`.
+#include "base/enum_words.h"
+#include "client/cli/commands/commands.h"
+#include "client/cli/run_table.h"
+#include "client/cli/upload/plan.h"
+#include "client/cli/upload/spool.h"
+#include "client/cli/upload/transfer.h"
+
+namespace fabscope::cli {
+namespace {
+
+struct SendFlags {
+  std::string spool;
+  int retries = 5;
+};
+
+struct UploadFlags {
+  // Without its files and request id.
+  v1::CreateUploadRequest request;
+  std::vector<std::string> paths;
+  FilePatterns patterns;
+  bool dry_run = false;
+  SendFlags send;
+};
+
+absl::Status ShowPlan(Session& session, const UploadFlags& flags, LocalFiles& files) {
+  ASSIGN_OR_RETURN(const v1::PlanUploadResponse plan,
+                   PlanLocalFiles(session.server(), flags.request.parent(), files));
+  v1::Table table = MakeTable("files", "", v1::SOURCE_UNSPECIFIED,
+                              {{"action", "Action"}, {"path", "File"}, {"reason", "Reason"}});
+  for (const v1::FilePlan& file : plan.files())
+    AddRow(table, {file.send() ? "send" : "skip", file.path(), file.reason()});
+  session.Print(plan, {.tables = {table}});
+  return plan.refusal().empty() ? absl::OkStatus()
+                                : MakeError(v1::ERROR_REASON_BAD_REQUEST, plan.refusal());
+}
+
+void ShowUploaded(const Session& session, const v1::FinishUploadResponse& finished) {
+  const v1::Run& run = finished.run();
+  Report report{
+      {run.name(), run.link(),
+       fmt::format("{}: {}, {}, status {}", finished.already_stored() ? "Already stored" : "Stored",
+                   Counted(run.files_size(), "file"), Counted(run.span_count(), "span"),
+                   WordOf(run.status()))}};
+  report.AddDiagnostics(run.diagnostics());
+  if (session.format() == "csv") {
+    google::protobuf::RepeatedPtrField<v1::Run> runs;
+    *runs.Add() = run;
+    report.tables.push_back(RunTable(runs));
+  }
+  session.Print(run, report);
+}
+
+absl::Status Upload(Session& session, const UploadFlags& flags) {
+  if (flags.paths.empty() && flags.request.spec().metrics().empty()) {
+    return Fail(v1::ERROR_REASON_BAD_REQUEST,
+                "name the folder that the program ran in, or its files, or give a --metric");
+  }
+  ASSIGN_OR_RETURN(LocalFiles files, LocalFiles::Collect(flags.paths, flags.patterns));
+  if (flags.dry_run) return ShowPlan(session, flags, files);
+  session.server().set_retries(flags.send.retries);
+  v1::CreateUploadRequest request = flags.request;
+  request.set_request_id(NewRequestId());
+
+  // Earlier runs go first, so that the server numbers them in their order.
+  const Spool spool(flags.send.spool);
+  absl::Status held_up =
+      flags.send.spool.empty() ? absl::OkStatus() : spool.Flush(session.server()).status;
+  if (held_up.ok() || absl::IsInvalidArgument(held_up)) {
+    Tell(MessageOf(held_up));
+    const absl::StatusOr<v1::FinishUploadResponse> finished =
+        SendRun(session.server(), request, files);
+    if (finished.ok()) ShowUploaded(session, *finished);
+    if (flags.send.spool.empty() || !IsTransient(finished.status())) return finished.status();
+    held_up = finished.status();
+  }
+
+  ASSIGN_OR_RETURN(const std::string kept, spool.Keep(request, files));
+  Tell(MessageOf(held_up));
+  google::protobuf::Struct answer;
+  (*answer.mutable_fields())["spooled"].set_string_value(ToText(kept));
+  session.Print(answer, {{fmt::format("Kept in {}. `fabscope flush --spool {}` sends it, and so "
+                                      "does the next upload with --spool.",
+                                      kept, flags.send.spool)}});
+  return absl::OkStatus();
+}
+
+absl::Status Flush(Session& session, const SendFlags& flags) {
+  session.server().set_retries(flags.retries);
+  const Spool::Flushed flushed = Spool(flags.spool).Flush(session.server());
+  v1::Table table = RunTable(flushed.sent.runs());
+  table.set_empty_reason("No run was sent.");
+  session.Print(flushed.sent, {.tables = {table}});
+  return flushed.status;
+}
+
+CLI::Option* AddSendOptions(CLI::App& command, SendFlags& flags) {
+  command
+      .add_option("--retries", flags.retries, "How often to try again, after ever longer pauses")
+      ->type_name("N")
+      ->check(CLI::Range(0, 1000).description(""))
+      ->capture_default_str();
+  return command.add_option("--spool", flags.spool, "Where runs wait while the server is down")
+      ->type_name("DIR")
+      ->envname("FABSCOPE_SPOOL");
+}
+
+void AddLabel(v1::RunSpec& spec, const std::string& text) {
+  const size_t equals = text.find('=');
+  if (equals == 0 || equals == std::string::npos)
+    throw CLI::ValidationError("--label", "write KEY=VALUE");
+  (*spec.mutable_labels())[text.substr(0, equals)] = text.substr(equals + 1);
+}
+
+void AddUserMetric(v1::RunSpec& spec, const std::string& text) {
+  const size_t equals = text.rfind('=');
+  const std::optional<double> value = ParseDouble(text.substr(equals + 1));
+  if (equals == 0 || equals == std::string::npos || !value)
+    throw CLI::ValidationError("--metric", "write NAME=NUMBER");
+  v1::Metric& metric = *spec.add_metrics();
+  metric.set_name(text.substr(0, equals));
+  metric.set_value(*value);
+}
+
+void AddSpecOptions(CLI::App& command, v1::RunSpec& spec) {
+  const auto add_text = [&](const char* name, std::string& field, const char* description) {
+    command.add_option(name, field, description)->check(Utf8());
+  };
+  add_text("--test", *spec.mutable_test(), "The application or benchmark");
+  add_text("--name", *spec.mutable_run_id(), "The run's name; by default the test and a digest");
+  add_text("--commit", *spec.mutable_commit(), "The commit that was built");
+  add_text("--branch", *spec.mutable_branch(), "Its branch");
+  add_text("--platform", *spec.mutable_platform(),
+           "The kind of board; by default what the files say");
+  command
+      .add_option_function<std::string>(
+          "--order",
+          [&spec](const std::string& text) {
+            // CLI11 would read a build number such as 0412 as octal.
+            const std::optional<int64_t> order = ParseInt(text);
+            if (!order) throw CLI::ValidationError("--order", "write a whole number");
+            spec.set_order(*order);
+          },
+          "The run's place in history; by default the last")
+      ->type_name("N");
+  AddRepeatedOption(command, "--label", "A label to filter by", [&spec](const std::string& text) {
+    AddLabel(spec, text);
+  })->type_name("KEY=VALUE");
+  AddRepeatedOption(command, "--metric", "A figure of your own", [&spec](const std::string& text) {
+    AddUserMetric(spec, text);
+  })->type_name("NAME=VALUE");
+  command.add_flag_callback(
+      "--failed", [&spec] { spec.set_failed(true); }, "The program reported failure");
+}
+
+}  // namespace
+
+void AddUploadCommands(Commands& commands) {
+  const auto upload =
+      commands.Add("upload", "Send one run to the server",
+                   "build/run --project radar --test fft --commit $(git rev-parse HEAD)", Upload);
+  CLI::App& command = upload.command;
+  FilePatterns& patterns = upload.flags.patterns;
+  command
+      .add_option("PATH", upload.flags.paths,
+                  "Folders, files, a run summary, or tar or zip archives")
+      ->type_name("");
+  AddProjectOption(command, *upload.flags.request.mutable_parent());
+  AddSpecOptions(command, *upload.flags.request.mutable_spec());
+  AddRepeatedOption(command, "--include", "Also send files that match, such as '*.log'",
+                    [&patterns](const std::string& glob) { patterns.include.push_back(glob); })
+      ->type_name("GLOB");
+  AddRepeatedOption(command, "--exclude", "Leave out files and folders that match",
+                    [&patterns](const std::string& glob) { patterns.exclude.push_back(glob); })
+      ->type_name("GLOB");
+  command.add_flag("--dry-run", upload.flags.dry_run,
+                   "Only list each file, and why it would be sent or not");
+  AddSendOptions(command, upload.flags.send);
+
+  const auto flush =
+      commands.Add("flush", "Send the runs that wait in a spool folder, oldest first",
+                   "--spool /var/spool/fabscope", Flush);
+  AddSendOptions(flush.command, flush.flags)
+      ->required()
+      ->check(CLI::ExistingDirectory.description(""));
+}
+
+}  // namespace fabscope::cli

@@ -1,0 +1,71 @@
+#include "client/cli/connection.h"
+
+#include <thread>
+
+#include <absl/random/random.h>
+#include <grpcpp/create_channel.h>
+
+#include "base/grpc_status.h"
+#include "base/text.h"
+
+namespace fabscope::cli {
+
+const std::shared_ptr<grpc::Channel>& Connection::channel() {
+  std::call_once(connected_, [&] {
+    grpc::ChannelArguments arguments;
+    arguments.SetMaxReceiveMessageSize(-1);
+    // The pauses between retries are ours, and gRPC's own would only add to them.
+    arguments.SetInt(GRPC_ARG_INITIAL_RECONNECT_BACKOFF_MS, 100);
+    arguments.SetInt(GRPC_ARG_MAX_RECONNECT_BACKOFF_MS, 200);
+    arguments.SetInt(GRPC_ARG_ENABLE_RETRIES, 0);
+    // An import can be silent for minutes, and so can a server that is gone.
+    arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, 30'000);
+    arguments.SetInt(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
+    // Build farms set http_proxy for the internet, which cannot reach their own machine.
+    const std::string& server = options_.server;
+    const bool local = server.starts_with("127.") || server.starts_with("localhost:") ||
+                       server.starts_with("[::1]");
+    arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, local ? 0 : 1);
+    channel_ = grpc::CreateCustomChannel(server, grpc::InsecureChannelCredentials(), arguments);
+  });
+  return channel_;
+}
+
+absl::Status Connection::Attempt(const Try& call) const {
+  absl::Status status = AttemptOnce(call);
+  std::chrono::duration<double> pause(0.25);
+  for (int retry = 0; retry < retries_ && IsTransient(status); ++retry) {
+    // At random, so that the machines of a farm do not all come back at once.
+    std::this_thread::sleep_for(pause * absl::Uniform(absl::BitGen(), 1.0, 1.5));
+    pause = std::min(2 * pause, std::chrono::duration<double>(30));
+    status = AttemptOnce(call);
+  }
+  return status;
+}
+
+absl::Status Connection::AttemptOnce(const Try& call) const {
+  if (!std::ranges::all_of(options_.token, absl::ascii_isgraph)) {
+    return Fail(v1::ERROR_REASON_BAD_REQUEST,
+                "FABSCOPE_TOKEN holds white space or other characters that no token has");
+  }
+  grpc::ClientContext context;
+  if (!options_.token.empty()) context.AddMetadata("authorization", "Bearer " + options_.token);
+  if (options_.timeout_s > 0) {
+    context.set_deadline(std::chrono::system_clock::now() +
+                         std::chrono::milliseconds(std::llround(options_.timeout_s * 1000)));
+  }
+  const grpc::Status result = call(context);
+  absl::Status status = StatusOfCall(result, context);
+  if (status.ok() || ReasonOf(status) != v1::ERROR_REASON_UNSPECIFIED) return status;
+  if (absl::IsUnavailable(status)) {
+    return absl::UnavailableError(
+        fmt::format("cannot reach a server at {} ({}). Start fabscope-server, or give its gRPC "
+                    "address with --server or FABSCOPE_SERVER",
+                    options_.server, Trim(Split(result.error_message(), ':').back())));
+  }
+  if (absl::IsDeadlineExceeded(status))
+    return InContext("the server did not answer within --timeout", status);
+  return InContext(fmt::format("the call to {} failed", options_.server), status);
+}
+
+}  // namespace fabscope::cli

@@ -1,0 +1,95 @@
+// Calls to the server, with retries.
+//
+//   ASSIGN_OR_RETURN(const v1::Run run, connection.Call(&v1::RunService::Stub::GetRun, request));
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+
+#include <grpcpp/channel.h>
+#include <grpcpp/client_context.h>
+#include <grpcpp/support/sync_stream.h>
+
+#include "base/status.h"
+#include "fabscope/v1/file.pb.h"
+
+namespace fabscope::cli {
+
+struct ConnectionOptions {
+  std::string server = "127.0.0.1:7410";
+  std::string token;
+  // For each call; 0 for none.
+  double timeout_s = 0;
+};
+
+// Safe to use from several threads.
+class Connection {
+ public:
+  explicit Connection(ConnectionOptions options) : options_(std::move(options)) {}
+
+  // How often a call is repeated, after ever longer pauses, while the server is unavailable.
+  void set_retries(int retries) { retries_ = retries; }
+
+  template <typename Stub, typename Request, typename Response>
+  absl::StatusOr<Response> Call(grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&,
+                                                             Response*),
+                                const Request& request) {
+    Stub stub(channel());
+    Response response;
+    RETURN_IF_ERROR(Attempt([&](grpc::ClientContext& context) {
+      return (stub.*method)(&context, request, &response);
+    }));
+    return response;
+  }
+
+  // Fetches every page of a list into one response.
+  template <typename Stub, typename Request, typename Response>
+  absl::StatusOr<Response> CallForAllPages(
+      grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&, Response*),
+      Request request,
+      const std::type_identity_t<std::function<bool(const Response&)>>& is_enough = nullptr) {
+    if (request.page_size() == 0) request.set_page_size(1000);
+    Response all;
+    do {
+      ASSIGN_OR_RETURN(Response page, Call(method, request));
+      request.set_page_token(page.next_page_token());
+      page.clear_next_page_token();
+      all.MergeFrom(page);
+    } while (!request.page_token().empty() && !(is_enough && is_enough(all)));
+    return all;
+  }
+
+  // Never retried, since `take` has seen the start already.
+  template <typename Stub, typename Request>
+  absl::Status Stream(std::unique_ptr<grpc::ClientReader<v1::FileChunk>> (Stub::*method)(
+                          grpc::ClientContext*, const Request&),
+                      const Request& request, const std::function<void(const std::string&)>& take) {
+    Stub stub(channel());
+    return AttemptOnce([&](grpc::ClientContext& context) {
+      const auto reader = (stub.*method)(&context, request);
+      for (v1::FileChunk chunk; reader->Read(&chunk);) take(chunk.data());
+      return reader->Finish();
+    });
+  }
+
+ private:
+  using Try = std::function<grpc::Status(grpc::ClientContext&)>;
+
+  const std::shared_ptr<grpc::Channel>& channel();
+  absl::Status Attempt(const Try& call) const;
+  absl::Status AttemptOnce(const Try& call) const;
+
+  ConnectionOptions options_;
+  int retries_ = 0;
+  std::once_flag connected_;
+  std::shared_ptr<grpc::Channel> channel_;
+};
+
+// Whether the same request may succeed later.
+inline bool IsTransient(const absl::Status& status) {
+  return absl::IsUnavailable(status) || absl::IsDeadlineExceeded(status) ||
+         absl::IsCancelled(status);
+}
+
+}  // namespace fabscope::cli

@@ -1,0 +1,190 @@
+#include "client/cli/render.h"
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+#include <absl/strings/str_replace.h>
+#include <fmt/format.h>
+
+#include "base/text.h"
+
+namespace fabscope::cli {
+namespace {
+
+// A column as people read it.
+struct ShownColumn {
+  std::string heading;
+  std::vector<std::string> cells;
+  bool numeric = false;
+};
+
+// The same for a whole column, so that the points line up.
+int DecimalsFor(const v1::Table& table, int column) {
+  int decimals = 0;
+  for (const auto& row : table.rows()) {
+    const double size = std::abs(row.values(column).number_value());
+    if (size == std::floor(size)) continue;
+    const int for_three_digits = 2 - static_cast<int>(std::floor(std::log10(size)));
+    decimals = std::max(
+        decimals, table.columns(column).unit() == "%" ? 1 : std::clamp(for_three_digits, 3, 6));
+  }
+  return decimals;
+}
+
+// Leaves out the columns that say nothing.
+std::vector<ShownColumn> ShownColumns(const v1::Table& table) {
+  std::vector<ShownColumn> columns;
+  for (int i = 0; i < table.columns_size(); ++i) {
+    const v1::Column& described = table.columns(i);
+    ShownColumn column{described.title() +
+                       (described.unit().empty() ? "" : " (" + described.unit() + ")")};
+    const int decimals = DecimalsFor(table, i);
+    bool filled = false;
+    for (const auto& row : table.rows()) {
+      const google::protobuf::Value& cell = row.values(i);
+      column.numeric = column.numeric || cell.has_number_value();
+      filled = filled || column.numeric || !cell.string_value().empty();
+      if (cell.has_number_value()) {
+        column.cells.push_back(fmt::format("{:.{}f}", cell.number_value(), decimals));
+      } else {
+        column.cells.push_back(cell.has_string_value() ? cell.string_value() : "-");
+      }
+    }
+    if (filled) columns.push_back(std::move(column));
+  }
+  return columns;
+}
+
+std::string TitleOf(const v1::Table& table) {
+  if (table.title().empty() || table.rows().empty()) return table.title();
+  const auto has = [&](v1::Source source) {
+    return std::ranges::count(table.columns(), source, &v1::Column::source) > 0;
+  };
+  if (has(v1::SOURCE_REPORTED))
+    return table.title() +
+           (has(v1::SOURCE_TRACE) ? " (reported, with the trace's last columns)" : " (reported)");
+  return table.title() + (has(v1::SOURCE_TRACE) ? " (from the trace)" : "");
+}
+
+std::vector<std::string> RemarksOf(const v1::Table& table) {
+  std::vector<std::string> remarks;
+  if (table.rows().empty() && !table.empty_reason().empty())
+    remarks.push_back(table.empty_reason());
+  if (table.omitted_rows() > 0)
+    remarks.push_back(
+        fmt::format("And {}; a filter shows them.", Counted(table.omitted_rows(), "more row")));
+  for (const std::string& caveat : table.caveats()) remarks.push_back("Caution: " + caveat);
+  remarks.insert(remarks.end(), table.notes().begin(), table.notes().end());
+  return remarks;
+}
+
+// fmt knows how wide each character is, but tells only by padding.
+size_t WidthOf(const std::string& text) {
+  const size_t room = 2 * text.size();
+  return room - (fmt::formatted_size("{:<{}}", text, room) - text.size());
+}
+
+std::vector<std::string> Wrapped(const std::string& text, size_t width) {
+  std::vector<std::string> lines;
+  for (const std::string_view word : Split(text, ' ')) {
+    if (!lines.empty() && lines.back().size() + 1 + word.size() <= width) {
+      lines.back().append(" ").append(word);
+    } else {
+      lines.emplace_back(word);
+    }
+  }
+  return lines;
+}
+
+// Long headings are folded over their column, and end on the same line.
+std::vector<std::string> GridLines(std::vector<ShownColumn> columns) {
+  std::vector<std::vector<std::string>> headings;
+  size_t heading_lines = 0;
+  for (ShownColumn& column : columns) {
+    size_t width = std::max<size_t>(column.heading.size() / 3 + 2, 10);
+    for (std::string& cell : column.cells) width = std::max(width, WidthOf(cell = Printable(cell)));
+    headings.push_back(Wrapped(Printable(column.heading), width));
+    heading_lines = std::max(heading_lines, headings.back().size());
+  }
+  if (std::ranges::all_of(columns, &std::string::empty, &ShownColumn::heading)) heading_lines = 0;
+  std::vector<std::string> lines;
+  for (size_t i = 0; i < columns.size(); ++i) {
+    std::vector<std::string> cells = headings[i];
+    if (heading_lines == 0) cells.clear();
+    cells.insert(cells.begin(), heading_lines - cells.size(), "");
+    cells.insert(cells.end(), columns[i].cells.begin(), columns[i].cells.end());
+    size_t width = 0;
+    for (const std::string& cell : cells) width = std::max(width, WidthOf(cell));
+    lines.resize(cells.size());
+    for (size_t row = 0; row < cells.size(); ++row) {
+      const std::string padding(width - WidthOf(cells[row]), ' ');
+      lines[row] +=
+          (i > 0 ? "  " : "") + (columns[i].numeric ? padding + cells[row] : cells[row] + padding);
+    }
+  }
+  for (std::string& line : lines) line.erase(line.find_last_not_of(' ') + 1);
+  return lines;
+}
+
+}  // namespace
+
+std::string RenderForTerminal(const v1::Table& table) {
+  const std::string title = Printable(TitleOf(table));
+  const std::string indent = title.empty() ? "" : "  ";
+  std::string text = title.empty() ? "" : title + "\n";
+  for (const std::string& line : GridLines(ShownColumns(table))) text += indent + line + "\n";
+  for (const std::string& remark : RemarksOf(table)) {
+    for (const std::string& line : Wrapped(Printable(remark), 98)) text += indent + line + "\n";
+  }
+  return text;
+}
+
+std::string RenderMarkdown(const v1::Table& table) {
+  std::vector<std::string> blocks;
+  if (!table.title().empty()) blocks.push_back("### " + MarkdownText(TitleOf(table)) + "\n");
+  std::vector<std::string> lines(table.rows_size() + 2, "|");
+  for (const ShownColumn& column : ShownColumns(table)) {
+    lines[0] += " " + MarkdownText(column.heading) + " |";
+    lines[1] += column.numeric ? " ---: |" : " --- |";
+    for (size_t row = 0; row < column.cells.size(); ++row)
+      lines[row + 2] += " " + MarkdownText(column.cells[row]) + " |";
+  }
+  if (!table.rows().empty()) blocks.push_back(fmt::format("{}\n", fmt::join(lines, "\n")));
+  for (const std::string& remark : RemarksOf(table)) blocks.push_back(MarkdownText(remark) + "\n");
+  return fmt::format("{}", fmt::join(blocks, "\n"));
+}
+
+std::string RenderCsv(const v1::Table& table) {
+  std::vector<std::string> cells;
+  for (const v1::Column& column : table.columns()) cells.push_back(CsvText(column.id()));
+  std::string text = fmt::format("{}\n", fmt::join(cells, ","));
+  for (const auto& row : table.rows()) {
+    cells.clear();
+    for (const google::protobuf::Value& cell : row.values()) {
+      cells.push_back(cell.has_number_value() ? fmt::to_string(cell.number_value())
+                                              : CsvText(cell.string_value()));
+    }
+    text += fmt::format("{}\n", fmt::join(cells, ","));
+  }
+  return text;
+}
+
+std::string MarkdownText(std::string_view text) {
+  std::string escaped;
+  for (const char c : Printable(text)) {
+    if (Contains("\\`*_[]<>|#&~$@!", {&c, 1})) escaped += '\\';
+    escaped += c;
+  }
+  return escaped;
+}
+
+std::string CsvText(std::string_view text) {
+  std::string cell = Printable(text);
+  // A spreadsheet would run it as a formula.
+  if (Trim(cell).find_first_of("=+-@") == 0) cell.insert(0, "'");
+  if (cell.find_first_of(",;\"") == std::string::npos) return cell;
+  return '"' + absl::StrReplaceAll(cell, {{"\"", "\"\""}}) + '"';
+}
+
+}  // namespace fabscope::cli

@@ -1,0 +1,183 @@
+#include "client/cli/upload/local_files.h"
+
+#include <algorithm>
+#include <array>
+#include <set>
+
+#include <fnmatch.h>
+
+#include "base/paths.h"
+#include "base/status.h"
+#include "base/text.h"
+#include "client/cli/session.h"
+
+namespace fabscope::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::array kCompressionSuffixes = {".gz", ".xz", ".zst", ".bz2"};
+
+bool MatchesGlob(const std::vector<std::string>& globs, std::string_view path) {
+  for (std::string_view glob : globs) {
+    ConsumePrefix(glob, "./");
+    ConsumeSuffix(glob, "/");
+    for (std::string_view part = path; !part.empty(); part = FolderOf(part)) {
+      for (const std::string_view text : {part, BaseName(part)}) {
+        if (fnmatch(std::string(glob).c_str(), std::string(text).c_str(), 0) == 0) return true;
+      }
+    }
+  }
+  return false;
+}
+
+// Without a trailing slash, and without following links.
+fs::path AbsolutePath(const std::string& argument) {
+  return (fs::absolute(argument) / "").lexically_normal().parent_path();
+}
+
+// Each argument's last part, or where two have the same, its path from the folder that holds all.
+std::vector<std::string> DistinctNames(const std::vector<fs::path>& paths) {
+  fs::path common = paths.front().parent_path();
+  std::set<fs::path> last_parts;
+  for (const fs::path& path : paths) {
+    last_parts.insert(path.filename());
+    while (*path.parent_path().lexically_relative(common).begin() == "..")
+      common = common.parent_path();
+  }
+  std::vector<std::string> names;
+  names.reserve(paths.size());
+  for (const fs::path& path : paths)
+    names.push_back(last_parts.size() == paths.size() ? path.filename()
+                                                      : path.lexically_relative(common));
+  return names;
+}
+
+}  // namespace
+
+absl::StatusOr<LocalFiles> LocalFiles::Collect(const std::vector<std::string>& arguments,
+                                               FilePatterns patterns) {
+  LocalFiles files(std::move(patterns));
+  files.none_asked_ = arguments.empty();
+  if (arguments.empty()) return files;
+  std::map<fs::path, std::string> distinct;
+  for (const std::string& argument : arguments) {
+    if (!fs::exists(argument))
+      return Fail(v1::ERROR_REASON_NOT_FOUND, "'{}' does not exist", argument);
+    distinct.emplace(AbsolutePath(argument), argument);
+  }
+  std::vector<fs::path> paths;
+  paths.reserve(distinct.size());
+  for (const auto& [path, argument] : distinct) paths.push_back(path);
+  const std::vector<std::string> names = DistinctNames(paths);
+  for (size_t i = 0; i < paths.size(); ++i)
+    RETURN_IF_ERROR(files.AddArgument(distinct[paths[i]], names[i], paths.size() == 1));
+  return files;
+}
+
+absl::Status LocalFiles::AddArgument(const fs::path& argument, const std::string& name,
+                                     bool alone) {
+  const std::string prefix = alone ? "" : name + "/";
+  if (fs::is_directory(argument)) {
+    AddFolder(argument, prefix);
+    return absl::OkStatus();
+  }
+  if (!fs::is_regular_file(argument)) {
+    return Fail(v1::ERROR_REASON_BAD_REQUEST, "{} is a pipe or a device; save it to a file first",
+                argument.string());
+  }
+  ASSIGN_OR_RETURN(std::optional<std::vector<Unpacker::Entry>> entries,
+                   unpacker_.Extract(argument));
+  if (entries) {
+    AddEntries(*std::move(entries), prefix);
+  } else {
+    Add(name, argument, true);
+  }
+  return absl::OkStatus();
+}
+
+void LocalFiles::AddFolder(const fs::path& folder, const std::string& prefix) {
+  std::error_code error;
+  std::set<fs::directory_entry> entries;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder, error))
+    entries.insert(entry);
+  if (error) Tell(fmt::format("warning: cannot read {}: {}", folder.string(), error.message()));
+  for (const fs::directory_entry& entry : entries) {
+    const std::string name = entry.path().filename();
+    if (entry.is_regular_file(error)) {
+      Add(prefix + name, entry.path(), false);
+    } else if (entry.is_directory(error) && !entry.is_symlink(error) && name != ".git") {
+      AddFolder(entry.path(), prefix + name + "/");
+    }
+  }
+}
+
+void LocalFiles::AddEntries(std::vector<Unpacker::Entry> entries, const std::string& prefix) {
+  for (Unpacker::Entry& entry : entries) {
+    // Windows' own tools write backslashes.
+    std::ranges::replace(entry.name, '\\', '/');
+    entry.name = ("/" / fs::path(entry.name)).lexically_normal().relative_path();
+  }
+  std::erase_if(entries,
+                [](const Unpacker::Entry& entry) { return entry.name.starts_with("__MACOSX/"); });
+  // An archive of a folder gives the same run as the folder.
+  std::string top(entries.empty() ? "" : FolderOf(entries.front().name));
+  for (const Unpacker::Entry& entry : entries) {
+    while (!top.empty() && !entry.name.starts_with(top + "/")) top.resize(FolderOf(top).size());
+  }
+  for (const Unpacker::Entry& entry : entries)
+    Add(prefix + entry.name.substr(top.empty() ? 0 : top.size() + 1), entry.content, false);
+}
+
+void LocalFiles::Add(const std::string& raw_path, const fs::path& source, bool named) {
+  const std::string full_path = ToText(raw_path);
+  std::string_view path = full_path;
+  LocalFile file{.source = source, .named = named};
+  if (const absl::StatusOr<FileStart> start = ReadFileStart(source, 1); start.ok()) {
+    file.compressed = start->compressed;
+  } else {
+    file.left_out = ToText(MessageOf(start.status()));
+  }
+  if (file.compressed)
+    std::ranges::find_if(kCompressionSuffixes,
+                         [&](const char* suffix) { return ConsumeSuffix(path, suffix); });
+  file.included = MatchesGlob(patterns_.include, full_path) || MatchesGlob(patterns_.include, path);
+  if (!IsSafePath(path)) file.left_out = "its name cannot be stored";
+  if (MatchesGlob(patterns_.exclude, full_path) || MatchesGlob(patterns_.exclude, path)) {
+    file.left_out = "matches --exclude";
+  } else if (!file.left_out.empty()) {
+    Tell(fmt::format("warning: leaving out {}: {}", full_path, file.left_out));
+  }
+  // In the order of names, a plain file comes before its compressed copies.
+  if (files_.try_emplace(std::string(path), file).second) return;
+  file.left_out = fmt::format("a compressed copy of {}", path);
+  files_.try_emplace(full_path, file);
+}
+
+bool LocalFiles::AddListed(const std::string& path) {
+  if (files_.contains(path) || !IsSafePath(path)) return false;
+  for (const auto& [neighbour_path, neighbour] : files_) {
+    const std::string folder =
+        neighbour_path.substr(0, neighbour_path.size() - BaseName(neighbour_path).size());
+    if (!neighbour.named || !path.starts_with(folder)) continue;
+    const fs::path source = neighbour.source.parent_path() / path.substr(folder.size());
+    std::vector<std::string> suffixes = {""};
+    suffixes.insert(suffixes.end(), kCompressionSuffixes.begin(), kCompressionSuffixes.end());
+    for (const std::string& suffix : suffixes) {
+      std::error_code ignored;
+      if (!fs::is_regular_file(source.string() + suffix, ignored)) continue;
+      Add(path + suffix, source.string() + suffix, false);
+      return true;
+    }
+  }
+  return false;
+}
+
+absl::Status LocalFiles::Decompress(LocalFile& file) {
+  if (!file.compressed) return absl::OkStatus();
+  ASSIGN_OR_RETURN(file.source, unpacker_.Decompress(file.source));
+  file.compressed = false;
+  return absl::OkStatus();
+}
+
+}  // namespace fabscope::cli

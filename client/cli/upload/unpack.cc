@@ -1,0 +1,152 @@
+#include "client/cli/upload/unpack.h"
+
+#include <fstream>
+#include <map>
+#include <memory>
+
+#include <archive.h>
+#include <archive_entry.h>
+
+#include "base/status.h"
+#include "base/text.h"
+
+namespace fabscope::cli {
+
+namespace fs = std::filesystem;
+
+namespace {
+
+// As much as a server takes for one run, and as many files as a large build folder has.
+constexpr int64_t kMaxUnpackedBytes = int64_t{64} << 30;
+constexpr int64_t kMaxUnpackedFiles = 1'000'000;
+
+}  // namespace
+
+class Unpacker::Reader {
+ public:
+  enum class Expects : bool { kOneFile, kArchive };
+
+  Reader(const fs::path& file, Expects expects) : file_(file) {
+    archive_read_support_filter_gzip(get());
+    archive_read_support_filter_xz(get());
+    archive_read_support_filter_zstd(get());
+    archive_read_support_filter_bzip2(get());
+    archive_read_support_format_raw(get());
+    archive_read_support_format_empty(get());
+    if (expects == Expects::kArchive) {
+      archive_read_support_format_tar(get());
+      archive_read_support_format_zip(get());
+    }
+    opened_ = archive_read_open_filename(get(), file.c_str(), 16 << 10) == ARCHIVE_OK;
+  }
+
+  archive* get() const { return archive_.get(); }
+
+  // Null after the last.
+  absl::StatusOr<archive_entry*> NextEntry() {
+    archive_entry* entry = nullptr;
+    const int result = opened_ ? archive_read_next_header(get(), &entry) : ARCHIVE_FATAL;
+    if (result < ARCHIVE_WARN || result == ARCHIVE_RETRY) return Failure();
+    at_end_ = result == ARCHIVE_EOF;
+    return at_end_ ? nullptr : entry;
+  }
+
+  // Shorter than asked only at the entry's end.
+  absl::StatusOr<std::string> Read(size_t max_bytes) {
+    std::string bytes(at_end_ ? 0 : max_bytes, '\0');
+    const la_ssize_t size = at_end_ ? 0 : archive_read_data(get(), bytes.data(), bytes.size());
+    if (size < 0) return Failure();
+    bytes.resize(size);
+    return bytes;
+  }
+
+ private:
+  absl::Status Failure() const {
+    const int error = archive_errno(get());
+    if (error == EACCES || error == ENOENT) {
+      return Fail(v1::ERROR_REASON_UNREADABLE_FILE, "cannot read {}: {}", file_.string(),
+                  std::strerror(error));
+    }
+    const char* cause = archive_error_string(get());
+    return Fail(v1::ERROR_REASON_UNREADABLE_FILE, "cannot unpack {}: {}; copy or pack it again",
+                file_.string(), cause != nullptr ? cause : "it is cut off or damaged");
+  }
+
+  fs::path file_;
+  std::unique_ptr<archive, int (*)(archive*)> archive_{archive_read_new(), archive_read_free};
+  bool opened_ = false;
+  bool at_end_ = false;
+};
+
+absl::StatusOr<FileStart> ReadFileStart(const fs::path& file, size_t max_bytes) {
+  Unpacker::Reader reader(file, Unpacker::Reader::Expects::kOneFile);
+  RETURN_IF_ERROR(reader.NextEntry().status());
+  ASSIGN_OR_RETURN(std::string bytes, reader.Read(max_bytes));
+  return FileStart{std::move(bytes), archive_filter_code(reader.get(), 0) != ARCHIVE_FILTER_NONE};
+}
+
+Unpacker::~Unpacker() {
+  std::error_code ignored;
+  if (!folder_.empty()) fs::remove_all(folder_, ignored);
+}
+
+absl::StatusOr<fs::path> Unpacker::Decompress(const fs::path& file) {
+  Reader reader(file, Reader::Expects::kOneFile);
+  RETURN_IF_ERROR(reader.NextEntry().status());
+  return Save(reader);
+}
+
+absl::StatusOr<std::optional<std::vector<Unpacker::Entry>>> Unpacker::Extract(
+    const fs::path& file) {
+  Reader reader(file, Reader::Expects::kArchive);
+  ASSIGN_OR_RETURN(archive_entry * entry, reader.NextEntry());
+  const int format = archive_format(reader.get());
+  if (format == ARCHIVE_FORMAT_RAW || format == ARCHIVE_FORMAT_EMPTY) return std::nullopt;
+  // A later entry replaces an earlier one of its name, as in tar.
+  std::map<std::string, fs::path> contents;
+  while (entry != nullptr) {
+    const char* name = archive_entry_pathname(entry);
+    const char* same_as = archive_entry_hardlink(entry);
+    if (name != nullptr && same_as != nullptr && contents.contains(same_as)) {
+      contents[name] = contents[same_as];
+    } else if (name != nullptr && archive_entry_filetype(entry) == AE_IFREG) {
+      ASSIGN_OR_RETURN(contents[name], Save(reader));
+    }
+    ASSIGN_OR_RETURN(entry, reader.NextEntry());
+  }
+  std::vector<Entry> entries;
+  entries.reserve(contents.size());
+  for (const auto& [name, content] : contents) entries.push_back({name, content});
+  return entries;
+}
+
+absl::StatusOr<fs::path> Unpacker::Save(Reader& reader) {
+  if (folder_.empty()) {
+    std::string name = fs::temp_directory_path() / "fabscope-XXXXXX";
+    if (mkdtemp(name.data()) == nullptr) {
+      return Fail(v1::ERROR_REASON_INTERNAL, "cannot create {}: {}; set TMPDIR", name,
+                  std::strerror(errno));
+    }
+    folder_ = name;
+  }
+  fs::path target = folder_ / std::to_string(count_++);
+  std::ofstream output(target, std::ios::binary);
+  while (output) {
+    if (bytes_ > kMaxUnpackedBytes || count_ > kMaxUnpackedFiles) {
+      return Fail(v1::ERROR_REASON_LIMIT_EXCEEDED,
+                  "the files unpack to more than {} or {} files; pack only the run's own",
+                  ByteSize(kMaxUnpackedBytes), kMaxUnpackedFiles);
+    }
+    ASSIGN_OR_RETURN(const std::string bytes, reader.Read(128 << 10));
+    if (bytes.empty()) break;
+    bytes_ += std::ssize(bytes);
+    output << bytes;
+  }
+  output.close();
+  if (output) return target;
+  return Fail(v1::ERROR_REASON_INTERNAL,
+              "cannot unpack into {}: {}; set TMPDIR to a place with room", folder_.string(),
+              std::strerror(errno));
+}
+
+}  // namespace fabscope::cli

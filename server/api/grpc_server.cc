@@ -1,0 +1,112 @@
+#include "server/api/grpc_server.h"
+
+#include <grpc/health/v1/health.pb.h>
+#include <grpcpp/ext/proto_server_reflection_plugin.h>
+#include <grpcpp/health_check_service_interface.h>
+
+#include "fabscope/v1/run.grpc.pb.h"
+#include "fabscope/v1/summary.grpc.pb.h"
+#include "fabscope/v1/timeline.grpc.pb.h"
+#include "fabscope/v1/upload.grpc.pb.h"
+#include "server/service/run_calls.h"
+#include "server/service/summary_calls.h"
+#include "server/service/timeline_calls.h"
+#include "server/service/upload_calls.h"
+
+namespace fabscope {
+namespace {
+
+template <typename Generated>
+class GatedService : public Generated::Service {
+ public:
+  explicit GatedService(const Gate& gate) : gate_(gate) {}
+
+ protected:
+  const Gate& gate() const { return gate_; }
+
+ private:
+  const Gate& gate_;
+};
+
+// Hands a method to the use case of the same name.
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and types.
+#define FABSCOPE_SERVE(Method, Answer)                                                  \
+  grpc::Status Method(grpc::ServerContext* context, const v1::Method##Request* request, \
+                      Answer* answer) override {                                        \
+    return gate().Serve(&fabscope::Method, context, request, answer);                   \
+  }
+// NOLINTEND(bugprone-macro-parentheses)
+
+using google::protobuf::Empty;
+using FileStream = grpc::ServerWriter<v1::FileChunk>;
+
+struct UploadMethods : GatedService<v1::UploadService> {
+  using GatedService::GatedService;
+  FABSCOPE_SERVE(PlanUpload, v1::PlanUploadResponse)
+  FABSCOPE_SERVE(CreateUpload, v1::Upload)
+  FABSCOPE_SERVE(WritePiece, Empty)
+  FABSCOPE_SERVE(FinishUpload, v1::FinishUploadResponse)
+};
+
+struct RunMethods : GatedService<v1::RunService> {
+  using GatedService::GatedService;
+  FABSCOPE_SERVE(ListProjects, v1::ListProjectsResponse)
+  FABSCOPE_SERVE(ListRuns, v1::ListRunsResponse)
+  FABSCOPE_SERVE(GetRun, v1::Run)
+  FABSCOPE_SERVE(ListMetrics, v1::ListMetricsResponse)
+  FABSCOPE_SERVE(DownloadFile, FileStream)
+  FABSCOPE_SERVE(ReimportRun, v1::Run)
+  FABSCOPE_SERVE(DeleteRun, Empty)
+};
+
+struct SummaryMethods : GatedService<v1::SummaryService> {
+  using GatedService::GatedService;
+  FABSCOPE_SERVE(GetSummary, v1::Summary)
+};
+
+struct TimelineMethods : GatedService<v1::TimelineService> {
+  using GatedService::GatedService;
+  FABSCOPE_SERVE(ListTracks, v1::ListTracksResponse)
+};
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<GrpcServer>> GrpcServer::Start(const std::string& address,
+                                                              Backend& backend,
+                                                              Authorizer authorize) {
+  std::unique_ptr<GrpcServer> self(new GrpcServer(backend, std::move(authorize)));
+  self->services_.push_back(std::make_unique<UploadMethods>(self->gate_));
+  self->services_.push_back(std::make_unique<RunMethods>(self->gate_));
+  self->services_.push_back(std::make_unique<SummaryMethods>(self->gate_));
+  self->services_.push_back(std::make_unique<TimelineMethods>(self->gate_));
+
+  grpc::EnableDefaultHealthCheckService(true);
+  // Reflection can describe the health service only if its descriptor is linked in.
+  grpc::health::v1::HealthCheckRequest::descriptor();
+  grpc::reflection::InitProtoReflectionServerBuilderPlugin();
+  grpc::ServerBuilder builder;
+  // Otherwise a second server on the port would start, and get half of the calls.
+  builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
+  // Clients ping during long imports to learn that the server is still there.
+  builder.AddChannelArgument(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS, 10'000);
+  builder.SetMaxReceiveMessageSize(static_cast<int>(backend.limits.request_bytes));
+  builder.AddListeningPort(address, grpc::InsecureServerCredentials(), &self->port_);
+  for (const auto& service : self->services_) builder.RegisterService(service.get());
+  self->server_ = builder.BuildAndStart();
+  if (self->server_ != nullptr) return self;
+  return Fail(v1::ERROR_REASON_INTERNAL,
+              "cannot listen on {}; if the port is taken, choose another with --grpc", address);
+}
+
+GrpcServer::~GrpcServer() {
+  if (server_ != nullptr)
+    server_->Shutdown(std::chrono::system_clock::now() + std::chrono::seconds(10));
+}
+
+std::shared_ptr<grpc::Channel> GrpcServer::InProcessChannel() const {
+  grpc::ChannelArguments arguments;
+  arguments.SetMaxReceiveMessageSize(-1);
+  return server_->InProcessChannel(arguments);
+}
+
+}  // namespace fabscope

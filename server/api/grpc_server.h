@@ -1,0 +1,38 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include <grpcpp/impl/service_type.h>
+
+#include "server/api/gate.h"
+
+namespace fabscope {
+
+// Serves every method of the API, with health and reflection. Ending it lets calls in progress
+// finish for a few seconds.
+class GrpcServer {
+ public:
+  // `address` is HOST:PORT. The backend must outlive the server.
+  static absl::StatusOr<std::unique_ptr<GrpcServer>> Start(const std::string& address,
+                                                           Backend& backend, Authorizer authorize);
+  GrpcServer(const GrpcServer&) = delete;
+  GrpcServer& operator=(const GrpcServer&) = delete;
+  ~GrpcServer();
+
+  int port() const { return port_; }
+
+  // Reaches the same methods, through the same gate, without a socket.
+  std::shared_ptr<grpc::Channel> InProcessChannel() const;
+
+ private:
+  GrpcServer(Backend& backend, Authorizer authorize) : gate_(backend, std::move(authorize)) {}
+
+  Gate gate_;
+  std::vector<std::unique_ptr<grpc::Service>> services_;
+  std::unique_ptr<grpc::Server> server_;
+  int port_ = 0;
+};
+
+}  // namespace fabscope

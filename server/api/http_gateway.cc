@@ -1,0 +1,312 @@
+#include "server/api/http_gateway.h"
+
+#include <thread>
+#include <utility>
+
+#include <absl/strings/ascii.h>
+#include <boost/asio/as_tuple.hpp>
+#include <boost/asio/co_spawn.hpp>
+#include <boost/asio/detached.hpp>
+#include <boost/asio/use_awaitable.hpp>
+#include <boost/beast/core.hpp>
+#include <boost/beast/http.hpp>
+#include <grpcpp/generic/generic_stub.h>
+
+#include "base/grpc_status.h"
+#include "base/status.h"
+#include "base/text.h"
+#include "server/api/connect_protocol.h"
+
+namespace fabscope {
+namespace {
+
+namespace asio = boost::asio;
+namespace beast = boost::beast;
+namespace http = beast::http;
+using asio::awaitable;
+using asio::use_awaitable;
+using asio::ip::tcp;
+
+// For a whole request to arrive, and for each stretch of an answer to leave.
+constexpr auto kPatience = std::chrono::seconds(60);
+
+// One gRPC call whose steps a coroutine awaits. Each step's tag is a Resume on the heap.
+class RelayedCall {
+ public:
+  using Resume = std::function<void(bool)>;
+
+  RelayedCall(const ConnectCall& call, std::string_view credentials) {
+    if (call.timeout) context_.set_deadline(std::chrono::system_clock::now() + *call.timeout);
+    if (!credentials.empty()) context_.AddMetadata("authorization", std::string(credentials));
+  }
+
+  awaitable<void> Start(grpc::GenericStub& stub, grpc::CompletionQueue& queue,
+                        const ConnectCall& call) {
+    stream_ = stub.PrepareCall(&context_, call.path, &queue);
+    const grpc::Slice slice(call.request);
+    const grpc::ByteBuffer request(&slice, 1);
+    co_await Step([&](void* tag) { stream_->StartCall(tag); });
+    co_await Step([&](void* tag) { stream_->WriteLast(request, {}, tag); });
+  }
+
+  // Nothing after the last message.
+  awaitable<std::optional<std::string>> Read() {
+    grpc::ByteBuffer buffer;
+    grpc::Slice slice;
+    const bool read = co_await Step([&](void* tag) { stream_->Read(&buffer, tag); });
+    if (!read || !buffer.DumpToSingleSlice(&slice).ok()) co_return std::nullopt;
+    co_return std::string(slice.begin(), slice.end());
+  }
+
+  awaitable<absl::Status> Finish() {
+    grpc::Status status;
+    co_await Step([&](void* tag) { stream_->Finish(&status, tag); });
+    co_return StatusOfCall(status, context_);
+  }
+
+  void Cancel() { context_.TryCancel(); }
+
+ private:
+  template <typename Begin>
+  static awaitable<bool> Step(Begin begin) {
+    return asio::async_initiate<decltype(use_awaitable), void(bool)>(
+        [begin](auto handler) {
+          auto waiting = std::make_shared<decltype(handler)>(std::move(handler));
+          begin(new Resume([waiting](bool ok) { (*waiting)(ok); }));
+        },
+        use_awaitable);
+  }
+
+  grpc::ClientContext context_;
+  std::unique_ptr<grpc::GenericClientAsyncReaderWriter> stream_;
+};
+
+class HttpConnection {
+ public:
+  HttpConnection(tcp::socket socket, grpc::GenericStub& stub, grpc::CompletionQueue& queue,
+                 const Limits& limits)
+      : stream_(std::move(socket)), stub_(stub), queue_(queue), limits_(limits) {}
+
+  awaitable<void> ServeRequests() {
+    while (keep_alive_) {
+      http::request_parser<http::string_body> parser;
+      parser.body_limit(limits_.request_bytes);
+      parser.header_limit(64 << 10);
+      const beast::error_code error = co_await Receive(parser);
+      keep_alive_ = !error && parser.get().keep_alive();
+      if (!error) {
+        co_await Answer(parser.get());
+      } else if (error == http::error::body_limit || error == http::error::header_limit) {
+        HttpAnswer answer = ErrorAnswer(Fail(v1::ERROR_REASON_LIMIT_EXCEEDED,
+                                             "the request is too large; a body may have {}",
+                                             ByteSize(limits_.request_bytes)));
+        answer.status = 413;
+        co_await Send(std::move(answer));
+      }
+    }
+  }
+
+ private:
+  using Request = http::request<http::string_body>;
+
+  awaitable<beast::error_code> Receive(http::request_parser<http::string_body>& parser) {
+    stream_.expires_after(kPatience);
+    const auto head =
+        co_await http::async_read_header(stream_, buffer_, parser, asio::as_tuple(use_awaitable));
+    if (std::get<0>(head)) co_return std::get<0>(head);
+    if (beast::iequals(parser.get()[http::field::expect], "100-continue")) {
+      co_await Write("HTTP/1.1 100 Continue\r\n\r\n");
+    }
+    const auto body =
+        co_await http::async_read(stream_, buffer_, parser, asio::as_tuple(use_awaitable));
+    co_return std::get<0>(body);
+  }
+
+  awaitable<void> Answer(const Request& request) {
+    const absl::Status local =
+        CheckLocalRequest(request[http::field::host], request[http::field::origin]);
+    std::variant<ConnectCall, HttpAnswer> route =
+        local.ok() ? RouteRequest({request.method_string(), request.target(),
+                                   request[http::field::content_type],
+                                   request[http::field::content_encoding],
+                                   request["Connect-Timeout-Ms"], request.body()})
+                   : ErrorAnswer(local);
+    // gRPC aborts the process on metadata that is not printable ASCII.
+    const std::string_view credentials = request[http::field::authorization];
+    if (!std::ranges::all_of(credentials, absl::ascii_isprint)) {
+      route =
+          ErrorAnswer(Fail(v1::ERROR_REASON_BAD_REQUEST, "the Authorization header is not ASCII"));
+    }
+    if (const ConnectCall* call = std::get_if<ConnectCall>(&route)) {
+      co_await Relay(*call, std::make_shared<RelayedCall>(*call, credentials));
+    } else {
+      keep_alive_ = keep_alive_ && request.method() != http::verb::head;
+      co_await Send(std::get<HttpAnswer>(std::move(route)));
+    }
+  }
+
+  awaitable<void> Relay(const ConnectCall& call, std::shared_ptr<RelayedCall> relayed) {
+    CancelOnHangUp(relayed);
+    co_await relayed->Start(stub_, queue_, call);
+    std::optional<std::string> message = co_await relayed->Read();
+    HttpAnswer answer = AnswerHead(call, message.value_or(""));
+    if (call.shape == ConnectCall::Shape::kStream ||
+        (message && call.shape == ConnectCall::Shape::kDownload)) {
+      co_await SendStream(call, *relayed, std::move(answer), std::move(message));
+    } else {
+      const absl::Status outcome = co_await relayed->Finish();
+      answer.body = EncodeMessage(call, std::move(message).value_or(""));
+      if (!outcome.ok()) answer = ErrorAnswer(outcome);
+      co_await Send(std::move(answer));
+    }
+    beast::error_code ignored;
+    stream_.socket().cancel(ignored);  // NOLINT(bugprone-unused-return-value): it is `ignored`.
+  }
+
+  // A socket that is readable but has nothing to read was closed by the client.
+  void CancelOnHangUp(const std::shared_ptr<RelayedCall>& relayed) {
+    stream_.socket().async_wait(
+        tcp::socket::wait_read, [this, weak = std::weak_ptr(relayed)](beast::error_code error) {
+          const std::shared_ptr<RelayedCall> running = weak.lock();
+          char next = 0;
+          if (error || running == nullptr) return;
+          const ssize_t peeked =
+              recv(stream_.socket().native_handle(), &next, 1, MSG_PEEK | MSG_DONTWAIT);
+          if (peeked == 0 || (peeked < 0 && errno != EAGAIN)) running->Cancel();
+        });
+  }
+
+  awaitable<void> SendStream(const ConnectCall& call, RelayedCall& relayed, HttpAnswer head,
+                             std::optional<std::string> message) {
+    http::response<http::string_body> response = ResponseOf(std::move(head));
+    response.chunked(true);
+    bool connected = co_await Write((std::ostringstream() << response.base()).str());
+    while (message) {
+      if (connected) connected = co_await Write(Chunk(EncodeMessage(call, *std::move(message))));
+      if (!connected) relayed.Cancel();
+      message = co_await relayed.Read();
+    }
+    const absl::Status outcome = co_await relayed.Finish();
+    // A download has no way to carry an error but to break off.
+    const bool framed = call.shape == ConnectCall::Shape::kStream;
+    keep_alive_ = keep_alive_ && (framed || outcome.ok());
+    if (connected && framed) co_await Write(Chunk(EncodeEndOfStream(outcome)));
+    if (connected && (framed || outcome.ok()))
+      co_await Write(beast::buffers_to_string(http::make_chunk_last()));
+  }
+
+  // A chunk of no bytes would end the body.
+  static std::string Chunk(const std::string& bytes) {
+    return bytes.empty() ? "" : beast::buffers_to_string(http::make_chunk(asio::buffer(bytes)));
+  }
+
+  http::response<http::string_body> ResponseOf(HttpAnswer answer) const {
+    http::response<http::string_body> response(static_cast<http::status>(answer.status), 11,
+                                               std::move(answer.body));
+    for (const auto& [name, value] : answer.headers) response.set(name, value);
+    response.set("X-Content-Type-Options", "nosniff");
+    response.set(http::field::cache_control, "no-store");
+    response.keep_alive(keep_alive_);
+    return response;
+  }
+
+  awaitable<void> Send(HttpAnswer answer) {
+    http::response<http::string_body> response = ResponseOf(std::move(answer));
+    response.prepare_payload();
+    co_await Write((std::ostringstream() << response).str());
+  }
+
+  awaitable<bool> Write(std::string bytes) {
+    stream_.expires_after(kPatience);
+    const auto written =
+        co_await asio::async_write(stream_, asio::buffer(bytes), asio::as_tuple(use_awaitable));
+    keep_alive_ = keep_alive_ && !std::get<0>(written);
+    co_return !std::get<0>(written);
+  }
+
+  beast::tcp_stream stream_;
+  beast::flat_buffer buffer_;
+  grpc::GenericStub& stub_;
+  grpc::CompletionQueue& queue_;
+  const Limits& limits_;
+  bool keep_alive_ = true;
+};
+
+// One thread runs all connections, and another hands it the steps that gRPC completes.
+class BeastGateway : public HttpGateway {
+ public:
+  BeastGateway(const ListenAddress& address, const Limits& limits)
+      : limits_(limits),
+        acceptor_(io_, tcp::endpoint(asio::ip::make_address(address.host), address.port)) {}
+  BeastGateway(const BeastGateway&) = delete;
+  BeastGateway& operator=(const BeastGateway&) = delete;
+
+  ~BeastGateway() override {
+    io_.stop();
+    if (connections_.joinable()) connections_.join();
+    queue_.Shutdown();
+    if (completions_.joinable()) completions_.join();
+  }
+
+  uint16_t port() const override { return acceptor_.local_endpoint().port(); }
+
+  void Serve(std::shared_ptr<grpc::Channel> channel) override {
+    stub_ = std::make_unique<grpc::GenericStub>(std::move(channel));
+    asio::co_spawn(io_, Accept(), asio::detached);
+    connections_ = std::thread([this] { io_.run(); });
+    completions_ = std::thread([this] {
+      void* tag = nullptr;
+      bool ok = false;
+      while (queue_.Next(&tag, &ok)) {
+        asio::post(
+            io_,
+            [resume = std::unique_ptr<RelayedCall::Resume>(static_cast<RelayedCall::Resume*>(tag)),
+             ok] { (*resume)(ok); });
+      }
+    });
+  }
+
+ private:
+  awaitable<void> Accept() {
+    asio::steady_timer pause(io_);
+    while (true) {
+      auto accepted = co_await acceptor_.async_accept(asio::as_tuple(use_awaitable));
+      if (!std::get<0>(accepted)) {
+        asio::co_spawn(io_, ServeConnection(std::get<1>(std::move(accepted))), asio::detached);
+        continue;
+      }
+      // Out of descriptors, until some connection ends.
+      pause.expires_after(std::chrono::milliseconds(100));
+      co_await pause.async_wait(use_awaitable);
+    }
+  }
+
+  awaitable<void> ServeConnection(tcp::socket socket) {
+    socket.set_option(tcp::no_delay(true));
+    HttpConnection connection(std::move(socket), *stub_, queue_, limits_);
+    co_await connection.ServeRequests();
+  }
+
+  Limits limits_;
+  grpc::CompletionQueue queue_;
+  std::unique_ptr<grpc::GenericStub> stub_;
+  asio::io_context io_{1};
+  tcp::acceptor acceptor_;
+  std::thread connections_;
+  std::thread completions_;
+};
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<HttpGateway>> HttpGateway::Listen(const ListenAddress& address,
+                                                                 const Limits& limits) {
+  try {
+    return std::make_unique<BeastGateway>(address, limits);
+  } catch (const boost::system::system_error& error) {
+    return Fail(v1::ERROR_REASON_INTERNAL,
+                "cannot listen on {}: {}; choose another port with --http", address.Text(),
+                error.code().message());
+  }
+}
+
+}  // namespace fabscope

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <memory>
+
+#include <grpcpp/channel.h>
+
+#include "server/api/loopback.h"
+#include "server/model/limits.h"
+
+namespace fabscope {
+
+// Serves HTTP by the Connect protocol, passing every call on to a gRPC channel. An idle or slow
+// connection holds no thread.
+class HttpGateway {
+ public:
+  // Takes the port, so that its number is known before any call is served.
+  static absl::StatusOr<std::unique_ptr<HttpGateway>> Listen(const ListenAddress& address,
+                                                             const Limits& limits);
+  virtual ~HttpGateway() = default;
+
+  virtual uint16_t port() const = 0;
+
+  // Call once. End the gateway after the channel's server, which ends the calls in progress.
+  virtual void Serve(std::shared_ptr<grpc::Channel> channel) = 0;
+};
+
+}  // namespace fabscope

@@ -1,0 +1,85 @@
+#include "server/service/ingest.h"
+
+#include <algorithm>
+
+#include <absl/cleanup/cleanup.h>
+
+#include "base/status.h"
+#include "server/analysis/clock_fit.h"
+#include "server/analysis/metrics.h"
+#include "server/analysis/summary/reported_tables.h"
+#include "server/analysis/summary/trace_tables.h"
+#include "server/import/importer.h"
+#include "server/store/stored_files.h"
+#include "server/store/stored_trace.h"
+#include "server/store/sweep.h"
+
+namespace fabscope {
+namespace {
+
+absl::StatusOr<Profile> ImportChunks(const Call& call, const StoredUpload& upload, int64_t import) {
+  StoredFiles files(call.database(), upload, call.cancellation);
+  ASSIGN_OR_RETURN(Transaction transaction, call.database().Begin());
+  ChunkWriter chunks(transaction, import);
+  ASSIGN_OR_RETURN(Profile profile, ImportFiles(files, chunks, call.limits()));
+  for (int i = 0; i < profile.files_size(); ++i) {
+    ASSIGN_OR_RETURN(*profile.mutable_files(i)->mutable_sha256(), files.Digest(i));
+  }
+  RETURN_IF_ERROR(transaction.Commit());
+  return profile;
+}
+
+ImportOutcome OutcomeOf(const Profile& profile, const Tables& traced, const v1::RunSpec& spec) {
+  ImportOutcome outcome{.metrics = DeriveMetrics(profile, traced)};
+  for (v1::Metric metric : spec.metrics()) {
+    metric.set_source(v1::SOURCE_USER);
+    metric.set_quality(v1::QUALITY_GOOD);
+    metric.clear_caveat();
+    outcome.metrics.push_back(std::move(metric));
+  }
+  v1::Run& run = outcome.run;
+  run.set_status(spec.failed() ? v1::RUN_STATUS_FAILED : v1::RUN_STATUS_OK);
+  if (profile.aborted()) run.set_status(v1::RUN_STATUS_ABORTED);
+  run.set_platform(spec.platform().empty() ? DerivePlatform(profile.environment())
+                                           : spec.platform());
+  run.set_target(profile.environment().target());
+  for (const v1::Track& track : profile.tracks())
+    run.set_span_count(run.span_count() + track.span_count());
+  run.set_warning_count(static_cast<int32_t>(std::ranges::count_if(
+      profile.diagnostics(),
+      [](const v1::Diagnostic& found) { return found.severity() != v1::SEVERITY_INFO; })));
+  return outcome;
+}
+
+absl::StatusOr<Ingested> FillImport(const Call& call, const StoredUpload& upload, int64_t import) {
+  ASSIGN_OR_RETURN(Profile profile, ImportChunks(call, upload, import));
+  const StoredTrace trace(call.database(), import, profile, call.cancellation);
+  RETURN_IF_ERROR(CorrectDeviceClocks(trace, profile));
+  ASSIGN_OR_RETURN(const Selection everything, Selection::Of(profile, {}, {}));
+  stored::v1::TraceTables traced;
+  ASSIGN_OR_RETURN(*traced.mutable_tables(), ComputeTraceTables(trace, everything));
+  QualifyReportedTables(traced.tables(), profile);
+  RETURN_IF_ERROR(WritePart(call.database(), import, profile));
+  RETURN_IF_ERROR(WritePart(call.database(), import, traced));
+  ImportOutcome outcome = OutcomeOf(profile, traced.tables(), upload.request.spec());
+  outcome.run.set_import_id(import);
+  return Ingested{std::move(profile), std::move(outcome)};
+}
+
+}  // namespace
+
+absl::StatusOr<Ingested> Ingest(const Call& call, const StoredUpload& upload) {
+  RETURN_IF_ERROR(CheckAllPiecesStored(call.database(), upload));
+  std::counting_semaphore<>& slots = call.backend.import_slots;
+  while (!slots.try_acquire_for(std::chrono::milliseconds(100)))
+    RETURN_IF_ERROR(call.cancellation.Check());
+  const absl::Cleanup free_slot = [&] { slots.release(); };
+
+  ASSIGN_OR_RETURN(const int64_t import, CreateImport(call.database()));
+  absl::StatusOr<Ingested> ingested = FillImport(call, upload, import);
+  // If this fails too, the import expires in a day.
+  if (!ingested.ok()) AbandonImport(call.database(), import).IgnoreError();
+  return ingested;
+}
+
+}  // namespace fabscope

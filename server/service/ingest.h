@@ -1,0 +1,18 @@
+#pragma once
+
+#include "server/model/trace.h"
+#include "server/service/call.h"
+#include "server/store/publish.h"
+#include "server/store/uploads.h"
+
+namespace fabscope {
+
+struct Ingested {
+  Profile profile;
+  ImportOutcome outcome;
+};
+
+// Makes a durable import of an upload's files, which no run points at yet.
+absl::StatusOr<Ingested> Ingest(const Call& call, const StoredUpload& upload);
+
+}  // namespace fabscope

@@ -1,0 +1,32 @@
+#include "server/service/open_run.h"
+
+#include "base/status.h"
+#include "server/service/resource_names.h"
+
+namespace fabscope {
+
+absl::Status OpenedRun::Blame(const absl::Status& status) const {
+  const v1::ErrorReason reason = ReasonOf(status);
+  const bool about_data =
+      reason == v1::ERROR_REASON_DAMAGED_DATA || reason == v1::ERROR_REASON_EXPIRED;
+  return about_data ? InContext(name(), status) : status;
+}
+
+absl::StatusOr<StoredRun> LookUpRun(const Call& call, const std::string& name) {
+  ASSIGN_OR_RETURN(const ResourceName parts, ParseResourceName(name, "runs"));
+  return FindRun(call.database(), parts.project, parts.id);
+}
+
+absl::StatusOr<OpenedRun> OpenRun(const Call& call, const std::string& name) {
+  OpenedRun run;
+  ASSIGN_OR_RETURN(run.stored, LookUpRun(call, name));
+  RETURN_IF_ERROR(run.Blame(ReadPart(call.database(), run.import(), run.profile)));
+  return run;
+}
+
+v1::Run WithLink(const Call& call, v1::Run run) {
+  run.set_link(call.backend.web_address + "/" + run.name());
+  return run;
+}
+
+}  // namespace fabscope

@@ -1,0 +1,35 @@
+// The first step of every question about a run.
+#pragma once
+
+#include <string>
+
+#include "server/model/trace.h"
+#include "server/service/call.h"
+#include "server/store/runs.h"
+#include "server/store/stored_trace.h"
+
+namespace fabscope {
+
+struct OpenedRun {
+  int64_t import() const { return stored.run.import_id(); }
+  const std::string& name() const { return stored.run.name(); }
+
+  // Both this and the call must outlive the trace.
+  StoredTrace Trace(const Call& call) const {
+    return {call.database(), import(), profile, call.cancellation};
+  }
+
+  // Names the run in an error about its stored data.
+  absl::Status Blame(const absl::Status& status) const;
+
+  StoredRun stored;
+  Profile profile;
+};
+
+// Both take `projects/P/runs/R`.
+absl::StatusOr<StoredRun> LookUpRun(const Call& call, const std::string& name);
+absl::StatusOr<OpenedRun> OpenRun(const Call& call, const std::string& name);
+
+v1::Run WithLink(const Call& call, v1::Run run);
+
+}  // namespace fabscope

@@ -1,0 +1,35 @@
+#include "server/service/paging.h"
+
+#include <absl/strings/escaping.h>
+
+#include "base/sha256.h"
+#include "base/status.h"
+#include "base/text.h"
+
+namespace fabscope {
+
+absl::StatusOr<Page> Page::Read(int32_t size, const std::string& token, const std::string& scope) {
+  if (size < 0) return Fail(v1::ERROR_REASON_BAD_REQUEST, "page_size cannot be negative");
+  Page page;
+  page.size_ = size == 0 ? 100 : std::min(size, 1000);
+  page.scope_ = Sha256::HexOf(scope).substr(0, 12);
+  std::string bytes;
+  if (token.empty() ||
+      (absl::WebSafeBase64Unescape(token, &bytes) && page.position_.ParseFromString(bytes) &&
+       page.position_.scope() == page.scope_ && IsText(page.text()))) {
+    return page;
+  }
+  return Fail(v1::ERROR_REASON_BAD_REQUEST,
+              "the page token belongs to another request, or the run was imported again; start "
+              "from the first page");
+}
+
+std::string Page::NextToken(const std::vector<int64_t>& numbers, const std::string& text) const {
+  stored::v1::PagePosition next;
+  next.set_scope(scope_);
+  next.mutable_numbers()->Add(numbers.begin(), numbers.end());
+  next.set_text(text);
+  return absl::WebSafeBase64Escape(next.SerializeAsString());
+}
+
+}  // namespace fabscope

@@ -1,0 +1,56 @@
+// Page sizes and tokens, the same for every list.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include <absl/status/statusor.h>
+
+#include "fabscope/stored/v1/profile.pb.h"
+
+namespace fabscope {
+
+class Page {
+ public:
+  // `request` has `page_size` and `page_token`. A token is valid for one `import_id` only.
+  template <typename Request>
+  static absl::StatusOr<Page> Of(Request request, int64_t import_id = 0) {
+    const int32_t size = request.page_size();
+    const std::string token = request.page_token();
+    request.clear_page_size();
+    request.clear_page_token();
+    return Read(size, token,
+                request.GetTypeName() + request.SerializeAsString() + std::to_string(import_id));
+  }
+
+  int32_t size() const { return size_; }
+  bool is_first() const { return position_.scope().empty(); }
+
+  // What NextToken was given for this page; 0 and empty on the first.
+  int64_t number(int which) const {
+    return which < position_.numbers_size() ? position_.numbers(which) : 0;
+  }
+  const std::string& text() const { return position_.text(); }
+  // For lists whose first number counts the items before the page.
+  int64_t offset() const { return std::clamp<int64_t>(number(0), 0, INT32_MAX); }
+
+  std::string NextToken(const std::vector<int64_t>& numbers, const std::string& text = "") const;
+
+  // Fetch size() + 1 items. This drops the extra one, and says whether there was one.
+  template <typename Item>
+  bool Trim(std::vector<Item>& items) const {
+    if (std::ssize(items) <= size_) return false;
+    items.resize(size_);
+    return true;
+  }
+
+ private:
+  static absl::StatusOr<Page> Read(int32_t size, const std::string& token,
+                                   const std::string& scope);
+
+  int32_t size_ = 0;
+  std::string scope_;
+  stored::v1::PagePosition position_;
+};
+
+}  // namespace fabscope

@@ -1,0 +1,123 @@
+#include "server/service/request_checks.h"
+
+#include <cmath>
+#include <set>
+
+#include "base/paths.h"
+#include "base/status.h"
+#include "base/text.h"
+#include "server/service/resource_names.h"
+
+namespace fabscope {
+namespace {
+
+// Leaves room to count on from the highest, and fits a JavaScript number.
+constexpr int64_t kMaxOrder = int64_t{1} << 53;
+
+absl::Status CheckText(std::string_view what, std::string_view text, const Limits& limits) {
+  if (!IsText(text)) return Fail(v1::ERROR_REASON_BAD_REQUEST, "{} is not UTF-8 text", what);
+  if (std::ssize(text) <= limits.text_bytes) return absl::OkStatus();
+  return Fail(v1::ERROR_REASON_LIMIT_EXCEEDED, "{} is longer than {} bytes", what,
+              limits.text_bytes);
+}
+
+absl::Status CheckCount(std::string_view what, int64_t count, int64_t limit) {
+  if (count <= limit) return absl::OkStatus();
+  return Fail(v1::ERROR_REASON_LIMIT_EXCEEDED, "there are {} {}, and the limit is {}", count, what,
+              limit);
+}
+
+template <typename Files>
+absl::Status CheckPaths(const Files& files, const Limits& limits) {
+  RETURN_IF_ERROR(CheckCount("files", files.size(), limits.files_per_run));
+  std::set<std::string_view> paths;
+  for (const auto& file : files) {
+    if (!IsSafePath(file.path())) {
+      return Fail(v1::ERROR_REASON_BAD_REQUEST, "'{}' is not a relative path without `.` and `..`",
+                  Excerpt(file.path()));
+    }
+    if (!paths.insert(file.path()).second) {
+      return Fail(v1::ERROR_REASON_BAD_REQUEST, "two files have the path {}", file.path());
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::Status CheckUserMetrics(const v1::RunSpec& spec, const Limits& limits) {
+  RETURN_IF_ERROR(CheckCount("metrics", spec.metrics_size(), limits.user_metrics_per_run));
+  std::set<std::pair<std::string_view, std::string_view>> seen;
+  for (const v1::Metric& metric : spec.metrics()) {
+    RETURN_IF_ERROR(CheckText("a metric's name", metric.name(), limits));
+    RETURN_IF_ERROR(CheckText("a metric's subject", metric.subject(), limits));
+    if (metric.name().empty() || !std::isfinite(metric.value())) {
+      return Fail(v1::ERROR_REASON_BAD_REQUEST, "the metric '{}' needs a name and a finite value",
+                  metric.name());
+    }
+    if (!seen.emplace(metric.name(), metric.subject()).second) {
+      return Fail(v1::ERROR_REASON_BAD_REQUEST, "the metric '{}' is given twice", metric.name());
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::Status CheckSpec(const v1::RunSpec& spec, const Limits& limits) {
+  if (!spec.run_id().empty()) RETURN_IF_ERROR(CheckId("a run's name", spec.run_id()));
+  if (spec.run_id() == kLatestRun) {
+    return Fail(v1::ERROR_REASON_BAD_REQUEST,
+                "`latest` always means a project's newest run; choose another name");
+  }
+  if (spec.order() < -kMaxOrder || spec.order() > kMaxOrder) {
+    return Fail(v1::ERROR_REASON_BAD_REQUEST, "an order is at most {} either way", kMaxOrder);
+  }
+  RETURN_IF_ERROR(CheckText("the test", spec.test(), limits));
+  RETURN_IF_ERROR(CheckText("the commit", spec.commit(), limits));
+  RETURN_IF_ERROR(CheckText("the branch", spec.branch(), limits));
+  RETURN_IF_ERROR(CheckText("the platform", spec.platform(), limits));
+  RETURN_IF_ERROR(CheckCount("labels", spec.labels_size(), limits.labels_per_run));
+  for (const auto& [key, value] : spec.labels()) {
+    if (key.empty()) return Fail(v1::ERROR_REASON_BAD_REQUEST, "a label needs a key");
+    RETURN_IF_ERROR(CheckText("a label's key", key, limits));
+    RETURN_IF_ERROR(CheckText("a label's value", value, limits));
+  }
+  return CheckUserMetrics(spec, limits);
+}
+
+}  // namespace
+
+absl::Status CheckRequest(const v1::PlanUploadRequest& request, const Limits& limits) {
+  RETURN_IF_ERROR(ParseProjectName(request.parent()).status());
+  return CheckPaths(request.files(), limits);
+}
+
+absl::Status CheckRequest(const v1::CreateUploadRequest& request, const Limits& limits) {
+  RETURN_IF_ERROR(CheckId("request_id", request.request_id()));
+  RETURN_IF_ERROR(CheckSpec(request.spec(), limits));
+  RETURN_IF_ERROR(CheckPaths(request.files(), limits));
+  if (request.files().empty() && request.spec().metrics().empty()) {
+    return Fail(v1::ERROR_REASON_NO_PROFILING_FILES, "an upload needs files or metrics");
+  }
+  int64_t room = limits.upload_bytes;
+  for (const v1::UploadFile& file : request.files()) {
+    if (file.size_bytes() < 0)
+      return Fail(v1::ERROR_REASON_BAD_REQUEST, "{} has a negative size", file.path());
+    if (file.size_bytes() > room) {
+      return Fail(v1::ERROR_REASON_LIMIT_EXCEEDED,
+                  "with {}, the files are past the limit of {} for a run", file.path(),
+                  ByteSize(limits.upload_bytes));
+    }
+    room -= file.size_bytes();
+  }
+  return absl::OkStatus();
+}
+
+absl::Status CheckSpanFilter(const v1::SpanFilter& filter, const Limits& limits) {
+  RETURN_IF_ERROR(
+      CheckCount("patterns", filter.tracks_size() + filter.names_size(), limits.filter_terms));
+  for (const auto* patterns : {&filter.tracks(), &filter.names()}) {
+    for (const std::string& pattern : *patterns)
+      RETURN_IF_ERROR(CheckText("a pattern", pattern, limits));
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace fabscope

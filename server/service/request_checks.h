@@ -1,0 +1,16 @@
+// Refuses malformed and oversized requests before any work is done for them.
+#pragma once
+
+#include <absl/status/status.h>
+
+#include "fabscope/v1/trace.pb.h"
+#include "fabscope/v1/upload.pb.h"
+#include "server/model/limits.h"
+
+namespace fabscope {
+
+absl::Status CheckRequest(const v1::PlanUploadRequest& request, const Limits& limits);
+absl::Status CheckRequest(const v1::CreateUploadRequest& request, const Limits& limits);
+absl::Status CheckSpanFilter(const v1::SpanFilter& filter, const Limits& limits);
+
+}  // namespace fabscope

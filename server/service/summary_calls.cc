@@ -1,0 +1,21 @@
+#include "server/service/summary_calls.h"
+
+#include "base/status.h"
+#include "server/analysis/summary/summary.h"
+#include "server/service/open_run.h"
+#include "server/service/request_checks.h"
+
+namespace fabscope {
+
+absl::StatusOr<v1::Summary> GetSummary(const Call& call, const v1::GetSummaryRequest& request) {
+  RETURN_IF_ERROR(CheckSpanFilter(request.filter(), call.limits()));
+  ASSIGN_OR_RETURN(const OpenedRun run, OpenRun(call, request.run()));
+  stored::v1::TraceTables whole_run;
+  RETURN_IF_ERROR(run.Blame(ReadPart(call.database(), run.import(), whole_run)));
+  absl::StatusOr<v1::Summary> summary = Summarize(run.Trace(call), whole_run.tables(), request);
+  RETURN_IF_ERROR(run.Blame(summary.status()));
+  summary->set_run(run.name());
+  return summary;
+}
+
+}  // namespace fabscope

@@ -1,0 +1,131 @@
+#include "server/service/upload_calls.h"
+
+#include <map>
+
+#include <google/protobuf/util/message_differencer.h>
+#include <spdlog/spdlog.h>
+
+#include "base/compression.h"
+#include "base/sha256.h"
+#include "base/status.h"
+#include "server/import/importer.h"
+#include "server/service/ingest.h"
+#include "server/service/request_checks.h"
+#include "server/service/resource_names.h"
+#include "server/service/run_calls.h"
+#include "server/store/sweep.h"
+
+namespace fabscope {
+namespace {
+
+// Stored, so its recipe never changes. The order of files, labels and metrics does not matter.
+std::string Fingerprint(const v1::CreateUploadRequest& request, const Profile& profile) {
+  const v1::RunSpec& spec = request.spec();
+  std::map<std::array<std::string, 3>, std::string> facts = {
+      {{"name"}, spec.run_id()},
+      {{"test"}, spec.test()},
+      {{"commit"}, spec.commit()},
+      {{"branch"}, spec.branch()},
+      {{"platform"}, spec.platform()},
+      {{"order"}, spec.has_order() ? std::to_string(spec.order()) : ""},
+      {{"failed"}, spec.failed() ? "yes" : ""}};
+  for (const auto& [key, value] : spec.labels()) facts[{"label", key}] = value;
+  for (const v1::Metric& metric : spec.metrics()) {
+    facts[{"metric", metric.name(), metric.subject()}] = fmt::format("{:a}", metric.value());
+  }
+  for (const v1::RunFile& file : profile.files()) facts[{"file", file.path()}] = file.sha256();
+  // Two runs can well measure the same few numbers.
+  if (profile.files().empty() && spec.run_id().empty()) facts[{"request"}] = request.request_id();
+  Sha256 digest;
+  for (const auto& [key, value] : facts) {
+    for (const std::string* text : {&key[0], &key[1], &key[2], &value})
+      digest.Add({text->c_str(), text->size() + 1});
+  }
+  return digest.Hex();
+}
+
+absl::StatusOr<v1::FinishUploadResponse> AnswerWithRun(const Call& call, const std::string& name,
+                                                       bool already_stored) {
+  v1::GetRunRequest request;
+  request.set_name(name);
+  v1::FinishUploadResponse response;
+  ASSIGN_OR_RETURN(*response.mutable_run(), GetRun(call, request));
+  response.set_already_stored(already_stored);
+  return response;
+}
+
+}  // namespace
+
+absl::StatusOr<v1::PlanUploadResponse> PlanUpload(const Call& call,
+                                                  const v1::PlanUploadRequest& request) {
+  RETURN_IF_ERROR(CheckRequest(request, call.limits()));
+  return PlanFiles(request.files());
+}
+
+absl::StatusOr<v1::Upload> CreateUpload(const Call& call, const v1::CreateUploadRequest& request) {
+  ASSIGN_OR_RETURN(const std::string project, ParseProjectName(request.parent()));
+  RETURN_IF_ERROR(CheckRequest(request, call.limits()));
+  ASSIGN_OR_RETURN(const StoredUpload stored, OpenUpload(call.database(), project, request));
+  if (!google::protobuf::util::MessageDifferencer::Equals(stored.request, request)) {
+    return Fail(v1::ERROR_REASON_NAME_TAKEN, "request_id '{}' was used for another upload",
+                request.request_id());
+  }
+  v1::Upload upload;
+  upload.set_name(fmt::format("{}/uploads/{}", request.parent(), request.request_id()));
+  upload.set_piece_size_bytes(kPieceBytes);
+  return upload;
+}
+
+absl::StatusOr<google::protobuf::Empty> WritePiece(const Call& call,
+                                                   const v1::WritePieceRequest& request) {
+  ASSIGN_OR_RETURN(const ResourceName name, ParseResourceName(request.upload(), "uploads"));
+  ASSIGN_OR_RETURN(const StoredUpload upload, FindUpload(call.database(), name.project, name.id));
+  if (request.file_index() < 0 || request.file_index() >= upload.request.files_size()) {
+    return Fail(v1::ERROR_REASON_BAD_REQUEST, "the upload has no file {}", request.file_index());
+  }
+  const v1::UploadFile& file = upload.request.files(request.file_index());
+  const int32_t piece = request.piece_index();
+  if (piece < 0 || piece >= PieceCount(file.size_bytes())) {
+    return Fail(v1::ERROR_REASON_BAD_REQUEST, "{} has no piece {}", file.path(), piece);
+  }
+  const auto expected = static_cast<size_t>(SizeOfPiece(file.size_bytes(), piece));
+  const bool fits = request.has_zstd() ? ContentSize(request.zstd()) == expected &&
+                                             request.zstd().size() < 2 * expected + 1024
+                                       : request.plain().size() == expected;
+  if (!fits) {
+    return Fail(
+        v1::ERROR_REASON_BAD_REQUEST,
+        "piece {} of {} must be {} bytes, plain or as one Zstandard frame that records its size",
+        piece, file.path(), expected);
+  }
+  RETURN_IF_ERROR(StorePiece(call.database(), upload.id, request.file_index(), piece,
+                             request.has_zstd() ? request.zstd() : Compress(request.plain())));
+  return google::protobuf::Empty();
+}
+
+absl::StatusOr<v1::FinishUploadResponse> FinishUpload(const Call& call,
+                                                      const v1::FinishUploadRequest& request) {
+  ASSIGN_OR_RETURN(const ResourceName name, ParseResourceName(request.name(), "uploads"));
+  ASSIGN_OR_RETURN(StoredUpload upload, FindUpload(call.database(), name.project, name.id));
+  ASSIGN_OR_RETURN(const std::optional<StoredRun> finished,
+                   FindRunOfUpload(call.database(), upload.id));
+  if (finished) return AnswerWithRun(call, finished->run.name(), true);
+
+  if (upload.request.spec().test().empty()) upload.request.mutable_spec()->set_test("default");
+  ASSIGN_OR_RETURN(const Ingested ingested, Ingest(call, upload));
+  NewRun run{name.project, upload.request.spec(), Fingerprint(upload.request, ingested.profile),
+             upload.id};
+  if (run.spec.run_id().empty()) {
+    run.spec.set_run_id(
+        fmt::format("{}-{}", IdStem(run.spec.test()), run.fingerprint.substr(0, 10)));
+  }
+  const absl::StatusOr<bool> is_new = PublishRun(call.database(), run, ingested.outcome);
+  if (!is_new.value_or(false))
+    AbandonImport(call.database(), ingested.outcome.run.import_id()).IgnoreError();
+  RETURN_IF_ERROR(is_new.status());
+  const std::string run_name = fmt::format("projects/{}/runs/{}", run.project, run.spec.run_id());
+  if (*is_new) spdlog::info("stored {} with {} spans", run_name, ingested.outcome.run.span_count());
+  return AnswerWithRun(call, run_name, !*is_new);
+}
+
+}  // namespace fabscope

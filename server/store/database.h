@@ -1,0 +1,106 @@
+// PostgreSQL, with statuses in place of exceptions. No other file includes libpqxx.
+//
+//   ASSIGN_OR_RETURN(Transaction transaction, database.Begin());
+//   ASSIGN_OR_RETURN(const SqlRows rows, transaction.Query("SELECT id FROM runs WHERE name = $1",
+//   {name})); RETURN_IF_ERROR(transaction.Commit());
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <absl/status/statusor.h>
+
+namespace fabscope {
+
+// A value for `$n`. A statement takes at most one bytea, as its last value.
+struct SqlValue {
+  SqlValue(std::string text) : bytes(std::move(text)) {}
+  SqlValue(const char* text) : bytes(text) {}
+  template <std::integral Integer>
+  SqlValue(Integer number) : bytes(std::to_string(number)) {}
+
+  static SqlValue Bytea(std::string data) {
+    SqlValue value(std::move(data));
+    value.is_bytea = true;
+    return value;
+  }
+
+  std::string bytes;
+  bool is_bytea = false;
+};
+
+// Null reads as empty text, and bytea as its bytes.
+struct SqlRow {
+  const std::string& Text(size_t column) const { return cells.at(column); }
+  int64_t Int(size_t column) const;
+  double Real(size_t column) const;
+
+  std::vector<std::string> cells;
+};
+
+using SqlValues = std::vector<SqlValue>;
+using SqlRows = std::vector<SqlRow>;
+
+class Database;
+struct DatabaseConnection;
+
+// Rolls back unless committed. For one thread at a time.
+class Transaction {
+ public:
+  Transaction(Transaction&& other) noexcept;
+  Transaction& operator=(Transaction&&) = delete;
+  ~Transaction();
+
+  absl::StatusOr<SqlRows> Query(const std::string& sql, const SqlValues& values = {});
+  absl::Status Run(const std::string& sql, const SqlValues& values = {}) {
+    return Query(sql, values).status();
+  }
+  absl::Status Commit();
+
+ private:
+  friend class Database;
+  Transaction(Database& database, std::unique_ptr<DatabaseConnection> connection);
+
+  Database& database_;
+  std::unique_ptr<DatabaseConnection> connection_;
+};
+
+// A pool of connections, safe to use from several threads. A lost connection is a
+// DATABASE_UNAVAILABLE error, and the next call connects again.
+class Database {
+ public:
+  // Takes a URL or any other connection string of libpq.
+  explicit Database(std::string url);
+  ~Database();
+
+  absl::StatusOr<Transaction> Begin();
+
+  // In a transaction of its own. Without values, `sql` may be several statements.
+  absl::StatusOr<SqlRows> Query(const std::string& sql, const SqlValues& values = {});
+  absl::Status Run(const std::string& sql, const SqlValues& values = {}) {
+    return Query(sql, values).status();
+  }
+
+  // The one bytea that `select` finds, without the cost of hex. Bulk data is never absent but for
+  // having been swept, so no row is an EXPIRED error.
+  absl::StatusOr<std::string> ReadBulk(const std::string& select);
+
+ private:
+  friend class Transaction;
+  enum class Commits : bool { kEachStatement, kOnRequest };
+
+  absl::StatusOr<Transaction> Lease(Commits commits);
+  std::unique_ptr<DatabaseConnection> TakeIdle();
+  void GiveBack(std::unique_ptr<DatabaseConnection> connection);
+
+  std::string url_;
+  std::mutex mutex_;
+  std::vector<std::unique_ptr<DatabaseConnection>> idle_;
+};
+
+}  // namespace fabscope

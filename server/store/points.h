@@ -1,0 +1,21 @@
+// The metrics of runs, as rows that SQL can read.
+#pragma once
+
+#include <vector>
+
+#include "fabscope/v1/metric.pb.h"
+#include "server/store/database.h"
+
+namespace fabscope {
+
+// For these two, the transaction must hold the lock of the run's project.
+absl::Status InsertPoints(Transaction& transaction, int64_t run,
+                          const std::vector<v1::Metric>& metrics);
+absl::Status DeletePoints(Transaction& transaction, int64_t run);
+
+// By name and subject. Without a source, the best figure of each, as ListMetricsRequest says.
+absl::StatusOr<std::vector<v1::Metric>> SelectPoints(Database& database, int64_t run,
+                                                     v1::Source source, int64_t offset,
+                                                     int32_t limit);
+
+}  // namespace fabscope

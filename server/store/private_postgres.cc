@@ -1,0 +1,220 @@
+#include "server/store/private_postgres.h"
+
+#include <chrono>
+#include <csignal>
+#include <deque>
+#include <fstream>
+#include <thread>
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <grp.h>
+#include <libpq-fe.h>
+#include <pwd.h>
+#include <sys/file.h>
+#include <sys/prctl.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+
+#include "base/status.h"
+#include "base/text.h"
+
+namespace fabscope {
+namespace {
+
+namespace fs = std::filesystem;
+
+// PostgreSQL reaches its folder through an inherited descriptor. So the folder's path may be too
+// long for a socket, or lead through folders that PostgreSQL's user may not enter.
+constexpr int kFolderDescriptor = 3;
+constexpr int kLeaseDescriptor = 4;
+constexpr const char* kFolderInChild = "/proc/self/fd/3";
+
+constexpr auto kPollInterval = std::chrono::milliseconds(10);
+
+absl::Status SystemFailure(std::string_view action, const fs::path& path) {
+  return Fail(v1::ERROR_REASON_INTERNAL, "cannot {} {}: {}", action, path.string(),
+              std::strerror(errno));
+}
+
+bool LockWithin(const FileDescriptor& file, std::chrono::seconds patience) {
+  const auto deadline = std::chrono::steady_clock::now() + patience;
+  while (flock(file.number(), LOCK_EX | LOCK_NB) != 0) {
+    if (std::chrono::steady_clock::now() > deadline) return false;
+    std::this_thread::sleep_for(kPollInterval);
+  }
+  return true;
+}
+
+}  // namespace
+
+PrivatePostgres::PrivatePostgres(const fs::path& data_dir)
+    : folder_(data_dir / "postgres"), log_path_(data_dir / "postgres.log") {}
+
+absl::StatusOr<std::unique_ptr<PrivatePostgres>> PrivatePostgres::Start(const fs::path& data_dir) {
+  std::unique_ptr<PrivatePostgres> postgres(new PrivatePostgres(data_dir));
+  RETURN_IF_ERROR(postgres->ClaimFolder());
+  RETURN_IF_ERROR(postgres->Launch());
+  return postgres;
+}
+
+PrivatePostgres::~PrivatePostgres() {
+  if (process_ <= 0) return;
+  kill(process_, SIGINT);
+  waitpid(process_, nullptr, 0);
+}
+
+std::string PrivatePostgres::url() const {
+  return fmt::format("host=/proc/self/fd/{} port=5432 user=fabscope dbname=postgres",
+                     folder_handle_.number());
+}
+
+absl::Status PrivatePostgres::RestartIfStopped() {
+  if (process_ > 0 && waitpid(process_, nullptr, WNOHANG) == 0) return absl::OkStatus();
+  process_ = -1;
+  return Launch();
+}
+
+absl::Status PrivatePostgres::ClaimFolder() {
+  std::error_code error;
+  fs::create_directories(folder_, error);
+  if (error)
+    return Fail(v1::ERROR_REASON_INTERNAL, "cannot create {}: {}", folder_.string(),
+                error.message());
+  log_ = FileDescriptor(open(log_path_.c_str(), O_RDONLY | O_CREAT | O_CLOEXEC, 0600));
+  if (!log_.is_open()) return SystemFailure("open", log_path_);
+  // A server that was killed a moment ago may not be quite gone.
+  if (!LockWithin(log_, std::chrono::seconds(2))) {
+    return Fail(v1::ERROR_REASON_INTERNAL,
+                "another fabscope-server is using {}; stop it, or choose another --data-dir",
+                folder_.parent_path().string());
+  }
+  folder_handle_ = FileDescriptor(open(folder_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  struct stat owner{};
+  if (fstat(folder_handle_.number(), &owner) != 0) return SystemFailure("open", folder_);
+  user_ = owner.st_uid;
+  group_ = owner.st_gid;
+  if (geteuid() == 0 && user_ == 0) {
+    const passwd* account = getpwnam("postgres");
+    if (account == nullptr) {
+      return Fail(v1::ERROR_REASON_INTERNAL,
+                  "PostgreSQL does not run as root, and there is no user `postgres`; start the "
+                  "server as another user");
+    }
+    user_ = account->pw_uid;
+    group_ = account->pw_gid;
+    if (fchown(folder_handle_.number(), user_, group_) != 0)
+      return SystemFailure("give away", folder_);
+  }
+  return fchmod(folder_handle_.number(), 0700) == 0 ? absl::OkStatus()
+                                                    : SystemFailure("protect", folder_);
+}
+
+absl::StatusOr<fs::path> PrivatePostgres::FindPrograms() const {
+  if (const char* chosen = std::getenv("FABSCOPE_POSTGRES_BIN")) return fs::absolute(chosen);
+  // A cluster opens only with the major version that made it.
+  int needed = 0;
+  std::ifstream(folder_ / "data/PG_VERSION") >> needed;
+  for (int version = needed > 0 ? needed : 40; version >= std::max(needed, 13); --version) {
+    const fs::path programs = fmt::format("/usr/lib/postgresql/{}/bin", version);
+    if (access((programs / "postgres").c_str(), X_OK) == 0) return programs;
+  }
+  return Fail(v1::ERROR_REASON_INTERNAL,
+              "PostgreSQL is not installed: `apt-get install postgresql{}`, or set "
+              "FABSCOPE_POSTGRES_BIN to the "
+              "folder of its programs, or use --database",
+              needed > 0 ? fmt::format("-{}", needed) : "");
+}
+
+// Every process of PostgreSQL inherits the lock, so getting it proves that all earlier ones are
+// gone.
+absl::StatusOr<FileDescriptor> PrivatePostgres::AwaitEarlierProcesses() const {
+  FileDescriptor lease(open(folder_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  if (!LockWithin(lease, std::chrono::seconds(120)))
+    return Failure("an earlier PostgreSQL is still running");
+  // PostgreSQL would trust the process ids in these, which may be somebody else's by now.
+  for (const char* stale : {"data/postmaster.pid", ".s.PGSQL.5432.lock"})
+    unlinkat(lease.number(), stale, 0);
+  return lease;
+}
+
+// Under another name first, so that a crash cannot leave half a cluster.
+absl::Status PrivatePostgres::CreateCluster(const fs::path& programs,
+                                            const FileDescriptor& lease) const {
+  std::error_code ignored;
+  fs::remove_all(folder_ / "data.new", ignored);
+  const pid_t initdb =
+      Spawn({programs / "initdb", "--pgdata", fmt::format("{}/data.new", kFolderInChild),
+             "--username=fabscope", "--auth=trust", "--encoding=UTF8", "--locale=C"},
+            lease);
+  int result = -1;
+  if (initdb < 0 || waitpid(initdb, &result, 0) < 0 || result != 0) return Failure("initdb failed");
+  if (renameat(lease.number(), "data.new", lease.number(), "data") != 0 ||
+      fsync(lease.number()) != 0) {
+    return SystemFailure("rename", folder_ / "data.new");
+  }
+  return absl::OkStatus();
+}
+
+absl::Status PrivatePostgres::Launch() {
+  ASSIGN_OR_RETURN(const fs::path programs, FindPrograms());
+  ASSIGN_OR_RETURN(const FileDescriptor lease, AwaitEarlierProcesses());
+  if (faccessat(lease.number(), "data", F_OK, 0) != 0)
+    RETURN_IF_ERROR(CreateCluster(programs, lease));
+  process_ = Spawn({programs / "postgres", "-D", fmt::format("{}/data", kFolderInChild), "-k",
+                    kFolderInChild, "--port=5432", "--listen_addresses=", "--max_connections=200",
+                    "--jit=off", "--log_checkpoints=off"},
+                   lease);
+  // Recovery after a crash takes as long as it takes.
+  while (PQping(url().c_str()) != PQPING_OK) {
+    if (process_ < 0 || waitpid(process_, nullptr, WNOHANG) != 0) {
+      process_ = -1;
+      return Failure("PostgreSQL did not start");
+    }
+    std::this_thread::sleep_for(kPollInterval);
+  }
+  return absl::OkStatus();
+}
+
+pid_t PrivatePostgres::Spawn(const std::vector<std::string>& command,
+                             const FileDescriptor& lease) const {
+  std::vector<const char*> arguments;
+  arguments.reserve(command.size() + 1);
+  for (const std::string& word : command) arguments.push_back(word.c_str());
+  arguments.push_back(nullptr);
+  const FileDescriptor output(open(log_path_.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC));
+  const pid_t parent = getpid();
+  const pid_t child = fork();
+  if (child != 0) return child;
+
+  sigset_t none;
+  sigemptyset(&none);
+  const int spare_lease = fcntl(lease.number(), F_DUPFD, kLeaseDescriptor + 1);
+  const int spare_folder = fcntl(folder_handle_.number(), F_DUPFD, kLeaseDescriptor + 1);
+  // Its own session keeps Ctrl-C from it, so that the server can finish its calls first. Changing
+  // the user clears the signal for the parent's death, so that is set afterwards.
+  const bool ready =
+      dup2(output.number(), STDOUT_FILENO) >= 0 && dup2(output.number(), STDERR_FILENO) >= 0 &&
+      dup2(spare_folder, kFolderDescriptor) >= 0 && dup2(spare_lease, kLeaseDescriptor) >= 0 &&
+      sigprocmask(SIG_SETMASK, &none, nullptr) == 0 && setsid() >= 0 && chdir("/") == 0 &&
+      (geteuid() != 0 ||
+       (setgroups(0, nullptr) == 0 && setgid(group_) == 0 && setuid(user_) == 0)) &&
+      prctl(PR_SET_PDEATHSIG, SIGINT) == 0 && getppid() == parent;
+  closefrom(kLeaseDescriptor + 1);
+  if (ready) execv(arguments[0], const_cast<char* const*>(arguments.data()));
+  perror(arguments[0]);
+  _exit(127);
+}
+
+absl::Status PrivatePostgres::Failure(std::string_view what) const {
+  std::deque<std::string> last_lines;
+  std::ifstream log(log_path_);
+  for (std::string line; std::getline(log, line);) {
+    last_lines.push_back(ToText(line));
+    if (last_lines.size() > 5) last_lines.pop_front();
+  }
+  return Fail(v1::ERROR_REASON_INTERNAL, "{}; {} ends:\n  {}", what, log_path_.string(),
+              fmt::join(last_lines, "\n  "));
+}
+
+}  // namespace fabscope

@@ -1,0 +1,55 @@
+// The PostgreSQL that a server starts for itself, in its data folder.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include <absl/status/statusor.h>
+#include <sys/types.h>
+
+#include "base/file_descriptor.h"
+
+namespace fabscope {
+
+// It listens only on a socket in a folder that others cannot enter. It stops when the thread that
+// started it ends, even by `kill -9`, so use this class from the main thread.
+class PrivatePostgres {
+ public:
+  // Creates the database if there is none, and returns once it answers.
+  static absl::StatusOr<std::unique_ptr<PrivatePostgres>> Start(
+      const std::filesystem::path& data_dir);
+
+  PrivatePostgres(const PrivatePostgres&) = delete;
+  PrivatePostgres& operator=(const PrivatePostgres&) = delete;
+  ~PrivatePostgres();
+
+  // Valid in this process only.
+  std::string url() const;
+
+  absl::Status RestartIfStopped();
+
+ private:
+  explicit PrivatePostgres(const std::filesystem::path& data_dir);
+
+  absl::Status ClaimFolder();
+  absl::StatusOr<std::filesystem::path> FindPrograms() const;
+  absl::StatusOr<FileDescriptor> AwaitEarlierProcesses() const;
+  absl::Status CreateCluster(const std::filesystem::path& programs,
+                             const FileDescriptor& lease) const;
+  absl::Status Launch();
+  pid_t Spawn(const std::vector<std::string>& command, const FileDescriptor& lease) const;
+  absl::Status Failure(std::string_view what) const;
+
+  std::filesystem::path folder_;
+  std::filesystem::path log_path_;
+  // Locked while this server lives.
+  FileDescriptor log_;
+  FileDescriptor folder_handle_;
+  uid_t user_ = 0;
+  gid_t group_ = 0;
+  pid_t process_ = -1;
+};
+
+}  // namespace fabscope

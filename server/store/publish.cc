@@ -1,0 +1,125 @@
+#include "server/store/publish.h"
+
+#include <google/protobuf/struct.pb.h>
+
+#include "base/enum_words.h"
+#include "base/json.h"
+#include "base/status.h"
+#include "server/store/points.h"
+
+namespace fabscope {
+namespace {
+
+// Takes a row of `uploads` or `imports` out of the sweeper's reach.
+absl::Status Keep(Transaction& transaction, std::string_view table, int64_t id) {
+  ASSIGN_OR_RETURN(
+      const SqlRows kept,
+      transaction.Query(
+          fmt::format("UPDATE {} SET expire_time = NULL WHERE id = $1 RETURNING id", table), {id}));
+  if (!kept.empty()) return absl::OkStatus();
+  return Fail(v1::ERROR_REASON_EXPIRED, "the upload expired before it was finished; upload again");
+}
+
+absl::Status Release(Transaction& transaction, std::string_view table, int64_t id,
+                     const char* grace) {
+  return transaction.Run(
+      fmt::format("UPDATE {} SET expire_time = now() + $2::interval WHERE id = $1", table),
+      {id, grace});
+}
+
+std::string JsonOfLabels(const v1::RunSpec& spec) {
+  google::protobuf::Struct labels;
+  for (const auto& [key, value] : spec.labels())
+    (*labels.mutable_fields())[key].set_string_value(value);
+  return ToJson(labels, JsonLayout::kCompact);
+}
+
+SqlValues ValuesOfImport(const v1::Run& run) {
+  return {run.import_id(),      WordOf(run.status()), run.platform(),
+          WordOf(run.target()), run.span_count(),     run.warning_count()};
+}
+
+// Takes the lock of the run's project, and returns the run's import as it is now.
+absl::StatusOr<int64_t> LockRun(Transaction& transaction, const StoredRun& run) {
+  RETURN_IF_ERROR(
+      transaction.Run("SELECT FROM projects WHERE id = (SELECT project_id FROM runs WHERE id = $1) "
+                      "FOR NO KEY UPDATE",
+                      {run.id}));
+  ASSIGN_OR_RETURN(const SqlRows rows,
+                   transaction.Query("SELECT import_id FROM runs WHERE id = $1", {run.id}));
+  if (rows.empty())
+    return Fail(v1::ERROR_REASON_NOT_FOUND, "{} has just been deleted", run.run.name());
+  return rows[0].Int(0);
+}
+
+}  // namespace
+
+absl::StatusOr<bool> PublishRun(Database& database, const NewRun& run,
+                                const ImportOutcome& outcome) {
+  const v1::RunSpec& spec = run.spec;
+  ASSIGN_OR_RETURN(Transaction transaction, database.Begin());
+  RETURN_IF_ERROR(transaction.Run("INSERT INTO projects (name) VALUES ($1) ON CONFLICT DO NOTHING",
+                                  {run.project}));
+  ASSIGN_OR_RETURN(const SqlRows locked,
+                   transaction.Query("SELECT id FROM projects WHERE name = $1 FOR NO KEY UPDATE",
+                                     {run.project}));
+  const int64_t project = locked[0].Int(0);
+  ASSIGN_OR_RETURN(
+      const SqlRows taken,
+      transaction.Query("SELECT fingerprint FROM runs WHERE project_id = $1 AND name = $2",
+                        {project, spec.run_id()}));
+  if (!taken.empty()) {
+    if (taken[0].Text(0) == run.fingerprint) return false;
+    return Fail(
+        v1::ERROR_REASON_NAME_TAKEN,
+        "project {} already has a run '{}' with other files or details; choose another name, or "
+        "delete that run",
+        run.project, spec.run_id());
+  }
+
+  RETURN_IF_ERROR(Keep(transaction, "uploads", run.upload));
+  RETURN_IF_ERROR(Keep(transaction, "imports", outcome.run.import_id()));
+  SqlValues values = ValuesOfImport(outcome.run);
+  values.insert(values.end(), {project, spec.run_id(), run.fingerprint, run.upload, spec.test(),
+                               spec.commit(), spec.branch(), JsonOfLabels(spec),
+                               spec.has_order() ? std::to_string(spec.order()) : ""});
+  ASSIGN_OR_RETURN(const SqlRows inserted, transaction.Query(R"(
+      INSERT INTO runs (import_id, status, platform, target, span_count, warning_count, project_id, name,
+                        fingerprint, upload_id, test, commit, branch, labels, run_order)
+      VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14,
+              coalesce(nullif($15, '')::bigint, (SELECT max(run_order) + 1 FROM runs WHERE project_id = $7), 1))
+      RETURNING id)",
+                                                             values));
+  RETURN_IF_ERROR(InsertPoints(transaction, inserted[0].Int(0), outcome.metrics));
+  RETURN_IF_ERROR(transaction.Commit());
+  return true;
+}
+
+absl::Status ReplaceImport(Database& database, const StoredRun& run, const ImportOutcome& outcome) {
+  ASSIGN_OR_RETURN(Transaction transaction, database.Begin());
+  ASSIGN_OR_RETURN(const int64_t replaced, LockRun(transaction, run));
+  RETURN_IF_ERROR(Keep(transaction, "imports", outcome.run.import_id()));
+  // Questions that are reading the old import get time to finish.
+  RETURN_IF_ERROR(Release(transaction, "imports", replaced, "1 hour"));
+  SqlValues values = ValuesOfImport(outcome.run);
+  values.emplace_back(run.id);
+  RETURN_IF_ERROR(transaction.Run(R"(
+      UPDATE runs SET (import_id, status, platform, target, span_count, warning_count) = ($1, $2, $3, $4, $5, $6)
+      WHERE id = $7)",
+                                  values));
+  RETURN_IF_ERROR(DeletePoints(transaction, run.id));
+  RETURN_IF_ERROR(InsertPoints(transaction, run.id, outcome.metrics));
+  return transaction.Commit();
+}
+
+absl::Status RemoveRun(Database& database, const StoredRun& run) {
+  ASSIGN_OR_RETURN(Transaction transaction, database.Begin());
+  ASSIGN_OR_RETURN(const int64_t import, LockRun(transaction, run));
+  RETURN_IF_ERROR(DeletePoints(transaction, run.id));
+  RETURN_IF_ERROR(transaction.Run("DELETE FROM runs WHERE id = $1", {run.id}));
+  RETURN_IF_ERROR(Release(transaction, "imports", import, "0"));
+  RETURN_IF_ERROR(Release(transaction, "uploads", run.upload, "0"));
+  return transaction.Commit();
+}
+
+}  // namespace fabscope

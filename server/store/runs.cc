@@ -1,0 +1,132 @@
+#include "server/store/runs.h"
+
+#include <google/protobuf/struct.pb.h>
+#include <google/protobuf/util/time_util.h>
+
+#include "base/enum_words.h"
+#include "base/json.h"
+#include "base/status.h"
+
+namespace fabscope {
+namespace {
+
+using google::protobuf::util::TimeUtil;
+
+std::string MicrosecondsOf(std::string_view column) {
+  return fmt::format("(extract(epoch FROM {}) * 1000000)::bigint", column);
+}
+
+absl::StatusOr<StoredRun> RunOfRow(const SqlRow& row) {
+  StoredRun stored{.id = row.Int(0), .upload = row.Int(1)};
+  v1::Run& run = stored.run;
+  run.set_name(fmt::format("projects/{}/runs/{}", row.Text(2), row.Text(3)));
+  run.set_import_id(row.Int(4));
+  run.set_test(row.Text(5));
+  run.set_commit(row.Text(6));
+  run.set_branch(row.Text(7));
+  run.set_order(row.Int(8));
+  run.set_status(EnumOfWord<v1::RunStatus>(row.Text(9)));
+  run.set_platform(row.Text(10));
+  run.set_target(EnumOfWord<v1::Target>(row.Text(11)));
+  run.set_span_count(row.Int(12));
+  run.set_warning_count(static_cast<int32_t>(row.Int(13)));
+  *run.mutable_create_time() = TimeUtil::MicrosecondsToTimestamp(row.Int(14));
+  google::protobuf::Struct labels;
+  RETURN_IF_ERROR(FromJson(row.Text(15), labels));
+  for (const auto& [key, value] : labels.fields())
+    (*run.mutable_labels())[key] = value.string_value();
+  return stored;
+}
+
+absl::StatusOr<std::vector<StoredRun>> RunsWhere(Database& database, const std::string& condition,
+                                                 const SqlValues& values, int32_t limit) {
+  ASSIGN_OR_RETURN(const SqlRows rows,
+                   database.Query(fmt::format(R"(
+      SELECT r.id, upload_id, (SELECT name FROM projects WHERE id = project_id), name, import_id, test,
+             commit, branch, run_order, status, platform, target, span_count, warning_count, {}, labels
+      FROM runs r WHERE {} ORDER BY run_order DESC, id DESC LIMIT {})",
+                                              MicrosecondsOf("create_time"), condition, limit),
+                                  values));
+  std::vector<StoredRun> runs;
+  for (const SqlRow& row : rows) {
+    ASSIGN_OR_RETURN(runs.emplace_back(), RunOfRow(row));
+  }
+  return runs;
+}
+
+constexpr const char* kInProject = "project_id = (SELECT id FROM projects WHERE name = $1)";
+
+absl::Status CheckProjectExists(Database& database, const std::string& project) {
+  ASSIGN_OR_RETURN(const SqlRows rows,
+                   database.Query("SELECT 1 FROM projects WHERE name = $1", {project}));
+  if (!rows.empty()) return absl::OkStatus();
+  return Fail(v1::ERROR_REASON_NOT_FOUND,
+              "there is no project '{}'; `fabscope projects` lists them", project);
+}
+
+std::string SqlOfCondition(const RunCondition& condition, SqlValues& values) {
+  std::string column = condition.field == "order" ? "run_order" : condition.field;
+  if (condition.field == "create_time") column = MicrosecondsOf(column);
+  if (condition.field == "labels") {
+    values.emplace_back(condition.label);
+    column = fmt::format("coalesce(labels ->> ${}::text, '')", values.size());
+  }
+  values.emplace_back(condition.value);
+  if (condition.comparison == ":") return fmt::format("strpos({}, ${}) > 0", column, values.size());
+  return fmt::format("{} {} ${}", column, condition.comparison, values.size());
+}
+
+}  // namespace
+
+absl::StatusOr<std::vector<v1::Project>> SelectProjects(Database& database,
+                                                        const std::string& after_name,
+                                                        int32_t limit) {
+  ASSIGN_OR_RETURN(
+      const SqlRows rows,
+      database.Query(
+          fmt::format("SELECT name, {} FROM projects WHERE name > $1 ORDER BY name LIMIT $2",
+                      MicrosecondsOf("create_time")),
+          {after_name, limit}));
+  std::vector<v1::Project> projects;
+  for (const SqlRow& row : rows) {
+    v1::Project& project = projects.emplace_back();
+    project.set_name("projects/" + row.Text(0));
+    *project.mutable_create_time() = TimeUtil::MicrosecondsToTimestamp(row.Int(1));
+  }
+  return projects;
+}
+
+absl::StatusOr<std::vector<StoredRun>> SelectRuns(Database& database, const RunQuery& query) {
+  std::string where = kInProject;
+  SqlValues values = {query.project};
+  for (const RunCondition& condition : query.conditions)
+    where += " AND " + SqlOfCondition(condition, values);
+  if (query.after) {
+    values.insert(values.end(), {query.after->first, query.after->second});
+    where += fmt::format(" AND (run_order, id) < (${}, ${})", values.size() - 1, values.size());
+  }
+  ASSIGN_OR_RETURN(std::vector<StoredRun> runs, RunsWhere(database, where, values, query.limit));
+  if (runs.empty()) RETURN_IF_ERROR(CheckProjectExists(database, query.project));
+  return runs;
+}
+
+absl::StatusOr<StoredRun> FindRun(Database& database, const std::string& project,
+                                  const std::string& run_id) {
+  ASSIGN_OR_RETURN(
+      std::vector<StoredRun> runs,
+      run_id == "latest"
+          ? RunsWhere(database, kInProject, {project}, 1)
+          : RunsWhere(database, fmt::format("{} AND name = $2", kInProject), {project, run_id}, 1));
+  if (!runs.empty()) return std::move(runs.front());
+  RETURN_IF_ERROR(CheckProjectExists(database, project));
+  return Fail(v1::ERROR_REASON_NOT_FOUND,
+              "project {0} has no run '{1}'; `fabscope runs --project {0}` lists them", project,
+              run_id);
+}
+
+absl::StatusOr<std::optional<StoredRun>> FindRunOfUpload(Database& database, int64_t upload) {
+  ASSIGN_OR_RETURN(std::vector<StoredRun> runs, RunsWhere(database, "upload_id = $1", {upload}, 1));
+  return runs.empty() ? std::nullopt : std::optional(std::move(runs.front()));
+}
+
+}  // namespace fabscope

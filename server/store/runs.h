@@ -1,0 +1,52 @@
+// Reading the catalog of projects and runs.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "fabscope/v1/run.pb.h"
+#include "server/store/database.h"
+
+namespace fabscope {
+
+struct StoredRun {
+  int64_t id = 0;
+  int64_t upload = 0;
+  // Without its link and details.
+  v1::Run run;
+};
+
+// One term of a filter on runs. The service has checked that its three parts suit each other.
+struct RunCondition {
+  // A field of v1::Run, or `labels` with `label` set.
+  std::string field;
+  std::string label;
+  // One of = != < <= > >= :
+  std::string comparison;
+  // For create_time, microseconds since the epoch.
+  std::string value;
+};
+
+struct RunQuery {
+  std::string project;
+  std::vector<RunCondition> conditions;
+  // The order and id of the last run of the page before.
+  std::optional<std::pair<int64_t, int64_t>> after;
+  int32_t limit = 0;
+};
+
+absl::StatusOr<std::vector<v1::Project>> SelectProjects(Database& database,
+                                                        const std::string& after_name,
+                                                        int32_t limit);
+
+// Highest order first. An unknown project is NOT_FOUND.
+absl::StatusOr<std::vector<StoredRun>> SelectRuns(Database& database, const RunQuery& query);
+
+// `run_id` may be `latest`.
+absl::StatusOr<StoredRun> FindRun(Database& database, const std::string& project,
+                                  const std::string& run_id);
+
+absl::StatusOr<std::optional<StoredRun>> FindRunOfUpload(Database& database, int64_t upload);
+
+}  // namespace fabscope

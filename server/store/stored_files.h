@@ -1,0 +1,41 @@
+#pragma once
+
+#include <vector>
+
+#include "server/model/cancellation.h"
+#include "server/model/files.h"
+#include "server/store/uploads.h"
+
+namespace fabscope {
+
+// The files of an upload. Each stream fetches, decompresses and digests a few pieces ahead on a
+// thread of its own, so that the reader only parses.
+class StoredFiles : public FileSource {
+ public:
+  // All three must outlive this.
+  StoredFiles(Database& database, const StoredUpload& upload, const Cancellation& cancellation);
+
+  size_t file_count() const override { return digests_.size(); }
+  const std::string& Path(size_t file) const override { return Described(file).path(); }
+  int64_t Size(size_t file) const override { return Described(file).size_bytes(); }
+  absl::StatusOr<std::string> Head(size_t file) override;
+  std::unique_ptr<ByteStream> Open(size_t file) override;
+
+  // SHA-256 in hex. Free for a file that was read to its end.
+  absl::StatusOr<std::string> Digest(size_t file);
+
+ private:
+  class Stream;
+
+  const v1::UploadFile& Described(size_t file) const {
+    return upload_.request.files(static_cast<int>(file));
+  }
+  absl::Status Read(size_t file, int32_t piece, std::string& content) const;
+
+  Database& database_;
+  const StoredUpload& upload_;
+  const Cancellation& cancellation_;
+  std::vector<std::string> digests_;
+};
+
+}  // namespace fabscope

@@ -1,0 +1,49 @@
+#include "server/store/stored_trace.h"
+
+#include "base/compression.h"
+#include "base/status.h"
+#include "server/model/chunk_codec.h"
+
+namespace fabscope {
+
+absl::StatusOr<int64_t> CreateImport(Database& database) {
+  ASSIGN_OR_RETURN(
+      const SqlRows rows,
+      database.Query(
+          "INSERT INTO imports (expire_time) VALUES (now() + interval '1 day') RETURNING id"));
+  return rows[0].Int(0);
+}
+
+absl::Status ChunkWriter::WriteChunk(int32_t number, const SpanColumns& spans) {
+  return transaction_.Run("INSERT INTO chunks VALUES ($1, $2, $3)",
+                          {import_, number, SqlValue::Bytea(EncodeChunk(spans))});
+}
+
+absl::StatusOr<SpanColumns> StoredTrace::ReadChunk(int32_t number) const {
+  RETURN_IF_ERROR(cancellation_.Check());
+  ASSIGN_OR_RETURN(
+      const std::string bytes,
+      database_.ReadBulk(fmt::format("SELECT data FROM chunks WHERE import_id = {} AND number = {}",
+                                     import_, number)));
+  return DecodeChunk(bytes);
+}
+
+absl::Status WritePart(Database& database, int64_t import,
+                       const google::protobuf::MessageLite& part) {
+  return database.Run(
+      "INSERT INTO import_parts VALUES ($1, $2, $3) ON CONFLICT DO NOTHING",
+      {import, part.GetTypeName(), SqlValue::Bytea(Compress(part.SerializeAsString()))});
+}
+
+absl::Status ReadPart(Database& database, int64_t import, google::protobuf::MessageLite& part) {
+  ASSIGN_OR_RETURN(const std::string frame,
+                   database.ReadBulk(fmt::format(
+                       "SELECT data FROM import_parts WHERE import_id = {} AND kind = '{}'", import,
+                       part.GetTypeName())));
+  std::string bytes;
+  if (Decompress(frame, INT32_MAX, bytes) && part.ParseFromString(bytes)) return absl::OkStatus();
+  return Fail(v1::ERROR_REASON_DAMAGED_DATA,
+              "its stored profile is damaged; `fabscope reimport` mends it");
+}
+
+}  // namespace fabscope

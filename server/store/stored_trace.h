@@ -1,0 +1,48 @@
+// An import in the database: its chunks of spans, and the messages that describe them.
+#pragma once
+
+#include "server/model/cancellation.h"
+#include "server/model/trace.h"
+#include "server/store/database.h"
+
+namespace fabscope {
+
+// Returns a new import's id. The import is swept unless a run points at it within a day.
+absl::StatusOr<int64_t> CreateImport(Database& database);
+
+class ChunkWriter : public SpanSink {
+ public:
+  // The transaction must outlive this.
+  ChunkWriter(Transaction& transaction, int64_t import)
+      : transaction_(transaction), import_(import) {}
+
+  absl::Status WriteChunk(int32_t number, const SpanColumns& spans) override;
+
+ private:
+  Transaction& transaction_;
+  int64_t import_;
+};
+
+class StoredTrace : public TraceReader {
+ public:
+  // The references must outlive this.
+  StoredTrace(Database& database, int64_t import, const Profile& profile,
+              const Cancellation& cancellation)
+      : database_(database), import_(import), profile_(profile), cancellation_(cancellation) {}
+
+  const Profile& profile() const override { return profile_; }
+  absl::StatusOr<SpanColumns> ReadChunk(int32_t number) const override;
+
+ private:
+  Database& database_;
+  int64_t import_;
+  const Profile& profile_;
+  const Cancellation& cancellation_;
+};
+
+// An import holds at most one message of each type.
+absl::Status WritePart(Database& database, int64_t import,
+                       const google::protobuf::MessageLite& part);
+absl::Status ReadPart(Database& database, int64_t import, google::protobuf::MessageLite& part);
+
+}  // namespace fabscope

@@ -1,0 +1,46 @@
+// Uploads, and the pieces of their files.
+#pragma once
+
+#include <optional>
+
+#include "fabscope/v1/upload.pb.h"
+#include "server/store/database.h"
+
+namespace fabscope {
+
+// Part of the stored format: it says which bytes of a file a piece holds.
+inline constexpr int32_t kPieceBytes = 2 << 20;
+
+inline int32_t PieceCount(int64_t file_bytes) {
+  return static_cast<int32_t>((file_bytes + kPieceBytes - 1) / kPieceBytes);
+}
+
+inline int64_t SizeOfPiece(int64_t file_bytes, int32_t piece) {
+  return std::min<int64_t>(kPieceBytes, file_bytes - int64_t{piece} * kPieceBytes);
+}
+
+struct StoredUpload {
+  int64_t id = 0;
+  v1::CreateUploadRequest request;
+};
+
+// Returns the upload that has this request id, which is an earlier one if there is any.
+absl::StatusOr<StoredUpload> OpenUpload(Database& database, const std::string& project,
+                                        const v1::CreateUploadRequest& request);
+
+absl::StatusOr<StoredUpload> FindUpload(Database& database, const std::string& project,
+                                        const std::string& request_id);
+absl::StatusOr<StoredUpload> FindUpload(Database& database, int64_t id);
+
+// `frame` is one Zstandard frame. The first write of a piece stands.
+absl::Status StorePiece(Database& database, int64_t upload, int32_t file, int32_t piece,
+                        std::string frame);
+
+// An UPLOAD_INCOMPLETE error that names a file, unless every piece is there.
+absl::Status CheckAllPiecesStored(Database& database, const StoredUpload& upload);
+
+// Replaces `content` with the piece's bytes.
+absl::Status ReadPiece(Database& database, const StoredUpload& upload, int32_t file, int32_t piece,
+                       std::string& content);
+
+}  // namespace fabscope
