@@ -19,17 +19,10 @@ struct ShownColumn {
   bool numeric = false;
 };
 
-// The same for a whole column, so that the points line up.
-int DecimalsFor(const v1::Table& table, int column) {
-  int decimals = 0;
-  for (const auto& row : table.rows()) {
-    const double size = std::abs(row.values(column).number_value());
-    if (size == std::floor(size)) continue;
-    const int for_three_digits = 2 - static_cast<int>(std::floor(std::log10(size)));
-    decimals = std::max(
-        decimals, table.columns(column).unit() == "%" ? 1 : std::clamp(for_three_digits, 3, 6));
-  }
-  return decimals;
+int DecimalsFor(double number, const std::string& unit) {
+  if (number == std::floor(number)) return 0;
+  const int for_three_digits = 2 - static_cast<int>(std::floor(std::log10(std::abs(number))));
+  return unit == "%" ? 1 : std::clamp(for_three_digits, 3, 6);
 }
 
 // Leaves out the columns that say nothing.
@@ -39,13 +32,20 @@ std::vector<ShownColumn> ShownColumns(const v1::Table& table) {
     const v1::Column& described = table.columns(i);
     ShownColumn column{described.title() +
                        (described.unit().empty() ? "" : " (" + described.unit() + ")")};
-    const int decimals = DecimalsFor(table, i);
+    // Numbers of one unit line up at their points.
+    int shared_decimals = 0;
+    for (const auto& row : table.rows()) {
+      shared_decimals =
+          std::max(shared_decimals, DecimalsFor(row.values(i).number_value(), described.unit()));
+    }
     bool filled = false;
     for (const auto& row : table.rows()) {
       const google::protobuf::Value& cell = row.values(i);
       column.numeric = column.numeric || cell.has_number_value();
       filled = filled || column.numeric || !cell.string_value().empty();
       if (cell.has_number_value()) {
+        const int decimals =
+            described.unit().empty() ? DecimalsFor(cell.number_value(), "") : shared_decimals;
         column.cells.push_back(fmt::format("{:.{}f}", cell.number_value(), decimals));
       } else {
         column.cells.push_back(cell.has_string_value() ? cell.string_value() : "-");
@@ -58,13 +58,11 @@ std::vector<ShownColumn> ShownColumns(const v1::Table& table) {
 
 std::string TitleOf(const v1::Table& table) {
   if (table.title().empty() || table.rows().empty()) return table.title();
-  const auto has = [&](v1::Source source) {
-    return std::ranges::count(table.columns(), source, &v1::Column::source) > 0;
-  };
-  if (has(v1::SOURCE_REPORTED))
-    return table.title() +
-           (has(v1::SOURCE_TRACE) ? " (reported, with the trace's last columns)" : " (reported)");
-  return table.title() + (has(v1::SOURCE_TRACE) ? " (from the trace)" : "");
+  if (table.source() == v1::SOURCE_TRACE) return table.title() + " (from the trace)";
+  if (table.source() != v1::SOURCE_REPORTED) return table.title();
+  const auto traced = std::ranges::find(table.columns(), v1::SOURCE_TRACE, &v1::Column::source);
+  if (traced == table.columns().end()) return table.title() + " (reported)";
+  return fmt::format("{} (reported; {} and after from the trace)", table.title(), traced->title());
 }
 
 std::vector<std::string> RemarksOf(const v1::Table& table) {
@@ -97,45 +95,69 @@ std::vector<std::string> Wrapped(const std::string& text, size_t width) {
   return lines;
 }
 
-// Long headings are folded over their column, and end on the same line.
-std::vector<std::string> GridLines(std::vector<ShownColumn> columns) {
-  std::vector<std::vector<std::string>> headings;
+// Each column as lines of one width. Long headings are folded, and all end on the same line.
+std::vector<std::vector<std::string>> PaddedColumns(std::vector<ShownColumn> columns) {
+  std::vector<std::vector<std::string>> padded;
   size_t heading_lines = 0;
   for (ShownColumn& column : columns) {
     size_t width = std::max<size_t>(column.heading.size() / 3 + 2, 10);
     for (std::string& cell : column.cells) width = std::max(width, WidthOf(cell = Printable(cell)));
-    headings.push_back(Wrapped(Printable(column.heading), width));
-    heading_lines = std::max(heading_lines, headings.back().size());
+    padded.push_back(column.heading.empty() ? std::vector<std::string>()
+                                            : Wrapped(Printable(column.heading), width));
+    heading_lines = std::max(heading_lines, padded.back().size());
   }
-  if (std::ranges::all_of(columns, &std::string::empty, &ShownColumn::heading)) heading_lines = 0;
-  std::vector<std::string> lines;
   for (size_t i = 0; i < columns.size(); ++i) {
-    std::vector<std::string> cells = headings[i];
-    if (heading_lines == 0) cells.clear();
+    std::vector<std::string>& cells = padded[i];
     cells.insert(cells.begin(), heading_lines - cells.size(), "");
     cells.insert(cells.end(), columns[i].cells.begin(), columns[i].cells.end());
     size_t width = 0;
     for (const std::string& cell : cells) width = std::max(width, WidthOf(cell));
-    lines.resize(cells.size());
-    for (size_t row = 0; row < cells.size(); ++row) {
-      const std::string padding(width - WidthOf(cells[row]), ' ');
-      lines[row] +=
-          (i > 0 ? "  " : "") + (columns[i].numeric ? padding + cells[row] : cells[row] + padding);
+    for (std::string& cell : cells)
+      cell.insert(columns[i].numeric ? 0 : cell.size(), width - WidthOf(cell), ' ');
+  }
+  return padded;
+}
+
+// Columns that do not fit go on below, after the one that names the rows.
+std::vector<std::string> GridLines(const v1::Table& table, size_t max_width) {
+  const std::vector<ShownColumn> shown = ShownColumns(table);
+  const auto columns = PaddedColumns(shown);
+  if (columns.empty()) return {};
+  const auto naming = std::ranges::find_if(shown, [](const ShownColumn& column) {
+    return !column.numeric && column.heading != "Device" && column.heading != "Context";
+  });
+  const std::vector<std::string>& names =
+      columns[naming == shown.end() ? 0 : naming - shown.begin()];
+  std::vector<std::vector<std::string>> panels = {columns.front()};
+  for (size_t i = 1; i < columns.size(); ++i) {
+    const size_t width = 2 + WidthOf(columns[i].front());
+    if (WidthOf(panels.back().front()) + width > max_width &&
+        WidthOf(names.front()) + width <= max_width / 2 + 20) {
+      panels.push_back(names);
+    }
+    for (size_t row = 0; row < names.size(); ++row) panels.back()[row] += "  " + columns[i][row];
+  }
+  std::vector<std::string> lines;
+  for (std::vector<std::string>& panel : panels) {
+    for (std::string& line : panel) {
+      if (!line.erase(line.find_last_not_of(' ') + 1).empty()) lines.push_back(std::move(line));
     }
   }
-  for (std::string& line : lines) line.erase(line.find_last_not_of(' ') + 1);
   return lines;
 }
 
 }  // namespace
 
-std::string RenderForTerminal(const v1::Table& table) {
+std::string RenderForTerminal(const v1::Table& table, size_t max_width) {
   const std::string title = Printable(TitleOf(table));
   const std::string indent = title.empty() ? "" : "  ";
   std::string text = title.empty() ? "" : title + "\n";
-  for (const std::string& line : GridLines(ShownColumns(table))) text += indent + line + "\n";
+  // A list without a title is for reading down, and keeps each row on one line.
+  for (const std::string& line : GridLines(table, title.empty() ? SIZE_MAX : max_width - 2))
+    text += indent + line + "\n";
   for (const std::string& remark : RemarksOf(table)) {
-    for (const std::string& line : Wrapped(Printable(remark), 98)) text += indent + line + "\n";
+    for (const std::string& line : Wrapped(Printable(remark), std::min<size_t>(max_width, 100) - 2))
+      text += indent + line + "\n";
   }
   return text;
 }

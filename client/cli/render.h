@@ -9,7 +9,7 @@
 namespace fabscope::cli {
 
 // With its title, if it has one, and its caveats and notes. Numbers are rounded.
-std::string RenderForTerminal(const v1::Table& table);
+std::string RenderForTerminal(const v1::Table& table, size_t max_width);
 std::string RenderMarkdown(const v1::Table& table);
 
 // A row of column ids, then the rows, with numbers in full.

@@ -2,6 +2,8 @@
 
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
 
 #include "base/enum_words.h"
 #include "base/json.h"
@@ -27,6 +29,12 @@ std::vector<std::string> CsvBlocks(const Report& report) {
   return blocks;
 }
 
+// Unlimited in a file or a pipe.
+size_t TerminalWidth() {
+  winsize size{};
+  return ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col >= 40 ? size.ws_col : SIZE_MAX;
+}
+
 std::vector<std::string> TextBlocks(const Report& report, bool markdown) {
   std::vector<std::string> blocks;
   for (const std::string& line : report.lines) {
@@ -34,7 +42,7 @@ std::vector<std::string> TextBlocks(const Report& report, bool markdown) {
     blocks.back() += (markdown ? MarkdownText(line) : Printable(line)) + "\n";
   }
   for (const v1::Table& table : report.tables)
-    blocks.push_back(markdown ? RenderMarkdown(table) : RenderForTerminal(table));
+    blocks.push_back(markdown ? RenderMarkdown(table) : RenderForTerminal(table, TerminalWidth()));
   return blocks;
 }
 

@@ -4,6 +4,7 @@
 #include "server/analysis/clock_fit.h"
 
 #include <algorithm>
+#include <functional>
 #include <optional>
 #include <queue>
 #include <set>
@@ -61,6 +62,7 @@ class Bound {
   // In ascending order of device time.
   void Add(int64_t device, int64_t host) {
     const Point point{static_cast<double>(device), static_cast<double>(host)};
+    mean_device_time_ += (point.device - mean_device_time_) / static_cast<double>(++count_);
     while (hull_.size() > 1) {
       const Point& a = hull_[hull_.size() - 2];
       const Point& b = hull_.back();
@@ -82,6 +84,7 @@ class Bound {
   }
 
   double first_device_time() const { return hull_.front().device; }
+  double mean_device_time() const { return mean_device_time_; }
 
  private:
   struct Point {
@@ -91,6 +94,8 @@ class Bound {
 
   double side_;
   std::vector<Point> hull_;
+  int64_t count_ = 0;
+  double mean_device_time_ = 0;
 };
 
 struct Evidence {
@@ -150,29 +155,48 @@ absl::StatusOr<Bound> FindBound(const TraceReader& reader, const Evidence& evide
   return bound;
 }
 
+// The rate at which a concave function is greatest, by ternary search.
+double BestRate(const std::function<double(double)>& merit) {
+  double low = 1.0 / 16;
+  double high = 16;
+  for (int step = 0; step < 100; ++step) {
+    const double third = (high - low) / 3;
+    if (merit(low + third) < merit(high - third)) {
+      low += third;
+    } else {
+      high -= third;
+    }
+  }
+  return low;
+}
+
+// Behind a long queue many rates fit. An enqueue ends soon after its execution, however long it
+// waited before, so the right one is the one that brings the ends closest.
+double FitRate(const Bound& ends, const std::function<double(double)>& room) {
+  double fitting = BestRate(room);
+  if (room(fitting) < 0)
+    return room(fitting) >= -kHostJitterNs && room(1) < -kHostJitterNs ? fitting : 1;
+  // Keeps rounding to whole nanoseconds from pushing an execution out.
+  const double needed = std::min(room(fitting), 1000.0);
+  double closest =
+      BestRate([&](double rate) { return ends.Intercept(rate, ends.mean_device_time()); });
+  for (int step = 0; step < 60; ++step) {
+    const double middle = (fitting + closest) / 2;
+    (room(middle) >= needed ? fitting : closest) = middle;
+  }
+  return fitting;
+}
+
 std::optional<v1::ClockCorrection> FitLine(const Bound& starts, const Bound& ends,
                                            bool may_fit_rate) {
   const double anchor = starts.first_device_time();
-  if (starts.Intercept(1, anchor) <= anchor && anchor <= ends.Intercept(1, anchor))
+  if (starts.Intercept(1, anchor) <= anchor && anchor <= ends.Intercept(1, anchor)) {
     return std::nullopt;
+  }
   const auto room = [&](double rate) {
     return ends.Intercept(rate, anchor) - starts.Intercept(rate, anchor);
   };
-  double rate = 1;
-  if (room(1) < 0 && may_fit_rate) {
-    // The room is concave in the rate, so a ternary search finds the most.
-    double low = 1.0 / 16;
-    double high = 16;
-    for (int step = 0; step < 100; ++step) {
-      const double third = (high - low) / 3;
-      if (room(low + third) < room(high - third)) {
-        low += third;
-      } else {
-        high -= third;
-      }
-    }
-    if (room(low) >= -kHostJitterNs && (room(low) >= 0 || room(1) < -kHostJitterNs)) rate = low;
-  }
+  const double rate = room(1) < 0 && may_fit_rate ? FitRate(ends, room) : 1;
   v1::ClockCorrection correction;
   correction.set_device_anchor_ns(std::llround(anchor));
   correction.set_host_anchor_ns(std::llround(starts.Intercept(rate, anchor) + room(rate) / 2));

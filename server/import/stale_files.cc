@@ -80,8 +80,9 @@ const InputFile* MarkStaleIndexes(const FileList& files) {
   for (InputFile* index : indexes) {
     // Release 2020.2 writes two indexes for one process.
     if (later == nullptr && (index == newest || SameProcess(*index, *newest))) continue;
-    MarkStale(*index,
-              fmt::format("{} is from a later run", (later != nullptr ? later : newest)->path));
+    MarkStale(*index, later != nullptr
+                          ? fmt::format("it does not describe the run that wrote {}", later->path)
+                          : fmt::format("{} takes its place", newest->path));
   }
   return later != nullptr ? nullptr : newest;
 }

@@ -69,6 +69,45 @@ std::optional<v1::Table> JoinTables(const TableKind& kind, const v1::Table& repo
   return joined;
 }
 
+// Gives a vendor's table the headings and the order of the trace's tables.
+void Restyle(const TableKind& kind, v1::Table& table) {
+  static const std::map<std::string_view, std::string_view> kHeadings = {
+      {"function", "Function"},
+      {"compute_unit", "Compute unit"},
+      {"port", "Port"},
+      {"memory", "Memory"},
+      {"direction", "Direction"},
+      {"context", "Context"},
+      {"address", "Address"},
+      {"calls", "Calls"},
+      {"enqueues", "Enqueues"},
+      {"transfers", "Transfers"},
+      {"total_ms", "Total"},
+      {"min_ms", "Min"},
+      {"mean_ms", "Mean"},
+      {"max_ms", "Max"},
+      {"start_ms", "Start"},
+      {"clock_mhz", "Clock"},
+      {"rate_mb_s", "Rate"},
+      {"mean_kb", "Mean size"},
+      {"size_kb", "Size"},
+      {"bandwidth_pct", "Bandwidth use"},
+      {"ideal_bandwidth_pct", "Use of ideal port"},
+      {"peak_mb_s", "Peak rate"},
+      {"ideal_peak_mb_s", "Ideal port's peak"}};
+  table.set_title(std::string(kind.title));
+  if (table.source() != v1::SOURCE_REPORTED) return;
+  for (v1::Column& column : *table.mutable_columns()) {
+    if (kHeadings.contains(column.id())) column.set_title(std::string(kHeadings.at(column.id())));
+  }
+  const std::optional<int> total = FindColumn(table, "total_ms");
+  if (!total) return;
+  std::stable_sort(table.mutable_rows()->pointer_begin(), table.mutable_rows()->pointer_end(),
+                   [&](const auto* a, const auto* b) {
+                     return a->values(*total).number_value() > b->values(*total).number_value();
+                   });
+}
+
 class SummaryMaker {
  public:
   SummaryMaker(const Profile& profile, const v1::GetSummaryRequest& request, bool partial)
@@ -144,11 +183,9 @@ class SummaryMaker {
 
   void Add(v1::Table table) {
     if (!request_.tables().empty() && !IsNamed(table.id())) return;
-    if (request_.source() != v1::SOURCE_REPORTED && FindTableKind(table.id()) != nullptr) {
-      table.set_title(std::string(TitleOfTable(table.id())));
-    }
+    const TableKind* kind = FindTableKind(table.id());
+    if (request_.source() != v1::SOURCE_REPORTED && kind != nullptr) Restyle(*kind, table);
     if (table.rows_size() == 0 && table.empty_reason().empty()) {
-      const TableKind* kind = FindTableKind(table.id());
       table.set_empty_reason(WhyEmpty(kind != nullptr ? *kind : TableKind()));
     }
     if (table.id() == "kernels" && FindColumn(table, "busy_ms")) {

@@ -35,7 +35,7 @@ std::span<const TableKind> TableKinds() {
       {"opencl_api_calls", "OpenCL API calls",
        "set opencl_trace=true under [Debug] in xrt.ini (before 2021.1: profile=true)", "function",
        "calls"},
-      {"low_overhead_api_calls", "OpenCL API calls (low-overhead trace)"},
+      {"low_overhead_api_calls", "OpenCL API calls, low overhead"},
       {"native_api_calls", "Native API calls", "set native_xrt_trace=true under [Debug] in xrt.ini",
        "function", "calls"},
       {"hal_api_calls", "HAL API calls", "", "function", "calls"},
