@@ -1,6 +1,9 @@
 fabscope_library(fabscope_model model LINK fabscope_base ZLIB::ZLIB)
+# At -O2, g++ 12 does not vectorise the loops over columns.
+target_compile_options(fabscope_model PRIVATE $<$<CONFIG:Release>:-O3>)
 fabscope_library(fabscope_import import import/xrt
   LINK fabscope_model simdjson::simdjson re2::re2 PkgConfig::inih)
+target_compile_options(fabscope_import PRIVATE $<$<CONFIG:Release>:-O3>)
 fabscope_library(fabscope_analysis analysis analysis/summary LINK fabscope_model)
 
 # Each migration becomes one string literal of a list, in the order of their numbers.

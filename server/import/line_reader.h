@@ -25,8 +25,7 @@ class LineReader {
   LineReader(std::unique_ptr<ByteStream> stream, std::string_view path, const Limits& limits)
       : stream_(std::move(stream)), path_(path), max_line_bytes_(limits.line_bytes) {}
 
-  // False at the end of the file or after an error. `line` is valid until the next call. The byte
-  // just past it may be read, and is CR, LF or NUL, so a scan for digits needs no bounds check.
+  // False at the end of the file or after an error. `line` is valid until the next call.
   bool Next(std::string_view& line) {
     const void* end = rest_.empty() ? nullptr : std::memchr(rest_.data(), line_end_, rest_.size());
     if (end == nullptr) return NextAcrossStretches(line);

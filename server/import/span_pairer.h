@@ -34,15 +34,17 @@ class SpanPairer {
     int32_t file = 0;
   };
 
-  // The end, if it came first. Otherwise the start waits.
-  std::optional<End> Open(const Start& start) {
-    if (!early_ends_.empty()) {
-      if (std::optional<End> end = TakeEarlyEnd(start)) return end;
-    }
-    Start& slot = recent_[start.id % kRecentSlots];
+  // Where to put a start with this id, valid until the next NewStart or Close. It waits for its end
+  // unless its id is set back to 0. Filling it in place saves a copy that stalls the processor.
+  Start& NewStart(int64_t id) {
+    Start& slot = recent_[id % kRecentSlots];
     if (slot.id != 0) KeepOlder(slot);
-    slot = start;
-    return std::nullopt;
+    return slot;
+  }
+
+  // Takes the end of `start`, if that came first.
+  std::optional<End> EarlyEndOf(const Start& start) {
+    return early_ends_.empty() ? std::nullopt : TakeEarlyEnd(start);
   }
 
   // The start, valid until the next call. Null if it has not come, and then the end waits.

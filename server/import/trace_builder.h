@@ -34,7 +34,7 @@ class TraceBuilder {
   bool HasName(std::string_view bytes) const { return names_.contains(AbslView(bytes)); }
 
   // In any order.
-  void Add(TrackId track, const Span& span) {
+  [[gnu::always_inline]] void Add(TrackId track, const Span& span) {
     SpanColumns& buffer = buffers_[track];
     buffer.Add(span);
     ++buffered_spans_;

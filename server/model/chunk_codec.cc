@@ -17,6 +17,7 @@ static_assert(std::endian::native == std::endian::little);
 constexpr uint8_t kChunkVersion = 1;
 constexpr uint8_t kDeltaBit = 1;
 constexpr uint8_t kZigZagBit = 2;
+constexpr uint8_t kGapBit = 4;
 
 template <typename Number>
 void Put(std::string& out, Number number) {
@@ -35,7 +36,18 @@ uint32_t Checksum(std::string_view bytes) {
   return crc32_z(0, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
 }
 
-void EncodeColumn(uint8_t id, const std::vector<int64_t>& values, std::string& out) {
+// Where spans follow one another, a start is best told from the end before it.
+bool SpansFollowOneAnother(const SpanColumns& spans) {
+  size_t overlaps = 0;
+  const std::vector<int64_t>& starts = spans.column(SpanColumns::kStart);
+  const std::vector<int64_t>& durations = spans.column(SpanColumns::kDuration);
+  for (size_t i = 1; i < starts.size(); ++i)
+    overlaps += static_cast<size_t>(starts[i] < starts[i - 1] + durations[i - 1]);
+  return overlaps == 0;
+}
+
+void EncodeColumn(uint8_t id, const SpanColumns& spans, std::string& out) {
+  const std::vector<int64_t>& values = spans.column(id);
   const size_t count = values.size();
   uint8_t transform = id == SpanColumns::kStart ? kDeltaBit : 0;
   const int64_t base = transform != 0 ? values[0] : 0;
@@ -43,6 +55,10 @@ void EncodeColumn(uint8_t id, const std::vector<int64_t>& values, std::string& o
   if (transform != 0) {
     for (size_t i = count - 1; i > 0; --i) words[i] -= words[i - 1];
     words[0] = 0;
+  }
+  if (transform != 0 && SpansFollowOneAnother(spans)) {
+    transform |= kGapBit;
+    for (size_t i = 1; i < count; ++i) words[i] -= spans.column(SpanColumns::kDuration)[i - 1];
   }
   uint64_t bits = 0;
   for (const uint64_t word : words) bits |= word;
@@ -98,6 +114,12 @@ bool DecodeColumn(std::string_view& in, size_t count, SpanColumns& spans) {
       value = static_cast<int64_t>(static_cast<uint64_t>(value) >> 1) ^ -(value & 1);
     }
   }
+  if ((transform & kGapBit) != 0) {
+    const std::vector<int64_t>& durations = spans.column(SpanColumns::kDuration);
+    for (size_t i = 1; i < durations.size(); ++i) {
+      values[i] = static_cast<int64_t>(static_cast<uint64_t>(values[i]) + durations[i - 1]);
+    }
+  }
   if ((transform & kDeltaBit) != 0) {
     for (int64_t& value : values) value = static_cast<int64_t>(base += value);
   }
@@ -116,8 +138,9 @@ std::string EncodeChunk(const SpanColumns& spans) {
   std::string out;
   Put(out, kChunkVersion);
   Put(out, static_cast<uint32_t>(spans.size()));
-  for (uint8_t id = 0; id < SpanColumns::kColumnCount; ++id) {
-    if (!spans.column(id).empty()) EncodeColumn(id, spans.column(id), out);
+  // The last first, since decoding the starts may need the durations.
+  for (int id = SpanColumns::kColumnCount - 1; id >= 0; --id) {
+    if (!spans.column(id).empty()) EncodeColumn(static_cast<uint8_t>(id), spans, out);
   }
   Put(out, Checksum(out));
   return out;

@@ -161,10 +161,11 @@ absl::Status PrivatePostgres::Launch() {
   ASSIGN_OR_RETURN(const FileDescriptor lease, AwaitEarlierProcesses());
   if (faccessat(lease.number(), "data", F_OK, 0) != 0)
     RETURN_IF_ERROR(CreateCluster(programs, lease));
-  process_ = Spawn({programs / "postgres", "-D", fmt::format("{}/data", kFolderInChild), "-k",
-                    kFolderInChild, "--port=5432", "--listen_addresses=", "--max_connections=200",
-                    "--jit=off", "--log_checkpoints=off"},
-                   lease);
+  process_ =
+      Spawn({programs / "postgres", "-D", fmt::format("{}/data", kFolderInChild), "-k",
+             kFolderInChild, "--port=5432", "--listen_addresses=", "--max_connections=200",
+             "--jit=off", "--log_checkpoints=off", "--wal_init_zero=off", "--wal_buffers=16MB"},
+            lease);
   // Recovery after a crash takes as long as it takes.
   while (PQping(url().c_str()) != PQPING_OK) {
     if (process_ < 0 || waitpid(process_, nullptr, WNOHANG) != 0) {

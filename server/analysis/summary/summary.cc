@@ -23,6 +23,10 @@ const v1::Table* FindFilled(const Tables& tables, std::string_view id) {
   return table != nullptr && table->rows_size() > 0 ? table : nullptr;
 }
 
+bool HasDurations(const v1::Table& table) {
+  return RowView(table, 0).Number("duration_ms").has_value();
+}
+
 // The summary and the trace each read the clock, up to about this far apart on each call.
 bool TotalsAgree(double reported_ms, double traced_ms, double count) {
   return std::abs(reported_ms - traced_ms) <= 0.01 * reported_ms + 0.12 * count;
@@ -66,6 +70,13 @@ std::optional<v1::Table> JoinTables(const TableKind& kind, const v1::Table& repo
           partner.empty() ? Cell().value() : partner.mapped().Value(id);
     }
   }
+  const bool shows_gap = std::ranges::any_of(RowsOf(joined), [](const RowView& row) {
+    const std::optional<double> median = row.Number("p50_ms");
+    return median && *median < 0.9 * row.Number("min_ms").value_or(0);
+  });
+  if (shows_gap)
+    AddNote(joined,
+            "The summary and the trace time each call separately, some microseconds apart.");
   return joined;
 }
 
@@ -173,7 +184,10 @@ class SummaryMaker {
       AddNote(table, "Shown in place of the reported table. " + reported->caveats(0));
       return Add(std::move(table));
     }
-    if (kind.id.starts_with("top_") && request_.top_count() > 0) return Add(*traced);
+    // Under emulation the vendor's "longest" transfers have no durations.
+    if (kind.id.starts_with("top_") && (request_.top_count() > 0 || !HasDurations(*reported))) {
+      return Add(*traced);
+    }
     if (kind.key_column.empty()) return Add(*reported);
     if (std::optional<v1::Table> joined = JoinTables(kind, *reported, *traced))
       return Add(*std::move(joined));
@@ -214,6 +228,14 @@ class SummaryMaker {
     if (request_.source() == v1::SOURCE_TRACE || partial_) cause = "The trace has none";
     if (profile_.aborted()) cause = "The run was aborted and left none";
     if (kind.how_to_fill.empty()) return cause + ".";
+    const bool host_traced = std::ranges::any_of(profile_.tracks(), [](const v1::Track& track) {
+      return track.role() == v1::TRACK_ROLE_HOST_API && track.layer() != v1::LAYER_HAL &&
+             track.span_count() > 0 && track.loss().empty();
+    });
+    if (host_traced && request_.source() != v1::SOURCE_REPORTED &&
+        (kind.id == "kernels" || kind.id == "host_transfers")) {
+      cause = "The host's calls were traced, and show none";
+    }
     const bool needs_monitors = kind.how_to_fill.find("v++") != std::string_view::npos;
     if (needs_monitors && profile_.environment().target() == v1::TARGET_SOFTWARE_EMULATION) {
       cause += ", and software emulation has no monitors";

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "fabscope/v1/trace.pb.h"
+#include "server/import/digits.h"
 #include "server/import/row.h"
 
 namespace fabscope::xrt {
@@ -19,30 +20,32 @@ struct VtfEvent {
   std::string_view rest;
 };
 
-// Reads a line exactly as the runtime writes it, which takes most of an import's time. The byte
-// past `line` must be readable and neither a digit, a comma nor a point.
-inline bool ParsePlainEvent(std::string_view line, VtfEvent& event) {
+// Reads a line exactly as the runtime writes it, which takes most of an import's time.
+[[gnu::always_inline]] inline bool ParsePlainEvent(std::string_view line, VtfEvent& event) {
   const char* at = line.data();
-  const auto field = [&at](int64_t& value, ptrdiff_t min_digits, ptrdiff_t max_digits,
-                           char ending) {
-    const char* const first = at;
-    uint64_t number = 0;
-    for (unsigned digit = 0; (digit = static_cast<unsigned char>(*at) - '0') < 10; ++at) {
-      number = number * 10 + digit;
-    }
-    value = static_cast<int64_t>(number);
-    const ptrdiff_t digits = at - first;
-    return *at++ == ending && digits >= min_digits && digits <= max_digits;
-  };
-  int64_t ms = 0;
-  int64_t ns = 0;
-  if (!field(event.id, 1, 18, ',') || !field(event.start_id, 1, 18, ',') || !field(ms, 1, 9, '.') ||
-      !field(ns, 6, 6, ',') || !field(event.row, 1, 18, ',')) {
-    return false;
-  }
-  event.time = ms * 1'000'000 + ns;
-  event.rest = {at, line.end()};
-  return event.id > 0 && *at >= 'A' && *at <= 'Z';
+  const char* const end = at + line.size();
+  bool plain = true;
+  const auto field = [&](ptrdiff_t min_digits, ptrdiff_t max_digits, char ending)
+                         __attribute__((always_inline)) {
+                           // Room for eight digits, the ending and a letter.
+                           if (end - at < 10) [[unlikely]] {
+                             plain = false;
+                             return uint64_t{0};
+                           }
+                           const char* const first = at;
+                           const uint64_t value = TakeDigits(at, end - 2);
+                           const ptrdiff_t digits = at - first;
+                           if (*at++ != ending || digits < min_digits || digits > max_digits)
+                             plain = false;
+                           return value;
+                         };
+  event.id = static_cast<int64_t>(field(1, 18, ','));
+  event.start_id = static_cast<int64_t>(field(1, 18, ','));
+  const uint64_t ms = field(1, 9, '.');
+  event.time = static_cast<int64_t>(ms * 1'000'000 + field(6, 6, ','));
+  event.row = static_cast<int64_t>(field(1, 18, ','));
+  event.rest = {at, end};
+  return plain && event.id > 0 && *at >= 'A' && *at <= 'Z';
 }
 
 // Reads a line in any other form. `event` then points into `row`.

@@ -1,7 +1,6 @@
 #include "server/import/xrt/vtf_spans.h"
 
 #include <algorithm>
-#include <charconv>
 
 #include "base/status.h"
 #include "server/import/xrt/tracks.h"
@@ -31,7 +30,10 @@ bool HasKernelSpans(Import& import) {
 }  // namespace
 
 VtfSpans::VtfSpans(Import& import, size_t first_file)
-    : import_(import), trace_(import.trace()), layer_(import.file(first_file).identity.layer) {
+    : import_(import),
+      trace_(import.trace()),
+      layer_(import.file(first_file).identity.layer),
+      max_open_spans_(import.limits().open_spans) {
   if (layer_ == v1::LAYER_NATIVE && !HasKernelSpans(import)) {
     inference_.emplace(import, import.file(first_file).path);
   }
@@ -50,9 +52,10 @@ void VtfSpans::DefineRow(int64_t id, TrackId track) {
 }
 
 absl::Status VtfSpans::DefineString(int64_t id, std::string_view text) {
-  String& string = strings_[id];
-  string_bytes_ += std::ssize(text) - std::ssize(string.text);
-  string = {.text = std::string(text)};
+  std::string& string = strings_[id];
+  string_bytes_ += std::ssize(text) - std::ssize(string);
+  string = text;
+  if (id < std::ssize(low_strings_)) low_strings_[id] = {};
   const Limits& limits = import_.limits();
   if (std::ssize(strings_) <= limits.names && string_bytes_ <= limits.name_bytes) {
     return absl::OkStatus();
@@ -62,7 +65,7 @@ absl::Status VtfSpans::DefineString(int64_t id, std::string_view text) {
               limits.names, ByteSize(limits.name_bytes));
 }
 
-VtfSpans::RowState& VtfSpans::RowWithId(int64_t id) {
+inline VtfSpans::RowState& VtfSpans::RowWithId(int64_t id) {
   if (id < std::ssize(low_rows_)) return low_rows_[id];
   const auto found = high_rows_.find(id);
   return found == high_rows_.end() ? undefined_row_ : found->second;
@@ -73,6 +76,18 @@ void VtfSpans::Add(const VtfEvent& event, int64_t line) {
   if (event.start_id == 0) return Open(event, row, line);
   const SpanPairer::End end{event.start_id, line, event.time, row.track, file_};
   if (const SpanPairer::Start* start = pairer_.Close(end)) AddSpan(*start, end);
+}
+
+bool VtfSpans::AddPlainEvents(LineReader& lines, std::string_view& line) {
+  for (std::string_view next = line;;) {
+    VtfEvent event;
+    if (lines.unterminated() || !ParsePlainEvent(next, event)) {
+      line = next;
+      return true;
+    }
+    Add(event, lines.place().line);
+    if (!CanGoOn() || !lines.Next(next)) return false;
+  }
 }
 
 void VtfSpans::LearnType(RowState& row, std::string_view type, int64_t line) {
@@ -103,7 +118,8 @@ void VtfSpans::LearnType(RowState& row, std::string_view type, int64_t line) {
 }
 
 void VtfSpans::Open(const VtfEvent& event, RowState& row, int64_t line) {
-  std::string_view extras = event.rest;
+  // Copied as a whole, it would wait for the two halves to be stored.
+  std::string_view extras(event.rest.data(), event.rest.size());
   const size_t known = row.type_text.size();
   if (row.type != nullptr && extras.starts_with(row.type_text) &&
       (extras.size() == known || extras[known] == ',')) {
@@ -112,12 +128,13 @@ void VtfSpans::Open(const VtfEvent& event, RowState& row, int64_t line) {
     LearnType(row, TakeField(extras), line);
   }
 
-  SpanPairer::Start start{.id = event.id,
-                          .line = line,
-                          .row = row.track,
-                          .track = row.track,
-                          .file = file_,
-                          .span = {.start = event.time, .name = row.default_name}};
+  SpanPairer::Start& start = pairer_.NewStart(event.id);
+  start = {.id = event.id,
+           .line = line,
+           .row = row.track,
+           .track = row.track,
+           .file = file_,
+           .span = {.start = event.time, .name = row.default_name}};
   ReadExtras(extras, row, start);
   if (start.row == kNoTrack && row.type->extras == Extras::kEnqueue) {
     start.track = TrackForStray(*row.type, v1::LAYER_OPENCL, line);
@@ -127,19 +144,21 @@ void VtfSpans::Open(const VtfEvent& event, RowState& row, int64_t line) {
   }
   if (start.span.Is(kInstant)) {
     if (start.track != kNoTrack) trace_.Add(start.track, start.span);
-  } else if (const std::optional<SpanPairer::End> end = pairer_.Open(start)) {
+    start.id = 0;
+  } else if (const std::optional<SpanPairer::End> end = pairer_.EarlyEndOf(start)) {
     AddSpan(start, *end);
+    start.id = 0;
   }
 }
 
 void VtfSpans::ReadExtras(std::string_view extras, const RowState& row, SpanPairer::Start& start) {
   Span& span = start.span;
-  const auto next_name = [&] { return Lookup(TakeField(extras), start.line).name; };
+  const auto next_name = [&] { return TakeString(extras, start.line).name; };
   switch (row.type->extras) {
     case Extras::kNone:
       break;
     case Extras::kFunction: {
-      const String& function = Lookup(TakeField(extras), start.line);
+      const UsedString function = TakeString(extras, start.line);
       span.name = function.name;
       span.flags = function.flags;
       break;
@@ -184,27 +203,40 @@ void VtfSpans::ReadExtras(std::string_view extras, const RowState& row, SpanPair
   }
 }
 
-const VtfSpans::String& VtfSpans::Lookup(std::string_view id, int64_t line) {
-  static const String kNoString;
-  int64_t number = 0;
-  if (std::from_chars(id.begin(), id.end(), number).ptr != id.end())
-    number = ParseInt(id).value_or(-1);
+inline VtfSpans::UsedString VtfSpans::TakeString(std::string_view& fields, int64_t line) {
+  size_t id = 0;
+  size_t size = 0;
+  for (; size < fields.size() && size < 9 && fields[size] >= '0' && fields[size] <= '9'; ++size) {
+    id = id * 10 + (fields[size] - '0');
+  }
+  if (id >= low_strings_.size() || low_strings_[id].name == kNoName ||
+      (size < fields.size() && fields[size] != ',')) {
+    return LookUp(TakeField(fields), line);
+  }
+  fields.remove_prefix(std::min(size + 1, fields.size()));
+  return low_strings_[id];
+}
+
+VtfSpans::UsedString VtfSpans::LookUp(std::string_view id, int64_t line) {
+  if (id.empty()) return {};
+  const int64_t number = ParseInt(id).value_or(-1);
   const auto found = strings_.find(number);
   if (found == strings_.end()) {
-    if (number == 0) return kNoString;
-    static const std::string kUnknown = "(unknown name)";
+    if (number == 0) return {};
+    constexpr std::string_view kUnknown = "(unknown name)";
     import_.diagnostics().Count(kUnknownName, PlaceOf(file_, line),
                                 "MAPPING has no string '{}'; the event is called {}", Excerpt(id),
                                 kUnknown);
-    return strings_[-1] = {.name = trace_.Name(kUnknown), .interned = true};
+    return {trace_.Name(kUnknown)};
   }
   // The table holds the strings of every file of the process, and most are never used here.
-  String& string = found->second;
-  if (!std::exchange(string.interned, true)) {
-    string.name = trace_.Name(string.text);
-    string.flags = LoadsDesign(string.text) ? kLoadsDesign : 0;
+  const UsedString used{trace_.Name(found->second),
+                        LoadsDesign(found->second) ? uint32_t{kLoadsDesign} : 0};
+  if (number > 0 && number < import_.limits().names) {
+    low_strings_.resize(std::max<size_t>(low_strings_.size(), number + 1));
+    low_strings_[number] = used;
   }
-  return string;
+  return used;
 }
 
 TrackId VtfSpans::TrackForStray(const EventType& type, v1::Layer owner, int64_t line) {

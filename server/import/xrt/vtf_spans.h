@@ -24,13 +24,18 @@ class VtfSpans {
 
   void Add(const VtfEvent& event, int64_t line);
 
+  // Adds `line` and those after it for as long as they are events just as the runtime writes them.
+  // True if `line` is then one that is not; false at the end of the file, or unless CanGoOn().
+  bool AddPlainEvents(LineReader& lines, std::string_view& line);
+
+  // False once the trace has failed, or too many spans are open.
+  bool CanGoOn() const { return trace_.status().ok() && pairer_.backlog() <= max_open_spans_; }
+
   // Says that any track of this trace may lack spans.
   void MarkLoss(std::string_view reason);
 
   // Counts the events that found no partner.
   void Finish();
-
-  int64_t backlog() const { return pairer_.backlog(); }
 
  private:
   static constexpr TrackId kNoTrack = -1;
@@ -43,18 +48,18 @@ class VtfSpans {
     NameId default_name = kNoName;
   };
 
-  struct String {
+  // A string of the mapping, once an event has used it.
+  struct UsedString {
     NameId name = kNoName;
     uint32_t flags = 0;
-    bool interned = false;
-    std::string text;
   };
 
   RowState& RowWithId(int64_t id);
   void LearnType(RowState& row, std::string_view type, int64_t line);
   void Open(const VtfEvent& event, RowState& row, int64_t line);
   void ReadExtras(std::string_view extras, const RowState& row, SpanPairer::Start& start);
-  const String& Lookup(std::string_view id, int64_t line);
+  UsedString TakeString(std::string_view& fields, int64_t line);
+  UsedString LookUp(std::string_view id, int64_t line);
   TrackId TrackForStray(const EventType& type, v1::Layer owner, int64_t line);
   void AddSpan(const SpanPairer::Start& start, const SpanPairer::End& end);
   Place PlaceOf(size_t file, int64_t line) const { return {import_.file(file).path, line}; }
@@ -62,13 +67,16 @@ class VtfSpans {
   Import& import_;
   TraceBuilder& trace_;
   v1::Layer layer_;
+  int64_t max_open_spans_;
   int32_t file_ = 0;
   // Ids are small as a rule, and then they index a vector.
   std::vector<RowState> low_rows_;
   absl::flat_hash_map<int64_t, RowState> high_rows_;
   RowState undefined_row_;
   std::vector<TrackId> tracks_;
-  absl::flat_hash_map<int64_t, String> strings_;
+  absl::flat_hash_map<int64_t, std::string> strings_;
+  // Those of the strings with low ids that were used already.
+  std::vector<UsedString> low_strings_;
   int64_t string_bytes_ = 0;
   SpanPairer pairer_;
   std::optional<KernelInference> inference_;

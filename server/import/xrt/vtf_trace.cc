@@ -79,19 +79,18 @@ class VtfReader {
     section_ = Section::kHeader;
     groups_.clear();
     bool cut_in_line = false;
-    VtfEvent event;
     for (std::string_view line; lines.Next(line);) {
-      if (section_ == Section::kEvents && !lines.unterminated() && ParsePlainEvent(line, event)) {
-        spans_.Add(event, lines.place().line);
-      } else if (row_.Parse(line); !row_.empty()) {
+      if (section_ == Section::kEvents && !spans_.AddPlainEvents(lines, line)) break;
+      if (row_.Parse(line); !row_.empty()) {
         cut_in_line = lines.unterminated() && !CanEndFile();
         if (!cut_in_line) RETURN_IF_ERROR(ReadRow(lines.place()));
       }
-      if (!import_.trace().status().ok()) return absl::OkStatus();
-      if (spans_.backlog() > import_.limits().open_spans) {
-        return Fail(v1::ERROR_REASON_LIMIT_EXCEEDED, "{}:{}: more than {} spans are open at once",
-                    lines.place().file, lines.place().line, import_.limits().open_spans);
-      }
+      if (!spans_.CanGoOn()) break;
+    }
+    if (!import_.trace().status().ok()) return absl::OkStatus();
+    if (!spans_.CanGoOn()) {
+      return Fail(v1::ERROR_REASON_LIMIT_EXCEEDED, "{}:{}: more than {} spans are open at once",
+                  lines.place().file, lines.place().line, import_.limits().open_spans);
     }
     RETURN_IF_ERROR(lines.status());
     // The Vitis AI tracer leaves out the last section.
