@@ -1,0 +1,32 @@
+#!/usr/bin/env bash
+# Installs the Debian 12 packages of the given groups that are missing.
+#   deploy/packages.sh build [test] [lint] [bench]
+set -euo pipefail
+
+declare -A groups=(
+  [build]="g++ cmake ninja-build pkg-config postgresql-15 grpc-proto protobuf-compiler
+    protobuf-compiler-grpc libabsl-dev libarchive-dev libboost1.81-dev libcli11-dev libfmt-dev
+    libgrpc++-dev libinih-dev libpq-dev libpqxx-dev libprotobuf-dev libre2-dev libsimdjson-dev
+    libspdlog-dev libssl-dev libzstd-dev zlib1g-dev"
+  [test]="libgmock-dev libgtest-dev libxrt-dev libxrt-utils uuid-dev bsdutils curl jq xz-utils zip
+    zstd"
+  [lint]="clang-format-19 clang-tidy-19 git shellcheck"
+  [bench]="hyperfine jq"
+)
+
+missing=()
+for group in "$@"; do
+  for package in ${groups[$group]:?is not one of ${!groups[*]}}; do
+    if [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) != installed ]]; then
+      missing+=("$package")
+    fi
+  done
+done
+((${#missing[@]} > 0)) || exit 0
+
+echo "Installing ${missing[*]}"
+as_root=()
+((EUID == 0)) || as_root=(sudo)
+"${as_root[@]}" apt-get update -qq
+"${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+  apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
