@@ -1,3 +1,33 @@
-add_executable(fabscope-bench bench/main.cc support/synthetic_trace.cc)
-target_link_libraries(fabscope-bench PRIVATE fabscope_import)
+find_package(GTest CONFIG REQUIRED)
+include(GoogleTest)
+
+fabscope_library(fabscope_test_support support LINK fabscope_import fabscope_analysis)
+target_compile_definitions(fabscope_test_support
+  PUBLIC FABSCOPE_SOURCE_DIR="${PROJECT_SOURCE_DIR}" FABSCOPE_BIN_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
+
+# fabscope_tests(NAME FOLDER... LINK library...): a program of the tests right in the folders.
+function(fabscope_tests name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "LINK")
+  list(TRANSFORM arg_UNPARSED_ARGUMENTS APPEND "/*.cc" OUTPUT_VARIABLE patterns)
+  file(GLOB sources CONFIGURE_DEPENDS ${patterns})
+  add_executable(${name} ${sources})
+  target_link_libraries(${name} PRIVATE fabscope_test_support GTest::gmock_main ${arg_LINK})
+  fabscope_configure(${name})
+  # Optimising tests takes far longer than it saves.
+  target_compile_options(${name} PRIVATE -O0)
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
+endfunction()
+
+fabscope_tests(unit_tests client server/analysis server/import server/model LINK fabscope_cli)
+fabscope_tests(e2e_tests e2e LINK fabscope_api)
+add_dependencies(e2e_tests fabscope fabscope-server fabscope-bench frames)
+
+add_executable(frames e2e/xrt_program/main.cc)
+find_path(FABSCOPE_XRT_INCLUDE_DIR experimental/xrt_profile.h PATH_SUFFIXES xrt REQUIRED)
+find_library(FABSCOPE_XRT_LIBRARY xrt_coreutil REQUIRED)
+target_include_directories(frames SYSTEM PRIVATE ${FABSCOPE_XRT_INCLUDE_DIR})
+target_link_libraries(frames PRIVATE ${FABSCOPE_XRT_LIBRARY})
+
+add_executable(fabscope-bench bench/main.cc)
+target_link_libraries(fabscope-bench PRIVATE fabscope_test_support)
 fabscope_configure(fabscope-bench)

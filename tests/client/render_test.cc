@@ -1,0 +1,43 @@
+#include "client/cli/render.h"
+
+#include <gtest/gtest.h>
+
+#include "base/table.h"
+
+namespace fabscope::testing {
+namespace {
+
+v1::Table TableOfRanges(const std::string& label) {
+  v1::Table table =
+      MakeTable("ranges", "", v1::SOURCE_TRACE, {{"label", "Label"}, {"total_ms", "Total", "ms"}});
+  AddRow(table, {label, -1.25});
+  AddRow(table, {"b", std::optional<double>()});
+  return table;
+}
+
+TEST(RenderTest, TextStaysTextInASpreadsheet) {
+  EXPECT_EQ(cli::RenderCsv(TableOfRanges("=SUM(1,\"2\")")),
+            "label,total_ms\n\"'=SUM(1,\"\"2\"\")\",-1.25\nb,\n");
+}
+
+TEST(RenderTest, TextStaysTextInMarkdown) {
+  EXPECT_EQ(cli::RenderMarkdown(TableOfRanges("a|<b>[c]\n")),
+            "| Label | Total (ms) |\n| --- | ---: |\n| a\\|\\<b\\>\\[c\\]\\\\x0a | -1.250 |\n| b | "
+            "- |\n");
+}
+
+TEST(RenderTest, TextCannotDriveATerminalAndWideCharactersLineUp) {
+  EXPECT_EQ(cli::RenderForTerminal(TableOfRanges("\033[2J表"), 80),
+            "Label      Total (ms)\n\\x1b[2J表      -1.250\nb                   -\n");
+}
+
+TEST(RenderTest, AWideTableGoesOnBelowWithItsNames) {
+  v1::Table table =
+      MakeTable("t", "T", v1::SOURCE_UNSPECIFIED, {{"name", "Name"}, {"a", "A"}, {"b", "B"}});
+  AddRow(table, {"row", 123'456'789, 987'654'321});
+  EXPECT_EQ(cli::RenderForTerminal(table, 20),
+            "T\n  Name          A\n  row   123456789\n  Name          B\n  row   987654321\n");
+}
+
+}  // namespace
+}  // namespace fabscope::testing

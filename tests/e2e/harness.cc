@@ -1,0 +1,96 @@
+#include "tests/e2e/harness.h"
+
+#include <csignal>
+#include <fstream>
+#include <sstream>
+
+#include <fmt/core.h>
+#include <re2/re2.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+
+namespace fabscope::testing {
+
+void EndToEndTest::SetUp() {
+  std::string name = std::filesystem::temp_directory_path() / "fabscope-test-XXXXXX";
+  ASSERT_NE(mkdtemp(name.data()), nullptr);
+  folder_ = name;
+  for (const char* setting :
+       {"FABSCOPE_DATABASE", "FABSCOPE_PROJECT", "FABSCOPE_SPOOL", "FABSCOPE_TOKEN"})
+    unsetenv(setting);
+  StartServer();
+}
+
+void EndToEndTest::TearDown() {
+  if (server_ > 0) StopServer(SIGTERM);
+  if (!folder_.empty()) std::filesystem::remove_all(folder_);
+}
+
+Outcome EndToEndTest::Try(const std::string& script) {
+  std::ofstream(folder_ / ".script") << fmt::format(
+      "export PATH='{}':$PATH FABSCOPE_SERVER={} HTTP=http://{} SOURCE='{}' no_proxy=127.0.0.1\n"
+      "SAMPLES=$SOURCE/deploy/samples\n{}\n",
+      FABSCOPE_BIN_DIR, grpc_, http_, FABSCOPE_SOURCE_DIR, script);
+  const int status =
+      std::system(fmt::format("cd '{}' && bash -e -o pipefail .script >.out 2>.err </dev/null",
+                              folder_.string())
+                      .c_str());
+  Outcome outcome{WEXITSTATUS(status)};
+  for (const char* file : {".out", ".err"})
+    outcome.output += (std::ostringstream() << std::ifstream(folder_ / file).rdbuf()).str();
+  return outcome;
+}
+
+std::string EndToEndTest::Shell(const std::string& script) {
+  const Outcome outcome = Try(script);
+  EXPECT_EQ(outcome.exit_code, 0) << script << "\n" << outcome.output;
+  return outcome.output;
+}
+
+std::string EndToEndTest::Refusal(const std::string& script) {
+  const Outcome outcome = Try(script);
+  EXPECT_EQ(outcome.exit_code, 2) << script << "\n" << outcome.output;
+  return outcome.output;
+}
+
+std::string EndToEndTest::Sql(const std::string& statement) {
+  return Shell(
+      "psql -XAtq -h \"$PWD/data/postgres\" -p 5432 -U fabscope postgres <<'END'\n\\set "
+      "ON_ERROR_STOP\n" +
+      statement + "\nEND");
+}
+
+void EndToEndTest::StartServer() {
+  std::array<int, 2> ends{};
+  ASSERT_EQ(pipe(ends.data()), 0);
+  const std::string data = folder_ / "data";
+  server_ = fork();
+  if (server_ == 0) {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    dup2(ends[1], STDOUT_FILENO);
+    execl(FABSCOPE_BIN_DIR "/fabscope-server", "fabscope-server", "--data-dir", data.c_str(),
+          "--grpc", grpc_.c_str(), "--http", http_.c_str(), nullptr);
+    _exit(127);
+  }
+  close(ends[1]);
+  std::string line;
+  for (char c = 0; read(ends[0], &c, 1) == 1 && c != '\n';) line += c;
+  close(ends[0]);
+  ASSERT_TRUE(RE2::FullMatch(line, R"(ready grpc=(\S+) http=(\S+))", &grpc_, &http_)) << line;
+}
+
+void EndToEndTest::StopServer(int signal) {
+  int status = -1;
+  kill(server_, signal);
+  waitpid(std::exchange(server_, -1), &status, 0);
+  EXPECT_TRUE(signal == SIGKILL || status == 0) << status;
+}
+
+bool EndToEndTest::Has(const std::string& tool) {
+  const bool found = Try("command -v " + tool).exit_code == 0;
+  EXPECT_TRUE(found || std::getenv("FABSCOPE_REQUIRE_TOOLS") == nullptr)
+      << tool << " is not on PATH";
+  return found;
+}
+
+}  // namespace fabscope::testing

@@ -1,0 +1,143 @@
+#include "tests/support/memory_run.h"
+
+#include <cmath>
+#include <filesystem>
+#include <fstream>
+#include <sstream>
+
+#include "base/status.h"
+#include "server/analysis/clock_fit.h"
+#include "server/analysis/metrics.h"
+#include "server/analysis/span_cursor.h"
+#include "server/analysis/summary/reported_tables.h"
+#include "server/analysis/summary/summary.h"
+#include "server/analysis/summary/trace_tables.h"
+#include "server/import/importer.h"
+#include "server/model/chunk_codec.h"
+
+namespace fabscope::testing {
+namespace {
+
+class MemoryStream : public ByteStream {
+ public:
+  MemoryStream(std::string_view content, size_t stretch_bytes)
+      : rest_(content), stretch_bytes_(stretch_bytes) {}
+
+  // A copy, so that a reader which keeps a stretch too long reads the wrong bytes.
+  absl::StatusOr<std::string_view> Next() override {
+    stretch_ = rest_.substr(0, stretch_bytes_);
+    rest_.remove_prefix(stretch_.size());
+    return std::string_view(stretch_);
+  }
+
+ private:
+  std::string_view rest_;
+  size_t stretch_bytes_;
+  std::string stretch_;
+};
+
+class MemoryFiles : public FileSource {
+ public:
+  MemoryFiles(const Files& files, size_t stretch_bytes)
+      : files_(files.begin(), files.end()), stretch_bytes_(stretch_bytes) {}
+
+  size_t file_count() const override { return files_.size(); }
+  const std::string& Path(size_t file) const override { return files_[file].first; }
+  int64_t Size(size_t file) const override { return std::ssize(files_[file].second); }
+  absl::StatusOr<std::string> Head(size_t file) override {
+    return files_[file].second.substr(0, 2 << 20);
+  }
+  std::unique_ptr<ByteStream> Open(size_t file) override {
+    return std::make_unique<MemoryStream>(files_[file].second, stretch_bytes_);
+  }
+
+ private:
+  std::vector<std::pair<std::string, std::string>> files_;
+  size_t stretch_bytes_;
+};
+
+}  // namespace
+
+Files ReadFolder(const std::string& folder) {
+  Files files;
+  for (const auto& entry : std::filesystem::directory_iterator(folder)) {
+    if (!entry.is_regular_file()) continue;
+    files[entry.path().filename()] =
+        (std::ostringstream() << std::ifstream(entry.path()).rdbuf()).str();
+  }
+  return files;
+}
+
+MemoryRun::MemoryRun(const Files& files, const Limits& limits, size_t stretch_bytes) {
+  status_.Update(Ingest(files, limits, stretch_bytes));
+}
+
+absl::Status MemoryRun::Ingest(const Files& files, const Limits& limits, size_t stretch_bytes) {
+  MemoryFiles source(files, stretch_bytes);
+  ASSIGN_OR_RETURN(profile_, ImportFiles(source, *this, limits));
+  RETURN_IF_ERROR(CorrectDeviceClocks(*this, profile_));
+  ASSIGN_OR_RETURN(const Selection everything, Selection::Of(profile_, {}, {}));
+  ASSIGN_OR_RETURN(traced_, ComputeTraceTables(*this, everything));
+  QualifyReportedTables(traced_, profile_);
+  return absl::OkStatus();
+}
+
+absl::Status MemoryRun::WriteChunk(int32_t /*number*/, const SpanColumns& spans) {
+  chunks_.push_back(EncodeChunk(spans));
+  return absl::OkStatus();
+}
+
+absl::StatusOr<SpanColumns> MemoryRun::ReadChunk(int32_t number) const {
+  return DecodeChunk(chunks_.at(number));
+}
+
+std::vector<NamedSpan> MemoryRun::Spans(const std::string& track) const {
+  v1::SpanFilter filter;
+  filter.add_tracks(track);
+  const Selection selection = Selection::Of(profile_, {}, filter).value();
+  std::vector<NamedSpan> spans;
+  for (SpanCursor cursor(*this, selection); cursor.Next();) {
+    spans.push_back({profile_.names(cursor.span().name), cursor.span().start, cursor.span().end()});
+  }
+  std::ranges::sort(
+      spans, {}, [](const NamedSpan& span) { return std::tie(span.start, span.end, span.name); });
+  return spans;
+}
+
+std::map<std::string, int64_t> MemoryRun::Diagnostics() const {
+  std::map<std::string, int64_t> counts;
+  for (const v1::Diagnostic& found : profile_.diagnostics()) counts[found.code()] += found.count();
+  return counts;
+}
+
+std::string MemoryRun::Message(const std::string& code) const {
+  const auto found = std::ranges::find(profile_.diagnostics(), code, &v1::Diagnostic::code);
+  return found == profile_.diagnostics().end()
+             ? ""
+             : fmt::format("{}:{}: {}", found->file(), found->line(), found->message());
+}
+
+v1::Summary MemoryRun::Summary(const v1::GetSummaryRequest& request) const {
+  return Summarize(*this, traced_, request).value();
+}
+
+double MemoryRun::Metric(const std::string& name, const std::string& subject,
+                         v1::Source source) const {
+  for (const v1::Metric& metric : DeriveMetrics(profile_, traced_)) {
+    if (metric.name() == name && metric.subject() == subject && metric.source() == source)
+      return metric.value();
+  }
+  return NAN;
+}
+
+double Figure(const Tables& tables, std::string_view table, std::string_view key,
+              std::string_view column) {
+  for (const RowView row : RowsOf(tables, table)) {
+    for (const v1::Column& candidate : FindTable(tables, table)->columns()) {
+      if (row.Text(candidate.id()) == key) return row.Number(column).value_or(NAN);
+    }
+  }
+  return NAN;
+}
+
+}  // namespace fabscope::testing
