@@ -9,6 +9,9 @@ root=$(cd "$(dirname "$0")/.." && pwd)
 data_dir=${FABSCOPE_DATA_DIR:-$root/fabscope-data}
 bin=${FABSCOPE_BIN:-$root/build/bin}
 
+# Samples do not belong in a team's database.
+unset FABSCOPE_DATABASE FABSCOPE_SPOOL
+
 project=quickstart
 runs=("$@")
 if (($# == 0)); then

@@ -88,7 +88,7 @@ void AddSourceOption(CLI::App& command, const std::vector<std::string>& words,
       .add_option_function<std::string>(
           "--source",
           [set = std::move(set)](const std::string& word) { set(EnumOfWord<v1::Source>(word)); },
-          "Only the vendor's figures, or only those computed from the trace")
+          "Only figures from this source; `reported` is the vendor's tools")
       ->type_name("")
       ->check(CLI::IsMember(words));
 }

@@ -4,9 +4,11 @@
 
 namespace fabscope {
 
-std::vector<TrackId> TopLayerTracks(const Profile& profile, v1::TrackRole role) {
+std::vector<TrackId> TopLayerTracks(const Profile& profile, v1::TrackRole role,
+                                    const std::vector<bool>& among) {
   std::map<v1::Layer, std::vector<TrackId>> by_layer;
   for (const v1::Track& track : profile.tracks()) {
+    if (!among.empty() && !among[track.id()]) continue;
     if (track.role() == role && track.span_count() > 0)
       by_layer[track.layer()].push_back(track.id());
   }

@@ -8,7 +8,9 @@ namespace fabscope {
 
 // The tracks of this role that have spans, from the highest layer of the host's software that has
 // any. Lower layers see the same transfers and kernel runs again.
-std::vector<TrackId> TopLayerTracks(const Profile& profile, v1::TrackRole role);
+// `among`, if given, says by id which tracks to consider.
+std::vector<TrackId> TopLayerTracks(const Profile& profile, v1::TrackRole role,
+                                    const std::vector<bool>& among = {});
 
 int64_t CountSpans(const Profile& profile, const std::vector<TrackId>& tracks);
 

@@ -12,10 +12,12 @@ const v1::Clock& ClockOfChunk(const Profile& profile, int32_t chunk) {
   return profile.clocks(profile.tracks(profile.chunks(chunk).track()).clock());
 }
 
-}  // namespace
+// Tracks of equal pace need their next chunks at about the same time.
+constexpr size_t kChunksAhead = 24;
 
-std::vector<int32_t> SelectedChunks(const Profile& profile, const Selection& selection) {
-  std::vector<int32_t> numbers;
+std::vector<std::pair<int64_t, int32_t>> SelectedChunks(const Profile& profile,
+                                                        const Selection& selection) {
+  std::vector<std::pair<int64_t, int32_t>> order;
   for (int32_t number = 0; number < profile.chunks_size(); ++number) {
     const stored::v1::ChunkInfo& chunk = profile.chunks(number);
     const v1::Clock& clock = ClockOfChunk(profile, number);
@@ -23,10 +25,11 @@ std::vector<int32_t> SelectedChunks(const Profile& profile, const Selection& sel
     if (selection.tracks[chunk.track()] &&
         selection.Touches(Corrected(clock, chunk.first_start()),
                           Corrected(clock, chunk.last_end()) + 1)) {
-      numbers.push_back(number);
+      order.emplace_back(Corrected(clock, chunk.first_start()), number);
     }
   }
-  return numbers;
+  std::ranges::sort(order);
+  return order;
 }
 
 absl::StatusOr<SpanColumns> ReadSelected(const TraceReader& reader, const Selection& selection,
@@ -48,18 +51,28 @@ absl::StatusOr<SpanColumns> ReadSelected(const TraceReader& reader, const Select
   return selected;
 }
 
-SpanCursor::SpanCursor(const TraceReader& reader, const Selection& selection)
-    : reader_(reader), selection_(selection) {
-  const Profile& profile = reader.profile();
-  for (const int32_t number : SelectedChunks(profile, selection)) {
-    waiting_.emplace_back(
-        Corrected(ClockOfChunk(profile, number), profile.chunks(number).first_start()), number);
-  }
-  std::ranges::sort(waiting_, std::greater());
+}  // namespace
+
+ChunkCursor::ChunkCursor(const TraceReader& reader, const Selection& selection)
+    : order_(SelectedChunks(reader.profile(), selection)),
+      chunks_(order_.size(), kChunksAhead,
+              [this, &reader, &selection](size_t index, Chunk& chunk) -> absl::Status {
+                const int32_t number = order_[index].second;
+                chunk.track = reader.profile().chunks(number).track();
+                ASSIGN_OR_RETURN(chunk.spans, ReadSelected(reader, selection, number));
+                return absl::OkStatus();
+              }) {}
+
+absl::StatusOr<ChunkCursor::Chunk> ChunkCursor::Next() {
+  const absl::StatusOr<Chunk*> chunk = chunks_.Next();
+  next_ = chunk.ok() ? next_ + 1 : order_.size();
+  RETURN_IF_ERROR(chunk.status());
+  return std::move(**chunk);
 }
 
 bool SpanCursor::Next() {
-  while (!waiting_.empty() && (fronts_.empty() || waiting_.back().first <= fronts_.front().start)) {
+  while (!waiting_.at_end() &&
+         (fronts_.empty() || waiting_.next_start() <= fronts_.front().start)) {
     OpenNextChunk();
   }
   if (fronts_.empty()) return false;
@@ -79,15 +92,12 @@ bool SpanCursor::Next() {
 }
 
 void SpanCursor::OpenNextChunk() {
-  const int32_t number = waiting_.back().second;
-  waiting_.pop_back();
-  absl::StatusOr<SpanColumns> spans = ReadSelected(reader_, selection_, number);
-  if (!spans.ok()) {
-    status_ = spans.status();
-    waiting_.clear();
+  absl::StatusOr<ChunkCursor::Chunk> chunk = waiting_.Next();
+  if (!chunk.ok()) {
+    status_ = chunk.status();
     fronts_.clear();
-  } else if (spans->size() > 0) {
-    open_.push_front({reader_.profile().chunks(number).track(), *std::move(spans)});
+  } else if (chunk->spans.size() > 0) {
+    open_.push_front({chunk->track, std::move(chunk->spans)});
     fronts_.push_back({open_.front().spans[0].start, open_.begin()});
     std::ranges::push_heap(fronts_, std::greater(), &Front::start);
   }

@@ -8,15 +8,41 @@
 #include <list>
 #include <vector>
 
+#include "base/read_ahead.h"
 #include "server/analysis/selection.h"
 
 namespace fabscope {
+
+// Visits the chunks that may hold selected spans, in the order of their first starts. For work to
+// which the order of spans does not matter.
+class ChunkCursor {
+ public:
+  struct Chunk {
+    TrackId track = 0;
+    // Only the selected ones, so maybe none.
+    SpanColumns spans;
+  };
+
+  // Both must outlive the cursor.
+  ChunkCursor(const TraceReader& reader, const Selection& selection);
+
+  bool at_end() const { return next_ == order_.size(); }
+  // Both need a chunk to be left. No span of the next chunk starts before next_start().
+  int64_t next_start() const { return order_[next_].first; }
+  absl::StatusOr<Chunk> Next();
+
+ private:
+  // First start and number of each chunk.
+  std::vector<std::pair<int64_t, int32_t>> order_;
+  size_t next_ = 0;
+  ReadAhead<Chunk> chunks_;
+};
 
 // Visits spans in the order of their starts. Holds only the chunks that overlap the present time.
 class SpanCursor {
  public:
   // Both must outlive the cursor.
-  SpanCursor(const TraceReader& reader, const Selection& selection);
+  SpanCursor(const TraceReader& reader, const Selection& selection) : waiting_(reader, selection) {}
 
   // False at the end or after an error.
   bool Next();
@@ -41,10 +67,7 @@ class SpanCursor {
   void OpenNextChunk();
   void SiftDown();
 
-  const TraceReader& reader_;
-  const Selection& selection_;
-  // First start and number of each chunk still to open, the earliest last.
-  std::vector<std::pair<int64_t, int32_t>> waiting_;
+  ChunkCursor waiting_;
   std::list<OpenChunk> open_;
   // A heap with the earliest on top.
   std::vector<Front> fronts_;
@@ -52,12 +75,5 @@ class SpanCursor {
   Span span_;
   absl::Status status_;
 };
-
-// The chunks that may hold selected spans.
-std::vector<int32_t> SelectedChunks(const Profile& profile, const Selection& selection);
-
-// The selected spans of one chunk, corrected. For work to which the order does not matter.
-absl::StatusOr<SpanColumns> ReadSelected(const TraceReader& reader, const Selection& selection,
-                                         int32_t chunk);
 
 }  // namespace fabscope

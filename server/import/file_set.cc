@@ -37,6 +37,7 @@ std::vector<RunFolder> FoldersOfEmptyFiles(const std::vector<InputFile>& files) 
     if (file.blank && file.expected_role) paths.insert(FolderOf(file.path));
   }
   std::vector<RunFolder> folders;
+  folders.reserve(paths.size());
   for (const std::string_view path : paths) folders.push_back({std::string(path)});
   return folders;
 }
@@ -120,7 +121,8 @@ absl::Status RefuseWithoutProfilingFiles(const std::vector<InputFile>& files) {
   return Fail(v1::ERROR_REASON_NO_PROFILING_FILES,
               "no profiling file among {}. Put `opencl_trace=true` or `native_xrt_trace=true` "
               "under [Debug] in xrt.ini, run the program to its end, and upload the folder that "
-              "it ran in, which then holds xrt.run_summary and summary.csv",
+              "it ran in, which then holds xrt.run_summary and summary.csv. An archive is opened "
+              "only if you name it",
               Counted(std::ssize(files), "file"));
 }
 
@@ -138,8 +140,14 @@ InputFile InputFile::Describe(std::string path, std::string_view head, bool whol
   auto [format, identity] = Recognise(path, head);
   InputFile file{.path = std::move(path), .format = format, .identity = std::move(identity)};
   file.blank = whole && FilledLines(head, 1).empty();
+  file.torn = head.starts_with('\0') || (whole && !Contains(head, "\n"));
   if (file.blank) file.expected_role = xrt::RoleByName(BaseName(file.path));
-  if (format != nullptr) file.head_digest = Sha256::HexOf(head);
+  if (format != nullptr) {
+    // A copy may have other line ends.
+    std::string content(WithoutByteOrderMark(head));
+    std::erase_if(content, [](char c) { return c == '\r' || c == '\n'; });
+    file.head_digest = Sha256::HexOf(std::string_view(content).substr(0, 1 << 20));
+  }
   return file;
 }
 

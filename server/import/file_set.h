@@ -40,6 +40,8 @@ struct InputFile {
   Identity identity;
   // Holds nothing but white space.
   bool blank = false;
+  // It starts with a zero byte, or ends before its first line does.
+  bool torn = false;
   // Equal for copies.
   std::string head_digest;
 

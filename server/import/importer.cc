@@ -17,7 +17,6 @@ absl::StatusOr<FileSet> RecogniseFiles(FileSource& source) {
   for (size_t i = 0; i < source.file_count(); ++i) {
     ASSIGN_OR_RETURN(const std::string head, source.Head(i));
     files.push_back(InputFile::Describe(source.Path(i), head, std::ssize(head) == source.Size(i)));
-    files.back().head_digest += std::to_string(source.Size(i));
   }
   // A run may consist of its uploader's metrics alone.
   if (files.empty()) return FileSet();
@@ -71,6 +70,10 @@ void ReportKeptFile(Import& import, const InputFile& file) {
     import.diagnostics().Count(kUnreadableFile, {file.path, 1}, "{}", file.identity.problem);
   } else if (file.format == nullptr && file.expected_role &&
              file.expected_role != FileRole::kUnsupported) {
+    // A board that loses power leaves files of zeros, or of a few bytes.
+    if (file.expected_role == FileRole::kTrace || file.expected_role == FileRole::kSummary) {
+      import.profile().set_aborted(import.profile().aborted() || file.torn);
+    }
     import.diagnostics().Count(kUnreadableFile, {file.path, 1},
                                "the run summary lists it, but it does not start like a profiling "
                                "file; copy it again from where the program ran");

@@ -115,24 +115,27 @@ void MarkOtherProcesses(const FileList& traces, const InputFile* index) {
   }
 }
 
-// Where the index does not settle it, a trace must have been opened during the summary's run.
-void MarkByTime(InputFile& summary, const FileList& traces) {
-  const std::optional<int64_t> written_ms = summary.identity.local_ms;
-  const std::optional<int64_t> lead_ms = summary.identity.lead_ms;
-  if (!written_ms) return;
-  for (const InputFile* trace : traces) {
-    if (!summary.listed && trace->identity.local_ms > *written_ms + kSlackMs) {
-      MarkStale(summary, fmt::format("{} was begun after it", trace->path));
-      return;
-    }
-  }
+// A trace must have been opened during the summary's run. Being listed proves little, since every
+// run writes the same names, but it does earn more slack.
+void MarkByTime(InputFile& summary, const FileList& traces, const InputFile* index) {
+  const Identity& its = summary.identity;
+  if (!its.local_ms) return;
+  // Both were written at the end of one run, whatever the clock did during it.
+  const bool vouched = index != nullptr && its.epoch_ms && index->identity.epoch_ms &&
+                       std::abs(*its.epoch_ms - *index->identity.epoch_ms) <= kSlackMs;
   for (InputFile* trace : traces) {
     const std::optional<int64_t> opened_ms = trace->identity.local_ms;
-    if (trace->listed || !opened_ms) continue;
-    if (*opened_ms > *written_ms + kSlackMs ||
-        (lead_ms && *opened_ms < *written_ms - *lead_ms - kSlackMs)) {
-      MarkStale(*trace, fmt::format("its date lies outside the run of {}", summary.path));
+    const bool of_index = index != nullptr && SameProcess(*trace, *index);
+    if (!opened_ms || (vouched && of_index)) continue;
+    const int64_t slack_ms = trace->listed && summary.listed ? 12 * kSlackMs : kSlackMs;
+    const bool later = *opened_ms > *its.local_ms + slack_ms;
+    const bool earlier = its.lead_ms && *opened_ms < *its.local_ms - *its.lead_ms - slack_ms;
+    if (!later && !earlier) continue;
+    if (of_index || (later && (trace->listed || !summary.listed))) {
+      return MarkStale(
+          summary, fmt::format("{} was begun {} its run", trace->path, later ? "after" : "before"));
     }
+    MarkStale(*trace, fmt::format("its date lies outside the run of {}", summary.path));
   }
 }
 
@@ -171,7 +174,7 @@ void MarkStaleFiles(const std::vector<InputFile*>& files) {
   MarkRivals(Current(files, FileRole::kTrace));
   if (index != nullptr && index->identity.lists_all) MarkUnlisted(*index, files);
   if (InputFile* summary = Newest(Current(files, FileRole::kSummary))) {
-    MarkByTime(*summary, Current(files, FileRole::kTrace));
+    MarkByTime(*summary, Current(files, FileRole::kTrace), index);
   }
 }
 

@@ -46,7 +46,7 @@ class TraceBuilder {
   bool HasSpans(TrackId track) const;
 
   // Says why spans may be missing, unless the track already has a reason.
-  void MarkLoss(TrackId track, std::string_view reason);
+  void MarkLoss(TrackId id, std::string_view reason);
 
   absl::Status Finish();
 
@@ -55,7 +55,7 @@ class TraceBuilder {
  private:
   static constexpr int64_t kMaxBufferedSpans = 600'000;
 
-  void Flush(TrackId track);
+  void Flush(TrackId id);
   void FlushLargest();
   void ExceedLimit(std::string_view what, int64_t limit);
 

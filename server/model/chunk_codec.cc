@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <cstring>
 
 #include <zlib.h>
 
@@ -27,7 +26,7 @@ void Put(std::string& out, Number number) {
 template <typename Number>
 bool Take(std::string_view& in, Number& number) {
   if (in.size() < sizeof number) return false;
-  std::memcpy(&number, in.data(), sizeof number);
+  in.copy(reinterpret_cast<char*>(&number), sizeof number);
   in.remove_prefix(sizeof number);
   return true;
 }

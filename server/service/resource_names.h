@@ -6,6 +6,8 @@
 
 #include <absl/status/statusor.h>
 
+#include "base/ids.h"
+
 namespace fabscope {
 
 inline constexpr std::string_view kLatestRun = "latest";
@@ -14,12 +16,6 @@ struct ResourceName {
   std::string project;
   std::string id;
 };
-
-// `what` names the id in the error, such as "a run's name".
-absl::Status CheckId(std::string_view what, std::string_view id);
-
-// `text` with whatever an id may not hold replaced, and short enough to take a suffix.
-std::string IdStem(std::string_view text);
 
 // Returns P.
 absl::StatusOr<std::string> ParseProjectName(std::string_view name);

@@ -116,7 +116,7 @@ absl::StatusOr<fs::path> PrivatePostgres::FindPrograms() const {
   int needed = 0;
   std::ifstream(folder_ / "data/PG_VERSION") >> needed;
   for (int version = needed > 0 ? needed : 40; version >= std::max(needed, 13); --version) {
-    const fs::path programs = fmt::format("/usr/lib/postgresql/{}/bin", version);
+    fs::path programs = fmt::format("/usr/lib/postgresql/{}/bin", version);
     if (access((programs / "postgres").c_str(), X_OK) == 0) return programs;
   }
   return Fail(v1::ERROR_REASON_INTERNAL,

@@ -1,9 +1,6 @@
 #include "server/store/stored_files.h"
 
-#include <array>
-#include <condition_variable>
-#include <thread>
-
+#include "base/read_ahead.h"
 #include "base/sha256.h"
 #include "base/status.h"
 
@@ -12,76 +9,25 @@ namespace fabscope {
 class StoredFiles::Stream : public ByteStream {
  public:
   Stream(StoredFiles& files, size_t file)
-      : files_(files),
-        file_(file),
-        count_(PieceCount(files.Size(file))),
-        fetcher_([this] { FetchAll(); }) {}
-  Stream(const Stream&) = delete;
-  Stream& operator=(const Stream&) = delete;
-
-  ~Stream() override {
-    Update([&] { abandoned_ = true; });
-    fetcher_.join();
-  }
+      : digest_(files.digests_[file]),
+        pieces_(PieceCount(files.Size(file)), 4,
+                [this, &files, file](size_t piece, std::string& bytes) {
+                  absl::Status status = files.Read(file, static_cast<int32_t>(piece), bytes);
+                  hash_.Add(bytes);
+                  return status;
+                }) {}
 
   absl::StatusOr<std::string_view> Next() override {
-    Update([&] { released_ = taken_; });
-    std::unique_lock lock(mutex_);
-    changed_.wait(lock, [&] { return fetched_ > taken_ || outcome_.has_value(); });
-    if (fetched_ > taken_) return std::string_view(buffers_[taken_++ % buffers_.size()]);
-    RETURN_IF_ERROR(outcome_.value_or(absl::OkStatus()));
-    files_.digests_[file_] = digest_;
+    ASSIGN_OR_RETURN(const std::string* piece, pieces_.Next());
+    if (piece != nullptr) return std::string_view(*piece);
+    if (digest_.empty()) digest_ = hash_.Hex();
     return std::string_view();
   }
 
  private:
-  template <typename Change>
-  void Update(const Change& change) {
-    {
-      const std::lock_guard lock(mutex_);
-      change();
-    }
-    changed_.notify_all();
-  }
-
-  bool AwaitFreeBuffer() {
-    std::unique_lock lock(mutex_);
-    changed_.wait(lock, [&] { return abandoned_ || fetched_ - released_ < std::ssize(buffers_); });
-    return !abandoned_;
-  }
-
-  void FetchAll() {
-    Sha256 digest;
-    absl::Status status;
-    for (int32_t piece = 0; piece < count_ && status.ok() && AwaitFreeBuffer(); ++piece) {
-      std::string& buffer = buffers_[piece % buffers_.size()];
-      status = files_.Read(file_, piece, buffer);
-      if (!status.ok()) break;
-      digest.Add(buffer);
-      Update([&] { ++fetched_; });
-    }
-    Update([&] {
-      digest_ = digest.Hex();
-      outcome_ = status;
-    });
-  }
-
-  StoredFiles& files_;
-  size_t file_;
-  int32_t count_;
-  std::array<std::string, 4> buffers_;
-
-  std::mutex mutex_;
-  std::condition_variable changed_;
-  // Pieces filled, handed to the reader, and no longer used by it.
-  int32_t fetched_ = 0;
-  int32_t taken_ = 0;
-  int32_t released_ = 0;
-  bool abandoned_ = false;
-  std::string digest_;
-  std::optional<absl::Status> outcome_;
-
-  std::thread fetcher_;
+  std::string& digest_;
+  Sha256 hash_;
+  ReadAhead<std::string> pieces_;
 };
 
 StoredFiles::StoredFiles(Database& database, const StoredUpload& upload,

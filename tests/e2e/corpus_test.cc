@@ -105,6 +105,8 @@ TEST_F(CorpusTest, EveryRunsFiguresEqualTheVendors) {
     const v1::Run run = UploadRun(name);
     EXPECT_EQ(run.status(),
               name.starts_with("broken") ? v1::RUN_STATUS_ABORTED : v1::RUN_STATUS_OK);
+    EXPECT_EQ(std::ranges::count(run.diagnostics(), "bad_row", &v1::Diagnostic::code),
+              Contains(name, "bad-stalls") ? 1 : 0);
     ++run_count;
     Files files = ReadFolder(entry.path());
     std::string summary;
@@ -142,6 +144,7 @@ TEST_F(CorpusTest, EveryRunsFiguresEqualTheVendors) {
   }
   EXPECT_GE(run_count, 35);
   EXPECT_GE(recomputed, 750);
+  fmt::print("{} runs, {} rows recomputed\n", run_count, recomputed);
 }
 
 TEST_F(CorpusTest, AClockAtHalfRateIsFittedSoThatExecutionsLieInTheirEnqueues) {

@@ -49,6 +49,10 @@ TEST_F(UploadTest, RefusalsSayWhatToDoAndStoreNothing) {
               AllOf(HasSubstr("2 separate runs"), HasSubstr("frames")));
   EXPECT_THAT(Refusal("fabscope upload cut.tgz --project p"), HasSubstr("cannot unpack cut.tgz"));
   EXPECT_THAT(Refusal("fabscope upload whole.tgz --project 'a b'"), HasSubstr("letters, digits"));
+  EXPECT_THAT(
+      Refusal(
+          R"(cp -r "$SAMPLES/frames" r; gzip r/native_trace.csv; truncate -s 900 r/*.gz; fabscope upload r --project p)"),
+      HasSubstr("fabscope: cannot unpack r/native_trace.csv.gz"));
   // Past the limit only after many chunks were written.
   EXPECT_THAT(Refusal("(fabscope-bench generate 400000 1 0; head -c 2000000 /dev/zero) >long.csv; "
                       "fabscope upload long.csv --project p"),
@@ -85,8 +89,11 @@ TEST_F(UploadTest, SpooledRunsArriveInTheirOrderAndARefusedOneHoldsNoneUp) {
   StopServer(SIGTERM);
   EXPECT_THAT(Refusal(R"(fabscope upload "$SAMPLES/frames" --project p --retries 0)"),
               HasSubstr("cannot reach"));
+  EXPECT_THAT(
+      Refusal("fabscope upload --metric a=1 --project p --name 'a b' --retries 0 --spool spool"),
+      HasSubstr("letters, digits"));
   Shell(R"(export FABSCOPE_SPOOL=spool FABSCOPE_PROJECT=p; cp -r "$SAMPLES/frames" run; mkdir none
-           fabscope upload run --name z --retries 0; fabscope upload none --name bad --retries 0
+           fabscope upload run/xrt.run_summary --name z --retries 0; fabscope upload none --name bad --retries 0
            fabscope upload --metric fps=30 --name y --retries 0; rm -r run)");
   StartServer();
   EXPECT_THAT(

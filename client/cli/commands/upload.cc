@@ -86,6 +86,9 @@ absl::Status Upload(Session& session, const UploadFlags& flags) {
 }
 
 absl::Status Flush(Session& session, const SendFlags& flags) {
+  if (!std::filesystem::is_directory(flags.spool)) {
+    return Fail(v1::ERROR_REASON_NOT_FOUND, "there is no spool folder {}", flags.spool);
+  }
   session.server().set_retries(flags.retries);
   const Spool::Flushed flushed = Spool(flags.spool).Flush(session.server());
   v1::Table table = RunTable(flushed.sent.runs());
@@ -180,9 +183,7 @@ void AddUploadCommands(Commands& commands) {
   const auto flush =
       commands.Add("flush", "Send the runs that wait in a spool folder, oldest first",
                    "--spool /var/spool/fabscope", Flush);
-  AddSendOptions(flush.command, flush.flags)
-      ->required()
-      ->check(CLI::ExistingDirectory.description(""));
+  AddSendOptions(flush.command, flush.flags)->required();
 }
 
 }  // namespace fabscope::cli

@@ -106,7 +106,9 @@ void LocalFiles::AddFolder(const fs::path& folder, const std::string& prefix) {
     const std::string name = entry.path().filename();
     if (entry.is_regular_file(error)) {
       Add(prefix + name, entry.path(), false);
-    } else if (entry.is_directory(error) && !entry.is_symlink(error) && name != ".git") {
+    } else if (entry.is_directory(error) && entry.is_symlink(error)) {
+      Tell(fmt::format("note: not following the link {}", entry.path().string()));
+    } else if (entry.is_directory(error) && name != ".git") {
       AddFolder(entry.path(), prefix + name + "/");
     }
   }
@@ -137,14 +139,16 @@ void LocalFiles::Add(const std::string& raw_path, const fs::path& source, bool n
     file.compressed = start->compressed;
   } else {
     file.left_out = ToText(MessageOf(start.status()));
+    file.unreadable = true;
   }
-  if (file.compressed)
+  if (file.compressed || file.unreadable)
     std::ranges::find_if(kCompressionSuffixes,
                          [&](const char* suffix) { return ConsumeSuffix(path, suffix); });
   file.included = MatchesGlob(patterns_.include, full_path) || MatchesGlob(patterns_.include, path);
   if (!IsSafePath(path)) file.left_out = "its name cannot be stored";
   if (MatchesGlob(patterns_.exclude, full_path) || MatchesGlob(patterns_.exclude, path)) {
     file.left_out = "matches --exclude";
+    file.unreadable = false;
   } else if (!file.left_out.empty()) {
     Tell(fmt::format("warning: leaving out {}: {}", full_path, file.left_out));
   }

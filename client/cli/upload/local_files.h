@@ -16,9 +16,13 @@ struct FilePatterns {
   std::vector<std::string> exclude;
 };
 
+// Enough of a named file for all that a run summary lists.
+inline constexpr size_t kNamedHeadBytes = 256 << 10;
+
 struct LocalFile {
   std::filesystem::path source;
   bool compressed = false;
+  bool unreadable = false;
   // It was an argument itself.
   bool named = false;
   // Sent whatever the server makes of it.

@@ -8,8 +8,6 @@ namespace fabscope::cli {
 namespace {
 
 constexpr size_t kHeadBytes = 4 << 10;
-// Enough for all that a run summary lists.
-constexpr size_t kNamedHeadBytes = 256 << 10;
 // Well within a server's limits.
 constexpr size_t kBatchBytes = 8 << 20;
 constexpr int kBatchFiles = 5000;
@@ -33,6 +31,11 @@ class Planner {
         if (plan.send() || !plan.format().empty()) candidates.insert(path);
       }
       RETURN_IF_ERROR(Ask(candidates, /*in_batches=*/false));
+    }
+    for (const auto& [path, file] : files_.by_path()) {
+      if (file.unreadable && (file.named || listed_.contains(path))) {
+        return MakeError(v1::ERROR_REASON_UNREADABLE_FILE, file.left_out);
+      }
     }
     return Merged();
   }

@@ -4,11 +4,14 @@
 #include <map>
 #include <sstream>
 
+#include <absl/strings/str_replace.h>
 #include <fcntl.h>
 #include <sys/file.h>
 
 #include "base/file_descriptor.h"
+#include "base/ids.h"
 #include "base/json.h"
+#include "base/paths.h"
 #include "base/text.h"
 #include "client/cli/upload/transfer.h"
 
@@ -48,8 +51,24 @@ bool IsRefusal(const absl::Status& status) {
          absl::IsResourceExhausted(status);
 }
 
-absl::StatusOr<bool> IsWorthSpooling(const LocalFile& file) {
-  if (!file.left_out.empty()) return false;
+// With no server to say what a named file lists, any quoted path in it that exists goes along.
+void AddFilesNamedInside(LocalFiles& files) {
+  const std::map<std::string, LocalFile> given = files.by_path();
+  for (const auto& [path, file] : given) {
+    if (!file.named || !file.left_out.empty()) continue;
+    const std::string text = absl::StrReplaceAll(
+        ReadFileStart(file.source, kNamedHeadBytes).value_or(FileStart()).bytes, {{"\\/", "/"}});
+    const std::vector<std::string_view> parts = Split(text, '"');
+    for (size_t quoted = 1; quoted < parts.size(); quoted += 2) {
+      if (const std::optional<std::string> listed = ResolveBeside(path, parts[quoted]))
+        files.AddListed(*listed);
+    }
+  }
+}
+
+absl::StatusOr<bool> IsWorthSpooling(const std::string& path, const LocalFile& file) {
+  const bool hidden = Contains("/" + path, "/.") && !file.named && !file.included;
+  if (hidden || !file.left_out.empty()) return false;
   if (file.named || file.included ||
       (!file.compressed && fs::file_size(file.source) <= kMaxSpooledBinaryBytes))
     return true;
@@ -80,12 +99,18 @@ absl::StatusOr<v1::FinishUploadResponse> SendWaitingRun(Connection& server, cons
 }  // namespace
 
 absl::StatusOr<std::string> Spool::Keep(v1::CreateUploadRequest request, LocalFiles& files) const {
+  // What the server would refuse is better refused now, while somebody is watching.
+  RETURN_IF_ERROR(
+      CheckId("a project's name", request.parent().substr(request.parent().find('/') + 1)));
+  if (!request.spec().run_id().empty())
+    RETURN_IF_ERROR(CheckId("a run's name", request.spec().run_id()));
+  AddFilesNamedInside(files);
   const FileDescriptor lock = LockSpool(folder_);
   const fs::path partial = folder_ / "partial";
   fs::remove_all(partial);
   fs::create_directories(files.none_asked() ? partial : partial / "files");
   for (auto& [path, file] : files.by_path()) {
-    ASSIGN_OR_RETURN(const bool keep, IsWorthSpooling(file));
+    ASSIGN_OR_RETURN(const bool keep, IsWorthSpooling(path, file));
     if (!keep) continue;
     RETURN_IF_ERROR(files.Decompress(file));
     fs::create_directories((partial / "files" / path).parent_path());

@@ -119,16 +119,52 @@ void Restyle(const TableKind& kind, v1::Table& table) {
                    });
 }
 
+// What the trace's table of transfers cannot show, judged on the whole run.
+std::vector<std::string> NotesOnTracedTransfers(const Profile& profile, const Tables& whole_run) {
+  std::vector<std::string> notes;
+  std::map<v1::Layer, int64_t> counts;
+  for (const v1::Track& track : profile.tracks()) {
+    if (track.role() == v1::TRACK_ROLE_HOST_TRANSFER) counts[track.layer()] += track.span_count();
+  }
+  if (counts[v1::LAYER_OPENCL] > 0 && counts[v1::LAYER_NATIVE] > counts[v1::LAYER_OPENCL]) {
+    notes.push_back(
+        fmt::format("The run made {} below OpenCL that OpenCL did not see; the track filter "
+                    "`Native` shows that layer.",
+                    Counted(counts[v1::LAYER_NATIVE] - counts[v1::LAYER_OPENCL], "transfer")));
+  }
+  for (const RowView reported : RowsOf(profile.reported_tables(), "host_transfers")) {
+    for (const RowView traced : RowsOf(whole_run, "host_transfers")) {
+      if (traced.Text("direction") != reported.Text("direction") ||
+          traced.Number("transfers") != reported.Number("transfers") ||
+          traced.Number("mean_kb").value_or(HUGE_VAL) >=
+              0.99 * reported.Number("mean_kb").value_or(0)) {
+        continue;
+      }
+      notes.emplace_back(
+          "The trace's sizes are smaller than the reported ones, as when one transfer moves "
+          "several buffers.");
+    }
+  }
+  return notes;
+}
+
 class SummaryMaker {
  public:
-  SummaryMaker(const Profile& profile, const v1::GetSummaryRequest& request, bool partial)
-      : profile_(profile), request_(request), partial_(partial) {}
+  SummaryMaker(const Profile& profile, const Tables& whole_run,
+               const v1::GetSummaryRequest& request, bool partial)
+      : profile_(profile),
+        request_(request),
+        transfer_notes_(NotesOnTracedTransfers(profile, whole_run)),
+        partial_(partial) {}
 
   void AddReported() {
     for (const v1::Table& table : profile_.reported_tables()) Add(table);
+    const Tables uniform = UniformReportedTables(profile_);
     for (const TableKind& kind : TableKinds()) {
-      if (kind.id != "wall_time" && FindTable(profile_.reported_tables(), kind.id) == nullptr)
-        AddEmpty(kind);
+      if (kind.id == "wall_time" || FindTable(profile_.reported_tables(), kind.id) != nullptr)
+        continue;
+      const v1::Table* joined = FindFilled(uniform, kind.id);
+      joined != nullptr ? Add(*joined) : AddEmpty(kind);
     }
   }
 
@@ -202,6 +238,9 @@ class SummaryMaker {
     if (table.rows_size() == 0 && table.empty_reason().empty()) {
       table.set_empty_reason(WhyEmpty(kind != nullptr ? *kind : TableKind()));
     }
+    if (table.source() == v1::SOURCE_TRACE && table.id() == "host_transfers") {
+      for (const std::string& note : transfer_notes_) AddNote(table, note);
+    }
     if (table.id() == "kernels" && FindColumn(table, "busy_ms")) {
       AddNote(table,
               "Total adds up every enqueue with its wait in the queue; Busy counts overlaps once.");
@@ -226,6 +265,14 @@ class SummaryMaker {
     std::string cause = "The run recorded none";
     if (request_.source() == v1::SOURCE_REPORTED) cause = "The vendor's summary has none";
     if (request_.source() == v1::SOURCE_TRACE || partial_) cause = "The trace has none";
+    const auto lost = std::ranges::find_if(profile_.diagnostics(), [](const v1::Diagnostic& found) {
+      return found.code() == "missing_file" || found.code() == "unreadable_file" ||
+             found.code() == "bad_row";
+    });
+    if (lost != profile_.diagnostics().end()) {
+      cause =
+          fmt::format("None could be read, maybe because {} is missing or damaged", lost->file());
+    }
     if (profile_.aborted()) cause = "The run was aborted and left none";
     if (kind.how_to_fill.empty()) return cause + ".";
     const bool host_traced = std::ranges::any_of(profile_.tracks(), [](const v1::Track& track) {
@@ -234,7 +281,7 @@ class SummaryMaker {
     });
     if (host_traced && request_.source() != v1::SOURCE_REPORTED &&
         (kind.id == "kernels" || kind.id == "host_transfers")) {
-      cause = "The host's calls were traced, and show none";
+      return "The host's calls were traced, and show none.";
     }
     const bool needs_monitors = kind.how_to_fill.find("v++") != std::string_view::npos;
     if (needs_monitors && profile_.environment().target() == v1::TARGET_SOFTWARE_EMULATION) {
@@ -245,6 +292,7 @@ class SummaryMaker {
 
   const Profile& profile_;
   const v1::GetSummaryRequest& request_;
+  std::vector<std::string> transfer_notes_;
   // The request is about a part of the run.
   bool partial_;
   v1::Summary summary_;
@@ -286,7 +334,7 @@ absl::StatusOr<v1::Summary> Summarize(const TraceReader& reader, const Tables& w
                    computed.end());
   }
 
-  SummaryMaker maker(reader.profile(), request, partial);
+  SummaryMaker maker(reader.profile(), whole_run, request, partial);
   const Tables& traced = compute ? computed : whole_run;
   if (source == v1::SOURCE_REPORTED) {
     maker.AddReported();

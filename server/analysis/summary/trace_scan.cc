@@ -20,7 +20,7 @@ std::string ApiTableOf(v1::Layer layer, bool has_opencl) {
 }
 
 // The table that each track feeds; empty for none.
-std::vector<std::string> TablesOfTracks(const Profile& profile) {
+std::vector<std::string> TablesOfTracks(const Profile& profile, const std::vector<bool>& selected) {
   const auto any_track = [&](auto matches) {
     return std::ranges::any_of(profile.tracks(), [&](const v1::Track& track) {
       return track.span_count() > 0 && matches(track);
@@ -49,9 +49,9 @@ std::vector<std::string> TablesOfTracks(const Profile& profile) {
       table = "compute_units";
     }
   }
-  for (const TrackId id : TopLayerTracks(profile, v1::TRACK_ROLE_KERNEL_ENQUEUE))
+  for (const TrackId id : TopLayerTracks(profile, v1::TRACK_ROLE_KERNEL_ENQUEUE, selected))
     tables[id] = "kernels";
-  for (const TrackId id : TopLayerTracks(profile, v1::TRACK_ROLE_HOST_TRANSFER)) {
+  for (const TrackId id : TopLayerTracks(profile, v1::TRACK_ROLE_HOST_TRANSFER, selected)) {
     tables[id] = "host_transfers";
   }
   return tables;
@@ -68,7 +68,7 @@ class Scanner {
         selection_(selection),
         top_count_(top_count),
         sweep_(reader.profile(), selection) {
-    const std::vector<std::string> tables = TablesOfTracks(reader.profile());
+    const std::vector<std::string> tables = TablesOfTracks(reader.profile(), selection.tracks);
     routes_.resize(tables.size());
     for (const v1::Track& track : reader.profile().tracks()) {
       if (!selection.tracks[track.id()] || tables[track.id()].empty()) {
@@ -199,10 +199,10 @@ class Scanner {
       for (SpanGroup& group : groups) needed = group.percentiles.NeedsSecondPass() || needed;
     }
     if (!needed) return absl::OkStatus();
-    for (const int32_t chunk : SelectedChunks(reader_.profile(), selection_)) {
-      const TrackId track = reader_.profile().chunks(chunk).track();
+    for (ChunkCursor chunks(reader_, selection_); !chunks.at_end();) {
+      ASSIGN_OR_RETURN(const ChunkCursor::Chunk chunk, chunks.Next());
+      const auto& [track, spans] = chunk;
       if (routes_[track].rows == nullptr) continue;
-      ASSIGN_OR_RETURN(const SpanColumns spans, ReadSelected(reader_, selection_, chunk));
       for (size_t i = 0; i < spans.size(); ++i) {
         const Span span = spans[i];
         GroupOf(track, span).percentiles.AddAgain(span.duration);

@@ -38,6 +38,7 @@ class TableFileReader {
       }
     }
     RETURN_IF_ERROR(lines_.status());
+    DropTitle();
     return EndTable();
   }
 
@@ -57,8 +58,18 @@ class TableFileReader {
 
   absl::Status ReadRow() {
     std::string_view first = row_[0];
-    if (!table_ && ReadPreambleLine(row_, import_.environment())) return absl::OkStatus();
-    if (ConsumePrefix(first, "TITLE:")) return BeginTable(first);
+    if (!table_ && !title_ && ReadPreambleLine(row_, import_.environment()))
+      return absl::OkStatus();
+    const bool in_columns = ConsumePrefix(first, "COLUMN:") || ConsumePrefix(first, "ENTRY:") ||
+                            ConsumePrefix(first, "SECTION:");
+    first = row_[0];
+    if (ConsumePrefix(first, "TITLE:")) {
+      DropTitle();
+      return BeginTable(first);
+    }
+    if (in_columns || (row_.size() > 1 && HasNumber())) DropTitle();
+    if (row_.size() > 1 && title_)
+      RETURN_IF_ERROR(BeginTable(std::exchange(title_, std::nullopt)->first));
     if (table_ && ConsumePrefix(first, "COLUMN:")) {
       table_->AddColumn(first);
     } else if (table_ && ConsumePrefix(first, "ENTRY:")) {
@@ -67,7 +78,7 @@ class TableFileReader {
       // Only says where the vendor's viewer shows the table.
     } else if (row_.size() == 1) {
       const bool is_file_title = !table_ && ConsumeSuffix(first, "Profile Summary");
-      if (!is_file_title) return BeginTable(first);
+      if (!is_file_title) HoldTitle(first);
     } else if (!table_) {
       import_.diagnostics().Count(kBadRow, lines_.place(), "'{}' is outside any table",
                                   Excerpt(row_.Joined(0)));
@@ -78,6 +89,33 @@ class TableFileReader {
       ReadEntry(first);
     }
     return absl::OkStatus();
+  }
+
+  bool HasNumber() const {
+    for (size_t i = 0; i < row_.size(); ++i) {
+      if (ParseDouble(row_[i])) return true;
+    }
+    return false;
+  }
+
+  // A lone cell is a title only if a row of headings follows. Otherwise it is a damaged row or a
+  // note.
+  void HoldTitle(std::string_view cell) {
+    std::optional<std::pair<std::string, Place>> other({std::string(cell), lines_.place()});
+    const bool keep_earlier =
+        title_ && VendorTable::IsKnownTitle(title_->first) && !VendorTable::IsKnownTitle(cell);
+    if (keep_earlier) std::swap(title_, other);
+    DropTitle();
+    title_ = std::move(other);
+  }
+
+  void DropTitle() {
+    if (title_ && !VendorTable::IsKnownTitle(title_->first)) {
+      import_.diagnostics().Count(kBadRow, title_->second,
+                                  "'{}' is neither a row nor the title of a table",
+                                  Excerpt(title_->first));
+    }
+    title_.reset();
   }
 
   // Nothing is quoted, so a row has more cells than columns when its text has commas.
@@ -139,6 +177,7 @@ class TableFileReader {
   LineReader lines_;
   Row row_;
   std::optional<VendorTable> table_;
+  std::optional<std::pair<std::string, Place>> title_;
   bool cut_off_ = false;
   bool has_last_table_ = false;
 };

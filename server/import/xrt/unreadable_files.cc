@@ -19,9 +19,10 @@ std::optional<Identity> RecogniseWaveform(const FileHead& head) {
 }
 
 std::optional<Identity> RecogniseMangled(const FileHead& head) {
-  static const RE2 kTitle(R"((?i)^\W*((SDAccel )?(Profile Summary|Timeline Trace)|HEADER\W+VTF))");
+  static const RE2 kTitle(
+      R"((?i)^\W*(sep=\W+)?((SDAccel )?(Profile Summary|Timeline Trace)|HEADER\W+VTF))");
   const bool utf16 = head.bytes.starts_with("\xFF\xFE") || head.bytes.starts_with("\xFE\xFF");
-  std::string start(head.bytes.substr(utf16 ? 2 : 0, 256));
+  std::string start(head.bytes.substr(utf16 ? 2 : 0, 4096));
   std::erase(start, '\0');
   if (utf16 && (RE2::PartialMatch(start, kTitle) || RoleByName(BaseName(head.path)))) {
     return Identity{.role = FileRole::kMangled,

@@ -158,6 +158,12 @@ VendorTable::VendorTable(std::string_view title) {
   if (remark != std::string::npos) table_.add_notes("Device times are simulated, not wall time.");
 }
 
+bool VendorTable::IsKnownTitle(std::string_view title) {
+  const std::string id = VendorTable(title).id();
+  return id.ends_with("_api_calls") ||
+         std::ranges::count(kTableIds, id, &Synonyms::value_type::second) > 0;
+}
+
 void VendorTable::AddColumn(std::string_view label) {
   static const RE2 kLabel(R"((?s)\s*(.*?)\s*(?:\(([^()]*)\))?\s*)");
   static const RE2 kTag("(?i)(</?html>|<br>)+");

@@ -13,6 +13,8 @@ class VendorTable {
  public:
   explicit VendorTable(std::string_view title);
 
+  static bool IsKnownTitle(std::string_view title);
+
   // `label` may end in a unit in brackets, and may hold the viewer's HTML.
   void AddColumn(std::string_view label);
 

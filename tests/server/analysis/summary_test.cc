@@ -138,6 +138,20 @@ TEST(SummaryTest, FiltersAndTopCountsChooseSpans) {
   EXPECT_THAT(FindTable(filtered, "kernels")->empty_reason(), HasSubstr("window and filter"));
 }
 
+TEST(SummaryTest, AFilterReachesTheTransfersOfALowerLayer) {
+  const MemoryRun run(
+      {{"o.csv", OpenClTrace(Events(1, 0, 3 * kMs, 4, "WRITE_BUFFER,64,0x1,6,0x7f")).Text()},
+       {"n.csv", NativeTrace(Events(3, kMs, 2 * kMs, 3, "API_CALL,11") +
+                             Events(5, 5 * kMs, 6 * kMs, 3, "API_CALL,11"))
+                     .Text()}});
+  v1::GetSummaryRequest request;
+  const Tables top = run.Summary(request).tables();
+  EXPECT_THAT(FindTable(top, "host_transfers")->notes(),
+              ::testing::Contains(HasSubstr("1 transfer below OpenCL")));
+  request.mutable_filter()->add_tracks("Native");
+  EXPECT_EQ(Figure(run.Summary(request).tables(), "host_transfers", "WRITE", "transfers"), 2);
+}
+
 TEST(SummaryTest, AnEmptyTableSaysWhatWouldFillIt) {
   const Tables tables = MemoryRun({{"s.csv", SummaryCsv("")}}).Summary().tables();
   EXPECT_THAT(FindTable(tables, "compute_units")->empty_reason(), HasSubstr("--profile.exec"));

@@ -40,7 +40,29 @@ TEST(FileSetTest, FilesOfEarlierRunsAreIgnoredAndNamed) {
 TEST(FileSetTest, ACopyOfATraceIsNotCountedAgain) {
   Files files = SmallRun();
   files["opencl_trace (copy).csv"] = files["opencl_trace.csv"];
+  files["windows.csv"] = absl::StrReplaceAll(files["opencl_trace.csv"], {{"\n", "\r\n"}});
   EXPECT_EQ(MemoryRun(files).Spans().size(), 1);
+}
+
+TEST(FileSetTest, AListedSummaryOfAnotherDayIsNotMergedWithTheTrace) {
+  for (const auto& [date, epoch] :
+       {std::pair("2025-12-31", "17671392"), {"2026-01-02", "17673120"}}) {
+    Files files = SmallRun();
+    files["summary.csv"] =
+        absl::StrReplaceAll(files["summary.csv"], {{"2026-01-01", date}, {"17672256", epoch}});
+    const MemoryRun run(files);
+    EXPECT_THAT(run.Message("stale_file"), ::testing::StartsWith("summary.csv")) << date;
+    EXPECT_EQ(run.Spans().size(), 1);
+    EXPECT_TRUE(run.reported().empty());
+  }
+}
+
+TEST(FileSetTest, AListedFileOfZerosOrOfAFewBytesMeansThatTheRunDied) {
+  for (const std::string& remains : {std::string(5000, '\0'), std::string("HEAD")}) {
+    Files files = SmallRun();
+    files["opencl_trace.csv"] = remains;
+    EXPECT_TRUE(MemoryRun(files).profile().aborted());
+  }
 }
 
 TEST(FileSetTest, ListedPathsAreOnlyLookedForInTheUpload) {

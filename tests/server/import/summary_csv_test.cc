@@ -88,9 +88,20 @@ TEST(SummaryCsvTest, TransfersCountedTwiceAreMarkedWrongButKept) {
   EXPECT_EQ(Figure(run.Summary().tables(), "host_transfers", "WRITE", "transfers"), 1);
 }
 
+TEST(SummaryCsvTest, ALoneCellDoesNotTakeTheRestOfItsTableWithIt) {
+  const MemoryRun run(
+      {{"s.csv", SummaryCsv("OpenCL API Calls\nmy note\nAPI Name,Number Of "
+                            "Calls,\nclFlush,1,\nclCreateKer\nclFinish,2,\nclWait\n")}});
+  EXPECT_EQ(run.Metric("api.calls", "clFinish", v1::SOURCE_REPORTED), 2);
+  EXPECT_THAT(run.Diagnostics(), ElementsAre(::testing::Pair("bad_row", 3)));
+}
+
 TEST(SummaryCsvTest, OtherSeparatorsAndUtf16AreRefusedByName) {
   for (const auto& [content, cause] :
        {std::pair<std::string, const char*>("Profile Summary;;\nGenerated on: x;;\n", "semicolons"),
+        {"Profile Summary\n" + std::string(400, '\n') +
+             "Kernel Execution\nKernel;Number Of Enqueues;\n",
+         "semicolons"},
         {std::string("\xff\xfeP\0r\0o\0f\0i\0l\0e\0 \0S\0u\0m\0m\0a\0r\0y\0", 32), "UTF-16"}}) {
     EXPECT_THAT(MessageOf(MemoryRun({{"figures.csv", content}}).status()), HasSubstr(cause));
   }
