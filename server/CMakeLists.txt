@@ -5,6 +5,7 @@ fabscope_library(fabscope_import import import/xrt
   LINK fabscope_model simdjson::simdjson re2::re2 PkgConfig::inih)
 target_compile_options(fabscope_import PRIVATE $<$<CONFIG:Release>:-O3>)
 fabscope_library(fabscope_analysis analysis analysis/summary LINK fabscope_model)
+target_compile_options(fabscope_analysis PRIVATE $<$<CONFIG:Release>:-O3>)
 
 # Each migration becomes one string literal of a list, in the order of their numbers.
 file(GLOB migrations CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/migrations/*.sql)

@@ -110,6 +110,10 @@ int Main(int argc, char** argv) {
   spdlog::set_pattern("%Y-%m-%dT%H:%M:%S.%eZ %l %v", spdlog::pattern_time_type::utc);
   // gRPC moves calls between many threads, and an arena for each would keep what each one freed.
   mallopt(M_ARENA_MAX, 2);
+  // Pieces and chunks come and go by the thousand; fresh pages for each cost more than filling
+  // them.
+  mallopt(M_MMAP_THRESHOLD, 4 << 20);
+  mallopt(M_TRIM_THRESHOLD, 32 << 20);
   const absl::Status status = Serve(flags);
   if (status.ok()) return 0;
   fmt::print(stderr, "fabscope-server: {}\n", MessageOf(status));

@@ -45,7 +45,7 @@ compare() {
 
 upload() { echo "fabscope upload $1 --name r\$(date +%s%N)"; }
 
-compare "upload to queryable" 9 "$(upload small.csv)" 'rm -f duck.db; duckdb duck.db -f load.sql'
+compare "upload to queryable" 15 "$(upload small.csv)" 'rm -f duck.db; duckdb duck.db -f load.sql'
 compare "importer alone, one thread" 5 'fabscope-bench import small.csv' "rm -f duck.db; duckdb duck.db -c 'SET threads = 1' -f load.sql"
 compare "whole-run summary" 31 'fabscope summary bench/latest' "duckdb -readonly duck.db -c '$aggregate'"
 fabscope-bench import small.csv | awk '{ printf "%-28s %7.2f bytes a span\n", "chunks", $4 / $1 }'

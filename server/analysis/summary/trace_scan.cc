@@ -138,17 +138,19 @@ class Scanner {
     return rows_.try_emplace(key, Rows{&scan_.groups[table], by_name}).first->second;
   }
 
-  SpanGroup& GroupOf(TrackId track, const Span& span) {
+  [[gnu::always_inline]] SpanGroup& GroupOf(TrackId track, const Span& span) {
     const Route& route = routes_[track];
     Rows& rows = span.Is(kInstant) && route.instants != nullptr ? *route.instants : *route.rows;
     const size_t key = rows.by_name ? span.name : 0;
-    if (key >= rows.numbers.size()) rows.numbers.resize(key + 1);
-    if (rows.numbers[key] == 0) {
-      rows.groups->push_back(
-          {.track = track, .name = span.name, .detail = span.detail, .first_start = span.start});
-      rows.numbers[key] = static_cast<int32_t>(rows.groups->size());
-    }
+    if (key >= rows.numbers.size() || rows.numbers[key] == 0) AddGroup(rows, key, track, span);
     return (*rows.groups)[rows.numbers[key] - 1];
+  }
+
+  static void AddGroup(Rows& rows, size_t key, TrackId track, Span first) {
+    rows.numbers.resize(std::max(rows.numbers.size(), key + 1));
+    rows.groups->push_back(
+        {.track = track, .name = first.name, .detail = first.detail, .first_start = first.start});
+    rows.numbers[key] = static_cast<int32_t>(rows.groups->size());
   }
 
   void Add(TrackId track, const Span& span) {
