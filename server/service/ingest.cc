@@ -17,10 +17,10 @@
 namespace fabscope {
 namespace {
 
-absl::StatusOr<Profile> ImportChunks(const Call& call, const StoredUpload& upload, int64_t import) {
+absl::StatusOr<Profile> ImportChunks(const Call& call, const StoredUpload& upload, int64_t import, ChunksAtHand& at_hand) {
   StoredFiles files(call.database(), upload, call.cancellation);
   ASSIGN_OR_RETURN(Transaction transaction, call.database().Begin());
-  ChunkWriter chunks(transaction, import);
+  ChunkWriter chunks(transaction, import, at_hand);
   ASSIGN_OR_RETURN(Profile profile, ImportFiles(files, chunks, call.limits()));
   for (int i = 0; i < profile.files_size(); ++i) {
     ASSIGN_OR_RETURN(*profile.mutable_files(i)->mutable_sha256(), files.Digest(i));
@@ -52,8 +52,9 @@ ImportOutcome OutcomeOf(const Profile& profile, const Tables& traced, const v1::
 }
 
 absl::StatusOr<Ingested> FillImport(const Call& call, const StoredUpload& upload, int64_t import) {
-  ASSIGN_OR_RETURN(Profile profile, ImportChunks(call, upload, import));
-  const StoredTrace trace(call.database(), import, profile, call.cancellation);
+  ChunksAtHand at_hand;
+ASSIGN_OR_RETURN(Profile profile, ImportChunks(call, upload, import, at_hand));
+  const StoredTrace trace(call.database(), import, profile, call.cancellation, std::move(at_hand));
   RETURN_IF_ERROR(CorrectDeviceClocks(trace, profile));
   ASSIGN_OR_RETURN(const Selection everything, Selection::Of(profile, {}, {}));
   stored::v1::TraceTables traced;

@@ -10,25 +10,31 @@ namespace fabscope {
 // Returns a new import's id. The import is swept unless a run points at it within a day.
 absl::StatusOr<int64_t> CreateImport(Database& database);
 
+// The first chunks of an import as they are stored, by number. Ingest reads its chunks several times
+// right after writing them, and these spare it the trips to the database.
+using ChunksAtHand = std::vector<std::string>;
+
 class ChunkWriter : public SpanSink {
  public:
-  // The transaction must outlive this.
-  ChunkWriter(Transaction& transaction, int64_t import)
-      : transaction_(transaction), import_(import) {}
+  // The references must outlive this.
+  ChunkWriter(Transaction& transaction, int64_t import, ChunksAtHand& at_hand)
+      : transaction_(transaction), import_(import), at_hand_(at_hand) {}
 
   absl::Status WriteChunk(int32_t number, const SpanColumns& spans) override;
 
  private:
   Transaction& transaction_;
   int64_t import_;
+  ChunksAtHand& at_hand_;
+  size_t written_bytes_ = 0;
 };
 
 class StoredTrace : public TraceReader {
  public:
   // The references must outlive this.
   StoredTrace(Database& database, int64_t import, const Profile& profile,
-              const Cancellation& cancellation)
-      : database_(database), import_(import), profile_(profile), cancellation_(cancellation) {}
+              const Cancellation& cancellation, ChunksAtHand at_hand = {})
+      : database_(database), import_(import), profile_(profile), cancellation_(cancellation), at_hand_(std::move(at_hand)) {}
 
   const Profile& profile() const override { return profile_; }
   absl::StatusOr<SpanColumns> ReadChunk(int32_t number) const override;
@@ -38,6 +44,7 @@ class StoredTrace : public TraceReader {
   int64_t import_;
   const Profile& profile_;
   const Cancellation& cancellation_;
+  ChunksAtHand at_hand_;
 };
 
 // An import holds at most one message of each type.
