@@ -17,7 +17,8 @@
 namespace fabscope {
 namespace {
 
-absl::StatusOr<Profile> ImportChunks(const Call& call, const StoredUpload& upload, int64_t import, ChunksAtHand& at_hand) {
+absl::StatusOr<Profile> ImportChunks(const Call& call, const StoredUpload& upload, int64_t import,
+                                     ChunksAtHand& at_hand) {
   StoredFiles files(call.database(), upload, call.cancellation);
   ASSIGN_OR_RETURN(Transaction transaction, call.database().Begin());
   ChunkWriter chunks(transaction, import, at_hand);
@@ -53,7 +54,7 @@ ImportOutcome OutcomeOf(const Profile& profile, const Tables& traced, const v1::
 
 absl::StatusOr<Ingested> FillImport(const Call& call, const StoredUpload& upload, int64_t import) {
   ChunksAtHand at_hand;
-ASSIGN_OR_RETURN(Profile profile, ImportChunks(call, upload, import, at_hand));
+  ASSIGN_OR_RETURN(Profile profile, ImportChunks(call, upload, import, at_hand));
   const StoredTrace trace(call.database(), import, profile, call.cancellation, std::move(at_hand));
   RETURN_IF_ERROR(CorrectDeviceClocks(trace, profile));
   ASSIGN_OR_RETURN(const Selection everything, Selection::Of(profile, {}, {}));

@@ -10,8 +10,8 @@ namespace fabscope {
 // Returns a new import's id. The import is swept unless a run points at it within a day.
 absl::StatusOr<int64_t> CreateImport(Database& database);
 
-// The first chunks of an import as they are stored, by number. Ingest reads its chunks several times
-// right after writing them, and these spare it the trips to the database.
+// The first chunks of an import as they are stored, by number. Ingest reads its chunks several
+// times right after writing them, and these spare it the trips to the database.
 using ChunksAtHand = std::vector<std::string>;
 
 class ChunkWriter : public SpanSink {
@@ -34,7 +34,11 @@ class StoredTrace : public TraceReader {
   // The references must outlive this.
   StoredTrace(Database& database, int64_t import, const Profile& profile,
               const Cancellation& cancellation, ChunksAtHand at_hand = {})
-      : database_(database), import_(import), profile_(profile), cancellation_(cancellation), at_hand_(std::move(at_hand)) {}
+      : database_(database),
+        import_(import),
+        profile_(profile),
+        cancellation_(cancellation),
+        at_hand_(std::move(at_hand)) {}
 
   const Profile& profile() const override { return profile_; }
   absl::StatusOr<SpanColumns> ReadChunk(int32_t number) const override;

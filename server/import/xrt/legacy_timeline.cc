@@ -111,6 +111,10 @@ class TimelineReader {
                                                    : "Write";
     const Parts place = Split(row_[kObject], '|');
     const std::optional<int64_t> bytes = ParseInt(row_[kSize]);
+    if (!bytes && !row_[kSize].empty()) {
+      import_.diagnostics().Count(kBadRow, lines_.place(), "the size '{}' is not a whole number",
+                                  Excerpt(row_[kSize]));
+    }
     Pair(HostTrack("Data Transfer", label), row_[kEventId],
          {.start = time,
           .amount = std::max<int64_t>(bytes.value_or(0), 0),

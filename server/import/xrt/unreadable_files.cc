@@ -18,6 +18,19 @@ std::optional<Identity> RecogniseWaveform(const FileHead& head) {
   return Identity{.role = FileRole::kUnsupported, .problem = std::string(kWaveformProblem)};
 }
 
+std::optional<Identity> RecogniseRowsAboveTitle(const std::string& start) {
+  static const RE2 kLateTitle(
+      R"((?i)\A\W*([^\r\n]+)[\r\n](?:[^\r\n]*[\r\n]){0,20}?"?)"
+      R"((?:(?:SDAccel )?(?:Profile Summary|Timeline Trace)\W+Generated on|HEADER\W+VTF File))",
+      RE2::Latin1);
+  std::string first_row;
+  if (!RE2::PartialMatch(start, kLateTitle, &first_row)) return std::nullopt;
+  return Identity{.role = FileRole::kMangled,
+                  .problem = fmt::format("rows were added above its title, from '{}' on; remove "
+                                         "them, or upload the runtime's own file",
+                                         Excerpt(first_row))};
+}
+
 std::optional<Identity> RecogniseMangled(const FileHead& head) {
   static const RE2 kTitle(
       R"((?i)^\W*(sep=\W+)?((SDAccel )?(Profile Summary|Timeline Trace)|HEADER\W+VTF))");
@@ -31,7 +44,9 @@ std::optional<Identity> RecogniseMangled(const FileHead& head) {
                         "save it as UTF-8"};
   }
   const size_t separator = start.find_first_of(";\t");
-  if (separator == std::string::npos || !RE2::PartialMatch(start, kTitle)) return std::nullopt;
+  if (separator == std::string::npos || !RE2::PartialMatch(start, kTitle)) {
+    return RecogniseRowsAboveTitle(start);
+  }
   return Identity{
       .role = FileRole::kMangled,
       .problem = fmt::format("a spreadsheet saved it with {} between the cells; upload the "

@@ -13,6 +13,8 @@ bool ParseEvent(const Row& row, VtfEvent& event) {
            .time = time.value_or(0),
            .row = ParseInt(row[3]).value_or(-1),
            .rest = row.Joined(4)};
+  // A spreadsheet's "1,024" would pass for two extras.
+  if (Contains(row[5], ",")) return false;
   return event.id > 0 && event.start_id >= 0 && time && event.row >= 0 && !row[4].empty();
 }
 

@@ -167,9 +167,13 @@ void VtfSpans::ReadExtras(std::string_view extras, const RowState& row, SpanPair
       TakeField(extras);
       [[fallthrough]];
     case Extras::kTransfer: {
-      if (const std::optional<int64_t> bytes = ParseInt(TakeField(extras)); bytes >= 0) {
+      const std::string_view size = Trim(TakeField(extras));
+      if (const std::optional<int64_t> bytes = ParseInt(size); bytes >= 0) {
         span.amount = bytes.value_or(0);
         span.flags = kHasBytes;
+      } else if (!size.empty()) {
+        import_.diagnostics().Count(kBadRow, PlaceOf(file_, start.line),
+                                    "the size '{}' is not a whole number", Excerpt(size));
       }
       // With both layers on, each one's transfers also land in the other's file.
       const std::string_view address = Trim(TakeField(extras));

@@ -27,6 +27,15 @@ TEST(VtfTest, OverlappingSpansOnOneRowKeepTheirOwnEnds) {
   EXPECT_THAT(run.Diagnostics(), IsEmpty());
 }
 
+TEST(VtfTest, ASizeThatASpreadsheetFormattedIsReported) {
+  for (const std::string size : {"\"1,024\"", "1.02E+03"}) {
+    const MemoryRun run = ImportOpenCl(Events(1, 0, 10, 3, "READ_BUFFER," + size + ",0x0,6,0x1"));
+    EXPECT_THAT(run.Message("bad_row"), HasSubstr("is not a whole number"));
+  }
+  const MemoryRun quoted = ImportOpenCl("\"1\",0,0.1,3,READ_BUFFER,\"1,024\",0x0,6,0x1\n");
+  EXPECT_THAT(quoted.Message("bad_row"), HasSubstr("1,024"));
+}
+
 TEST(VtfTest, PairsAnyInterleavingLikeTheSpansItWasMadeFrom) {
   std::mt19937_64 random(3);
   std::vector<NamedSpan> expected;
