@@ -1,5 +1,6 @@
 #include "base/json.h"
 
+#include <google/protobuf/struct.pb.h>
 #include <google/protobuf/util/json_util.h>
 
 #include "base/status.h"
@@ -15,6 +16,12 @@ std::string ToJson(const google::protobuf::Message& message, JsonLayout layout) 
   // Fails only for a value that JSON cannot hold, such as a time past the year 9999.
   if (!google::protobuf::util::MessageToJsonString(message, &json, options).ok()) return "{}";
   return json;
+}
+
+std::string JsonString(const std::string& text) {
+  google::protobuf::Value value;
+  value.set_string_value(text);
+  return ToJson(value, JsonLayout::kCompact);
 }
 
 absl::Status FromJson(const std::string& json, google::protobuf::Message& message) {

@@ -17,6 +17,8 @@ absl::StatusCode CodeFor(v1::ErrorReason reason) {
     case v1::ERROR_REASON_NAME_TAKEN:
       return absl::StatusCode::kAlreadyExists;
     case v1::ERROR_REASON_UPLOAD_INCOMPLETE:
+    case v1::ERROR_REASON_NO_DATA:
+    case v1::ERROR_REASON_DIFFERENT_CLOCKS:
       return absl::StatusCode::kFailedPrecondition;
     case v1::ERROR_REASON_LIMIT_EXCEEDED:
       return absl::StatusCode::kResourceExhausted;

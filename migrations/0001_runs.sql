@@ -83,9 +83,10 @@ ALTER TABLE file_pieces ALTER data SET STORAGE EXTERNAL;
 
 CREATE TABLE chunks (
   import_id bigint NOT NULL,
+  kind smallint NOT NULL,
   number integer NOT NULL,
   data bytea NOT NULL,
-  PRIMARY KEY (import_id, number)
+  PRIMARY KEY (import_id, kind, number)
 );
 ALTER TABLE chunks ALTER data SET STORAGE EXTERNAL;
 

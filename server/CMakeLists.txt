@@ -1,10 +1,10 @@
 fabscope_library(fabscope_model model LINK fabscope_base ZLIB::ZLIB)
 # At -O2, g++ 12 does not vectorise the loops over columns.
 target_compile_options(fabscope_model PRIVATE $<$<CONFIG:Release>:-O3>)
-fabscope_library(fabscope_import import import/xrt
+fabscope_library(fabscope_import import import/chrome import/xrt
   LINK fabscope_model simdjson::simdjson re2::re2 PkgConfig::inih)
 target_compile_options(fabscope_import PRIVATE $<$<CONFIG:Release>:-O3>)
-fabscope_library(fabscope_analysis analysis analysis/summary LINK fabscope_model)
+fabscope_library(fabscope_analysis analysis analysis/summary analysis/timeline LINK fabscope_model)
 target_compile_options(fabscope_analysis PRIVATE $<$<CONFIG:Release>:-O3>)
 
 # Each migration becomes one string literal of a list, in the order of their numbers.

@@ -4,9 +4,9 @@
 #include <cmath>
 #include <vector>
 
-#include <absl/strings/str_replace.h>
 #include <fmt/format.h>
 
+#include "base/csv.h"
 #include "base/text.h"
 
 namespace fabscope::cli {
@@ -199,14 +199,6 @@ std::string MarkdownText(std::string_view text) {
     escaped += c;
   }
   return escaped;
-}
-
-std::string CsvText(std::string_view text) {
-  std::string cell = Printable(text);
-  // A spreadsheet would run it as a formula.
-  if (Trim(cell).find_first_of("=+-@") == 0) cell.insert(0, "'");
-  if (cell.find_first_of(",;\"") == std::string::npos) return cell;
-  return '"' + absl::StrReplaceAll(cell, {{"\"", "\"\""}}) + '"';
 }
 
 }  // namespace fabscope::cli

@@ -16,6 +16,5 @@ std::string RenderMarkdown(const v1::Table& table);
 std::string RenderCsv(const v1::Table& table);
 
 std::string MarkdownText(std::string_view text);
-std::string CsvText(std::string_view text);
 
 }  // namespace fabscope::cli

@@ -5,6 +5,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "base/csv.h"
 #include "base/enum_words.h"
 #include "base/json.h"
 #include "client/cli/render.h"

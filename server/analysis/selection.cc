@@ -4,12 +4,22 @@
 
 #include <absl/strings/str_join.h>
 
+#include "base/enum_words.h"
 #include "base/status.h"
 #include "base/text.h"
 #include "server/model/clock.h"
 
 namespace fabscope {
-namespace {
+
+ClockId MainAxis(const Profile& profile) {
+  std::optional<ClockId> first;
+  for (const v1::Track& track : profile.tracks()) {
+    if (track.span_count() == 0) continue;
+    if (IsOnHostAxis(profile.clocks(track.clock()))) return kHostClock;
+    first = std::min(first.value_or(track.clock()), track.clock());
+  }
+  return first.value_or(kHostClock);
+}
 
 bool MatchesAny(std::string_view text,
                 const google::protobuf::RepeatedPtrField<std::string>& patterns) {
@@ -24,8 +34,6 @@ bool MatchesAny(std::string_view text,
            return true;
          });
 }
-
-}  // namespace
 
 Selection Selection::OfTracks(const Profile& profile, const std::vector<TrackId>& tracks) {
   Selection selection{.tracks = std::vector<bool>(profile.tracks_size())};
@@ -42,17 +50,21 @@ absl::StatusOr<Selection> Selection::Of(const Profile& profile, const v1::Window
     return Fail(v1::ERROR_REASON_BAD_REQUEST, "the window must end after it starts");
   }
   const auto& clocks = profile.clocks();
-  const auto axis =
-      std::ranges::find(clocks, window.clock().empty() ? "host" : window.clock(), &v1::Clock::name);
+  const auto axis = window.clock().empty()
+                        ? clocks.begin() + MainAxis(profile)
+                        : std::ranges::find(clocks, window.clock(), &v1::Clock::name);
   if (axis == clocks.end()) {
     return Fail(v1::ERROR_REASON_BAD_REQUEST,
                 "the run has no clock '{}'; `fabscope tracks` lists them", Excerpt(window.clock()));
   }
+  if (window.unit() != v1::TIME_UNIT_UNSPECIFIED && window.unit() != UnitOf(*axis)) {
+    return Fail(v1::ERROR_REASON_BAD_REQUEST, "the clock '{}' counts {}; give the window in those",
+                axis->name(), WordOf(UnitOf(*axis)));
+  }
+  selection.axis = static_cast<ClockId>(axis - clocks.begin());
   const bool any_axis = !selection.has_window() && window.clock().empty();
   for (const v1::Track& track : profile.tracks()) {
-    const v1::Clock& clock = clocks[track.clock()];
-    const bool on_axis =
-        any_axis || &clock == &*axis || (IsOnHostAxis(clock) && IsOnHostAxis(*axis));
+    const bool on_axis = any_axis || ShareAxis(clocks[track.clock()], *axis);
     selection.tracks.push_back(on_axis &&
                                MatchesAny(absl::StrJoin(track.path(), "/"), filter.tracks()));
   }
@@ -61,6 +73,12 @@ absl::StatusOr<Selection> Selection::Of(const Profile& profile, const v1::Window
     selection.names.push_back(MatchesAny(name, filter.names()));
   }
   return selection;
+}
+
+absl::StatusOr<Selection> Selection::OnOneAxis(const Profile& profile, v1::Window window,
+                                               const v1::SpanFilter& filter) {
+  if (window.clock().empty()) window.set_clock(profile.clocks(MainAxis(profile)).name());
+  return Of(profile, window, filter);
 }
 
 }  // namespace fabscope

@@ -3,50 +3,20 @@
 #include <algorithm>
 
 #include "base/status.h"
-#include "server/model/clock.h"
 
 namespace fabscope {
 namespace {
 
-const v1::Clock& ClockOfChunk(const Profile& profile, int32_t chunk) {
-  return profile.clocks(profile.tracks(profile.chunks(chunk).track()).clock());
-}
-
 // Tracks of equal pace need their next chunks at about the same time.
 constexpr size_t kChunksAhead = 24;
 
-std::vector<std::pair<int64_t, int32_t>> SelectedChunks(const Profile& profile,
-                                                        const Selection& selection) {
-  std::vector<std::pair<int64_t, int32_t>> order;
-  for (int32_t number = 0; number < profile.chunks_size(); ++number) {
-    const stored::v1::ChunkInfo& chunk = profile.chunks(number);
-    const v1::Clock& clock = ClockOfChunk(profile, number);
-    // The extra tick lets in an instant at the chunk's very end.
-    if (selection.tracks[chunk.track()] &&
-        selection.Touches(Corrected(clock, chunk.first_start()),
-                          Corrected(clock, chunk.last_end()) + 1)) {
-      order.emplace_back(Corrected(clock, chunk.first_start()), number);
-    }
-  }
-  std::ranges::sort(order);
-  return order;
-}
-
 absl::StatusOr<SpanColumns> ReadSelected(const TraceReader& reader, const Selection& selection,
                                          int32_t chunk) {
-  ASSIGN_OR_RETURN(SpanColumns spans, reader.ReadChunk(chunk));
-  const v1::Clock& clock = ClockOfChunk(reader.profile(), chunk);
-  if (!clock.has_correction() && !selection.has_window() && selection.names.empty()) return spans;
+  ASSIGN_OR_RETURN(SpanColumns spans, ReadCorrected(reader, chunk));
+  if (!selection.has_window() && selection.names.empty()) return spans;
   SpanColumns selected;
   for (size_t i = 0; i < spans.size(); ++i) {
-    Span span = spans[i];
-    const int64_t end = Corrected(clock, span.end());
-    span.start = Corrected(clock, span.start);
-    span.duration = end - span.start;
-    if (selection.Touches(span.start, end) &&
-        (selection.names.empty() || selection.names[span.name])) {
-      selected.Add(span);
-    }
+    if (const Span span = spans[i]; selection.Has(span)) selected.Add(span);
   }
   return selected;
 }
@@ -57,7 +27,7 @@ ChunkCursor::ChunkCursor(const TraceReader& reader, const Selection& selection)
     : order_(SelectedChunks(reader.profile(), selection)),
       chunks_(order_.size(), kChunksAhead,
               [this, &reader, &selection](size_t index, Chunk& chunk) -> absl::Status {
-                const int32_t number = order_[index].second;
+                const int32_t number = order_[index].number;
                 chunk.track = reader.profile().chunks(number).track();
                 ASSIGN_OR_RETURN(chunk.spans, ReadSelected(reader, selection, number));
                 return absl::OkStatus();

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "base/read_ahead.h"
-#include "server/analysis/selection.h"
+#include "server/analysis/chunks.h"
 
 namespace fabscope {
 
@@ -28,12 +28,11 @@ class ChunkCursor {
 
   bool at_end() const { return next_ == order_.size(); }
   // Both need a chunk to be left. No span of the next chunk starts before next_start().
-  int64_t next_start() const { return order_[next_].first; }
+  int64_t next_start() const { return order_[next_].first_start; }
   absl::StatusOr<Chunk> Next();
 
  private:
-  // First start and number of each chunk.
-  std::vector<std::pair<int64_t, int32_t>> order_;
+  std::vector<ChunkPlace> order_;
   size_t next_ = 0;
   ReadAhead<Chunk> chunks_;
 };

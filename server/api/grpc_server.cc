@@ -67,6 +67,10 @@ struct SummaryMethods : GatedService<v1::SummaryService> {
 struct TimelineMethods : GatedService<v1::TimelineService> {
   using GatedService::GatedService;
   FABSCOPE_SERVE(ListTracks, v1::ListTracksResponse)
+  FABSCOPE_SERVE(GetTimeline, v1::Timeline)
+  FABSCOPE_SERVE(ListSpans, v1::ListSpansResponse)
+  FABSCOPE_SERVE(GetSpan, v1::SpanDetails)
+  FABSCOPE_SERVE(ExportTrace, FileStream)
 };
 
 }  // namespace

@@ -26,6 +26,7 @@ inline constexpr DiagnosticKind kCopiedFile{"copied_file", v1::SEVERITY_INFO};
 inline constexpr DiagnosticKind kEmptyTransfer{"empty_transfer", v1::SEVERITY_INFO};
 inline constexpr DiagnosticKind kInferredKernels{"inferred_kernels", v1::SEVERITY_INFO};
 inline constexpr DiagnosticKind kLeakedEvent{"leaked_event", v1::SEVERITY_INFO};
+inline constexpr DiagnosticKind kRebasedTimes{"rebased_times", v1::SEVERITY_INFO};
 inline constexpr DiagnosticKind kUnknownEvent{"unknown_event", v1::SEVERITY_INFO};
 inline constexpr DiagnosticKind kUnsupportedFile{"unsupported_file", v1::SEVERITY_INFO};
 

@@ -60,6 +60,20 @@ void TakeSidecars(std::vector<InputFile>& files, std::string_view run_folder) {
   for (const auto& [slot, file] : nearest) file->verdict = Verdict::kRead;
 }
 
+// Traces of other tools that lie beside the vendor's files.
+void TakeOtherTraces(std::vector<InputFile>& files, const RunFolder& run) {
+  const bool has_trace = std::ranges::any_of(
+      run.files, [](const InputFile* file) { return file->Is(FileRole::kTrace); });
+  for (InputFile& file : files) {
+    if (file.identity.origin == Origin::kVendor || file.verdict != Verdict::kUnrelated ||
+        FolderOf(file.path) != run.path)
+      continue;
+    const bool repeats_run = has_trace && file.identity.origin == Origin::kExport;
+    file.verdict = repeats_run ? Verdict::kCopy : Verdict::kRead;
+    if (repeats_run) file.reason = "it is an export, and the run's own trace is here";
+  }
+}
+
 void MarkCopies(std::vector<InputFile>& files) {
   std::set<std::string> listed_names;
   std::vector<InputFile*> candidates;
@@ -170,6 +184,7 @@ FileSet ResolveFiles(std::vector<InputFile> files) {
   const RunFolder& run = runs.front();
   for (InputFile* file : run.files) file->verdict = Verdict::kRead;
   TakeSidecars(set.files, run.path);
+  TakeOtherTraces(set.files, run);
   MarkCopies(set.files);
   MarkStaleFiles(run.files);
   for (InputFile& file : set.files) {

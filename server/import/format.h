@@ -35,7 +35,25 @@ enum class FileRole : uint8_t {
 };
 
 // When a file is read. Each stage may use what earlier ones found.
-enum class ReadStage : uint8_t { kIndex, kBuild, kDevice, kLabels, kSummary, kHost, kLast };
+enum class ReadStage : uint8_t {
+  kIndex,
+  kBuild,
+  kDevice,
+  kLabels,
+  kSummary,
+  kHost,
+  kLast,
+  kForeign
+};
+
+// What wrote a trace.
+enum class Origin : uint8_t {
+  kVendor,
+  // Build tools leave such files all over a tree, so one marks a run only where no vendor's does.
+  kOtherTool,
+  // As above, and beside a vendor's trace it is taken for a copy of that.
+  kExport,
+};
 
 // The start of a file.
 struct FileHead {
@@ -57,6 +75,7 @@ struct ListedFile {
 struct Identity {
   FileRole role = FileRole::kTrace;
   ReadStage stage = ReadStage::kHost;
+  Origin origin = Origin::kVendor;
   // Of files with one format and slot, a run has only one. Empty if it may have several.
   std::string slot;
   // Files of one format with the same series are parts of one trace, and are read together.

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "server/import/chrome/formats.h"
 #include "server/import/format.h"
 #include "server/import/line_reader.h"
 #include "server/import/row.h"
@@ -22,6 +23,7 @@ constexpr std::array kFormats = {
     &xrt::kLinkSummary,
     &xrt::kXclbinInfo,
     &xrt::kIni,
+    &chrome::kTraceJson,
     &xrt::kWaveform,
     &xrt::kMangledFile,
 };

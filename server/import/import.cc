@@ -29,6 +29,11 @@ void Import::MarkCutOff(const Place& place, std::string_view where) {
                      where);
 }
 
+absl::Status Import::RefuseOpenSpans(const Place& place) const {
+  return Fail(v1::ERROR_REASON_LIMIT_EXCEEDED, "{}:{}: more than {} spans are open at once",
+              place.file, place.line, limits_.open_spans);
+}
+
 absl::Status Import::AddReportedTable(v1::Table table) {
   reported_cells_ += int64_t{table.rows_size() + 1} * (table.columns_size() + 1);
   if (reported_cells_ > limits_.reported_cells) {

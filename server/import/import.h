@@ -30,7 +30,8 @@ class Import {
   TraceBuilder& trace() { return trace_; }
   Diagnostics& diagnostics() { return diagnostics_; }
 
-  LineReader Lines(size_t index) { return {source_.Open(index), file(index).path, limits_}; }
+  std::unique_ptr<ByteStream> Bytes(size_t index) { return source_.Open(index); }
+  LineReader Lines(size_t index) { return {Bytes(index), file(index).path, limits_}; }
 
   // For files that cannot be streamed. Without a byte order mark.
   absl::StatusOr<std::string> ReadWhole(size_t index);
@@ -38,6 +39,9 @@ class Import {
   // Notes that a file ends early, which marks the run as aborted. `where` completes "the file
   // ends".
   void MarkCutOff(const Place& place, std::string_view where);
+
+  // The error for a trace with more open spans than the limit.
+  absl::Status RefuseOpenSpans(const Place& place) const;
 
   // Adds a table of the vendor's. An id that is taken gets a number.
   absl::Status AddReportedTable(v1::Table table);

@@ -1,6 +1,7 @@
 #include "server/import/json.h"
 
 #include "base/status.h"
+#include "base/text.h"
 
 namespace fabscope {
 
@@ -14,6 +15,21 @@ absl::StatusOr<Json> Json::Parse(simdjson::dom::parser& parser, std::string_view
 std::string_view Json::Text() const {
   std::string_view text;
   return value_.get(text) == simdjson::SUCCESS ? text : std::string_view();
+}
+
+std::string Json::Word() const {
+  if (int64_t whole = 0; value_.get(whole) == simdjson::SUCCESS) return std::to_string(whole);
+  return value_.is_number() ? simdjson::minify(value_.value_unsafe()) : std::string(Text());
+}
+
+std::optional<double> Json::Number() const {
+  double number = 0;
+  return value_.get(number) == simdjson::SUCCESS ? number : ParseDouble(Text());
+}
+
+bool Json::IsTrue() const {
+  bool truth = false;
+  return value_.get(truth) == simdjson::SUCCESS && truth;
 }
 
 std::vector<Json> Json::Items() const {

@@ -1,6 +1,7 @@
-// Lenient reading of the vendor's JSON, in which any member may be missing or of another type.
+// Lenient reading of JSON in which any member may be missing or of another type.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -21,6 +22,11 @@ class Json {
 
   // Empty unless it is a string.
   std::string_view Text() const;
+  // A string, or a number as text; otherwise empty.
+  std::string Word() const;
+  // A number, or a string that holds one.
+  std::optional<double> Number() const;
+  bool IsTrue() const;
   // Empty unless it is an array.
   std::vector<Json> Items() const;
   // Empty unless it is an object.

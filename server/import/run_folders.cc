@@ -12,6 +12,8 @@ bool MarksRun(const InputFile& file) {
   return file.Is(FileRole::kIndex) || file.Is(FileRole::kSummary) || file.Is(FileRole::kTrace);
 }
 
+bool IsVendors(const InputFile& file) { return file.identity.origin == Origin::kVendor; }
+
 // Process ids repeat on boards and in containers, so one id alone does not prove one run.
 bool HaveSameKindOfFile(const RunFolder& a, const RunFolder& b) {
   return std::ranges::any_of(a.files, [&](const InputFile* mine) {
@@ -35,8 +37,10 @@ void MoveFiles(RunFolder& from, RunFolder& to) {
 
 std::vector<RunFolder> FindRunFolders(std::vector<InputFile>& files) {
   std::map<std::string, RunFolder, std::less<>> folders;
+  const bool has_vendor_run = std::ranges::any_of(
+      files, [](const InputFile& file) { return MarksRun(file) && IsVendors(file); });
   for (InputFile& file : files) {
-    if (!MarksRun(file)) continue;
+    if (!MarksRun(file) || (has_vendor_run && !IsVendors(file))) continue;
     const std::string path(FolderOf(file.path));
     folders.try_emplace(path, RunFolder{path}).first->second.files.push_back(&file);
   }

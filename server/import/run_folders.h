@@ -16,6 +16,7 @@ struct RunFolder {
 
 // Groups the files that mark a run: indexes, summaries and traces. Folders are separate runs unless
 // an index lists files in the other, or they hold different files of one process. Sorted by path.
+// Traces of other tools count only if the vendor's files mark no run.
 std::vector<RunFolder> FindRunFolders(std::vector<InputFile>& files);
 
 }  // namespace fabscope

@@ -27,6 +27,7 @@ class SpanPairer {
   };
 
   struct End {
+    int64_t id = 0;
     int64_t start_id = 0;
     int64_t line = 0;
     int64_t time = 0;

@@ -6,6 +6,26 @@
 #include "base/text.h"
 
 namespace fabscope {
+namespace {
+
+// Nothing if no event has a number.
+std::optional<stored::v1::EventRange> RangeOfEvents(const SpanColumns& spans) {
+  int64_t first = INT64_MAX;
+  int64_t last = 0;
+  for (const size_t column : {SpanColumns::kStartEvent, SpanColumns::kEndEvent}) {
+    for (const int64_t event : spans.column(column)) {
+      first = event > 0 ? std::min(first, event) : first;
+      last = std::max(last, event);
+    }
+  }
+  if (last == 0) return std::nullopt;
+  stored::v1::EventRange range;
+  range.set_first(first);
+  range.set_last(last);
+  return range;
+}
+
+}  // namespace
 
 TraceBuilder::TraceBuilder(Profile& profile, SpanSink& sink, const Limits& limits)
     : profile_(profile), sink_(sink), limits_(limits) {
@@ -24,14 +44,17 @@ ClockId TraceBuilder::Clock(const std::string& name, v1::ClockKind kind) {
   v1::Clock& clock = *profile_.add_clocks();
   clock.set_name(name);
   clock.set_kind(kind);
-  clock.set_period_ns_numerator(1);
-  clock.set_period_ns_denominator(1);
+  if (kind != v1::CLOCK_KIND_CYCLES) {
+    clock.set_period_ns_numerator(1);
+    clock.set_period_ns_denominator(1);
+  }
   return profile_.clocks_size() - 1;
 }
 
-TrackId TraceBuilder::Track(v1::Track description) {
+TrackId TraceBuilder::Track(v1::Track description, std::string_view variant) {
   std::pair key(description.clock(),
                 std::vector<std::string>(description.path().begin(), description.path().end()));
+  key.second.push_back(ToText(variant, 200));
   if (const auto found = tracks_.find(key); found != tracks_.end()) return found->second;
   const TrackId id = profile_.tracks_size();
   name_bytes_ += static_cast<int64_t>(description.ByteSizeLong());
@@ -53,6 +76,12 @@ NameId TraceBuilder::Name(std::string_view bytes) {
   return names_[AbslView(bytes)] = id;
 }
 
+void TraceBuilder::AddLink(v1::Layer layer, int64_t end_event, int64_t start_event) {
+  if (layer != links_layer_ || links_.size() == kMaxChunkSpans) FlushLinks();
+  links_layer_ = layer;
+  links_.Add({.start_event = start_event, .end_event = end_event});
+}
+
 bool TraceBuilder::HasSpans(TrackId track) const {
   return profile_.tracks(track).span_count() > 0 || buffers_[track].size() > 0;
 }
@@ -63,6 +92,7 @@ void TraceBuilder::MarkLoss(TrackId id, std::string_view reason) {
 
 absl::Status TraceBuilder::Finish() {
   for (TrackId track = 0; track < profile_.tracks_size(); ++track) Flush(track);
+  FlushLinks();
   return status_;
 }
 
@@ -79,8 +109,11 @@ void TraceBuilder::Flush(TrackId id) {
   chunk.set_span_count(count);
   chunk.set_first_start(spans[0].start);
   chunk.set_last_end(last_end);
+  chunk.set_last_start(spans[count - 1].start);
+  if (const auto events = RangeOfEvents(spans)) *chunk.mutable_events() = *events;
   track(id).set_span_count(track(id).span_count() + count);
-  if (status_.ok()) status_ = sink_.WriteChunk(profile_.chunks_size() - 1, spans);
+  if (status_.ok())
+    status_ = sink_.WriteChunk(ChunkKind::kSpans, profile_.chunks_size() - 1, spans);
   buffered_spans_ -= count;
   // A track may never be heard of again, so only a few keep their memory for the next chunk.
   if (buffers_.size() * kMaxChunkSpans <= kMaxBufferedSpans) {
@@ -95,6 +128,16 @@ void TraceBuilder::FlushLargest() {
   for (TrackId track = 0; track < profile_.tracks_size(); ++track) {
     if (static_cast<int64_t>(buffers_[track].size()) >= mean) Flush(track);
   }
+}
+
+void TraceBuilder::FlushLinks() {
+  if (const auto events = RangeOfEvents(links_); events && status_.ok()) {
+    stored::v1::LinkChunkInfo& chunk = *profile_.add_link_chunks();
+    chunk.set_layer(links_layer_);
+    *chunk.mutable_events() = *events;
+    status_ = sink_.WriteChunk(ChunkKind::kLinks, profile_.link_chunks_size() - 1, links_);
+  }
+  links_.Clear();
 }
 
 void TraceBuilder::ExceedLimit(std::string_view what, int64_t limit) {

@@ -22,11 +22,13 @@ class TraceBuilder {
   // All three must outlive the builder.
   TraceBuilder(Profile& profile, SpanSink& sink, const Limits& limits);
 
-  // The clock of this name, which counts nanoseconds. Added if it is new.
+  // The clock of this name, which counts nanoseconds or cycles, as its kind says. Added if it is
+  // new.
   ClockId Clock(const std::string& name, v1::ClockKind kind);
 
-  // The track with this path and clock. Added, as described, if it is new.
-  TrackId Track(v1::Track description);
+  // The track with this path and clock. Added, as described, if it is new. Where two tracks have
+  // both in common, `variant` tells them apart.
+  TrackId Track(v1::Track description, std::string_view variant = "");
   v1::Track& track(TrackId id) { return *profile_.mutable_tracks(id); }
 
   // `bytes` need not be text.
@@ -41,6 +43,9 @@ class TraceBuilder {
     if (buffer.size() == kMaxChunkSpans) Flush(track);
     if (buffered_spans_ > kMaxBufferedSpans) FlushLargest();
   }
+
+  // Says that the span with `start_event` waited for the one with `end_event`, both of `layer`.
+  void AddLink(v1::Layer layer, int64_t end_event, int64_t start_event);
 
   // Whether a track has any span yet.
   bool HasSpans(TrackId track) const;
@@ -57,6 +62,7 @@ class TraceBuilder {
 
   void Flush(TrackId id);
   void FlushLargest();
+  void FlushLinks();
   void ExceedLimit(std::string_view what, int64_t limit);
 
   Profile& profile_;
@@ -67,6 +73,8 @@ class TraceBuilder {
   absl::flat_hash_map<std::pair<ClockId, std::vector<std::string>>, TrackId> tracks_;
   std::vector<SpanColumns> buffers_;
   int64_t buffered_spans_ = 0;
+  SpanColumns links_;
+  v1::Layer links_layer_ = v1::LAYER_UNSPECIFIED;
   absl::Status status_;
 };
 

@@ -48,14 +48,16 @@ bool SpansFollowOneAnother(const SpanColumns& spans) {
 void EncodeColumn(uint8_t id, const SpanColumns& spans, std::string& out) {
   const std::vector<int64_t>& values = spans.column(id);
   const size_t count = values.size();
-  uint8_t transform = id == SpanColumns::kStart ? kDeltaBit : 0;
+  const bool rises =
+      id == SpanColumns::kStart || id == SpanColumns::kStartEvent || id == SpanColumns::kEndEvent;
+  uint8_t transform = rises ? kDeltaBit : 0;
   const int64_t base = transform != 0 ? values[0] : 0;
   std::vector<uint64_t> words(values.begin(), values.end());
   if (transform != 0) {
     for (size_t i = count - 1; i > 0; --i) words[i] -= words[i - 1];
     words[0] = 0;
   }
-  if (transform != 0 && SpansFollowOneAnother(spans)) {
+  if (id == SpanColumns::kStart && SpansFollowOneAnother(spans)) {
     transform |= kGapBit;
     for (size_t i = 1; i < count; ++i) words[i] -= spans.column(SpanColumns::kDuration)[i - 1];
   }

@@ -15,6 +15,15 @@ inline bool IsOnHostAxis(const v1::Clock& clock) {
   return clock.kind() == v1::CLOCK_KIND_HOST || clock.kind() == v1::CLOCK_KIND_DEVICE;
 }
 
+// Whether times of the two, which belong to one run, can be compared.
+inline bool ShareAxis(const v1::Clock& a, const v1::Clock& b) {
+  return &a == &b || (IsOnHostAxis(a) && IsOnHostAxis(b));
+}
+
+inline v1::TimeUnit UnitOf(const v1::Clock& clock) {
+  return clock.kind() == v1::CLOCK_KIND_CYCLES ? v1::TIME_UNIT_CYCLES : v1::TIME_UNIT_NANOSECONDS;
+}
+
 // A time as written, with the clock's correction applied. Never decreases with `time`.
 inline int64_t Corrected(const v1::Clock& clock, int64_t time) {
   if (!clock.has_correction()) return time;

@@ -13,6 +13,8 @@ void SpanColumns::AddExtras(const Span& span) {
   columns_[kDetail].push_back(span.detail);
   columns_[kAmount].push_back(span.amount);
   columns_[kAddress].push_back(span.address);
+  columns_[kStartEvent].push_back(span.start_event);
+  columns_[kEndEvent].push_back(span.end_event);
 }
 
 void SpanColumns::Sort() {

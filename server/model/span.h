@@ -35,6 +35,9 @@ struct Span {
   int64_t amount = 0;
   // Of the buffer that a transfer moved.
   int64_t address = 0;
+  // The numbers by which dependencies name the span's two ends; 0 if they cannot.
+  int64_t start_event = 0;
+  int64_t end_event = 0;
   NameId name = kNoName;
   // A transfer's memory bank, an enqueue's work size, or a user range's tooltip.
   NameId detail = kNoName;
@@ -65,6 +68,8 @@ class SpanColumns {
     kDetail,
     kAmount,
     kAddress,
+    kStartEvent,
+    kEndEvent,
     kColumnCount
   };
 
@@ -74,7 +79,8 @@ class SpanColumns {
     columns_[kStart].push_back(span.start);
     columns_[kDuration].push_back(span.duration);
     columns_[kName].push_back(span.name);
-    if (has_extras() || (span.flags | span.detail | span.amount | span.address) != 0) {
+    if (has_extras() ||
+        (span.flags | span.detail | span.amount | span.address | span.start_event) != 0) {
       AddExtras(span);
     }
   }
@@ -88,6 +94,8 @@ class SpanColumns {
       span.detail = static_cast<NameId>(columns_[kDetail][i]);
       span.amount = columns_[kAmount][i];
       span.address = columns_[kAddress][i];
+      span.start_event = columns_[kStartEvent][i];
+      span.end_event = columns_[kEndEvent][i];
     }
     return span;
   }

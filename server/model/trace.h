@@ -10,12 +10,22 @@ namespace fabscope {
 
 using Profile = stored::v1::Profile;
 
+// Each kind of chunk has numbers of its own, from 0. The values are stored.
+enum class ChunkKind : uint8_t {
+  // Sorted spans of one track.
+  kSpans = 0,
+  // Dependencies: the span with each `start_event` waited for the one with that `end_event`.
+  kLinks = 1,
+  // A tile of the zoom pyramid.
+  kTile = 2,
+};
+
 class SpanSink {
  public:
   virtual ~SpanSink() = default;
 
-  // Takes sorted spans of one track. Chunks come in the order of their numbers, from 0.
-  virtual absl::Status WriteChunk(int32_t number, const SpanColumns& spans) = 0;
+  // Chunks of one kind come in the order of their numbers.
+  virtual absl::Status WriteChunk(ChunkKind kind, int32_t number, const SpanColumns& spans) = 0;
 };
 
 // Safe to use from several threads.
@@ -27,7 +37,7 @@ class TraceReader {
 
   // Times are as written; SpanCursor corrects them. Fails with CANCELLED once nobody
   // waits for the answer, which is how analyses stop.
-  virtual absl::StatusOr<SpanColumns> ReadChunk(int32_t number) const = 0;
+  virtual absl::StatusOr<SpanColumns> ReadChunk(ChunkKind kind, int32_t number) const = 0;
 };
 
 }  // namespace fabscope

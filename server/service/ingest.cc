@@ -1,6 +1,7 @@
 #include "server/service/ingest.h"
 
 #include <algorithm>
+#include <future>
 
 #include <absl/cleanup/cleanup.h>
 
@@ -9,6 +10,7 @@
 #include "server/analysis/metrics.h"
 #include "server/analysis/summary/reported_tables.h"
 #include "server/analysis/summary/trace_tables.h"
+#include "server/analysis/timeline/pyramid.h"
 #include "server/import/importer.h"
 #include "server/store/stored_files.h"
 #include "server/store/stored_trace.h"
@@ -21,13 +23,25 @@ absl::StatusOr<Profile> ImportChunks(const Call& call, const StoredUpload& uploa
                                      ChunksAtHand& at_hand) {
   StoredFiles files(call.database(), upload, call.cancellation);
   ASSIGN_OR_RETURN(Transaction transaction, call.database().Begin());
-  ChunkWriter chunks(transaction, import, at_hand);
+  ChunkWriter chunks(transaction, import);
   ASSIGN_OR_RETURN(Profile profile, ImportFiles(files, chunks, call.limits()));
   for (int i = 0; i < profile.files_size(); ++i) {
     ASSIGN_OR_RETURN(*profile.mutable_files(i)->mutable_sha256(), files.Digest(i));
   }
   RETURN_IF_ERROR(transaction.Commit());
+  at_hand = chunks.TakeChunksAtHand();
   return profile;
+}
+
+absl::Status StorePyramid(const Call& call, const StoredTrace& trace, int64_t import) {
+  Pyramid pyramid;
+  {
+    ASSIGN_OR_RETURN(Transaction transaction, call.database().Begin());
+    ChunkWriter tiles(transaction, import);
+    ASSIGN_OR_RETURN(pyramid, BuildPyramid(trace, tiles));
+    RETURN_IF_ERROR(transaction.Commit());
+  }
+  return WritePart(call.database(), import, pyramid);
 }
 
 ImportOutcome OutcomeOf(const Profile& profile, const Tables& traced, const v1::RunSpec& spec) {
@@ -57,9 +71,12 @@ absl::StatusOr<Ingested> FillImport(const Call& call, const StoredUpload& upload
   ASSIGN_OR_RETURN(Profile profile, ImportChunks(call, upload, import, at_hand));
   const StoredTrace trace(call.database(), import, profile, call.cancellation, std::move(at_hand));
   RETURN_IF_ERROR(CorrectDeviceClocks(trace, profile));
+  std::future<absl::Status> pyramid =
+      std::async(std::launch::async, [&] { return StorePyramid(call, trace, import); });
   ASSIGN_OR_RETURN(const Selection everything, Selection::Of(profile, {}, {}));
   stored::v1::TraceTables traced;
   ASSIGN_OR_RETURN(*traced.mutable_tables(), ComputeTraceTables(trace, everything));
+  RETURN_IF_ERROR(pyramid.get());
   QualifyReportedTables(traced.tables(), profile);
   RETURN_IF_ERROR(WritePart(call.database(), import, profile));
   RETURN_IF_ERROR(WritePart(call.database(), import, traced));

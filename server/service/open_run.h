@@ -21,6 +21,11 @@ struct OpenedRun {
 
   // Names the run in an error about its stored data.
   absl::Status Blame(const absl::Status& status) const;
+  template <typename Answer>
+  absl::StatusOr<Answer> Blame(absl::StatusOr<Answer> answer) const {
+    if (answer.ok()) return answer;
+    return Blame(answer.status());
+  }
 
   StoredRun stored;
   Profile profile;

@@ -12,9 +12,9 @@ absl::StatusOr<v1::Summary> GetSummary(const Call& call, const v1::GetSummaryReq
   ASSIGN_OR_RETURN(const OpenedRun run, OpenRun(call, request.run()));
   stored::v1::TraceTables whole_run;
   RETURN_IF_ERROR(run.Blame(ReadPart(call.database(), run.import(), whole_run)));
-  absl::StatusOr<v1::Summary> summary = Summarize(run.Trace(call), whole_run.tables(), request);
-  RETURN_IF_ERROR(run.Blame(summary.status()));
-  summary->set_run(run.name());
+  ASSIGN_OR_RETURN(v1::Summary summary,
+                   run.Blame(Summarize(run.Trace(call), whole_run.tables(), request)));
+  summary.set_run(run.name());
   return summary;
 }
 

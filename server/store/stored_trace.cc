@@ -14,22 +14,24 @@ absl::StatusOr<int64_t> CreateImport(Database& database) {
   return rows[0].Int(0);
 }
 
-absl::Status ChunkWriter::WriteChunk(int32_t number, const SpanColumns& spans) {
+absl::Status ChunkWriter::WriteChunk(ChunkKind kind, int32_t number, const SpanColumns& spans) {
   constexpr size_t kMaxBytesAtHand = 32 << 20;
   std::string bytes = EncodeChunk(spans);
   written_bytes_ += bytes.size();
-  if (written_bytes_ <= kMaxBytesAtHand) at_hand_.push_back(bytes);
-  return transaction_.Run("INSERT INTO chunks VALUES ($1, $2, $3)",
-                          {import_, number, SqlValue::Bytea(std::move(bytes))});
+  if (kind == ChunkKind::kSpans && written_bytes_ <= kMaxBytesAtHand) at_hand_.push_back(bytes);
+  return transaction_.Run(
+      "INSERT INTO chunks VALUES ($1, $2, $3, $4)",
+      {import_, static_cast<int>(kind), number, SqlValue::Bytea(std::move(bytes))});
 }
 
-absl::StatusOr<SpanColumns> StoredTrace::ReadChunk(int32_t number) const {
+absl::StatusOr<SpanColumns> StoredTrace::ReadChunk(ChunkKind kind, int32_t number) const {
   RETURN_IF_ERROR(cancellation_.Check());
-  if (number < std::ssize(at_hand_)) return DecodeChunk(at_hand_[number]);
-  ASSIGN_OR_RETURN(
-      const std::string bytes,
-      database_.ReadBulk(fmt::format("SELECT data FROM chunks WHERE import_id = {} AND number = {}",
-                                     import_, number)));
+  if (kind == ChunkKind::kSpans && number < std::ssize(at_hand_))
+    return DecodeChunk(at_hand_[number]);
+  ASSIGN_OR_RETURN(const std::string bytes,
+                   database_.ReadBulk(fmt::format(
+                       "SELECT data FROM chunks WHERE import_id = {} AND kind = {} AND number = {}",
+                       import_, static_cast<int>(kind), number)));
   return DecodeChunk(bytes);
 }
 

@@ -10,22 +10,24 @@ namespace fabscope {
 // Returns a new import's id. The import is swept unless a run points at it within a day.
 absl::StatusOr<int64_t> CreateImport(Database& database);
 
-// The first chunks of an import as they are stored, by number. Ingest reads its chunks several
+// The first span chunks of an import as they are stored, by number. Ingest reads its chunks several
 // times right after writing them, and these spare it the trips to the database.
 using ChunksAtHand = std::vector<std::string>;
 
 class ChunkWriter : public SpanSink {
  public:
-  // The references must outlive this.
-  ChunkWriter(Transaction& transaction, int64_t import, ChunksAtHand& at_hand)
-      : transaction_(transaction), import_(import), at_hand_(at_hand) {}
+  // The transaction must outlive this.
+  ChunkWriter(Transaction& transaction, int64_t import)
+      : transaction_(transaction), import_(import) {}
 
-  absl::Status WriteChunk(int32_t number, const SpanColumns& spans) override;
+  absl::Status WriteChunk(ChunkKind kind, int32_t number, const SpanColumns& spans) override;
+
+  ChunksAtHand TakeChunksAtHand() { return std::move(at_hand_); }
 
  private:
   Transaction& transaction_;
   int64_t import_;
-  ChunksAtHand& at_hand_;
+  ChunksAtHand at_hand_;
   size_t written_bytes_ = 0;
 };
 
@@ -41,7 +43,7 @@ class StoredTrace : public TraceReader {
         at_hand_(std::move(at_hand)) {}
 
   const Profile& profile() const override { return profile_; }
-  absl::StatusOr<SpanColumns> ReadChunk(int32_t number) const override;
+  absl::StatusOr<SpanColumns> ReadChunk(ChunkKind kind, int32_t number) const override;
 
  private:
   Database& database_;

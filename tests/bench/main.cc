@@ -48,7 +48,8 @@ class DiskFile : public FileSource {
 };
 
 struct ChunkCounter : SpanSink {
-  absl::Status WriteChunk(int32_t /*number*/, const SpanColumns& chunk) override {
+  absl::Status WriteChunk(ChunkKind /*kind*/, int32_t /*number*/,
+                          const SpanColumns& chunk) override {
     spans += chunk.size();
     bytes += EncodeChunk(chunk).size();
     return absl::OkStatus();

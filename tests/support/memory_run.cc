@@ -79,16 +79,18 @@ absl::Status MemoryRun::Ingest(const Files& files, const Limits& limits, size_t 
   ASSIGN_OR_RETURN(const Selection everything, Selection::Of(profile_, {}, {}));
   ASSIGN_OR_RETURN(traced_, ComputeTraceTables(*this, everything));
   QualifyReportedTables(traced_, profile_);
+  ASSIGN_OR_RETURN(pyramid_, BuildPyramid(*this, *this));
   return absl::OkStatus();
 }
 
-absl::Status MemoryRun::WriteChunk(int32_t /*number*/, const SpanColumns& spans) {
-  chunks_.push_back(EncodeChunk(spans));
+absl::Status MemoryRun::WriteChunk(ChunkKind kind, int32_t number, const SpanColumns& spans) {
+  chunks_.at(static_cast<size_t>(kind)).resize(number + 1, EncodeChunk(spans));
   return absl::OkStatus();
 }
 
-absl::StatusOr<SpanColumns> MemoryRun::ReadChunk(int32_t number) const {
-  return DecodeChunk(chunks_.at(number));
+absl::StatusOr<SpanColumns> MemoryRun::ReadChunk(ChunkKind kind, int32_t number) const {
+  ++chunks_read_;
+  return DecodeChunk(chunks_.at(static_cast<size_t>(kind)).at(number));
 }
 
 std::vector<NamedSpan> MemoryRun::Spans(const std::string& track) const {

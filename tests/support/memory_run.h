@@ -1,12 +1,15 @@
 // Imports files in memory, by the same steps as the server.
 #pragma once
 
+#include <array>
+#include <atomic>
 #include <map>
 #include <string>
 #include <vector>
 
 #include "base/table.h"
 #include "fabscope/v1/summary.pb.h"
+#include "server/analysis/timeline/pyramid.h"
 #include "server/model/limits.h"
 #include "server/model/trace.h"
 
@@ -34,11 +37,13 @@ class MemoryRun : public SpanSink, public TraceReader {
   // Streams hand out `stretch_bytes` at a time.
   explicit MemoryRun(const Files& files, const Limits& limits = {}, size_t stretch_bytes = 1 << 20);
 
-  absl::Status WriteChunk(int32_t number, const SpanColumns& spans) override;
+  absl::Status WriteChunk(ChunkKind kind, int32_t number, const SpanColumns& spans) override;
   const Profile& profile() const override { return profile_; }
-  absl::StatusOr<SpanColumns> ReadChunk(int32_t number) const override;
+  absl::StatusOr<SpanColumns> ReadChunk(ChunkKind kind, int32_t number) const override;
 
   const absl::Status& status() const { return status_; }
+  const Pyramid& pyramid() const { return pyramid_; }
+  int64_t chunks_read() const { return chunks_read_; }
 
   // With corrected times, by start, from the tracks whose path contains `track`.
   std::vector<NamedSpan> Spans(const std::string& track = "") const;
@@ -59,7 +64,9 @@ class MemoryRun : public SpanSink, public TraceReader {
   absl::Status Ingest(const Files& files, const Limits& limits, size_t stretch_bytes);
 
   Profile profile_;
-  std::vector<std::string> chunks_;
+  std::array<std::vector<std::string>, 3> chunks_;
+  mutable std::atomic<int64_t> chunks_read_ = 0;
+  Pyramid pyramid_;
   Tables traced_;
   absl::Status status_;
 };

@@ -9,6 +9,7 @@
 #include "base/enum_words.h"
 #include "base/status.h"
 #include "base/text.h"
+#include "server/analysis/chunks.h"
 #include "server/analysis/summary/table_catalog.h"
 #include "server/analysis/summary/trace_scan.h"
 #include "server/model/clock.h"
@@ -272,7 +273,7 @@ class TableMaker {
           AddRow(table, {profile_.names(span.name), profile_.tracks(track).device(), Ms(span.start),
                          Ms(span.duration)});
         } else {
-          const bool located = span.address != 0 || span.detail != kNoName;
+          const bool located = HasAddress(profile_.tracks(track), span);
           AddRow(table, {located ? Cell(fmt::format("{:#x}", static_cast<uint64_t>(span.address)))
                                  : Cell(),
                          profile_.names(span.detail), Ms(span.start), Ms(span.duration),
@@ -306,8 +307,7 @@ class TableMaker {
         AddRow(power, {track.device(), samples.count, mean, samples.peak, samples.integral / 1e9,
                        Ms(time)});
       } else {
-        AddRow(others, {fmt::format("{}", fmt::join(track.path(), "/")), track.unit(),
-                        samples.count, mean, samples.peak});
+        AddRow(others, {PathOf(track), track.unit(), samples.count, mean, samples.peak});
       }
     }
     for (v1::Table* table : {&power, &others}) {

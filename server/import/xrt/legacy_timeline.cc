@@ -37,10 +37,7 @@ class TimelineReader {
       if (row_.empty() || in_footer) continue;
       cut_in_line = lines_.unterminated() && (needs_footer_ || !line.ends_with(",,"));
       if (!cut_in_line) ReadRow();
-      if (open_count_ > import_.limits().open_spans) {
-        return Fail(v1::ERROR_REASON_LIMIT_EXCEEDED, "{}:{}: more than {} spans are open at once",
-                    lines_.place().file, lines_.place().line, import_.limits().open_spans);
-      }
+      if (open_count_ > import_.limits().open_spans) return import_.RefuseOpenSpans(lines_.place());
     }
     RETURN_IF_ERROR(lines_.status());
     CountOpenSpans();
@@ -85,7 +82,7 @@ class TimelineReader {
     }
     const Parts parts = Split(row_[kName], '|');
     const std::string kind = Lower(parts[0]);
-    if (kind == "dependency_event") return;
+    if (kind == "dependency_event") return ReadDependency();
     if (kind == "kernel") return ReadKernel(*time, parts);
     if (kind.starts_with("kernel_")) return ReadBurst(kind, parts);
     if (parts.size() == 1 && Contains(kind, "_buffer")) return ReadTransfer(*time, kind);
@@ -93,6 +90,19 @@ class TimelineReader {
     if (row_.size() < 3) return Drop("is too short");
     import_.diagnostics().Count(kUnknownEvent, lines_.place(), "rows such as '{}' were passed over",
                                 Excerpt(row_[kName]));
+  }
+
+  // The file counts commands from 0, and spans from 1.
+  int64_t EventIn(size_t field) const {
+    const int64_t id = ParseInt(row_[field]).value_or(-1);
+    return id >= 0 && id < INT64_MAX ? id + 1 : 0;
+  }
+
+  void ReadDependency() {
+    const int64_t prerequisite = EventIn(kObject);
+    const int64_t dependent = EventIn(kSize);
+    if (prerequisite == 0 || dependent == 0) return Drop("names no two commands");
+    trace_.AddLink(v1::LAYER_OPENCL, prerequisite, dependent);
   }
 
   void ReadCall(int64_t time, const Parts& parts) {
@@ -119,6 +129,8 @@ class TimelineReader {
          {.start = time,
           .amount = std::max<int64_t>(bytes.value_or(0), 0),
           .address = ParseAddress(place[0]).value_or(0),
+          .start_event = EventIn(kEventId),
+          .end_event = EventIn(kEventId),
           .name = trace_.Name(row_[kName]),
           .detail = place.size() > 1 ? trace_.Name(place[1]) : kNoName,
           .flags = bytes ? uint32_t{kHasBytes} : 0});
@@ -131,6 +143,7 @@ class TimelineReader {
     Span span{.start = time, .name = trace_.Name(parts[3])};
     if (parts[5] == "all") {
       span.detail = trace_.Name(parts[4]);
+      span.start_event = span.end_event = EventIn(kEventId);
       const std::string label = ToText(fmt::format("{}:{}:{}", parts[1], parts[2], parts[3]));
       return Pair(HostTrack("Kernel Enqueues", label), row_[kEventId], span);
     }

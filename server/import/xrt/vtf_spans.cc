@@ -74,7 +74,7 @@ inline VtfSpans::RowState& VtfSpans::RowWithId(int64_t id) {
 void VtfSpans::Add(const VtfEvent& event, int64_t line) {
   RowState& row = RowWithId(event.row);
   if (event.start_id == 0) return Open(event, row, line);
-  const SpanPairer::End end{event.start_id, line, event.time, row.track, file_};
+  const SpanPairer::End end{event.id, event.start_id, line, event.time, row.track, file_};
   if (const SpanPairer::Start* start = pairer_.Close(end)) AddSpan(*start, end);
 }
 
@@ -114,6 +114,9 @@ void VtfSpans::LearnType(RowState& row, std::string_view type, int64_t line) {
         row.type->role == v1::TRACK_ROLE_KERNEL_ENQUEUE || row.type->extras == Extras::kExecution;
     if (runs_kernel && !track.kernel().empty()) name = track.kernel();
   }
+  row.linkable = (row.type->role == v1::TRACK_ROLE_HOST_TRANSFER ||
+                  row.type->role == v1::TRACK_ROLE_KERNEL_ENQUEUE) &&
+                 (layer_ == v1::LAYER_OPENCL || layer_ == v1::LAYER_OPENCL_LOW_OVERHEAD);
   row.default_name = trace_.Name(name.starts_with("LOP_") ? name.substr(4) : name);
 }
 
@@ -134,7 +137,9 @@ void VtfSpans::Open(const VtfEvent& event, RowState& row, int64_t line) {
            .row = row.track,
            .track = row.track,
            .file = file_,
-           .span = {.start = event.time, .name = row.default_name}};
+           .span = {.start = event.time,
+                    .start_event = row.linkable ? event.id : 0,
+                    .name = row.default_name}};
   ReadExtras(extras, row, start);
   if (start.row == kNoTrack && row.type->extras == Extras::kEnqueue) {
     start.track = TrackForStray(*row.type, v1::LAYER_OPENCL, line);
@@ -266,6 +271,7 @@ void VtfSpans::AddSpan(const SpanPairer::Start& start, const SpanPairer::End& en
   if (start.track == kNoTrack) return;
   Span span = start.span;
   span.duration = end.time - span.start;
+  if (span.start_event != 0) span.end_event = end.id;
   if (span.duration < -kRoundingNs) {
     import_.diagnostics().Count(kEndBeforeStart, PlaceOf(end.file, end.line),
                                 "event {} ends {} ns before it starts, and was dropped",

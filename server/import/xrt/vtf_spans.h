@@ -46,6 +46,8 @@ class VtfSpans {
     std::string type_text;
     const EventType* type = nullptr;
     NameId default_name = kNoName;
+    // Only OpenCL's commands can wait for one another.
+    bool linkable = false;
   };
 
   // A string of the mapping, once an event has used it.

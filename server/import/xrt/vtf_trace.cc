@@ -88,10 +88,7 @@ class VtfReader {
       if (!spans_.CanGoOn()) break;
     }
     if (!import_.trace().status().ok()) return absl::OkStatus();
-    if (!spans_.CanGoOn()) {
-      return Fail(v1::ERROR_REASON_LIMIT_EXCEEDED, "{}:{}: more than {} spans are open at once",
-                  lines.place().file, lines.place().line, import_.limits().open_spans);
-    }
+    if (!spans_.CanGoOn()) return import_.RefuseOpenSpans(lines.place());
     RETURN_IF_ERROR(lines.status());
     // The Vitis AI tracer leaves out the last section.
     const Section last =
@@ -127,6 +124,8 @@ class VtfReader {
       spans_.Add(event, place.line);
     } else if (section_ == Section::kEvents) {
       CountBadRow(place, "an event (id, start id, time, row, type)");
+    } else if (const auto from = ParseInt(row_[0]), to = ParseInt(row_[1]); from > 0 && to > 0) {
+      import_.trace().AddLink(identity_.layer, *from, *to);
     }
     return absl::OkStatus();
   }

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <vector>
+
+#include "server/analysis/timeline/span_search.h"
+
+namespace fabscope {
+
+inline constexpr size_t kMaxDependencies = 1000;
+
+// Each by start, and cut at kMaxDependencies.
+struct Dependencies {
+  std::vector<FoundSpan> waits_for;
+  std::vector<FoundSpan> awaited_by;
+};
+
+// A dependency on a command that left no span, such as a marker, is passed over.
+absl::StatusOr<Dependencies> FindDependencies(const TraceReader& reader, const FoundSpan& span);
+
+}  // namespace fabscope

@@ -1,0 +1,78 @@
+#include "server/analysis/timeline/export.h"
+
+#include <set>
+
+#include "base/status.h"
+#include "server/analysis/span_cursor.h"
+#include "server/analysis/timeline/span_writer.h"
+#include "server/model/clock.h"
+
+namespace fabscope {
+namespace {
+
+constexpr size_t kStretchBytes = 1 << 20;
+
+void AddExportNotes(const Profile& profile, const Selection& selection, const SpanWriter& writer,
+                    v1::FileChunk& chunk) {
+  std::set<ClockId> clocks;
+  std::set<std::string_view> losses;
+  for (const v1::Track& track : profile.tracks()) {
+    if (!selection.tracks[track.id()] || track.span_count() == 0) continue;
+    clocks.insert(track.clock());
+    if (!track.loss().empty()) losses.insert(track.loss());
+  }
+  std::set<std::string> notes;
+  for (const ClockId id : clocks) {
+    const v1::Clock& clock = profile.clocks(id);
+    notes.insert(writer.NoteOn(clock));
+    if (!ShareAxis(clock, profile.clocks(*clocks.begin()))) {
+      notes.insert(
+          fmt::format("Times of the clock '{}' cannot be compared with the others.", clock.name()));
+    }
+  }
+  for (const std::string_view loss : losses) notes.insert(fmt::format("Incomplete: {}.", loss));
+  notes.erase("");
+  chunk.mutable_notes()->Add(notes.begin(), notes.end());
+}
+
+}  // namespace
+
+absl::Status ExportSpans(const TraceReader& reader, const v1::ExportTraceRequest& request,
+                         const std::string& file_stem,
+                         const std::function<absl::Status(const v1::FileChunk&)>& send) {
+  if (!v1::ExportFormat_IsValid(request.format())) {
+    return Fail(v1::ERROR_REASON_BAD_REQUEST, "there is no such export format");
+  }
+  const Profile& profile = reader.profile();
+  if (profile.chunks().empty()) {
+    return Fail(v1::ERROR_REASON_NO_DATA,
+                "the run has no spans to export; `fabscope summary` shows what it has, and how to "
+                "capture a trace");
+  }
+  ASSIGN_OR_RETURN(const Selection selection,
+                   Selection::Of(profile, request.window(), request.filter()));
+  SpanCursor cursor(reader, selection);
+  if (!cursor.Next()) {
+    RETURN_IF_ERROR(cursor.status());
+    return Fail(v1::ERROR_REASON_NO_DATA,
+                "no spans match the window and filter, so there is nothing to export");
+  }
+  const std::unique_ptr<SpanWriter> writer =
+      request.format() == v1::EXPORT_FORMAT_CSV ? NewCsvWriter(profile) : NewChromeWriter(profile);
+  v1::FileChunk chunk;
+  chunk.set_filename(fmt::format("{}{}", file_stem, writer->file_ending()));
+  AddExportNotes(profile, selection, *writer, chunk);
+  writer->Begin(*chunk.mutable_data());
+  do {
+    if (chunk.data().size() >= kStretchBytes) {
+      RETURN_IF_ERROR(send(chunk));
+      chunk.Clear();
+    }
+    writer->Add(cursor.track(), cursor.span(), *chunk.mutable_data());
+  } while (cursor.Next());
+  RETURN_IF_ERROR(cursor.status());
+  writer->End(*chunk.mutable_data());
+  return send(chunk);
+}
+
+}  // namespace fabscope

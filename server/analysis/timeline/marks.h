@@ -1,0 +1,42 @@
+// What a timeline is drawn from: spans, and stretches that stand for several.
+#pragma once
+
+#include <vector>
+
+#include "server/analysis/chunks.h"
+
+namespace fabscope {
+
+struct Mark {
+  int64_t length() const { return end - start; }
+
+  int64_t start = 0;
+  int64_t end = 0;
+  // How long its spans cover.
+  int64_t busy = 0;
+  // Meaningful only if `count` is 1, and never for a counter.
+  SpanId id = 0;
+  // Of a counter's samples.
+  double low = 0;
+  double high = 0;
+  int32_t count = 1;
+  // Of the span that covers most.
+  NameId name = kNoName;
+};
+
+// Sorted by start, as a rule.
+using Marks = std::vector<Mark>;
+
+// Both replace `marks`. Times are as written, before any correction.
+absl::Status ReadMarksOfChunk(const TraceReader& reader, int32_t chunk, Marks& marks);
+absl::Status ReadMarksOfTile(const TraceReader& reader, int32_t tile, bool of_counter,
+                             Marks& marks);
+
+// The stored form of a tile.
+SpanColumns TileOfMarks(const Marks& marks, bool of_counter);
+
+// Appends `marks` to `merged`, joining those that start in one cell of `grain` ticks and that are
+// either short or end together. At any coarser scale the picture stays the same.
+void MergeMarks(const Marks& marks, int64_t grain, Marks& merged);
+
+}  // namespace fabscope

@@ -1,0 +1,121 @@
+#include "server/analysis/timeline/pyramid.h"
+
+#include <algorithm>
+#include <span>
+
+#include "base/status.h"
+#include "server/analysis/timeline/marks.h"
+
+namespace fabscope {
+namespace {
+
+constexpr int64_t kCellsPerTile = 8192;
+constexpr size_t kTileFanOut = 4;
+
+class PyramidBuilder {
+ public:
+  PyramidBuilder(const TraceReader& reader, SpanSink& sink)
+      : reader_(reader), profile_(reader.profile()), sink_(sink) {}
+
+  absl::StatusOr<Pyramid> Build() && {
+    std::vector<std::vector<int32_t>> by_track(profile_.tracks_size());
+    for (int32_t number = 0; number < profile_.chunks_size(); ++number) {
+      by_track[profile_.chunks(number).track()].push_back(number);
+    }
+    for (const v1::Track& track : profile_.tracks()) {
+      if (std::cmp_less_equal(track.span_count(), kMaxChunkSpans)) continue;
+      std::vector<int32_t>& chunks = by_track[track.id()];
+      std::ranges::sort(chunks, {}, [&](int32_t chunk) {
+        return std::pair(profile_.chunks(chunk).last_start(), chunk);
+      });
+      RETURN_IF_ERROR(AddTile(track, Leaves(chunks)).status());
+    }
+    return std::move(pyramid_);
+  }
+
+ private:
+  // The chunks under one of the lowest tiles.
+  using Leaf = std::vector<int32_t>;
+
+  std::vector<Leaf> Leaves(const std::vector<int32_t>& chunks) const {
+    std::vector<Leaf> leaves(1);
+    size_t spans = 0;
+    for (const int32_t chunk : chunks) {
+      if (spans >= kTileFanOut * kMaxChunkSpans) {
+        leaves.emplace_back();
+        spans = 0;
+      }
+      leaves.back().push_back(chunk);
+      spans += profile_.chunks(chunk).span_count();
+    }
+    return leaves;
+  }
+
+  stored::v1::Tile TileOver(TrackId track, std::span<const Leaf> leaves) const {
+    int64_t first_start = INT64_MAX;
+    int64_t last_start = INT64_MIN;
+    int64_t last_end = INT64_MIN;
+    for (const Leaf& leaf : leaves) {
+      for (const int32_t number : leaf) {
+        const stored::v1::ChunkInfo& chunk = profile_.chunks(number);
+        first_start = std::min(first_start, chunk.first_start());
+        last_start = std::max(last_start, chunk.last_start());
+        last_end = std::max(last_end, chunk.last_end());
+      }
+    }
+    stored::v1::Tile tile;
+    tile.set_track(track);
+    tile.set_first_start(first_start);
+    tile.set_last_end(last_end);
+    tile.set_grain((last_start - first_start) / kCellsPerTile + 1);
+    return tile;
+  }
+
+  // Adds the tiles below it first. Returns its marks.
+  absl::StatusOr<Marks> AddTile(const v1::Track& track, std::span<const Leaf> leaves) {
+    stored::v1::Tile tile = TileOver(track.id(), leaves);
+    Marks marks;
+    if (leaves.size() == 1) {
+      for (const int32_t chunk : leaves.front()) {
+        RETURN_IF_ERROR(ReadMarksOfChunk(reader_, chunk, chunk_marks_));
+        MergeMarks(chunk_marks_, tile.grain(), marks);
+        tile.add_chunks(chunk);
+      }
+    } else {
+      size_t share = 1;
+      while (share * kTileFanOut < leaves.size()) share *= kTileFanOut;
+      for (size_t first = 0; first < leaves.size(); first += share) {
+        ASSIGN_OR_RETURN(
+            const Marks below,
+            AddTile(track, leaves.subspan(first, std::min(share, leaves.size() - first))));
+        tile.add_tiles(pyramid_.tiles_size() - 1);
+        tile.set_grain(std::max(tile.grain(), pyramid_.tiles().rbegin()->grain()));
+        MergeMarks(below, tile.grain(), marks);
+      }
+    }
+    // Long spans that overlap deeply, and end far apart, need a coarser grain to fit.
+    while (marks.size() > kMaxChunkSpans) {
+      tile.set_grain(2 * tile.grain());
+      std::ranges::stable_sort(marks, {}, &Mark::start);
+      MergeMarks(std::exchange(marks, {}), tile.grain(), marks);
+    }
+    RETURN_IF_ERROR(sink_.WriteChunk(ChunkKind::kTile, pyramid_.tiles_size(),
+                                     TileOfMarks(marks, track.role() == v1::TRACK_ROLE_COUNTER)));
+    *pyramid_.add_tiles() = std::move(tile);
+    return marks;
+  }
+
+  const TraceReader& reader_;
+  const Profile& profile_;
+  SpanSink& sink_;
+  Marks chunk_marks_;
+  Pyramid pyramid_;
+};
+
+}  // namespace
+
+absl::StatusOr<Pyramid> BuildPyramid(const TraceReader& reader, SpanSink& sink) {
+  return PyramidBuilder(reader, sink).Build();
+}
+
+}  // namespace fabscope

@@ -1,0 +1,163 @@
+#include "server/import/chrome/threads.h"
+
+#include <algorithm>
+
+#include <re2/re2.h>
+
+#include "base/paths.h"
+#include "base/status.h"
+
+namespace fabscope::chrome {
+namespace {
+
+// The value of an enum that JSON gives by name; unspecified for any other text.
+template <typename Enum>
+Enum EnumNamed(const Json& name) {
+  const auto* known =
+      google::protobuf::GetEnumDescriptor<Enum>()->FindValueByName(std::string(name.Text()));
+  return static_cast<Enum>(known != nullptr ? known->number() : 0);
+}
+
+void ReadExportedEnvironment(const Json& described, Import& import) {
+  v1::Environment& environment = import.environment();
+  SetIfEmpty(*environment.mutable_application(), described["application"].Text());
+  SetIfEmpty(*environment.mutable_tool_version(), described["toolVersion"].Text());
+  SetIfEmpty(*environment.mutable_xrt_version(), described["xrtVersion"].Text());
+  SetIfEmpty(*environment.mutable_xsa(), described["xsa"].Text());
+  if (environment.target() == v1::TARGET_UNSPECIFIED)
+    environment.set_target(EnumNamed<v1::Target>(described["target"]));
+  if (!environment.devices().empty()) return;
+  for (const Json& device : described["devices"].Items())
+    environment.add_devices(ToText(device.Text()));
+}
+
+}  // namespace
+
+Threads::Threads(Import& import, std::string_view path)
+    : import_(import),
+      path_(path),
+      follows_other_traces_(std::ranges::any_of(
+          import.profile().tracks(),
+          [&](const v1::Track& track) { return import.trace().HasSpans(track.id()); })) {}
+
+Threads::Key Threads::KeyOf(const Json& event) {
+  constexpr size_t kMaxIdBytes = 200;
+  return {ToText(event["pid"].Word(), kMaxIdBytes), ToText(event["tid"].Word(), kMaxIdBytes)};
+}
+
+absl::Status Threads::Describe(const Json& event) {
+  // mlir-aie's parser writes cycles where microseconds belong.
+  static const RE2 kTileProcess(R"((core|mem|shim|memtile)_trace for tile\d+,\d+)");
+  const std::string_view subject = event["name"].Text();
+  const Json arguments = event["args"];
+  const std::string name = ToText(arguments["name"].Word());
+  const Key key = KeyOf(event);
+  if (subject == "process_name") {
+    processes_[key.first] = {name, RE2::FullMatch(name, kTileProcess)};
+  } else if (subject == "thread_name") {
+    Thread& thread = threads_[key];
+    if (!thread.track) {
+      thread.track = AddExportedTrack(arguments);
+      thread.exported = thread.track.has_value();
+    }
+    thread.name = name;
+  } else {
+    if (subject == "fabscope_run") ReadExportedEnvironment(arguments["environment"], import_);
+    return absl::OkStatus();
+  }
+  name_bytes_ +=
+      std::ssize(name) + std::ssize(key.first) + std::ssize(key.second) + int64_t{sizeof(Thread)};
+  if (name_bytes_ <= import_.limits().name_bytes) return absl::OkStatus();
+  return Fail(v1::ERROR_REASON_LIMIT_EXCEEDED, "{}: the names of its threads take more than {}",
+              path_, ByteSize(import_.limits().name_bytes));
+}
+
+ClockId Threads::ClockFor(const std::string& name, v1::ClockKind kind) {
+  const bool is_wall_time = kind != v1::CLOCK_KIND_CYCLES && kind != v1::CLOCK_KIND_SIMULATED &&
+                            kind != v1::CLOCK_KIND_FOREIGN;
+  if (!follows_other_traces_) return is_wall_time ? kHostClock : import_.trace().Clock(name, kind);
+  if (is_wall_time) return import_.trace().Clock(std::string(path_), v1::CLOCK_KIND_FOREIGN);
+  return import_.trace().Clock(fmt::format("{} of {}", name, path_), kind);
+}
+
+std::optional<TrackId> Threads::AddExportedTrack(const Json& arguments) {
+  const Json described = arguments["track"];
+  v1::Track track;
+  for (const Json& label : described["path"].Items()) track.add_path(ToText(label.Text()));
+  if (track.path().empty() || track.path_size() > import_.limits().nesting + 1) return std::nullopt;
+  // A device's times were corrected for the export, so they are the host's now.
+  track.set_clock(ClockFor(ToText(arguments["clock"]["name"].Text()),
+                           EnumNamed<v1::ClockKind>(arguments["clock"]["kind"])));
+  track.set_role(EnumNamed<v1::TrackRole>(described["role"]));
+  track.set_layer(EnumNamed<v1::Layer>(described["layer"]));
+  track.set_activity(EnumNamed<v1::Activity>(described["activity"]));
+  track.set_inferred(described["inferred"].IsTrue());
+  for (const auto& [field, member] : {std::pair(track.mutable_device(), "device"),
+                                      {track.mutable_xclbin(), "xclbin"},
+                                      {track.mutable_kernel(), "kernel"},
+                                      {track.mutable_compute_unit(), "computeUnit"},
+                                      {track.mutable_port(), "port"},
+                                      {track.mutable_memory(), "memory"},
+                                      {track.mutable_unit(), "unit"},
+                                      {track.mutable_loss(), "loss"}}) {
+    *field = ToText(described[member].Text());
+  }
+  import_.AddKernel(track.kernel());
+  // Two tracks can have one path, so their ids tell them apart.
+  return tracks_.emplace_back(import_.trace().Track(std::move(track), described["id"].Word()));
+}
+
+TrackId Threads::AddTrack(const Key& key, std::string_view kind, v1::TrackRole role) {
+  const bool counts_cycles = processes_[key.first].counts_cycles;
+  v1::Track track;
+  track.set_clock(
+      ClockFor("AI Engine", counts_cycles ? v1::CLOCK_KIND_CYCLES : v1::CLOCK_KIND_HOST));
+  // The summary's tables are in milliseconds.
+  if (!counts_cycles || role == v1::TRACK_ROLE_COUNTER) track.set_role(role);
+  track.add_path(key.first);
+  track.add_path(key.second);
+  return tracks_.emplace_back(import_.trace().Track(std::move(track), kind));
+}
+
+TrackId Threads::OfThread(const Json& event) {
+  const Key key = KeyOf(event);
+  Thread& thread = threads_[key];
+  if (!thread.track) thread.track = AddTrack(key, "thread", v1::TRACK_ROLE_USER);
+  return *thread.track;
+}
+
+TrackId Threads::OfProcess(const Json& event, std::string_view label, v1::TrackRole role) {
+  const Key key(KeyOf(event).first, ToText(label));
+  const auto [entry, is_new] = labelled_.try_emplace({key, role});
+  if (is_new) entry->second = AddTrack(key, v1::TrackRole_Name(role), role);
+  return entry->second;
+}
+
+std::optional<TrackId> Threads::Exported(const Json& event) const {
+  const auto found = threads_.find(KeyOf(event));
+  return found != threads_.end() && found->second.exported ? found->second.track : std::nullopt;
+}
+
+void Threads::MarkLoss(std::string_view reason) {
+  for (const TrackId track : tracks_) import_.trace().MarkLoss(track, reason);
+}
+
+void Threads::SetPath(TrackId track, const std::string& process, const std::string& label) {
+  auto& path = *import_.trace().track(track).mutable_path();
+  path.Clear();
+  if (follows_other_traces_) path.Add(std::string(BaseName(path_)));
+  const std::string& name = processes_[process].name;
+  path.Add(name.empty() ? std::string(Trim("Process " + process)) : std::string(name));
+  path.Add(std::string(label));
+}
+
+void Threads::Finish() {
+  for (const auto& [key, thread] : threads_) {
+    if (!thread.track || thread.exported) continue;
+    SetPath(*thread.track, key.first,
+            thread.name.empty() ? std::string(Trim("Thread " + key.second)) : thread.name);
+  }
+  for (const auto& [key, track] : labelled_) SetPath(track, key.first.first, key.first.second);
+}
+
+}  // namespace fabscope::chrome

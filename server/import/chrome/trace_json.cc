@@ -1,0 +1,217 @@
+// Chrome trace JSON, as Perfetto, many profilers and Fabscope's own export write it.
+#include <cmath>
+
+#include <absl/hash/hash.h>
+#include <re2/re2.h>
+
+#include "base/status.h"
+#include "server/import/chrome/event_splitter.h"
+#include "server/import/chrome/formats.h"
+#include "server/import/chrome/open_spans.h"
+#include "server/import/chrome/threads.h"
+#include "server/import/row.h"
+#include "server/model/clock.h"
+
+namespace fabscope::chrome {
+namespace {
+
+std::optional<Identity> RecogniseTraceJson(const FileHead& head) {
+  static const RE2 kArray(R"((?s)\A\s*\[\s*\{.*"ph"\s*:\s*".")", RE2::Latin1);
+  // Some writers put much before the events, and then their other members give them away.
+  static const RE2 kObject(
+      R"((?s)\A\s*\{.*"(traceEvents|displayTimeUnit|systemTraceEvents|stackFrames|deviceProperties)\"\s*:)",
+      RE2::Latin1);
+  const re2::StringPiece start(head.bytes.data(), std::min<size_t>(head.bytes.size(), 256 << 10));
+  if (!RE2::PartialMatch(start, kArray) && !RE2::PartialMatch(start, kObject)) return std::nullopt;
+  return Identity{.stage = ReadStage::kForeign,
+                  .origin = Contains(head.bytes.substr(0, 200), R"("fabscope_run")")
+                                ? Origin::kExport
+                                : Origin::kOtherTool};
+}
+
+class TraceJsonReader {
+ public:
+  TraceJsonReader(Import& import, size_t file)
+      : import_(import),
+        trace_(import.trace()),
+        path_(import.file(file).path),
+        events_(import.Bytes(file), path_, import.limits()),
+        threads_(import, path_),
+        open_(import, path_) {}
+
+  absl::Status Read() {
+    for (std::string_view text; trace_.status().ok() && events_.Next(text);) {
+      text_ = text;
+      if (const absl::StatusOr<Json> event = Json::Parse(parser_, text); event.ok()) {
+        RETURN_IF_ERROR(ReadEvent(*event));
+      } else {
+        Drop("is not valid JSON");
+      }
+      if (open_.backlog() > import_.limits().open_spans)
+        return import_.RefuseOpenSpans(events_.place());
+    }
+    RETURN_IF_ERROR(events_.status());
+    if (!events_.found_events()) {
+      return Fail(v1::ERROR_REASON_UNREADABLE_FILE, "it has no list of events named `traceEvents`");
+    }
+    open_.Finish();
+    if (events_.ended_inside_event()) {
+      import_.MarkCutOff(events_.place(), "in the middle of an event");
+      threads_.MarkLoss("the trace file is cut off");
+    }
+    if (dropped_any_) threads_.MarkLoss("some events of the trace could not be read");
+    threads_.Finish();
+    return absl::OkStatus();
+  }
+
+ private:
+  absl::Status ReadEvent(const Json& event) {
+    const std::string_view phase = event["ph"].Text();
+    if (phase == "M") return threads_.Describe(event);
+    if (phase.size() != 1) {
+      // Some writers close the list with an empty object, to be rid of the last comma.
+      if (!event.Members().empty()) Drop("has no phase");
+    } else if (!Contains("XBEiIRCbenSF", phase)) {
+      import_.diagnostics().Count(kUnknownEvent, events_.place(),
+                                  "events of the phase '{}' were passed over", Excerpt(phase));
+    } else if (!event["ts"].Number()) {
+      Drop("has no time");
+    } else if (phase == "C") {
+      ReadSamples(event);
+    } else {
+      ReadSpan(phase.front(), event);
+    }
+    return absl::OkStatus();
+  }
+
+  void ReadSpan(char phase, const Json& event) {
+    const bool is_async = Contains("benSF", {&phase, 1});
+    const TrackId track = TrackOf(event, is_async);
+    const std::optional<int64_t> time = TimeOf(event, track);
+    if (!time) return;
+    Span span{.start = *time, .name = trace_.Name(event["name"].Word())};
+    ReadArguments(event, track, span);
+    const uint64_t scope = is_async ? AsyncScope(event) : track;
+    if (Contains("BbS", {&phase, 1}))
+      return open_.Begin(scope, {events_.place().line, track, span});
+    if (Contains("EeF", {&phase, 1})) return open_.End(scope, {events_.place().line, track, span});
+    if (phase == 'X') {
+      const double ticks = event["dur"].Number().value_or(-1) * TicksPerUnit(track);
+      if (ticks < 0 || ticks >= static_cast<double>(kMaxTime - std::abs(span.start)))
+        return Drop("has no usable duration");
+      span.duration = std::llround(ticks);
+    } else {
+      span.flags |= kInstant;
+    }
+    trace_.Add(track, span);
+  }
+
+  TrackId TrackOf(const Json& event, bool is_async) {
+    if (is_async) {
+      const std::string_view category = event["cat"].Text();
+      return threads_.OfProcess(event,
+                                category.empty() ? "Async" : fmt::format("Async {}", category),
+                                v1::TRACK_ROLE_USER);
+    }
+    const std::string_view scope = event["s"].Text();
+    if (scope == "p" || scope == "g")
+      return threads_.OfProcess(event, "Markers", v1::TRACK_ROLE_USER);
+    return threads_.OfThread(event);
+  }
+
+  // An id holds across processes unless it is marked as local.
+  static uint64_t AsyncScope(const Json& event) {
+    const std::string local = event["id2"]["local"].Word();
+    return absl::HashOf(event["cat"].Word(), event["scope"].Word(),
+                        event["id"].Word() + event["id2"]["global"].Word(), local,
+                        local.empty() ? "" : event["pid"].Word());
+  }
+
+  // Other writers' arguments may differ with every event, so only the category is kept of theirs.
+  void ReadArguments(const Json& event, TrackId track, Span& span) {
+    if (!threads_.Exported(event) || trace_.track(track).role() == v1::TRACK_ROLE_COUNTER) {
+      span.detail = trace_.Name(event["cat"].Text());
+      return;
+    }
+    const Json arguments = event["args"];
+    span.detail = trace_.Name(arguments["detail"].Text());
+    span.address = ParseAddress(arguments["address"].Text()).value_or(0);
+    if (const std::optional<int64_t> bytes = ParseInt(arguments["bytes"].Word()); bytes >= 0) {
+      span.amount = *bytes;
+      span.flags |= kHasBytes;
+    }
+    if (arguments["loads_design"].IsTrue()) span.flags |= kLoadsDesign;
+  }
+
+  void ReadSamples(const Json& event) {
+    std::optional<TrackId> exported = threads_.Exported(event);
+    if (exported && trace_.track(*exported).role() != v1::TRACK_ROLE_COUNTER) exported.reset();
+    for (const auto& [series, sample] : event["args"].Members()) {
+      const std::optional<double> value = sample.Number();
+      if (!value) return Drop("has a sample that is no number");
+      const std::string_view name = series == "value" ? "" : series;
+      const TrackId track =
+          exported ? *exported
+                   : threads_.OfProcess(event, CounterLabel(event, name), v1::TRACK_ROLE_COUNTER);
+      if (const std::optional<int64_t> time = TimeOf(event, track)) {
+        trace_.Add(track, Span::Sample(*time, trace_.Name(name), *value));
+      }
+    }
+  }
+
+  static std::string CounterLabel(const Json& event, std::string_view series) {
+    std::string label = event["name"].Word();
+    if (const std::string id = event["id"].Word(); !id.empty()) label += fmt::format("[{}]", id);
+    return series.empty() ? label : fmt::format("{} {}", label, series);
+  }
+
+  double TicksPerUnit(TrackId track) {
+    return UnitOf(import_.profile().clocks(trace_.track(track).clock())) == v1::TIME_UNIT_CYCLES
+               ? 1
+               : 1000;
+  }
+
+  std::optional<int64_t> TimeOf(const Json& event, TrackId track) {
+    // Thirty days. A later time is a date, which in nanoseconds would not fit.
+    constexpr double kLatestPlainTime = 30 * 86'400e6;
+    double time = event["ts"].Number().value_or(0);
+    if (time > kLatestPlainTime && !origin_) {
+      origin_ = std::floor(time / 1e6) * 1e6;
+      import_.diagnostics().Count(kRebasedTimes, events_.place(),
+                                  "times are counted from ts={:.0f}", *origin_);
+    }
+    if (time > kLatestPlainTime) time -= *origin_;
+    time *= TicksPerUnit(track);
+    if (std::abs(time) < static_cast<double>(kMaxTime)) return std::llround(time);
+    Drop("lies months from the others");
+    return std::nullopt;
+  }
+
+  void Drop(std::string_view cause) {
+    dropped_any_ = true;
+    import_.diagnostics().Count(kBadRow, events_.place(), "an event {} and was dropped: {}", cause,
+                                Excerpt(text_));
+  }
+
+  Import& import_;
+  TraceBuilder& trace_;
+  std::string_view path_;
+  EventSplitter events_;
+  simdjson::dom::parser parser_;
+  Threads threads_;
+  OpenSpans open_;
+  // Of the present event.
+  std::string_view text_;
+  std::optional<double> origin_;
+  bool dropped_any_ = false;
+};
+
+absl::Status ReadTraceJson(Import& import, std::span<const size_t> files) {
+  return TraceJsonReader(import, files.front()).Read();
+}
+
+}  // namespace
+
+const Format kTraceJson{"chrome_trace", "Chrome trace", RecogniseTraceJson, ReadTraceJson};
+
+}  // namespace fabscope::chrome
