@@ -6,6 +6,7 @@ fabscope_library(fabscope_import import import/chrome import/xrt
 target_compile_options(fabscope_import PRIVATE $<$<CONFIG:Release>:-O3>)
 fabscope_library(fabscope_analysis analysis analysis/summary analysis/timeline LINK fabscope_model)
 target_compile_options(fabscope_analysis PRIVATE $<$<CONFIG:Release>:-O3>)
+fabscope_library(fabscope_diff analysis/diff LINK fabscope_analysis re2::re2)
 
 # Each migration becomes one string literal of a list, in the order of their numbers.
 file(GLOB migrations CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/migrations/*.sql)
@@ -20,7 +21,7 @@ fabscope_library(fabscope_store store LINK fabscope_model PkgConfig::libpqxx Pkg
 target_include_directories(fabscope_store PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
 fabscope_library(fabscope_service service
-  LINK fabscope_import fabscope_analysis fabscope_store spdlog::spdlog)
+  LINK fabscope_import fabscope_diff fabscope_store spdlog::spdlog)
 fabscope_library(fabscope_api api
   LINK fabscope_service fabscope_services gRPC::grpc++_reflection Boost::headers)
 # These two are slow to compile and seldom change.

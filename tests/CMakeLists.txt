@@ -1,7 +1,7 @@
 find_package(GTest CONFIG REQUIRED)
 include(GoogleTest)
 
-fabscope_library(fabscope_test_support support LINK fabscope_import fabscope_analysis)
+fabscope_library(fabscope_test_support support LINK fabscope_import fabscope_diff)
 target_compile_definitions(fabscope_test_support
   PUBLIC FABSCOPE_SOURCE_DIR="${PROJECT_SOURCE_DIR}" FABSCOPE_BIN_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
 

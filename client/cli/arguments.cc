@@ -9,24 +9,6 @@
 #include "base/text.h"
 
 namespace fabscope::cli {
-namespace {
-
-void AddTimeOption(CLI::App& command, const std::string& name, const std::string& description,
-                   const std::function<void(int64_t)>& set) {
-  command
-      .add_option_function<std::string>(
-          name,
-          [=](const std::string& text) {
-            const std::optional<int64_t> time = ParseNanoseconds(text);
-            if (!time)
-              throw CLI::ValidationError(name, "write a time as 250ms, 1.5s, 40us or 900ns");
-            set(*time);
-          },
-          description)
-      ->type_name("TIME");
-}
-
-}  // namespace
 
 std::optional<std::string> FullRunName(std::string_view text) {
   if (text.starts_with("http://") || text.starts_with("https://")) {
@@ -38,17 +20,44 @@ std::optional<std::string> FullRunName(std::string_view text) {
   return std::nullopt;
 }
 
-std::optional<int64_t> ParseNanoseconds(std::string_view text) {
-  double unit = 1e6;
-  for (const auto& [suffix, nanoseconds] :
-       {std::pair("ns", 1.0), {"us", 1e3}, {"µs", 1e3}, {"ms", 1e6}, {"s", 1e9}}) {
+std::optional<Time> ParseTime(std::string_view text) {
+  Time time;
+  double ticks_per_unit = 1e6;
+  for (const auto& [suffix, ticks] :
+       {std::pair("cycles", 1.0), {"ns", 1.0}, {"us", 1e3}, {"µs", 1e3}, {"ms", 1e6}, {"s", 1e9}}) {
     if (!ConsumeSuffix(text, suffix)) continue;
-    unit = nanoseconds;
+    if (std::string_view(suffix) == "cycles") time.unit = v1::TIME_UNIT_CYCLES;
+    ticks_per_unit = ticks;
     break;
   }
   const std::optional<double> number = ParseDouble(text);
-  if (!number || std::abs(*number * unit) > 1e18) return std::nullopt;
-  return std::llround(*number * unit);
+  if (!number || std::abs(*number * ticks_per_unit) > 1e18) return std::nullopt;
+  time.ticks = std::llround(*number * ticks_per_unit);
+  return time;
+}
+
+CLI::Option* AddTimeOption(CLI::App& command, const std::string& name,
+                           const std::string& description,
+                           const std::function<void(const Time&)>& set) {
+  return command
+      .add_option_function<std::string>(
+          name,
+          [=](const std::string& text) {
+            const std::optional<Time> time = ParseTime(text);
+            if (!time)
+              throw CLI::ValidationError(name,
+                                         "write a time as 250ms, 1.5s, 40us, 900ns or 1200cycles");
+            set(*time);
+          },
+          description)
+      ->type_name("TIME");
+}
+
+void AddLimitOption(CLI::App& command, int& limit) {
+  command.add_option("--limit", limit, "List at most so many; 0 lists all")
+      ->type_name("N")
+      ->capture_default_str()
+      ->check(CLI::Range(0, INT_MAX - 1).description(""));
 }
 
 void AddRunArgument(CLI::App& command, const std::string& name, std::string& run) {
@@ -94,10 +103,20 @@ void AddSourceOption(CLI::App& command, const std::vector<std::string>& words,
 }
 
 void AddWindowOptions(CLI::App& command, v1::Window& window) {
+  const auto set_unit = [&window](v1::TimeUnit unit) {
+    if (window.unit() != v1::TIME_UNIT_UNSPECIFIED && window.unit() != unit)
+      throw CLI::ValidationError("give both ends of the window in cycles, or neither");
+    window.set_unit(unit);
+  };
   AddTimeOption(command, "--from", "Start of the window, such as 250ms or 1.5s",
-                [&window](int64_t time) { window.set_start(time); });
-  AddTimeOption(command, "--to", "End of the window",
-                [&window](int64_t time) { window.set_end(time); });
+                [&window, set_unit](const Time& time) {
+                  window.set_start(time.ticks);
+                  set_unit(time.unit);
+                });
+  AddTimeOption(command, "--to", "End of the window", [&window, set_unit](const Time& time) {
+    window.set_end(time.ticks);
+    set_unit(time.unit);
+  });
   command
       .add_option("--clock", *window.mutable_clock(),
                   "The window's clock, if not the host's; see `fabscope tracks`")

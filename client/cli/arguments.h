@@ -16,8 +16,21 @@ namespace fabscope::cli {
 // `projects/P/runs/R` for that, for `P/R` and for a run's link.
 std::optional<std::string> FullRunName(std::string_view text);
 
-// "1.5s", "200us" and so on. A bare number is in milliseconds.
-std::optional<int64_t> ParseNanoseconds(std::string_view text);
+struct Time {
+  int64_t ticks = 0;
+  v1::TimeUnit unit = v1::TIME_UNIT_NANOSECONDS;
+};
+
+// "1.5s", "200us", "900cycles" and so on. A bare number is in milliseconds.
+std::optional<Time> ParseTime(std::string_view text);
+
+CLI::Option* AddTimeOption(CLI::App& command, const std::string& name,
+                           const std::string& description,
+                           const std::function<void(const Time&)>& set);
+
+// For lists that can be as long as a trace.
+inline constexpr int kDefaultLimit = 100;
+void AddLimitOption(CLI::App& command, int& limit);
 
 void AddRunArgument(CLI::App& command, const std::string& name, std::string& run);
 

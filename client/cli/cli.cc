@@ -39,7 +39,8 @@ int Main(int argc, char** argv) {
   AddSessionOptions(app, options);
   Commands commands(app);
   for (const auto add : {AddUploadCommands, AddListCommands, AddShowCommand, AddSummaryCommand,
-                         AddTracksCommand, AddDownloadCommand, AddUpkeepCommands}) {
+                         AddTracksCommand, AddTimelineCommand, AddSpanCommands, AddExportCommand,
+                         AddDiffCommands, AddDownloadCommand, AddUpkeepCommands}) {
     add(commands);
   }
   try {

@@ -48,7 +48,7 @@ class Connection {
   absl::StatusOr<Response> CallForAllPages(
       grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&, Response*),
       Request request,
-      const std::type_identity_t<std::function<bool(const Response&)>>& is_enough = nullptr) {
+      const std::type_identity_t<std::function<bool(Response&)>>& is_enough = nullptr) {
     if (request.page_size() == 0) request.set_page_size(1000);
     Response all;
     do {
@@ -64,11 +64,12 @@ class Connection {
   template <typename Stub, typename Request>
   absl::Status Stream(std::unique_ptr<grpc::ClientReader<v1::FileChunk>> (Stub::*method)(
                           grpc::ClientContext*, const Request&),
-                      const Request& request, const std::function<void(const std::string&)>& take) {
+                      const Request& request,
+                      const std::function<void(const v1::FileChunk&)>& take) {
     Stub stub(channel());
     return AttemptOnce([&](grpc::ClientContext& context) {
       const auto reader = (stub.*method)(&context, request);
-      for (v1::FileChunk chunk; reader->Read(&chunk);) take(chunk.data());
+      for (v1::FileChunk chunk; reader->Read(&chunk);) take(chunk);
       return reader->Finish();
     });
   }

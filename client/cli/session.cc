@@ -30,20 +30,21 @@ std::vector<std::string> CsvBlocks(const Report& report) {
   return blocks;
 }
 
-// Unlimited in a file or a pipe.
-size_t TerminalWidth() {
-  winsize size{};
-  return ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col >= 40 ? size.ws_col : SIZE_MAX;
-}
-
 std::vector<std::string> TextBlocks(const Report& report, bool markdown) {
   std::vector<std::string> blocks;
   for (const std::string& line : report.lines) {
-    if (markdown || blocks.empty()) blocks.emplace_back();
-    blocks.back() += (markdown ? MarkdownText(line) : Printable(line)) + "\n";
+    if (markdown ? !line.empty() : blocks.empty()) blocks.emplace_back();
+    if (!markdown || !line.empty())
+      blocks.back() += (markdown ? MarkdownText(line) : Printable(line)) + "\n";
   }
-  for (const v1::Table& table : report.tables)
-    blocks.push_back(markdown ? RenderMarkdown(table) : RenderForTerminal(table, TerminalWidth()));
+  if (!report.picture.empty()) blocks.emplace_back();
+  // Indented, a block of code cannot be ended by anything in it.
+  for (const std::string& line : report.picture)
+    blocks.back() += (markdown ? "    " : "") + line + "\n";
+  for (const v1::Table& table : report.tables) {
+    blocks.push_back(markdown ? RenderMarkdown(table)
+                              : RenderForTerminal(table, TerminalWidth().value_or(SIZE_MAX)));
+  }
   return blocks;
 }
 
@@ -84,6 +85,12 @@ void Session::Print(const google::protobuf::Message& answer, const Report& repor
   fmt::print("{}", fmt::join(format_ == "csv" ? CsvBlocks(report)
                                               : TextBlocks(report, format_ == "markdown"),
                              "\n"));
+}
+
+std::optional<size_t> TerminalWidth() {
+  winsize size{};
+  if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) != 0 || size.ws_col < 40) return std::nullopt;
+  return size.ws_col;
 }
 
 void Tell(const std::string& message) {

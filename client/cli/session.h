@@ -1,6 +1,7 @@
 // What every command works with: the server, and the way to print its answer.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -23,7 +24,10 @@ void AddSessionOptions(CLI::App& app, SessionOptions& options);
 struct Report {
   void AddDiagnostics(const google::protobuf::RepeatedPtrField<v1::Diagnostic>& diagnostics);
 
+  // An empty one parts two paragraphs.
   std::vector<std::string> lines;
+  // Lines that keep their layout. Not for CSV.
+  std::vector<std::string> picture;
   std::vector<v1::Table> tables;
 };
 
@@ -45,5 +49,24 @@ class Session {
 
 // Writes lines to standard error.
 void Tell(const std::string& message);
+
+// Nothing in a file or a pipe.
+std::optional<size_t> TerminalWidth();
+
+// Fetches a list up to `limit` items, or whole if that is 0, and tells the user if there are more.
+// `items_of` gives a response's items.
+template <typename Stub, typename Request, typename Response, typename ItemsOf>
+absl::StatusOr<Response> CallUpToLimit(Session& session,
+                                       grpc::Status (Stub::*method)(grpc::ClientContext*,
+                                                                    const Request&, Response*),
+                                       Request request, int limit, const ItemsOf& items_of) {
+  const auto has_more = [&](Response& list) { return limit > 0 && items_of(list)->size() > limit; };
+  request.set_page_size(limit > 0 ? limit + 1 : INT32_MAX);
+  ASSIGN_OR_RETURN(Response list, session.server().CallForAllPages(method, request, has_more));
+  if (!has_more(list)) return list;
+  items_of(list)->DeleteSubrange(limit, items_of(list)->size() - limit);
+  Tell(fmt::format("note: there are more than these {}; --limit 0 lists all", limit));
+  return list;
+}
 
 }  // namespace fabscope::cli

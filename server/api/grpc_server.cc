@@ -4,10 +4,12 @@
 #include <grpcpp/ext/proto_server_reflection_plugin.h>
 #include <grpcpp/health_check_service_interface.h>
 
+#include "fabscope/v1/diff.grpc.pb.h"
 #include "fabscope/v1/run.grpc.pb.h"
 #include "fabscope/v1/summary.grpc.pb.h"
 #include "fabscope/v1/timeline.grpc.pb.h"
 #include "fabscope/v1/upload.grpc.pb.h"
+#include "server/service/diff_calls.h"
 #include "server/service/run_calls.h"
 #include "server/service/summary_calls.h"
 #include "server/service/timeline_calls.h"
@@ -73,6 +75,12 @@ struct TimelineMethods : GatedService<v1::TimelineService> {
   FABSCOPE_SERVE(ExportTrace, FileStream)
 };
 
+struct DiffMethods : GatedService<v1::DiffService> {
+  using GatedService::GatedService;
+  FABSCOPE_SERVE(CompareRuns, v1::Diff)
+  FABSCOPE_SERVE(ListSpanPairs, v1::ListSpanPairsResponse)
+};
+
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<GrpcServer>> GrpcServer::Start(const std::string& address,
@@ -83,6 +91,7 @@ absl::StatusOr<std::unique_ptr<GrpcServer>> GrpcServer::Start(const std::string&
   self->services_.push_back(std::make_unique<RunMethods>(self->gate_));
   self->services_.push_back(std::make_unique<SummaryMethods>(self->gate_));
   self->services_.push_back(std::make_unique<TimelineMethods>(self->gate_));
+  self->services_.push_back(std::make_unique<DiffMethods>(self->gate_));
 
   grpc::EnableDefaultHealthCheckService(true);
   // Reflection can describe the health service only if its descriptor is linked in.

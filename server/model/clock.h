@@ -20,9 +20,11 @@ inline bool ShareAxis(const v1::Clock& a, const v1::Clock& b) {
   return &a == &b || (IsOnHostAxis(a) && IsOnHostAxis(b));
 }
 
-inline v1::TimeUnit UnitOf(const v1::Clock& clock) {
-  return clock.kind() == v1::CLOCK_KIND_CYCLES ? v1::TIME_UNIT_CYCLES : v1::TIME_UNIT_NANOSECONDS;
+inline v1::TimeUnit UnitOf(v1::ClockKind kind) {
+  return kind == v1::CLOCK_KIND_CYCLES ? v1::TIME_UNIT_CYCLES : v1::TIME_UNIT_NANOSECONDS;
 }
+
+inline v1::TimeUnit UnitOf(const v1::Clock& clock) { return UnitOf(clock.kind()); }
 
 // A time as written, with the clock's correction applied. Never decreases with `time`.
 inline int64_t Corrected(const v1::Clock& clock, int64_t time) {

@@ -26,6 +26,9 @@ struct Limits {
   int64_t nesting = 64;
   // Spans that have begun and not yet ended, plus ends that wait for their start.
   int64_t open_spans = 1'000'000;
+  // Of each run in a diff, which holds about 16 bytes for every span and 80 for those of a few
+  // tracks.
+  int64_t diff_spans = 25'000'000;
   // Further imports wait for their turn.
   int64_t concurrent_imports = 4;
   int64_t labels_per_run = 100;

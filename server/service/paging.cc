@@ -1,6 +1,8 @@
 #include "server/service/paging.h"
 
 #include <absl/strings/escaping.h>
+#include <absl/strings/str_join.h>
+#include <google/protobuf/io/zero_copy_stream_impl_lite.h>
 
 #include "base/sha256.h"
 #include "base/status.h"
@@ -8,10 +10,20 @@
 
 namespace fabscope {
 
-absl::StatusOr<Page> Page::Read(int32_t size, const std::string& token, const std::string& scope) {
+absl::StatusOr<Page> Page::Read(int32_t size, const std::string& token,
+                                const google::protobuf::MessageLite& request,
+                                const std::vector<int64_t>& imports) {
   if (size < 0) return Fail(v1::ERROR_REASON_BAD_REQUEST, "page_size cannot be negative");
   Page page;
-  page.size_ = size == 0 ? 100 : std::min(size, 1000);
+  page.size_ = size == 0 ? 100 : size;
+  std::string scope = request.GetTypeName() + absl::StrJoin(imports, ",");
+  {
+    google::protobuf::io::StringOutputStream stream(&scope);
+    google::protobuf::io::CodedOutputStream coded(&stream);
+    // Otherwise the entries of a map come in any order.
+    coded.SetSerializationDeterministic(true);
+    request.SerializeToCodedStream(&coded);
+  }
   page.scope_ = Sha256::HexOf(scope).substr(0, 12);
   std::string bytes;
   if (token.empty() ||

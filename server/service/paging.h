@@ -12,15 +12,16 @@ namespace fabscope {
 
 class Page {
  public:
-  // `request` has `page_size` and `page_token`. A token is valid for one `import_id` only.
+  // `request` has `page_size` and `page_token`. A token is valid only while the same imports are
+  // read.
   template <typename Request>
-  static absl::StatusOr<Page> Of(Request request, int64_t import_id = 0) {
-    const int32_t size = request.page_size();
+  static absl::StatusOr<Page> Of(Request request, const std::vector<int64_t>& imports = {},
+                                 int32_t max_size = 1000) {
+    const int32_t size = std::min(request.page_size(), max_size);
     const std::string token = request.page_token();
     request.clear_page_size();
     request.clear_page_token();
-    return Read(size, token,
-                request.GetTypeName() + request.SerializeAsString() + std::to_string(import_id));
+    return Read(size, token, request, imports);
   }
 
   int32_t size() const { return size_; }
@@ -46,7 +47,8 @@ class Page {
 
  private:
   static absl::StatusOr<Page> Read(int32_t size, const std::string& token,
-                                   const std::string& scope);
+                                   const google::protobuf::MessageLite& request,
+                                   const std::vector<int64_t>& imports);
 
   int32_t size_ = 0;
   std::string scope_;

@@ -110,6 +110,12 @@ absl::Status CheckRequest(const v1::CreateUploadRequest& request, const Limits& 
   return absl::OkStatus();
 }
 
+absl::Status CheckComparison(const v1::Comparison& comparison, const Limits& limits) {
+  RETURN_IF_ERROR(CheckCount("renames", comparison.renames_size(), limits.filter_terms));
+  RETURN_IF_ERROR(CheckText("the anchor", comparison.anchor().name(), limits));
+  return CheckSpanFilter(comparison.filter(), limits);
+}
+
 absl::Status CheckSpanFilter(const v1::SpanFilter& filter, const Limits& limits) {
   RETURN_IF_ERROR(
       CheckCount("patterns", filter.tracks_size() + filter.names_size(), limits.filter_terms));

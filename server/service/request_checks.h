@@ -3,7 +3,7 @@
 
 #include <absl/status/status.h>
 
-#include "fabscope/v1/trace.pb.h"
+#include "fabscope/v1/diff.pb.h"
 #include "fabscope/v1/upload.pb.h"
 #include "server/model/limits.h"
 
@@ -11,6 +11,7 @@ namespace fabscope {
 
 absl::Status CheckRequest(const v1::PlanUploadRequest& request, const Limits& limits);
 absl::Status CheckRequest(const v1::CreateUploadRequest& request, const Limits& limits);
+absl::Status CheckComparison(const v1::Comparison& comparison, const Limits& limits);
 absl::Status CheckSpanFilter(const v1::SpanFilter& filter, const Limits& limits);
 
 }  // namespace fabscope

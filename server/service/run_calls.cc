@@ -56,7 +56,7 @@ absl::StatusOr<v1::ListMetricsResponse> ListMetrics(const Call& call,
   if (!v1::Source_IsValid(request.source()))
     return Fail(v1::ERROR_REASON_BAD_REQUEST, "there is no such source");
   ASSIGN_OR_RETURN(const StoredRun stored, LookUpRun(call, request.run()));
-  ASSIGN_OR_RETURN(const Page page, Page::Of(request, stored.run.import_id()));
+  ASSIGN_OR_RETURN(const Page page, Page::Of(request, {stored.run.import_id()}));
   ASSIGN_OR_RETURN(
       std::vector<v1::Metric> metrics,
       SelectPoints(call.database(), stored.id, request.source(), page.offset(), page.size() + 1));

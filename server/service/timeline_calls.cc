@@ -83,7 +83,7 @@ absl::StatusOr<v1::SpanDetails> DetailsOfSpan(const TraceReader& trace, SpanId i
 absl::StatusOr<v1::ListTracksResponse> ListTracks(const Call& call,
                                                   const v1::ListTracksRequest& request) {
   ASSIGN_OR_RETURN(const OpenedRun run, OpenRun(call, request.run()));
-  ASSIGN_OR_RETURN(const Page page, Page::Of(request, run.import()));
+  ASSIGN_OR_RETURN(const Page page, Page::Of(request, {run.import()}));
   const std::vector<TrackId> order = TracksInTreeOrder(run.profile);
   const int64_t end = std::min<int64_t>(page.offset() + page.size(), std::ssize(order));
   v1::ListTracksResponse response;
@@ -97,7 +97,7 @@ absl::StatusOr<v1::ListTracksResponse> ListTracks(const Call& call,
 absl::StatusOr<v1::Timeline> GetTimeline(const Call& call, const v1::GetTimelineRequest& request) {
   RETURN_IF_ERROR(CheckSpanFilter(request.filter(), call.limits()));
   ASSIGN_OR_RETURN(const OpenedRun run, OpenRun(call, request.run()));
-  ASSIGN_OR_RETURN(const Page page, Page::Of(request, run.import()));
+  ASSIGN_OR_RETURN(const Page page, Page::Of(request, {run.import()}));
   Pyramid pyramid;
   RETURN_IF_ERROR(run.Blame(ReadPart(call.database(), run.import(), pyramid)));
   const RowRange rows{static_cast<size_t>(page.offset()), static_cast<size_t>(page.size())};
@@ -114,7 +114,7 @@ absl::StatusOr<v1::ListSpansResponse> ListSpans(const Call& call,
                                                 const v1::ListSpansRequest& request) {
   RETURN_IF_ERROR(CheckSpanFilter(request.filter(), call.limits()));
   ASSIGN_OR_RETURN(const OpenedRun run, OpenRun(call, request.run()));
-  ASSIGN_OR_RETURN(const Page page, Page::Of(request, run.import()));
+  ASSIGN_OR_RETURN(const Page page, Page::Of(request, {run.import()}));
   return run.Blame(SearchSpans(run.Trace(call), request, page));
 }
 

@@ -52,6 +52,10 @@ void AddListCommands(Commands& commands);
 void AddShowCommand(Commands& commands);
 void AddSummaryCommand(Commands& commands);
 void AddTracksCommand(Commands& commands);
+void AddTimelineCommand(Commands& commands);
+void AddSpanCommands(Commands& commands);
+void AddExportCommand(Commands& commands);
+void AddDiffCommands(Commands& commands);
 void AddDownloadCommand(Commands& commands);
 void AddUpkeepCommands(Commands& commands);
 

@@ -1,11 +1,9 @@
 #include <filesystem>
-#include <fstream>
-
-#include <absl/cleanup/cleanup.h>
 
 #include "base/paths.h"
 #include "base/sha256.h"
 #include "client/cli/commands/commands.h"
+#include "client/cli/new_file.h"
 #include "fabscope/v1/run.grpc.pb.h"
 
 namespace fabscope::cli {
@@ -33,33 +31,26 @@ absl::Status CheckTarget(const fs::path& folder, const std::string& path, bool f
               (folder / path).string());
 }
 
-// The file gets its name only once it is whole.
 absl::Status SaveFile(Connection& server, const v1::Run& run, const v1::RunFile& file,
                       const fs::path& target) {
   fs::create_directories(target.parent_path());
-  const fs::path partial = target.parent_path() / fmt::format(".fabscope-{}.part", getpid());
-  fs::remove(partial);
-  const absl::Cleanup remove_partial = [&] { std::remove(partial.c_str()); };
-  std::ofstream output(partial, std::ios::binary);
+  // A link to a device would be written through.
+  if (fs::is_symlink(target)) fs::remove(target);
+  NewFile output(target);
   Sha256 digest;
   v1::DownloadFileRequest request;
   request.set_run(run.name());
   request.set_path(file.path());
   RETURN_IF_ERROR(
-      server.Stream(&v1::RunService::Stub::DownloadFile, request, [&](const std::string& data) {
-        output << data;
-        digest.Add(data);
+      server.Stream(&v1::RunService::Stub::DownloadFile, request, [&](const v1::FileChunk& chunk) {
+        output.Append(chunk.data());
+        digest.Add(chunk.data());
       }));
-  output.close();
-  if (!output)
-    return Fail(v1::ERROR_REASON_INTERNAL, "cannot write {}: {}", target.string(),
-                std::strerror(errno));
   if (digest.Hex() != file.sha256()) {
     return Fail(v1::ERROR_REASON_DAMAGED_DATA,
                 "{} does not have the digest that it was uploaded with", file.path());
   }
-  fs::rename(partial, target);
-  return absl::OkStatus();
+  return output.Finish();
 }
 
 absl::Status Download(Session& session, const DownloadFlags& flags) {

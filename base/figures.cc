@@ -1,0 +1,30 @@
+#include "base/figures.h"
+
+#include <cmath>
+
+#include <fmt/core.h>
+
+namespace fabscope {
+
+std::string Grouped(int64_t number) {
+  std::string digits = std::to_string(number);
+  const ptrdiff_t first_digit = number < 0 ? 1 : 0;
+  for (ptrdiff_t at = std::ssize(digits) - 3; at > first_digit; at -= 3) digits.insert(at, ",");
+  return digits;
+}
+
+std::string Rounded(double number) {
+  const bool shows_whole = std::abs(number) >= 99.95 || number == std::floor(number);
+  return shows_whole && std::abs(number) < 1e18 ? Grouped(std::llround(number))
+                                                : fmt::format("{:#.3g}", number);
+}
+
+std::string DurationText(double ticks, v1::TimeUnit unit) {
+  if (unit == v1::TIME_UNIT_CYCLES) return Rounded(ticks) + " cycles";
+  for (const auto& [symbol, nanoseconds] : {std::pair(" s", 1e9), {" ms", 1e6}, {" us", 1e3}}) {
+    if (std::abs(ticks) >= nanoseconds) return Rounded(ticks / nanoseconds) + symbol;
+  }
+  return Rounded(ticks) + " ns";
+}
+
+}  // namespace fabscope

@@ -1,0 +1,20 @@
+// Numbers as they read in a sentence.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "fabscope/v1/trace.pb.h"
+
+namespace fabscope {
+
+// "12,345".
+std::string Grouped(int64_t number);
+
+// With three significant digits, or all of the whole ones: "0.0281", "3.01", "40,500".
+std::string Rounded(double number);
+
+// "28.1 us", "3.01 ms", "17.5 s" or "1,200 cycles".
+std::string DurationText(double ticks, v1::TimeUnit unit = v1::TIME_UNIT_NANOSECONDS);
+
+}  // namespace fabscope

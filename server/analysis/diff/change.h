@@ -1,0 +1,72 @@
+// A figure of both runs, and the rules that tell a change from noise. docs/diff.md gives the
+// reasons.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+
+#include "server/analysis/diff/sides.h"
+
+namespace fabscope::diff {
+
+// By how much two figures must differ: with other evidence, for a mean or a whole run's figure, and
+// for a few spans alone.
+inline constexpr double kSupportedRatio = 1.05;
+inline constexpr double kOverallRatio = 1.10;
+inline constexpr double kUnsupportedRatio = 1.25;
+
+// A few spans that the host timed differ by this much for no reason.
+inline constexpr double kHostJitterNs = 50'000;
+
+struct Change {
+  // Changed if they differ at all.
+  static Change OfCount(Both<double> values) {
+    return {values, values[kBase] != values[kCandidate]};
+  }
+  static Change OfFigure(Both<double> values, double ratio, double least_difference = 0) {
+    Change change{values};
+    change.changed = change.Exceeds(ratio, least_difference);
+    return change;
+  }
+
+  double difference() const { return values[kCandidate] - values[kBase]; }
+  bool is_known() const { return !std::isnan(difference()); }
+
+  // Whether the greater is more than `ratio` times the lesser.
+  bool Exceeds(double ratio, double least_difference = 0) const {
+    const double lesser = std::min(std::abs(values[kBase]), std::abs(values[kCandidate]));
+    return std::abs(difference()) > std::max((ratio - 1) * lesser, least_difference);
+  }
+
+  // NaN where a run has none.
+  Both<double> values = {NAN, NAN};
+  bool changed = false;
+};
+
+// How often the candidate's span of a pair has the greater value, and the lesser: a sign test.
+struct Votes {
+  void Add(int64_t base, int64_t candidate) {
+    ++pairs;
+    greater += static_cast<int64_t>(candidate > base);
+    lesser += static_cast<int64_t>(candidate < base);
+  }
+
+  void Add(const Votes& other) {
+    pairs += other.pairs;
+    greater += other.greater;
+    lesser += other.lesser;
+  }
+
+  // Whether they lean the way of `difference` by three standard deviations.
+  bool Support(double difference) const {
+    const auto lead = static_cast<double>(difference > 0 ? greater - lesser : lesser - greater);
+    return lead > 3 * std::sqrt(static_cast<double>(greater + lesser));
+  }
+
+  int64_t pairs = 0;
+  int64_t greater = 0;
+  int64_t lesser = 0;
+};
+
+}  // namespace fabscope::diff

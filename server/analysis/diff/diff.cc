@@ -1,0 +1,207 @@
+#include "server/analysis/diff/diff.h"
+
+#include "base/figures.h"
+#include "base/parallel.h"
+#include "base/status.h"
+#include "server/analysis/diff/diff_tables.h"
+#include "server/analysis/diff/findings.h"
+#include "server/analysis/diff/summary_changes.h"
+#include "server/analysis/diff/time_map.h"
+#include "server/analysis/diff/warnings.h"
+#include "server/analysis/summary/trace_tables.h"
+
+namespace fabscope::diff {
+namespace {
+
+constexpr int32_t kDefaultDiffRows = 100;
+constexpr int32_t kMaxDiffRows = 1000;
+constexpr int kMaxTrackMatches = 1000;
+// Over all groups.
+constexpr size_t kSampledMatches = 20'000;
+
+// What is kept of one group's alignment.
+struct GroupOutcome {
+  v1::TrackMatch match;
+  Moments moments;
+  Both<Extent> extents;
+  // The first that only this side has.
+  Both<std::optional<v1::SpanPair>> first_lone;
+};
+
+GroupOutcome OutcomeOfGroup(const DiffPlan& plan, size_t index, const Alignment& alignment) {
+  const TrackGroup& group = plan.groups[index];
+  GroupOutcome outcome;
+  v1::TrackMatch& match = outcome.match;
+  match.set_label(group.label);
+  match.mutable_base_tracks()->Add(group.tracks[kBase].begin(), group.tracks[kBase].end());
+  match.mutable_candidate_tracks()->Add(group.tracks[kCandidate].begin(),
+                                        group.tracks[kCandidate].end());
+  match.set_matched_spans(std::ssize(alignment.matches));
+  match.set_removed_spans(std::ssize(alignment.lanes[kBase]) - match.matched_spans());
+  match.set_added_spans(std::ssize(alignment.lanes[kCandidate]) - match.matched_spans());
+  match.set_assumed(group.is_on_both_sides() && plan.vocabulary.IsAssumed(group.kernel));
+  match.set_approximate(!alignment.minimal);
+  for (const Side side : kSides)
+    match.set_unplaced_spans(match.unplaced_spans() +
+                             std::ranges::count(alignment.unplaced[side], true));
+  // A counter is sampled by the clock, whatever the program does.
+  if (group.axis != plan.axis || group.role == v1::TRACK_ROLE_COUNTER) return outcome;
+
+  outcome.moments = SampleMoments(alignment, kSampledMatches / plan.groups.size());
+  for (const Side side : kSides) {
+    const Lane& lane = alignment.lanes[side];
+    if (lane.empty()) continue;
+    outcome.extents[side] = {lane.front().start,
+                             std::ranges::max_element(lane, {}, &LaneSpan::end)->end()};
+    int32_t lone = 0;
+    while (lone < match.matched_spans() && PositionOn(side, alignment.matches[lone]) == lone)
+      ++lone;
+    if (lone == std::ssize(lane)) continue;
+    outcome.first_lone[side] = plan.DescribeStep(
+        index, alignment,
+        side == kBase ? Match{lone, Alignment::kAbsent} : Match{Alignment::kAbsent, lone});
+  }
+  return outcome;
+}
+
+// Kernels lead: their executions if all are traced, as an enqueue may start long before its work.
+Moments MapOfOutcomes(const DiffPlan& plan, const std::vector<GroupOutcome>& outcomes) {
+  std::map<v1::TrackRole, int64_t> matched;
+  for (size_t i = 0; i < outcomes.size(); ++i) {
+    if (!outcomes[i].moments.empty())
+      matched[plan.groups[i].role] += outcomes[i].match.matched_spans();
+  }
+  const v1::TrackRole lead =
+      matched[v1::TRACK_ROLE_CU_EXECUTION] >= matched[v1::TRACK_ROLE_KERNEL_ENQUEUE]
+          ? v1::TRACK_ROLE_CU_EXECUTION
+          : v1::TRACK_ROLE_KERNEL_ENQUEUE;
+  Moments leading;
+  Moments others;
+  for (size_t i = 0; i < outcomes.size(); ++i) {
+    std::ranges::copy(outcomes[i].moments,
+                      std::back_inserter(plan.groups[i].role == lead ? leading : others));
+  }
+  return BuildTimeMap(std::move(leading), std::move(others));
+}
+
+std::string DescribeDivergence(const DiffPlan& plan, const v1::Divergence& divergence) {
+  const v1::SpanPair& pair = divergence.pair();
+  const auto time = [&](int64_t ticks) {
+    return DurationText(static_cast<double>(ticks), plan.unit());
+  };
+  const std::string what =
+      pair.kind() == v1::PAIR_KIND_MATCHED
+          ? fmt::format("{} takes {} instead of {}", pair.candidate().name(),
+                        time(pair.candidate().duration()), time(pair.base().duration()))
+          : fmt::format("only the {} has {}", NameOf(pair.has_base() ? kBase : kCandidate),
+                        (pair.has_base() ? pair.base() : pair.candidate()).name());
+  return fmt::format("The runs first diverge {} into the base: {}, on {}.", time(divergence.time()),
+                     what, plan.groups[pair.match()].label);
+}
+
+void AddDivergence(const Evidence& evidence, const std::vector<GroupOutcome>& outcomes,
+                   const Moments& map, v1::Diff& diff) {
+  const DiffPlan& plan = evidence.plan;
+  const auto consider = [&](const std::optional<v1::SpanPair>& pair) {
+    if (!pair) return;
+    const int64_t time = pair->has_base() ? pair->base().start()
+                                          : BaseTimeOf(map, plan.offset, pair->candidate().start());
+    if (diff.has_divergence() && diff.divergence().time() <= time) return;
+    *diff.mutable_divergence()->mutable_pair() = *pair;
+    diff.mutable_divergence()->set_time(time);
+  };
+  for (const GroupOutcome& outcome : outcomes) std::ranges::for_each(outcome.first_lone, consider);
+  const bool has_edit = diff.has_divergence();
+  for (const NameChange& name : evidence.names) {
+    if (!has_edit && name.group->axis == plan.axis) consider(name.first_changed_pair);
+  }
+  if (diff.has_divergence())
+    diff.mutable_divergence()->set_text(DescribeDivergence(plan, diff.divergence()));
+}
+
+// The whole run's tables, unless a window asks for others.
+absl::Status RecomputeForWindow(const DiffPlan& plan, Both<Tables>& traced) {
+  if (plan.axis != v1::CLOCK_KIND_HOST) traced = {};
+  if (plan.axis != v1::CLOCK_KIND_HOST || !plan.selections[kBase].has_window())
+    return absl::OkStatus();
+  return ForEachInParallel(kSides.size(), [&](size_t side) -> absl::Status {
+    ASSIGN_OR_RETURN(Selection window, Selection::OnOneAxis(plan.traces[side]->profile(), {}, {}));
+    window.start = plan.selections[side].start;
+    window.end = plan.selections[side].end;
+    ASSIGN_OR_RETURN(traced[side], ComputeTraceTables(*plan.traces[side], window));
+    return absl::OkStatus();
+  });
+}
+
+absl::Status CompareTraces(Both<Tables>& traced, Evidence& evidence, v1::Diff& diff) {
+  const DiffPlan& plan = evidence.plan;
+  NameTally tally(plan);
+  std::vector<GroupOutcome> outcomes(plan.groups.size());
+  RETURN_IF_ERROR(ForEachInParallel(outcomes.size(), [&](size_t i) -> absl::Status {
+    ASSIGN_OR_RETURN(const Alignment alignment, plan.Align(plan.groups[i]));
+    outcomes[i] = OutcomeOfGroup(plan, i, alignment);
+    tally.Add(i, alignment);
+    return absl::OkStatus();
+  }));
+  evidence.names = std::move(tally).Finish();
+
+  Both<Extent> extents;
+  for (const auto& [match, moments, own_extents, first_lone] : outcomes) {
+    diff.set_matched_spans(diff.matched_spans() + match.matched_spans());
+    diff.set_added_spans(diff.added_spans() + match.added_spans());
+    diff.set_removed_spans(diff.removed_spans() + match.removed_spans());
+    *diff.add_track_matches() = match;
+    for (const Side side : kSides) {
+      extents[side] = {std::min(extents[side].start, own_extents[side].start),
+                       std::max(extents[side].end, own_extents[side].end)};
+    }
+  }
+  if (plan.unit() == v1::TIME_UNIT_CYCLES) {
+    diff.set_offset_cycles(plan.offset);
+  } else {
+    diff.set_offset_ns(plan.offset);
+  }
+  diff.set_offset_basis(plan.offset_basis);
+  const Moments map = MapOfOutcomes(plan, outcomes);
+  for (const Moment& moment : map) {
+    v1::TimePoint& point = *diff.add_time_map();
+    point.set_base(moment.base);
+    point.set_candidate(moment.candidate);
+  }
+  AddDivergence(evidence, outcomes, map, diff);
+  RETURN_IF_ERROR(RecomputeForWindow(plan, traced));
+  ComparePhases(traced, extents, evidence);
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::StatusOr<v1::Diff> Compare(const DiffPlan& plan, Both<RunFigures> figures,
+                                 const v1::CompareRunsRequest& request) {
+  if (request.top_count() < 0 || request.top_count() > kMaxDiffRows) {
+    return Fail(v1::ERROR_REASON_BAD_REQUEST, "the top count must be from 0 to {}", kMaxDiffRows);
+  }
+  const v1::SpanFilter& filter = request.comparison().filter();
+  Evidence evidence{.plan = plan, .is_filtered = filter.ByteSizeLong() > 0};
+  evidence.is_partial = evidence.is_filtered || plan.selections[kBase].has_window();
+  v1::Diff diff;
+  Both<Tables> traced = {std::move(figures[kBase].traced), std::move(figures[kCandidate].traced)};
+  if (plan.has_traces) RETURN_IF_ERROR(CompareTraces(traced, evidence, diff));
+  if (!plan.has_traces || !evidence.is_partial) {
+    evidence.metrics = CompareMetrics(
+        plan, {std::move(figures[kBase].metrics), std::move(figures[kCandidate].metrics)},
+        filter.names());
+  }
+  diff.mutable_renamed_kernels()->Add(plan.vocabulary.renamed_kernels().begin(),
+                                      plan.vocabulary.renamed_kernels().end());
+  *diff.mutable_tables() = MakeDiffTables(
+      evidence, traced, request.top_count() > 0 ? request.top_count() : kDefaultDiffRows);
+  AddWarnings(plan, diff);
+  AddFindings(evidence, diff);
+  diff.set_omitted_track_matches(std::max(diff.track_matches_size() - kMaxTrackMatches, 0));
+  diff.mutable_track_matches()->DeleteSubrange(
+      diff.track_matches_size() - diff.omitted_track_matches(), diff.omitted_track_matches());
+  return diff;
+}
+
+}  // namespace fabscope::diff

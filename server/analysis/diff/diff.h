@@ -1,0 +1,36 @@
+// Compares two runs.
+#pragma once
+
+#include "base/table.h"
+#include "fabscope/v1/metric.pb.h"
+#include "server/analysis/diff/plan.h"
+
+namespace fabscope::diff {
+
+// What was worked out for a whole run at its import.
+struct RunFigures {
+  Tables traced;
+  // Of every source.
+  std::vector<v1::Metric> metrics;
+};
+
+// The answer lacks the runs' names.
+absl::StatusOr<v1::Diff> Compare(const DiffPlan& plan, Both<RunFigures> figures,
+                                 const v1::CompareRunsRequest& request);
+
+// Where a list of pairs goes on: a track group, and how many of its steps to pass over.
+struct PairPosition {
+  int64_t group = 0;
+  int64_t step = 0;
+};
+
+struct PairPage {
+  // Without a page token.
+  v1::ListSpanPairsResponse response;
+  std::optional<PairPosition> next;
+};
+
+absl::StatusOr<PairPage> ListPairs(const DiffPlan& plan, const v1::ListSpanPairsRequest& request,
+                                   PairPosition from, int32_t limit);
+
+}  // namespace fabscope::diff

@@ -1,0 +1,54 @@
+// All that a diff has found out, from which its tables and sentences are made.
+#pragma once
+
+#include "base/table.h"
+#include "fabscope/v1/metric.pb.h"
+#include "server/analysis/diff/name_changes.h"
+
+namespace fabscope::diff {
+
+// A part of the wall time, in nanoseconds or cycles.
+struct PhaseChange {
+  std::string name;
+  Change time;
+};
+
+struct MetricChange {
+  std::string name;
+  std::string subject;
+  v1::Source source = v1::SOURCE_UNSPECIFIED;
+  Change value;
+  std::string caveat;
+};
+
+struct TransferChange {
+  std::string direction;
+  Change count;
+  Change megabytes;
+  // Over the active window.
+  Change per_second;
+  Change megabytes_per_second;
+};
+
+struct Evidence {
+  // Of the wall time or the active window. Unknown if there is no such phase.
+  Change Phase(std::string_view name) const {
+    for (const auto* phases : {&wall_time, &active_window}) {
+      const auto found = std::ranges::find(*phases, name, &PhaseChange::name);
+      if (found != phases->end()) return found->time;
+    }
+    return {};
+  }
+
+  const DiffPlan& plan;
+  // A window or a filter leaves out some of the runs, so the vendor's figures do not apply.
+  bool is_partial = false;
+  bool is_filtered = false;
+  std::vector<NameChange> names;
+  std::vector<PhaseChange> wall_time;
+  std::vector<PhaseChange> active_window;
+  std::vector<TransferChange> transfers;
+  std::vector<MetricChange> metrics;
+};
+
+}  // namespace fabscope::diff

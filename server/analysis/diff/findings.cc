@@ -1,0 +1,237 @@
+#include "server/analysis/diff/findings.h"
+
+#include <fmt/format.h>
+
+#include "base/figures.h"
+#include "base/text.h"
+#include "server/analysis/diff/summary_changes.h"
+#include "server/analysis/diff/warnings.h"
+
+namespace fabscope::diff {
+namespace {
+
+constexpr size_t kMaxKernelFindings = 3;
+constexpr size_t kMaxNameFindings = 2;
+
+const PhaseChange& GreatestOf(const std::vector<PhaseChange>& phases, double sign) {
+  return *std::ranges::max_element(
+      phases, {}, [&](const PhaseChange& phase) { return sign * phase.time.difference(); });
+}
+
+class FindingWriter {
+ public:
+  FindingWriter(const Evidence& evidence, v1::Diff& diff)
+      : evidence_(evidence), unit_(evidence.plan.unit()), diff_(diff) {}
+
+  void Write() {
+    const std::string incomparable = WhyIncomparable(evidence_.plan);
+    if (!incomparable.empty())
+      Add(MakeFinding("comparability", "", v1::EFFECT_NEUTRAL, incomparable));
+    const std::vector<WeighedFinding> kernels = JudgeKernels(evidence_);
+    AddKernels(kernels);
+    if (!evidence_.is_filtered) AddActiveWindow();
+    AddNames();
+    AddUserMetrics();
+    if (!evidence_.is_filtered) {
+      AddTransfers();
+      AddTimeOutside();
+    }
+    const auto queueing = std::ranges::find(
+        kernels, "queueing", [](const WeighedFinding& found) { return found.finding.topic(); });
+    if (queueing != kernels.end()) Add(queueing->finding);
+    AddVerdictIfQuiet();
+    for (v1::Finding& finding : *diff_.mutable_findings()) {
+      if (!incomparable.empty()) finding.set_effect(v1::EFFECT_NEUTRAL);
+    }
+  }
+
+ private:
+  void Add(v1::Finding finding) { *diff_.add_findings() = std::move(finding); }
+
+  void AddKernels(const std::vector<WeighedFinding>& kernels) {
+    std::vector<const v1::Finding*> changed;
+    std::vector<const v1::Finding*> unchanged;
+    for (const auto& [finding, weight] : kernels) {
+      if (finding.topic() != "queueing")
+        (finding.effect() == v1::EFFECT_UNCHANGED ? unchanged : changed).push_back(&finding);
+    }
+    for (size_t i = 0; i < std::min(changed.size(), kMaxKernelFindings); ++i) Add(*changed[i]);
+    if (changed.size() > kMaxKernelFindings) {
+      Add(MakeFinding(
+          "kernel", "", v1::EFFECT_NEUTRAL,
+          fmt::format("{} changed too.",
+                      Counted(std::ssize(changed) - int64_t{kMaxKernelFindings}, "other kernel"))));
+    }
+    if (unchanged.size() == 1) Add(*unchanged.front());
+    if (unchanged.size() > 1) {
+      Add(MakeFinding("kernel", "", v1::EFFECT_UNCHANGED,
+                      fmt::format("No change in the {}{} kernels.", changed.empty() ? "" : "other ",
+                                  unchanged.size())));
+    }
+  }
+
+  // The time in which the design works, or in which anything is traced.
+  Change WorkingTime() const {
+    return evidence_.Phase(evidence_.active_window.empty() ? kSpannedPhase : kActivePhase);
+  }
+
+  void AddActiveWindow() {
+    const Change time = WorkingTime();
+    if (!time.changed) return;
+    std::string text = fmt::format(
+        "The {} went {}",
+        evidence_.active_window.empty() ? "time from the first span to the last" : "active window",
+        FromTo(time, unit_));
+    Both<double> enqueues{};
+    for (const NameChange& name : evidence_.names) {
+      for (const Side side : kSides)
+        enqueues[side] += name.group->kind == kEnqueueKind ? name.count.values[side] : 0;
+    }
+    const bool same_work = !Change{enqueues}.Exceeds(kSupportedRatio);
+    if (!same_work && enqueues[kBase] > 0 && enqueues[kCandidate] > 0) {
+      text += fmt::format(", or {} for each enqueue",
+                          FromTo({{time.values[kBase] / enqueues[kBase],
+                                   time.values[kCandidate] / enqueues[kCandidate]}}));
+    }
+    if (!evidence_.active_window.empty()) {
+      const PhaseChange& part = GreatestOf(evidence_.active_window, time.difference());
+      text += fmt::format("; the largest part of the difference is in '{}' ({})", part.name,
+                          Difference(part.time));
+    }
+    Add(MakeFinding("active_window", "", same_work ? EffectOfTime(time) : v1::EFFECT_NEUTRAL,
+                    text + "."));
+  }
+
+  // Where there is an active window, host calls mostly wait for the device or lie outside it.
+  void AddNames() {
+    const Change time = WorkingTime();
+    const bool any_role = evidence_.active_window.empty() || evidence_.is_filtered;
+    size_t added = 0;
+    for (const NameChange& name : evidence_.names) {
+      const TrackGroup& group = *name.group;
+      if (group.role == v1::TRACK_ROLE_CU_EXECUTION || group.kind == kEnqueueKind ||
+          group.axis != evidence_.plan.axis)
+        continue;
+      const bool matters =
+          evidence_.is_filtered || std::abs(name.busy.difference()) >
+                                       0.02 * std::min(time.values[kBase], time.values[kCandidate]);
+      if (!matters || (!any_role && group.role != v1::TRACK_ROLE_USER) ||
+          (!name.total.changed && !name.median.changed))
+        continue;
+      const bool recounted = name.count.changed && !name.incomplete;
+      std::vector<std::string> clauses;
+      if (name.median.changed)
+        clauses.push_back(fmt::format("takes {} (median {})", HowMuchLonger(name.median),
+                                      FromTo(name.median, unit_)));
+      if (recounted) clauses.push_back("occurs " + HowMuchOftener(name.count));
+      if (clauses.empty() && name.incomplete) continue;
+      if (clauses.empty())
+        clauses.push_back(fmt::format("takes {} in all", HowMuchLonger(name.total)));
+      const v1::Effect effect = name.median.changed ? EffectOfTime(name.median)
+                                : recounted         ? v1::EFFECT_NEUTRAL
+                                                    : EffectOfTime(name.total);
+      Add(MakeFinding("name", name.name, effect,
+                      fmt::format("{} ({}) {}: {} in all.", name.name, group.kind,
+                                  fmt::join(clauses, " and "), Difference(name.total, unit_))));
+      if (++added == kMaxNameFindings) return;
+    }
+  }
+
+  void AddUserMetrics() {
+    size_t added = 0;
+    for (const MetricChange& metric : evidence_.metrics) {
+      const bool is_range = metric.name == "range.total_ms";
+      if ((metric.source != v1::SOURCE_USER && !is_range) || !metric.value.changed ||
+          !metric.value.is_known())
+        continue;
+      Add(MakeFinding("metric", metric.subject, v1::EFFECT_NEUTRAL,
+                      fmt::format("{}{}{} went from {} to {}.", metric.name,
+                                  metric.subject.empty() ? "" : " of ", metric.subject,
+                                  Rounded(metric.value.values[kBase]),
+                                  Rounded(metric.value.values[kCandidate]))));
+      if (++added == kMaxNameFindings) return;
+    }
+  }
+
+  void AddTransfers() {
+    Both<double> counts{};
+    Both<double> megabytes{};
+    for (const TransferChange& transfer : evidence_.transfers) {
+      for (const Side side : kSides) {
+        counts[side] += transfer.count.values[side];
+        megabytes[side] += transfer.megabytes.values[side];
+      }
+    }
+    const Change data = Change::OfFigure(megabytes, kSupportedRatio);
+    if (!Change{counts}.Exceeds(kSupportedRatio) && !data.changed) return;
+    std::string text = counts[kBase] == counts[kCandidate]
+                           ? "The host makes as many transfers"
+                           : fmt::format("The host's transfers went from {} to {}",
+                                         Rounded(counts[kBase]), Rounded(counts[kCandidate]));
+    if (data.changed)
+      text += fmt::format(", moving {} MB instead of {} MB", Rounded(megabytes[kCandidate]),
+                          Rounded(megabytes[kBase]));
+    if (!data.changed && data.is_known()) text += ", for about the same data";
+    Add(MakeFinding("transfer", "", v1::EFFECT_NEUTRAL, text + "."));
+  }
+
+  // So that nobody takes a quicker xclbin load for a quicker design.
+  void AddTimeOutside() {
+    if (evidence_.active_window.empty()) return;
+    std::vector<PhaseChange> outside = evidence_.wall_time;
+    std::erase_if(outside, [](const PhaseChange& phase) { return phase.name == kActivePhase; });
+    Change wall{{}};
+    for (const PhaseChange& phase : evidence_.wall_time) {
+      for (const Side side : kSides) wall.values[side] += phase.time.values[side];
+    }
+    const PhaseChange& part = GreatestOf(outside, wall.difference());
+    if (!wall.Exceeds(kOverallRatio) ||
+        std::abs(part.time.difference()) <= std::abs(WorkingTime().difference()))
+      return;
+    Add(MakeFinding("wall_time", part.name, v1::EFFECT_NEUTRAL,
+                    fmt::format("Wall time went {}, but mainly through {} ({}), which lies outside "
+                                "the active window and says nothing about the design's speed.",
+                                FromTo(wall), part.name, Difference(part.time))));
+  }
+
+  void AddVerdictIfQuiet() {
+    if (std::ranges::any_of(diff_.findings(), [](const v1::Finding& finding) {
+          return finding.effect() != v1::EFFECT_UNCHANGED;
+        }))
+      return;
+    const int64_t edits = diff_.added_spans() + diff_.removed_spans();
+    const auto changed = std::ranges::count_if(evidence_.names, &NameChange::changed) +
+                         std::ranges::count_if(evidence_.metrics, [](const MetricChange& metric) {
+                           return metric.value.changed;
+                         });
+    std::string text = "No difference beyond noise.";
+    v1::Effect effect = v1::EFFECT_UNCHANGED;
+    if (edits + diff_.matched_spans() == 0 && evidence_.metrics.empty()) {
+      text = evidence_.is_partial
+                 ? "Nothing matches the window and filter, so there is nothing to compare."
+                 : "The runs have no figure in common, so there is nothing to compare.";
+      effect = v1::EFFECT_NEUTRAL;
+    } else if (edits > 0) {
+      text = fmt::format("No time changed by much, but spans were added ({}) and removed ({}).",
+                         Grouped(diff_.added_spans()), Grouped(diff_.removed_spans()));
+      effect = v1::EFFECT_NEUTRAL;
+    } else if (changed > 0) {
+      text = fmt::format("Nothing else stands out; the tables have {} with a change.",
+                         Counted(changed, "row"));
+      effect = v1::EFFECT_NEUTRAL;
+    }
+    Add(MakeFinding("overall", "", effect, text));
+  }
+
+  const Evidence& evidence_;
+  v1::TimeUnit unit_;
+  v1::Diff& diff_;
+};
+
+}  // namespace
+
+void AddFindings(const Evidence& evidence, v1::Diff& diff) {
+  FindingWriter(evidence, diff).Write();
+}
+
+}  // namespace fabscope::diff

@@ -1,0 +1,99 @@
+#include "base/status.h"
+#include "server/analysis/diff/diff.h"
+
+namespace fabscope::diff {
+namespace {
+
+// Which steps of the alignments a request wants.
+class PairFilter {
+ public:
+  static absl::StatusOr<PairFilter> Of(const DiffPlan& plan,
+                                       const v1::ListSpanPairsRequest& request) {
+    PairFilter filter(request);
+    for (const int kind : request.kinds()) {
+      if (kind == 0 || !v1::PairKind_IsValid(kind))
+        return Fail(v1::ERROR_REASON_BAD_REQUEST, "a pair is matched, added or removed");
+    }
+    if (request.has_match() &&
+        (request.match() < 0 || request.match() >= std::ssize(plan.groups))) {
+      return Fail(v1::ERROR_REASON_NOT_FOUND, "the diff has no track match {}", request.match());
+    }
+    if (request.has_base_span() || request.has_candidate_span()) {
+      filter.side_ = request.has_base_span() ? kBase : kCandidate;
+      filter.span_ = request.has_base_span() ? request.base_span() : request.candidate_span();
+      RETURN_IF_ERROR(ReadSpan(*plan.traces[filter.side_], *filter.span_).status());
+      filter.track_ = plan.profile(filter.side_).chunks(ChunkOfSpan(*filter.span_)).track();
+    }
+    for (const Side side : kSides) {
+      if (side == kBase ? !request.has_base_view() : !request.has_candidate_view()) continue;
+      ASSIGN_OR_RETURN(
+          filter.views_[side],
+          Selection::Of(plan.profile(side),
+                        side == kBase ? request.base_view() : request.candidate_view(), {}));
+    }
+    return filter;
+  }
+
+  bool WantsGroup(int64_t index, const TrackGroup& group) const {
+    return request_->has_match() ? index == request_->match()
+                                 : !span_ || std::ranges::count(group.tracks[side_], track_) > 0;
+  }
+
+  bool WantsStep(const Alignment& alignment, const Match& step) const {
+    const auto span_on = [&](Side side) {
+      return PositionOn(side, step) == Alignment::kAbsent
+                 ? nullptr
+                 : &alignment.lanes[side][PositionOn(side, step)];
+    };
+    const auto is_in_view = [&](Side side) {
+      return views_[side] && span_on(side) != nullptr &&
+             views_[side]->Touches(span_on(side)->start, span_on(side)->end());
+    };
+    return (request_->kinds().empty() ||
+            std::ranges::count(request_->kinds(), KindOfStep(step)) > 0) &&
+           (!span_ || (span_on(side_) != nullptr && span_on(side_)->id == *span_)) &&
+           ((!views_[kBase] && !views_[kCandidate]) || std::ranges::any_of(kSides, is_in_view));
+  }
+
+ private:
+  explicit PairFilter(const v1::ListSpanPairsRequest& request) : request_(&request) {}
+
+  const v1::ListSpanPairsRequest* request_;
+  // The one span asked for, if any.
+  std::optional<SpanId> span_;
+  Side side_ = kBase;
+  TrackId track_ = 0;
+  Both<std::optional<Selection>> views_;
+};
+
+}  // namespace
+
+absl::StatusOr<PairPage> ListPairs(const DiffPlan& plan, const v1::ListSpanPairsRequest& request,
+                                   PairPosition from, int32_t limit) {
+  if (!plan.has_traces)
+    return Fail(v1::ERROR_REASON_NO_DATA,
+                "there are no pairs of spans unless both runs have a trace");
+  ASSIGN_OR_RETURN(const PairFilter filter, PairFilter::Of(plan, request));
+  PairPage page;
+  page.response.set_unit(plan.unit());
+  for (int64_t group = std::max<int64_t>(from.group, 0);
+       group < std::ssize(plan.groups) && !page.next; ++group) {
+    if (!filter.WantsGroup(group, plan.groups[group])) continue;
+    ASSIGN_OR_RETURN(const Alignment alignment, plan.Align(plan.groups[group]));
+    int64_t steps = 0;
+    alignment.ForEachStep([&](const Match& step) {
+      const int64_t number = steps++;
+      if ((group == from.group && number < from.step) || !filter.WantsStep(alignment, step))
+        return true;
+      if (page.response.pairs_size() == limit) {
+        page.next = {group, number};
+        return false;
+      }
+      *page.response.add_pairs() = plan.DescribeStep(group, alignment, step);
+      return true;
+    });
+  }
+  return page;
+}
+
+}  // namespace fabscope::diff

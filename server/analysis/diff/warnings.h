@@ -1,0 +1,14 @@
+// Why a diff's figures may mislead.
+#pragma once
+
+#include "server/analysis/diff/plan.h"
+
+namespace fabscope::diff {
+
+// Why no difference in time can be called better or worse; empty if it can.
+std::string WhyIncomparable(const DiffPlan& plan);
+
+// Reads the diff's track matches.
+void AddWarnings(const DiffPlan& plan, v1::Diff& diff);
+
+}  // namespace fabscope::diff
