@@ -27,4 +27,12 @@ std::string DurationText(double ticks, v1::TimeUnit unit) {
   return Rounded(ticks) + " ns";
 }
 
+std::string ExactTime(int64_t ticks, v1::TimeUnit unit) {
+  if (unit == v1::TIME_UNIT_CYCLES) return fmt::format("{}cycles", ticks);
+  std::string text = fmt::format("{}{}.{:06}", ticks < 0 ? "-" : "", std::abs(ticks) / 1'000'000,
+                                 std::abs(ticks) % 1'000'000);
+  text.erase(text.find_last_not_of('0') + 1);
+  return text.substr(0, text.size() - (text.ends_with('.') ? 1 : 0)) + "ms";
+}
+
 }  // namespace fabscope

@@ -29,5 +29,5 @@ target_include_directories(frames SYSTEM PRIVATE ${FABSCOPE_XRT_INCLUDE_DIR})
 target_link_libraries(frames PRIVATE ${FABSCOPE_XRT_LIBRARY})
 
 add_executable(fabscope-bench bench/main.cc)
-target_link_libraries(fabscope-bench PRIVATE fabscope_test_support)
+target_link_libraries(fabscope-bench PRIVATE fabscope_test_support fabscope_cli)
 fabscope_configure(fabscope-bench)

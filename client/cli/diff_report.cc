@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/figures.h"
+#include "base/text.h"
 
 namespace fabscope::cli {
 namespace {
@@ -14,8 +15,8 @@ std::string SentenceOf(const v1::Finding& finding) {
 
 std::string AlignmentLine(const v1::Diff& diff) {
   const std::string offset = diff.has_offset_ns()
-                                 ? fmt::format("{} ms", static_cast<double>(diff.offset_ns()) / 1e6)
-                                 : fmt::format("{} cycles", diff.offset_cycles());
+                                 ? ExactTime(diff.offset_ns(), v1::TIME_UNIT_NANOSECONDS)
+                                 : ExactTime(diff.offset_cycles(), v1::TIME_UNIT_CYCLES);
   return fmt::format("Spans: {} matched, {} added, {} removed. Offset: {}, by {}.",
                      Grouped(diff.matched_spans()), Grouped(diff.added_spans()),
                      Grouped(diff.removed_spans()), offset, diff.offset_basis());
@@ -31,7 +32,28 @@ std::string BothInOneCell(const google::protobuf::ListValue& row, int verdict) {
   return fmt::format("{} → {}{}", text(verdict - 2), text(verdict - 1), mark);
 }
 
+// Of a long text such as a command, only the words that `other` lacks.
+std::string WordsNotIn(const std::string& text, const std::string& other) {
+  constexpr size_t kLongText = 60;
+  if (std::max(text.size(), other.size()) <= kLongText) return text;
+  const std::vector<std::string_view> others = Split(other, ' ');
+  std::vector<std::string_view> words;
+  for (const std::string_view word : Split(text, ' ')) {
+    const bool shared = std::ranges::count(others, word) > 0;
+    if (!shared || words.empty() || words.back() != "…") words.push_back(shared ? "…" : word);
+  }
+  return fmt::format("{}", fmt::join(words, " "));
+}
+
 v1::Table Condensed(v1::Table table) {
+  for (google::protobuf::ListValue& row : *table.mutable_rows()) {
+    if (table.id() != "environment" || !row.values(1).has_string_value() ||
+        !row.values(2).has_string_value())
+      continue;
+    const std::string base = row.values(1).string_value();
+    row.mutable_values(1)->set_string_value(WordsNotIn(base, row.values(2).string_value()));
+    row.mutable_values(2)->set_string_value(WordsNotIn(row.values(2).string_value(), base));
+  }
   for (int column = table.columns_size() - 1; column >= 2; --column) {
     if (!table.columns(column).id().ends_with("_verdict")) continue;
     table.mutable_columns(column)->set_unit(table.columns(column - 1).unit());

@@ -91,12 +91,6 @@ std::string DescribeRow(const v1::TimelineRow& row) {
          loss;
 }
 
-// Exact enough to be given back as --from or --to.
-std::string ExactTime(int64_t ticks, v1::TimeUnit unit) {
-  return unit == v1::TIME_UNIT_CYCLES ? fmt::format("{}cycles", ticks)
-                                      : fmt::format("{}ms", static_cast<double>(ticks) / 1e6);
-}
-
 }  // namespace
 
 std::vector<std::string> DrawPicture(const v1::Timeline& timeline) {

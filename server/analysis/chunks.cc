@@ -62,13 +62,14 @@ absl::StatusOr<Span> ReadSpan(const TraceReader& reader, SpanId id) {
 v1::Span DescribeSpan(const Profile& profile, SpanId id, const Span& span) {
   v1::Span described;
   described.set_id(id);
-  described.set_track(profile.chunks(ChunkOfSpan(id)).track());
+  const v1::Track& track = TrackOfSpan(profile, id);
+  described.set_track(track.id());
   described.set_name(profile.names(span.name));
   described.set_start(span.start);
   described.set_duration(span.duration);
   described.set_instant(span.Is(kInstant));
   described.set_detail(profile.names(span.detail));
-  const v1::Track& track = profile.tracks(described.track());
+
   if (track.role() == v1::TRACK_ROLE_COUNTER) described.set_value(span.sample());
   if (span.Is(kHasBytes)) described.set_bytes(span.amount);
   if (HasAddress(track, span)) described.set_address(static_cast<uint64_t>(span.address));

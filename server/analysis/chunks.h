@@ -33,6 +33,10 @@ inline SpanId IdOfSpan(int32_t chunk, size_t index) {
 
 inline int32_t ChunkOfSpan(SpanId id) { return static_cast<int32_t>(id / kMaxChunkSpans); }
 
+inline const v1::Track& TrackOfSpan(const Profile& profile, SpanId id) {
+  return profile.tracks(profile.chunks(ChunkOfSpan(id)).track());
+}
+
 // With corrected times. An id that the run does not have is a NOT_FOUND error.
 absl::StatusOr<Span> ReadSpan(const TraceReader& reader, SpanId id);
 

@@ -27,7 +27,19 @@ void DescribeSpans(const Profile& profile, const std::vector<FoundSpan>& found, 
 }
 
 const v1::Clock& ClockOfSpan(const Profile& profile, SpanId id) {
-  return profile.clocks(profile.tracks(profile.chunks(ChunkOfSpan(id)).track()).clock());
+  return profile.clocks(TrackOfSpan(profile, id).clock());
+}
+
+// A kernel's enqueues and executions share its name, as do the layers of one transfer.
+void KeepOnlyLike(const Profile& profile, const v1::Track& model, NameId name,
+                  Selection& selection) {
+  const bool is_wanted = selection.names.empty() || selection.names[name];
+  selection.names.assign(profile.names_size(), false);
+  selection.names[name] = is_wanted;
+  for (const v1::Track& track : profile.tracks()) {
+    if (track.role() != model.role() || track.layer() != model.layer())
+      selection.tracks[track.id()] = false;
+  }
 }
 
 absl::StatusOr<v1::ListSpansResponse> SearchSpans(const TraceReader& trace,
@@ -36,23 +48,19 @@ absl::StatusOr<v1::ListSpansResponse> SearchSpans(const TraceReader& trace,
   const Profile& profile = trace.profile();
   SpanSearch search{.backwards = request.has_before_span(), .limit = page.size() + size_t{1}};
   v1::Window window = request.window();
-  std::optional<NameId> only_name;
+  std::optional<std::pair<TrackId, NameId>> model;
   if (request.has_before_span() || request.has_after_span()) {
     const SpanId id = search.backwards ? request.before_span() : request.after_span();
     ASSIGN_OR_RETURN(const Span span, ReadSpan(trace, id));
     search.beyond = {span.start, id};
     window.set_clock(ClockOfSpan(profile, id).name());
-    if (request.same_name()) only_name = span.name;
+    if (request.same_name()) model = {TrackOfSpan(profile, id).id(), span.name};
   } else if (request.same_name()) {
     return Fail(v1::ERROR_REASON_BAD_REQUEST,
                 "the same name needs a span to start after or before");
   }
   ASSIGN_OR_RETURN(Selection selection, Selection::OnOneAxis(profile, window, request.filter()));
-  if (only_name) {
-    const bool wanted = selection.names.empty() || selection.names[*only_name];
-    selection.names.assign(profile.names_size(), false);
-    selection.names[*only_name] = wanted;
-  }
+  if (model) KeepOnlyLike(profile, profile.tracks(model->first), model->second, selection);
   if (!page.is_first()) search.beyond = {page.number(0), page.number(1)};
   ASSIGN_OR_RETURN(std::vector<FoundSpan> found, FindSpans(trace, selection, search));
   v1::ListSpansResponse response;

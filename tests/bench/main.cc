@@ -1,10 +1,14 @@
-// The parts of the benchmarks that are not the product's own programs; run.sh calls them.
+// The parts of the benchmarks that are not the product's own programs; the scripts here call them.
+#include <chrono>
 #include <fstream>
 
 #include <fmt/core.h>
 
+#include "base/json.h"
 #include "base/status.h"
 #include "base/text.h"
+#include "client/cli/connection.h"
+#include "fabscope/v1/timeline.grpc.pb.h"
 #include "server/import/importer.h"
 #include "server/model/chunk_codec.h"
 #include "tests/support/synthetic_trace.h"
@@ -59,6 +63,28 @@ struct ChunkCounter : SpanSink {
   size_t bytes = 0;
 };
 
+// Prints [milliseconds, bytes as Protobuf, bytes as JSON] of one view on an open connection, so
+// that starting a program hides none of the server's cost.
+absl::Status TimeView(const std::string& server, const std::string& run, int64_t start,
+                      int64_t end) {
+  cli::Connection connection({.server = server});
+  v1::GetTimelineRequest request;
+  request.set_run("projects/bench/runs/" + run);
+  request.set_width(2000);
+  request.mutable_window()->set_start(start);
+  request.mutable_window()->set_end(end);
+  const auto ask = [&] {
+    return connection.CallForAllPages(&v1::TimelineService::Stub::GetTimeline, request);
+  };
+  RETURN_IF_ERROR(ask().status());
+  const auto began = std::chrono::steady_clock::now();
+  ASSIGN_OR_RETURN(const v1::Timeline timeline, ask());
+  const std::chrono::duration<double, std::milli> taken = std::chrono::steady_clock::now() - began;
+  fmt::print("[{}, {}, {}]\n", taken.count(), timeline.ByteSizeLong(),
+             ToJson(timeline, JsonLayout::kCompact).size());
+  return absl::OkStatus();
+}
+
 int Main(const std::vector<std::string>& words) {
   if (words.size() == 4 && words[0] == "generate") {
     WriteSyntheticTrace({.spans = ParseInt(words[1]).value_or(0),
@@ -74,7 +100,15 @@ int Main(const std::vector<std::string>& words) {
     fmt::print("{} spans in {} bytes {}\n", counter.spans, counter.bytes, MessageOf(status));
     return status.ok() ? 0 : 2;
   }
-  fmt::print(stderr, "usage: fabscope-bench generate SPANS SEED EDIT_RATE | import FILE\n");
+  if (words.size() == 5 && words[0] == "view") {
+    const absl::Status status = TimeView(words[1], words[2], ParseInt(words[3]).value_or(0),
+                                         ParseInt(words[4]).value_or(0));
+    fmt::print(stderr, "{}", MessageOf(status));
+    return status.ok() ? 0 : 2;
+  }
+  fmt::print(stderr,
+             "usage: fabscope-bench generate SPANS SEED EDIT_RATE | import FILE | view SERVER RUN "
+             "START END\n");
   return 2;
 }
 

@@ -16,6 +16,9 @@ inline constexpr double kSupportedRatio = 1.05;
 inline constexpr double kOverallRatio = 1.10;
 inline constexpr double kUnsupportedRatio = 1.25;
 
+// With fewer, no sign test can reach three standard deviations.
+inline constexpr int64_t kMinVotingPairs = 10;
+
 // A few spans that the host timed differ by this much for no reason.
 inline constexpr double kHostJitterNs = 50'000;
 

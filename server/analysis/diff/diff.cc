@@ -95,8 +95,9 @@ std::string DescribeDivergence(const DiffPlan& plan, const v1::Divergence& diver
                         time(pair.candidate().duration()), time(pair.base().duration()))
           : fmt::format("only the {} has {}", NameOf(pair.has_base() ? kBase : kCandidate),
                         (pair.has_base() ? pair.base() : pair.candidate()).name());
-  return fmt::format("The runs first diverge {} into the base: {}, on {}.", time(divergence.time()),
-                     what, plan.groups[pair.match()].label);
+  return fmt::format("The runs first diverge at {} in the base: {}, on {}.",
+                     ExactTime(divergence.time(), plan.unit()), what,
+                     plan.groups[pair.match()].label);
 }
 
 void AddDivergence(const Evidence& evidence, const std::vector<GroupOutcome>& outcomes,

@@ -27,6 +27,7 @@ class FindingWriter {
     const std::string incomparable = WhyIncomparable(evidence_.plan);
     if (!incomparable.empty())
       Add(MakeFinding("comparability", "", v1::EFFECT_NEUTRAL, incomparable));
+    if (incomparable.empty()) AddIfUnrelated();
     const std::vector<WeighedFinding> kernels = JudgeKernels(evidence_);
     AddKernels(kernels);
     if (!evidence_.is_filtered) AddActiveWindow();
@@ -47,6 +48,19 @@ class FindingWriter {
 
  private:
   void Add(v1::Finding finding) { *diff_.add_findings() = std::move(finding); }
+
+  // Doing more of the same, or tracing more, leaves the smaller run matched.
+  void AddIfUnrelated() {
+    constexpr int64_t kMinSpans = 20;
+    const int64_t smaller =
+        diff_.matched_spans() + std::min(diff_.added_spans(), diff_.removed_spans());
+    if (smaller < kMinSpans || 4 * diff_.matched_spans() > smaller) return;
+    Add(MakeFinding(
+        "comparability", "", v1::EFFECT_NEUTRAL,
+        fmt::format(
+            "The runs have little in common: only {} of the smaller one's {} spans have a partner.",
+            Grouped(diff_.matched_spans()), Grouped(smaller))));
+  }
 
   void AddKernels(const std::vector<WeighedFinding>& kernels) {
     std::vector<const v1::Finding*> changed;

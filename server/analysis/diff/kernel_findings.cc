@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/figures.h"
+#include "base/text.h"
 #include "server/analysis/diff/findings.h"
 #include "server/model/clock.h"
 
@@ -18,7 +19,10 @@ struct KernelRuns {
   Change total;
   // Only of a trace.
   Change busy;
-  bool reported = false;
+  // What `each` is.
+  std::string_view measure = "median";
+  // How many compute units shared the runs, if that changed.
+  Both<size_t> units{};
   bool incomplete = false;
 };
 
@@ -28,8 +32,14 @@ struct KernelEvidence {
   std::vector<KernelRuns> enqueues;
 };
 
+Change Quotient(const Change& total, const Change& count, double ratio) {
+  return Change::OfFigure({total.values[kBase] / count.values[kBase],
+                           total.values[kCandidate] / count.values[kCandidate]},
+                          ratio);
+}
+
 std::map<std::string, KernelRuns> ReportedRuns(const DiffPlan& plan, std::string_view table,
-                                               std::string_view count_column, double ratio) {
+                                               std::string_view count_column, double least_ratio) {
   std::map<std::string, std::pair<Both<double>, Both<double>>> sums;
   for (const Side side : kSides) {
     // Without the table, a run's kernels are unknown rather than absent.
@@ -45,12 +55,11 @@ std::map<std::string, KernelRuns> ReportedRuns(const DiffPlan& plan, std::string
   for (const auto& [kernel, sum] : sums) {
     const auto& [counts, totals] = sum;
     if (std::isnan(totals[kBase] + totals[kCandidate])) continue;
-    runs[kernel] = {
-        .count = Change::OfCount(counts),
-        .each = Change::OfFigure(
-            {totals[kBase] / counts[kBase], totals[kCandidate] / counts[kCandidate]}, ratio),
-        .total = Change::OfFigure(totals, ratio),
-        .reported = true};
+    const double ratio = std::ranges::min(counts) < kMinVotingPairs ? kOverallRatio : least_ratio;
+    runs[kernel] = {.count = Change::OfCount(counts),
+                    .each = Quotient({totals}, {counts}, ratio),
+                    .total = Change::OfFigure(totals, ratio),
+                    .measure = "reported mean"};
   }
   return runs;
 }
@@ -63,7 +72,14 @@ std::map<std::string, KernelEvidence> GatherKernels(const Evidence& evidence) {
     if (!executes && name.group->kind != kEnqueueKind) continue;
     KernelEvidence& kernel = kernels[name.name];
     (executes ? kernel.executions : kernel.enqueues)
-        .push_back({name.count, name.median, name.total, name.busy, false, name.incomplete});
+        .push_back({.count = name.count,
+                    .each = name.median,
+                    .total = name.total,
+                    .busy = name.busy,
+                    .units = executes ? Both<size_t>{name.group->tracks[kBase].size(),
+                                                     name.group->tracks[kCandidate].size()}
+                                      : Both<size_t>{},
+                    .incomplete = name.incomplete});
   }
   if (evidence.is_partial) return kernels;
   for (const auto& [kernel, runs] :
@@ -83,15 +99,24 @@ const KernelRuns* BestRuns(const std::vector<KernelRuns>& sources) {
   return best != sources.end() && best->is_in_both() ? &*best : nullptr;
 }
 
-// Whether the enqueues took another time only because they waited more or less for one another.
-bool OnlyQueueingChanged(const KernelRuns& enqueues) {
-  const Both<double>& busy = enqueues.busy.values;
-  const Both<double>& counts = enqueues.count.values;
-  const bool overlap = std::ranges::any_of(
-      kSides, [&](Side side) { return enqueues.total.values[side] > kOverallRatio * busy[side]; });
-  return overlap &&
-         !Change{{busy[kBase] / counts[kBase], busy[kCandidate] / counts[kCandidate]}}.Exceeds(
-             kSupportedRatio);
+// The kernel's own time for each piece of work that the host asked for. One of the two may be null.
+KernelRuns OwnTime(const KernelRuns* executions, const KernelRuns* enqueues) {
+  KernelRuns own = *(executions != nullptr ? executions : enqueues);
+  if (executions == nullptr) {
+    const bool overlap = std::ranges::any_of(kSides, [&](Side side) {
+      return own.total.values[side] > kOverallRatio * own.busy.values[side];
+    });
+    if (!overlap || !(own.each.changed || (own.total.changed && !own.count.changed))) return own;
+    own.total = own.busy;
+    own.each = Quotient(own.busy, own.count, kOverallRatio);
+    own.measure = "mean without queueing";
+  } else if (enqueues != nullptr && !own.incomplete && !enqueues->incomplete &&
+             Quotient(own.count, enqueues->count, kOverallRatio).changed) {
+    // A unit runs once for each work group, and their size has changed.
+    own.each = Quotient(own.total, enqueues->count, kSupportedRatio);
+    own.measure = "all work groups together";
+  }
+  return own;
 }
 
 WeighedFinding JudgeLoneKernel(const std::string& kernel, const KernelRuns& runs) {
@@ -103,45 +128,45 @@ WeighedFinding JudgeLoneKernel(const std::string& kernel, const KernelRuns& runs
           runs.busy.is_known() ? runs.busy.values[side] : runs.total.values[side]};
 }
 
-// `timed` tells how long a run takes, and `counted` how many there are.
-WeighedFinding JudgeKernel(const std::string& kernel, const KernelRuns& timed, bool on_unit,
-                           const KernelRuns& counted, bool enqueued) {
-  const std::string each =
-      fmt::format("{} {}", timed.reported ? "reported mean" : "median", FromTo(timed.each));
+WeighedFinding JudgeKernel(const std::string& kernel, const KernelRuns* executions,
+                           const KernelRuns* enqueues) {
+  const KernelRuns own = OwnTime(executions, enqueues);
+  const KernelRuns& counted = *(enqueues != nullptr ? enqueues : executions);
   const bool recounted = counted.count.changed && !counted.incomplete;
-  const std::string how_often =
-      fmt::format("{} {}", enqueued ? "is enqueued" : "runs", HowMuchOftener(counted.count));
-  const std::string_view topic = on_unit ? "compute_unit" : "kernel";
-  const std::string subject = on_unit ? kernel + "'s compute unit" : kernel;
-  const double weight = std::abs((timed.busy.is_known() ? timed.busy : timed.total).difference());
-  const bool only_queueing = !on_unit && OnlyQueueingChanged(timed);
-  if (timed.each.changed && !only_queueing) {
-    return {
-        MakeFinding(
-            topic, kernel, EffectOfTime(timed.each),
-            fmt::format("{} takes {} for each {} ({}){}.", subject, HowMuchLonger(timed.each),
-                        on_unit ? "run" : "enqueue", each,
-                        recounted
-                            ? ", and " + (on_unit ? "the kernel " + how_often : how_often)
-                            : fmt::format(", over {} {}", Rounded(counted.count.values[kCandidate]),
-                                          counted.count.values[kCandidate] == 1 ? "run" : "runs"))),
-        weight};
+  const std::string how_often = fmt::format("{} {}", enqueues != nullptr ? "is enqueued" : "runs",
+                                            HowMuchOftener(counted.count));
+  const std::string each = fmt::format("{} {}", own.measure, FromTo(own.each));
+  const std::string_view topic = executions != nullptr ? "compute_unit" : "kernel";
+  const std::string subject = executions != nullptr ? kernel + "'s compute unit (CU)" : kernel;
+  const double weight = std::abs((own.busy.is_known() ? own.busy : own.total).difference());
+  if (own.each.changed) {
+    const double runs = counted.count.values[kCandidate];
+    std::string text =
+        fmt::format("{} takes {} for each run ({}), ", subject, HowMuchLonger(own.each), each);
+    text += recounted ? "and the kernel " + how_often
+                      : fmt::format("over {} {}", Rounded(runs), runs == 1 ? "run" : "runs");
+    if (own.units[kBase] != own.units[kCandidate]) {
+      text += fmt::format(", on {} instead of {}",
+                          Counted(static_cast<int64_t>(own.units[kCandidate]), "unit"),
+                          own.units[kBase]);
+    }
+    return {MakeFinding(topic, kernel, EffectOfTime(own.each), text + "."), weight};
   }
-  const std::string same = only_queueing ? "apart from waiting in the queue" : each;
   if (recounted) {
     return {MakeFinding(
                 "kernel", kernel, v1::EFFECT_NEUTRAL,
-                fmt::format("{} {}, at about the same time each ({}).", kernel, how_often, same)),
+                fmt::format("{} {}, at about the same time each ({}).", kernel, how_often, each)),
             weight};
   }
-  if (timed.total.changed && !timed.incomplete && !only_queueing && !timed.count.changed) {
-    return {MakeFinding(topic, kernel, EffectOfTime(timed.total),
+  if (own.total.changed && own.total.Exceeds(kUnsupportedRatio) && !own.incomplete &&
+      !own.count.changed) {
+    return {MakeFinding(topic, kernel, EffectOfTime(own.total),
                         fmt::format("{} takes {} in all ({}), though a typical run takes the same.",
-                                    subject, HowMuchLonger(timed.total), FromTo(timed.total))),
+                                    subject, HowMuchLonger(own.total), FromTo(own.total))),
             weight};
   }
   return {MakeFinding(topic, kernel, v1::EFFECT_UNCHANGED,
-                      fmt::format("No change in the kernel {} ({}).", kernel, same)),
+                      fmt::format("No change in the kernel {} ({}).", kernel, each)),
           weight};
 }
 
@@ -176,9 +201,7 @@ std::vector<WeighedFinding> JudgeKernels(const Evidence& evidence) {
           kernel, (sources.enqueues.empty() ? sources.executions : sources.enqueues).front()));
       continue;
     }
-    findings.push_back(
-        JudgeKernel(kernel, *(executions != nullptr ? executions : enqueues), executions != nullptr,
-                    *(enqueues != nullptr ? enqueues : executions), enqueues != nullptr));
+    findings.push_back(JudgeKernel(kernel, executions, enqueues));
     if (enqueues == nullptr) continue;
     if (std::optional<WeighedFinding> waits = JudgeQueueing(kernel, *enqueues, executions))
       queueing.push_back(*std::move(waits));

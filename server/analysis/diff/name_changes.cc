@@ -7,8 +7,6 @@
 namespace fabscope::diff {
 namespace {
 
-// With fewer, no sign test can reach three standard deviations.
-constexpr int64_t kMinVotingPairs = 10;
 constexpr int64_t kNoGap = -1;
 
 Change ChangeOfMedian(Both<std::vector<int64_t>>& values, const Votes& votes, double jitter) {

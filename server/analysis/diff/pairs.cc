@@ -22,7 +22,7 @@ class PairFilter {
       filter.side_ = request.has_base_span() ? kBase : kCandidate;
       filter.span_ = request.has_base_span() ? request.base_span() : request.candidate_span();
       RETURN_IF_ERROR(ReadSpan(*plan.traces[filter.side_], *filter.span_).status());
-      filter.track_ = plan.profile(filter.side_).chunks(ChunkOfSpan(*filter.span_)).track();
+      filter.track_ = TrackOfSpan(plan.profile(filter.side_), *filter.span_).id();
     }
     for (const Side side : kSides) {
       if (side == kBase ? !request.has_base_view() : !request.has_candidate_view()) continue;

@@ -128,7 +128,7 @@ class TrackGrouper {
         part.kind = vocabulary_.Common(side, track.path(0));
         part.label = CommonPath(side, track, /*steady=*/true);
     }
-    if (part.axis == v1::CLOCK_KIND_SIMULATED) part.kind += ", simulated";
+    if (part.axis == v1::CLOCK_KIND_SIMULATED) part.kind += " in simulated time";
     return part;
   }
 

@@ -14,7 +14,7 @@ struct Dependencies {
   std::vector<FoundSpan> awaited_by;
 };
 
-// A dependency on a command that left no span, such as a marker, is passed over.
+// A command that left no span, such as a migration that moved nothing, passes its dependencies on.
 absl::StatusOr<Dependencies> FindDependencies(const TraceReader& reader, const FoundSpan& span);
 
 }  // namespace fabscope
