@@ -1,10 +1,10 @@
-// Real runs, read in place from FABSCOPE_CORPUS. Expected values come from the vendor's own summary
+// Expected values come from the vendor's own summary
 // files, which this file reads with no help from the importers.
+#include "tests/e2e/corpus.h"
+
 #include <fmt/core.h>
 
 #include "base/text.h"
-#include "fabscope/v1/run.pb.h"
-#include "tests/e2e/harness.h"
 #include "tests/support/memory_run.h"
 
 namespace fabscope::testing {
@@ -56,35 +56,6 @@ VendorFigures ReadVendorFigures(const std::string& summary) {
   }
   return figures;
 }
-
-class CorpusTest : public EndToEndTest {
- protected:
-  using Values = std::map<std::pair<std::string, std::string>, double>;
-
-  void SetUp() override {
-    const char* corpus = std::getenv("FABSCOPE_CORPUS");
-    if (corpus == nullptr) GTEST_SKIP() << "FABSCOPE_CORPUS does not name a folder of real runs";
-    runs_ = std::filesystem::path(corpus) / "xrt";
-    EndToEndTest::SetUp();
-  }
-
-  const std::filesystem::path& runs() const { return runs_; }
-
-  v1::Run UploadRun(const std::string& name) {
-    return Ask<v1::Run>(fmt::format("upload '{}' --project c", (runs_ / name).string()));
-  }
-
-  Values MetricsOf(const std::string& source) {
-    Values values;
-    const auto list = Ask<v1::ListMetricsResponse>("metrics c/latest " + source);
-    for (const v1::Metric& metric : list.metrics())
-      values[{metric.name(), metric.subject()}] = metric.value();
-    return values;
-  }
-
- private:
-  std::filesystem::path runs_;
-};
 
 // The summary and the trace read the clock separately from 2021.1 on, but for HAL calls and ranges.
 double AllowedMsPerCall(const v1::Run& run, const VendorTableKind& kind,

@@ -40,7 +40,7 @@ TEST_F(GateTest, EveryMethodPassesTheAuthorizer) {
                                          access.request.GetTypeName() + " " + access.credentials);
                       }).value();
   grpc::GenericStub stub(server->InProcessChannel());
-  ASSERT_GE(EveryMethod().size(), 13);
+  ASSERT_GE(EveryMethod().size(), 19);
   for (const auto* method : EveryMethod()) {
     grpc::ClientContext context;
     context.AddMetadata("authorization", "Bearer t");
