@@ -47,9 +47,10 @@ std::string WordsNotIn(const std::string& text, const std::string& other) {
 
 v1::Table Condensed(v1::Table table) {
   for (google::protobuf::ListValue& row : *table.mutable_rows()) {
-    if (table.id() != "environment" || !row.values(1).has_string_value() ||
-        !row.values(2).has_string_value())
-      continue;
+    if (table.id() != "environment") break;
+    for (google::protobuf::Value& cell : *row.mutable_values()) {
+      if (!cell.has_string_value()) cell.set_string_value("-");
+    }
     const std::string base = row.values(1).string_value();
     row.mutable_values(1)->set_string_value(WordsNotIn(base, row.values(2).string_value()));
     row.mutable_values(2)->set_string_value(WordsNotIn(row.values(2).string_value(), base));

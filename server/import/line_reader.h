@@ -26,7 +26,7 @@ class LineReader {
       : stream_(std::move(stream)), path_(path), max_line_bytes_(limits.line_bytes) {}
 
   // False at the end of the file or after an error. `line` is valid until the next call.
-  bool Next(std::string_view& line) {
+  [[gnu::always_inline]] bool Next(std::string_view& line) {
     const void* end = rest_.empty() ? nullptr : std::memchr(rest_.data(), line_end_, rest_.size());
     if (end == nullptr) return NextAcrossStretches(line);
     line = rest_.substr(0, static_cast<const char*>(end) - rest_.data());
@@ -43,7 +43,7 @@ class LineReader {
   const absl::Status& status() const { return status_; }
 
  private:
-  bool Accept(std::string_view& line) {
+  [[gnu::always_inline]] bool Accept(std::string_view& line) {
     ++number_;
     if (std::ssize(line) > max_line_bytes_) return RefuseLongLine();
     while (!line.empty() && line.back() == '\r') line.remove_suffix(1);

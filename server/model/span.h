@@ -75,7 +75,7 @@ class SpanColumns {
 
   size_t size() const { return columns_[kStart].size(); }
 
-  void Add(const Span& span) {
+  [[gnu::always_inline]] void Add(const Span& span) {
     columns_[kStart].push_back(span.start);
     columns_[kDuration].push_back(span.duration);
     columns_[kName].push_back(span.name);
@@ -85,7 +85,7 @@ class SpanColumns {
     }
   }
 
-  Span operator[](size_t i) const {
+  [[gnu::always_inline]] Span operator[](size_t i) const {
     Span span{.start = columns_[kStart][i],
               .duration = columns_[kDuration][i],
               .name = static_cast<NameId>(columns_[kName][i])};

@@ -36,12 +36,8 @@ absl::Status ShowDiff(Session& session, const DiffFlags& flags) {
   return absl::OkStatus();
 }
 
-absl::Status ListPairs(Session& session, const PairsFlags& flags) {
-  ASSIGN_OR_RETURN(
-      const v1::ListSpanPairsResponse list,
-      CallUpToLimit(session, &v1::DiffService::Stub::ListSpanPairs, flags.request, flags.limit,
-                    [](v1::ListSpanPairsResponse& page) { return page.mutable_pairs(); }));
-  const TimeColumns time(list.unit());
+v1::Table TableOfPairs(const v1::ListSpanPairsResponse& list, v1::TimeUnit unit) {
+  const TimeColumns time(unit);
   v1::Table table = MakeTable("pairs", "", v1::SOURCE_TRACE,
                               {{"match", "Track match"}, {"kind", "Kind"}, {"name", "Name"}});
   for (const std::string side : {"Base", "Candidate"}) {
@@ -50,8 +46,8 @@ absl::Status ListPairs(Session& session, const PairsFlags& flags) {
     time.Add(table, Lower(side) + "_duration", side + " duration");
   }
   AddColumn(table, {"remark", "Remark"});
-  for (int i = 0; session.format() != "json" && i < list.pairs_size(); ++i) {
-    const v1::SpanPair& pair = list.pairs(i);
+  for (const v1::SpanPair& pair : list.pairs()) {
+    if (pair.unit() != unit) continue;
     std::vector<Cell> cells = {pair.match(), WordOf(pair.kind()),
                                (pair.has_candidate() ? pair.candidate() : pair.base()).name()};
     for (const auto& [is_there, span] :
@@ -64,7 +60,21 @@ absl::Status ListPairs(Session& session, const PairsFlags& flags) {
     AddRow(table, cells);
   }
   table.set_empty_reason("No pair matches.");
-  session.Print(list, {.tables = {table}});
+  return table;
+}
+
+absl::Status ListPairs(Session& session, const PairsFlags& flags) {
+  ASSIGN_OR_RETURN(
+      const v1::ListSpanPairsResponse list,
+      CallUpToLimit(session, &v1::DiffService::Stub::ListSpanPairs, flags.request, flags.limit,
+                    [](v1::ListSpanPairsResponse& page) { return page.mutable_pairs(); }));
+  Report report;
+  for (const v1::TimeUnit unit : {v1::TIME_UNIT_CYCLES, v1::TIME_UNIT_NANOSECONDS}) {
+    const bool is_used = std::ranges::count(list.pairs(), unit, &v1::SpanPair::unit) > 0 ||
+                         (list.pairs().empty() && unit != v1::TIME_UNIT_CYCLES);
+    if (is_used && session.format() != "json") report.tables.push_back(TableOfPairs(list, unit));
+  }
+  session.Print(list, report);
   return absl::OkStatus();
 }
 

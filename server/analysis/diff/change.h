@@ -33,6 +33,12 @@ struct Change {
     return change;
   }
 
+  Change Per(const Change& count, double ratio) const {
+    return OfFigure(
+        {values[kBase] / count.values[kBase], values[kCandidate] / count.values[kCandidate]},
+        ratio);
+  }
+
   double difference() const { return values[kCandidate] - values[kBase]; }
   bool is_known() const { return !std::isnan(difference()); }
 
@@ -47,29 +53,41 @@ struct Change {
   bool changed = false;
 };
 
-// How often the candidate's span of a pair has the greater value, and the lesser: a sign test.
+// How the values of matched spans differ. Both tests ask for three standard deviations.
 struct Votes {
   void Add(int64_t base, int64_t candidate) {
+    const auto difference = static_cast<double>(candidate - base);
     ++pairs;
     greater += static_cast<int64_t>(candidate > base);
     lesser += static_cast<int64_t>(candidate < base);
+    sum += difference;
+    sum_of_squares += difference * difference;
   }
 
   void Add(const Votes& other) {
     pairs += other.pairs;
     greater += other.greater;
     lesser += other.lesser;
+    sum += other.sum;
+    sum_of_squares += other.sum_of_squares;
   }
 
-  // Whether they lean the way of `difference` by three standard deviations.
+  // Whether most pairs lean the way of `difference`: a sign test.
   bool Support(double difference) const {
     const auto lead = static_cast<double>(difference > 0 ? greater - lesser : lesser - greater);
     return lead > 3 * std::sqrt(static_cast<double>(greater + lesser));
   }
 
+  // The same with each pair weighed by its difference, which notices a slow minority.
+  bool SupportInSum(double difference) const {
+    return (difference > 0 ? sum : -sum) > 3 * std::sqrt(sum_of_squares);
+  }
+
   int64_t pairs = 0;
   int64_t greater = 0;
   int64_t lesser = 0;
+  double sum = 0;
+  double sum_of_squares = 0;
 };
 
 }  // namespace fabscope::diff

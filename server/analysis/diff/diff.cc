@@ -105,16 +105,20 @@ void AddDivergence(const Evidence& evidence, const std::vector<GroupOutcome>& ou
   const DiffPlan& plan = evidence.plan;
   const auto consider = [&](const std::optional<v1::SpanPair>& pair) {
     if (!pair) return;
-    const int64_t time = pair->has_base() ? pair->base().start()
-                                          : BaseTimeOf(map, plan.offset, pair->candidate().start());
+    const int64_t start = pair->has_base()
+                              ? pair->base().start()
+                              : BaseTimeOf(map, plan.offset, pair->candidate().start());
+    const int64_t time = std::max(start, plan.selections[kBase].start);
     if (diff.has_divergence() && diff.divergence().time() <= time) return;
     *diff.mutable_divergence()->mutable_pair() = *pair;
     diff.mutable_divergence()->set_time(time);
   };
   for (const GroupOutcome& outcome : outcomes) std::ranges::for_each(outcome.first_lone, consider);
-  const bool has_edit = diff.has_divergence();
-  for (const NameChange& name : evidence.names) {
-    if (!has_edit && name.group->axis == plan.axis) consider(name.first_changed_pair);
+  for (const bool weak : {false, true}) {
+    if (weak && diff.has_divergence()) break;
+    for (const NameChange& name : evidence.names) {
+      if (name.is_weak == weak && name.group->axis == plan.axis) consider(name.first_changed_pair);
+    }
   }
   if (diff.has_divergence())
     diff.mutable_divergence()->set_text(DescribeDivergence(plan, diff.divergence()));
@@ -183,7 +187,7 @@ absl::StatusOr<v1::Diff> Compare(const DiffPlan& plan, Both<RunFigures> figures,
     return Fail(v1::ERROR_REASON_BAD_REQUEST, "the top count must be from 0 to {}", kMaxDiffRows);
   }
   const v1::SpanFilter& filter = request.comparison().filter();
-  Evidence evidence{.plan = plan, .is_filtered = filter.ByteSizeLong() > 0};
+  Evidence evidence{.plan = plan, .filter = filter, .is_filtered = filter.ByteSizeLong() > 0};
   evidence.is_partial = evidence.is_filtered || plan.selections[kBase].has_window();
   v1::Diff diff;
   Both<Tables> traced = {std::move(figures[kBase].traced), std::move(figures[kCandidate].traced)};

@@ -41,6 +41,7 @@ struct Evidence {
   }
 
   const DiffPlan& plan;
+  const v1::SpanFilter& filter;
   // A window or a filter leaves out some of the runs, so the vendor's figures do not apply.
   bool is_partial = false;
   bool is_filtered = false;

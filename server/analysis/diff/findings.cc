@@ -18,6 +18,15 @@ const PhaseChange& GreatestOf(const std::vector<PhaseChange>& phases, double sig
       phases, {}, [&](const PhaseChange& phase) { return sign * phase.time.difference(); });
 }
 
+bool HasChange(const v1::Table& table) {
+  return std::ranges::any_of(table.columns(), [&](const v1::Column& column) {
+    return column.id().ends_with("_verdict") &&
+           std::ranges::any_of(RowsOf(table), [&](const RowView& row) {
+             return row.Text(column.id()) == "changed";
+           });
+  });
+}
+
 class FindingWriter {
  public:
   FindingWriter(const Evidence& evidence, v1::Diff& diff)
@@ -213,11 +222,15 @@ class FindingWriter {
           return finding.effect() != v1::EFFECT_UNCHANGED;
         }))
       return;
-    const int64_t edits = diff_.added_spans() + diff_.removed_spans();
-    const auto changed = std::ranges::count_if(evidence_.names, &NameChange::changed) +
-                         std::ranges::count_if(evidence_.metrics, [](const MetricChange& metric) {
-                           return metric.value.changed;
-                         });
+    // How often a counter is sampled depends only on how long the run took.
+    Both<int64_t> lone{};
+    for (int i = 0; i < diff_.track_matches_size(); ++i) {
+      if (evidence_.plan.groups[i].role == v1::TRACK_ROLE_COUNTER) continue;
+      lone[kBase] += diff_.track_matches(i).removed_spans();
+      lone[kCandidate] += diff_.track_matches(i).added_spans();
+    }
+    const int64_t edits = lone[kBase] + lone[kCandidate];
+    const auto changed = std::ranges::count_if(diff_.tables(), HasChange);
     std::string text = "No difference beyond noise.";
     v1::Effect effect = v1::EFFECT_UNCHANGED;
     if (edits + diff_.matched_spans() == 0 && evidence_.metrics.empty()) {
@@ -227,11 +240,10 @@ class FindingWriter {
       effect = v1::EFFECT_NEUTRAL;
     } else if (edits > 0) {
       text = fmt::format("No time changed by much, but spans were added ({}) and removed ({}).",
-                         Grouped(diff_.added_spans()), Grouped(diff_.removed_spans()));
+                         Grouped(lone[kCandidate]), Grouped(lone[kBase]));
       effect = v1::EFFECT_NEUTRAL;
     } else if (changed > 0) {
-      text = fmt::format("Nothing else stands out; the tables have {} with a change.",
-                         Counted(changed, "row"));
+      text = "Nothing stands out, though the tables mark some changes.";
       effect = v1::EFFECT_NEUTRAL;
     }
     Add(MakeFinding("overall", "", effect, text));

@@ -13,7 +13,7 @@ struct WeighedFinding {
   double weight = 0;
 };
 
-// Reads the diff's counts and divergence.
+// Reads the diff's counts, track matches and tables.
 void AddFindings(const Evidence& evidence, v1::Diff& diff);
 
 // A finding for each kernel that ran, by the best figures that both runs have, the gravest first.

@@ -23,6 +23,8 @@ struct KernelRuns {
   std::string_view measure = "median";
   // How many compute units shared the runs, if that changed.
   Both<size_t> units{};
+  // `each` is busy time shared out among overlapping runs, which may be queued or parallel.
+  bool is_throughput = false;
   bool incomplete = false;
 };
 
@@ -31,12 +33,6 @@ struct KernelEvidence {
   std::vector<KernelRuns> executions;
   std::vector<KernelRuns> enqueues;
 };
-
-Change Quotient(const Change& total, const Change& count, double ratio) {
-  return Change::OfFigure({total.values[kBase] / count.values[kBase],
-                           total.values[kCandidate] / count.values[kCandidate]},
-                          ratio);
-}
 
 std::map<std::string, KernelRuns> ReportedRuns(const DiffPlan& plan, std::string_view table,
                                                std::string_view count_column, double least_ratio) {
@@ -57,7 +53,7 @@ std::map<std::string, KernelRuns> ReportedRuns(const DiffPlan& plan, std::string
     if (std::isnan(totals[kBase] + totals[kCandidate])) continue;
     const double ratio = std::ranges::min(counts) < kMinVotingPairs ? kOverallRatio : least_ratio;
     runs[kernel] = {.count = Change::OfCount(counts),
-                    .each = Quotient({totals}, {counts}, ratio),
+                    .each = Change{totals}.Per({counts}, ratio),
                     .total = Change::OfFigure(totals, ratio),
                     .measure = "reported mean"};
   }
@@ -71,23 +67,28 @@ std::map<std::string, KernelEvidence> GatherKernels(const Evidence& evidence) {
                           name.group->axis != v1::CLOCK_KIND_CYCLES;
     if (!executes && name.group->kind != kEnqueueKind) continue;
     KernelEvidence& kernel = kernels[name.name];
+    const bool by_mean = name.mean.changed && !name.median.changed;
     (executes ? kernel.executions : kernel.enqueues)
         .push_back({.count = name.count,
-                    .each = name.median,
+                    .each = by_mean ? name.mean : name.median,
                     .total = name.total,
                     .busy = name.busy,
+                    .measure = by_mean ? "mean" : "median",
                     .units = executes ? Both<size_t>{name.group->tracks[kBase].size(),
                                                      name.group->tracks[kCandidate].size()}
                                       : Both<size_t>{},
                     .incomplete = name.incomplete});
   }
-  if (evidence.is_partial) return kernels;
+  if (evidence.is_partial && evidence.plan.has_traces) return kernels;
   for (const auto& [kernel, runs] :
        ReportedRuns(evidence.plan, "compute_units", "calls", kSupportedRatio))
     kernels[kernel].executions.push_back(runs);
   for (const auto& [kernel, runs] :
        ReportedRuns(evidence.plan, "kernels", "enqueues", kOverallRatio))
     kernels[kernel].enqueues.push_back(runs);
+  std::erase_if(kernels, [&](const auto& entry) {
+    return !MatchesAny(entry.first, evidence.filter.names());
+  });
   return kernels;
 }
 
@@ -106,15 +107,21 @@ KernelRuns OwnTime(const KernelRuns* executions, const KernelRuns* enqueues) {
     const bool overlap = std::ranges::any_of(kSides, [&](Side side) {
       return own.total.values[side] > kOverallRatio * own.busy.values[side];
     });
-    if (!overlap || !(own.each.changed || (own.total.changed && !own.count.changed))) return own;
-    own.total = own.busy;
-    own.each = Quotient(own.busy, own.count, kOverallRatio);
-    own.measure = "mean without queueing";
-  } else if (enqueues != nullptr && !own.incomplete && !enqueues->incomplete &&
-             Quotient(own.count, enqueues->count, kOverallRatio).changed) {
-    // A unit runs once for each work group, and their size has changed.
-    own.each = Quotient(own.total, enqueues->count, kSupportedRatio);
-    own.measure = "all work groups together";
+    if (!overlap || !own.each.changed) return own;
+    own.each = own.busy.Per(own.count, kOverallRatio);
+    own.measure = "overlaps counted once,";
+    own.is_throughput = true;
+    return own;
+  }
+  const bool has_work_groups =
+      enqueues != nullptr && !own.incomplete && !enqueues->incomplete &&
+      std::ranges::any_of(kSides, [&](Side side) {
+        return own.count.values[side] > kOverallRatio * enqueues->count.values[side];
+      });
+  if (has_work_groups) {
+    // A unit runs once for each of them.
+    own.each = own.total.Per(enqueues->count, kSupportedRatio);
+    own.measure = "all work groups together,";
   }
   return own;
 }
@@ -141,8 +148,11 @@ WeighedFinding JudgeKernel(const std::string& kernel, const KernelRuns* executio
   const double weight = std::abs((own.busy.is_known() ? own.busy : own.total).difference());
   if (own.each.changed) {
     const double runs = counted.count.values[kCandidate];
-    std::string text =
-        fmt::format("{} takes {} for each run ({}), ", subject, HowMuchLonger(own.each), each);
+    std::string text = own.is_throughput
+                           ? fmt::format("{} keeps the device busy for {} per enqueue ({}), ",
+                                         subject, HowMuchLonger(own.each), each)
+                           : fmt::format("{} takes {} for each run ({}), ", subject,
+                                         HowMuchLonger(own.each), each);
     text += recounted ? "and the kernel " + how_often
                       : fmt::format("over {} {}", Rounded(runs), runs == 1 ? "run" : "runs");
     if (own.units[kBase] != own.units[kCandidate]) {
@@ -156,13 +166,6 @@ WeighedFinding JudgeKernel(const std::string& kernel, const KernelRuns* executio
     return {MakeFinding(
                 "kernel", kernel, v1::EFFECT_NEUTRAL,
                 fmt::format("{} {}, at about the same time each ({}).", kernel, how_often, each)),
-            weight};
-  }
-  if (own.total.changed && own.total.Exceeds(kUnsupportedRatio) && !own.incomplete &&
-      !own.count.changed) {
-    return {MakeFinding(topic, kernel, EffectOfTime(own.total),
-                        fmt::format("{} takes {} in all ({}), though a typical run takes the same.",
-                                    subject, HowMuchLonger(own.total), FromTo(own.total))),
             weight};
   }
   return {MakeFinding(topic, kernel, v1::EFFECT_UNCHANGED,
@@ -201,7 +204,9 @@ std::vector<WeighedFinding> JudgeKernels(const Evidence& evidence) {
           kernel, (sources.enqueues.empty() ? sources.executions : sources.enqueues).front()));
       continue;
     }
-    findings.push_back(JudgeKernel(kernel, executions, enqueues));
+    // A window also catches the enqueues that only wait in it.
+    const bool units_alone = executions != nullptr && evidence.plan.selections[kBase].has_window();
+    findings.push_back(JudgeKernel(kernel, executions, units_alone ? nullptr : enqueues));
     if (enqueues == nullptr) continue;
     if (std::optional<WeighedFinding> waits = JudgeQueueing(kernel, *enqueues, executions))
       queueing.push_back(*std::move(waits));

@@ -139,11 +139,17 @@ NameChange NameTally::Judge(Samples samples) const {
                     .median = ChangeOfMedian(samples.durations, samples.duration_votes, jitter),
                     .gap = ChangeOfMedian(samples.gaps, samples.gap_votes, jitter),
                     .incomplete = samples.incomplete};
-  if (change.count.changed || change.median.changed)
+  Change& mean = change.mean = change.total.Per(change.count, kUnsupportedRatio);
+  mean.changed =
+      (mean.changed && std::abs(mean.difference()) * std::ranges::min(counts) > jitter) ||
+      (mean.Exceeds(kSupportedRatio) && samples.duration_votes.SupportInSum(mean.difference()));
+  if (change.count.changed || change.median.changed || mean.changed)
     change.total.changed = change.total.Exceeds(kSupportedRatio);
-  if (change.median.changed)
-    change.first_changed_pair =
-        samples.first_longer[change.median.difference() > 0 ? kCandidate : kBase];
+  const Change& each = change.median.changed ? change.median : mean;
+  change.is_weak =
+      group.role == v1::TRACK_ROLE_HOST_API && samples.duration_votes.pairs < kMinVotingPairs;
+  if (each.changed)
+    change.first_changed_pair = samples.first_longer[each.difference() > 0 ? kCandidate : kBase];
   return change;
 }
 

@@ -22,12 +22,15 @@ struct NameChange {
   // The total with overlaps on one track counted once, which leaves out waiting in a queue.
   Change busy;
   Change median;
+  Change mean;
   // From the end of one span to the start of the next of its name on its track.
   Change gap;
   // A track with such spans has lost some.
   bool incomplete = false;
-  // The earliest pair that differs as a changed median does.
+  // The earliest pair that differs as a changed median or mean does.
   std::optional<v1::SpanPair> first_changed_pair;
+  // Only a few host calls show the change, and those differ between any two runs.
+  bool is_weak = false;
 };
 
 class NameTally {

@@ -75,7 +75,7 @@ absl::StatusOr<PairPage> ListPairs(const DiffPlan& plan, const v1::ListSpanPairs
                 "there are no pairs of spans unless both runs have a trace");
   ASSIGN_OR_RETURN(const PairFilter filter, PairFilter::Of(plan, request));
   PairPage page;
-  page.response.set_unit(plan.unit());
+
   for (int64_t group = std::max<int64_t>(from.group, 0);
        group < std::ssize(plan.groups) && !page.next; ++group) {
     if (!filter.WantsGroup(group, plan.groups[group])) continue;

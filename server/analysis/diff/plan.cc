@@ -159,6 +159,7 @@ v1::SpanPair DiffPlan::DescribeStep(size_t group, const Alignment& alignment,
   v1::SpanPair pair;
   pair.set_match(static_cast<int32_t>(group));
   pair.set_kind(KindOfStep(step));
+  pair.set_unit(UnitOf(groups[group].axis));
   for (const Side side : kSides) {
     const int32_t position = PositionOn(side, step);
     if (position == Alignment::kAbsent) continue;

@@ -133,23 +133,40 @@ class TrackGrouper {
   }
 
   absl::Status AddGroupsOf(TrackGroup part, std::vector<TrackGroup>& groups) const {
-    const size_t count = part.tracks[kBase].size();
-    if (count < 2 || count != part.tracks[kCandidate].size()) {
-      const Side side = part.tracks[kCandidate].empty() ? kBase : kCandidate;
-      const bool merged = std::max(count, part.tracks[kCandidate].size()) > 1;
-      part.label =
-          PathOf(profile(side).tracks(part.tracks[side].front())) + (merged ? " and its like" : "");
-      groups.push_back(std::move(part));
-      return absl::OkStatus();
-    }
     Both<std::vector<TrackId>> tracks = std::exchange(part.tracks, {});
-    if (!SortIfNamedAlike(tracks)) RETURN_IF_ERROR(SortByContent(tracks));
-    for (size_t i = 0; i < count; ++i) {
-      TrackGroup& pair = groups.emplace_back(part);
-      pair.tracks = {{{tracks[kBase][i]}, {tracks[kCandidate][i]}}};
-      pair.label = PathOf(profile(kCandidate).tracks(tracks[kCandidate][i]));
-    }
+    ASSIGN_OR_RETURN(const size_t pair_count, SortIntoPairs(tracks));
+    const auto add = [&](Both<std::vector<TrackId>> members) {
+      const Side side = members[kCandidate].empty() ? kBase : kCandidate;
+      if (members[side].empty()) return;
+      const bool merged = std::max(members[kBase].size(), members[kCandidate].size()) > 1;
+      TrackGroup& group = groups.emplace_back(part);
+      group.label =
+          PathOf(profile(side).tracks(members[side].front())) + (merged ? " and its like" : "");
+      group.tracks = std::move(members);
+    };
+    for (size_t i = 0; i < pair_count; ++i) add({{{tracks[kBase][i]}, {tracks[kCandidate][i]}}});
+    for (std::vector<TrackId>& rest : tracks)
+      rest.erase(rest.begin(), rest.begin() + static_cast<ptrdiff_t>(pair_count));
+    add(std::move(tracks));
     return absl::OkStatus();
+  }
+
+  // Puts partners first, at equal positions, and returns how many pairs there are.
+  absl::StatusOr<size_t> SortIntoPairs(Both<std::vector<TrackId>>& tracks) const {
+    const auto [fewer, more] = std::minmax({tracks[kBase].size(), tracks[kCandidate].size()});
+    if (fewer == 0 || more == 1 || SortIfNamedAlike(tracks)) return fewer;
+    if (fewer != more && more > kMaxTracksPairedByContent) return 0;
+    ASSIGN_OR_RETURN(const bool begin_alike, SortByContent(tracks));
+    if (fewer == more) return fewer;
+    // Tracks that were added beside the others leave those as they were. Work spread anew does not.
+    int64_t paired = 0;
+    for (size_t i = 0; i < fewer; ++i) {
+      paired += std::min(profile(kBase).tracks(tracks[kBase][i]).span_count(),
+                         profile(kCandidate).tracks(tracks[kCandidate][i]).span_count());
+    }
+    const int64_t most = std::min(CountSpans(profile(kBase), tracks[kBase]),
+                                  CountSpans(profile(kCandidate), tracks[kCandidate]));
+    return begin_alike && 20 * paired >= 19 * most ? fewer : 0;
   }
 
   // Puts partners at equal positions, and says whether each has one by its name.
@@ -179,6 +196,7 @@ class TrackGrouper {
     TrackId track = 0;
     int64_t first_start = 0;
     std::vector<std::pair<int32_t, int32_t>> successions;
+    bool taken = false;
   };
 
   absl::StatusOr<std::vector<Signature>> SignaturesByFirstUse(
@@ -201,16 +219,17 @@ class TrackGrouper {
   }
 
   // Pairs the tracks that begin most alike, and among equals in the order of their first use.
-  absl::Status SortByContent(Both<std::vector<TrackId>>& tracks) const {
+  // Returns whether every pair begins much alike.
+  absl::StatusOr<bool> SortByContent(Both<std::vector<TrackId>>& tracks) const {
     Both<std::vector<Signature>> signatures;
     for (const Side side : kSides) {
       ASSIGN_OR_RETURN(signatures[side],
                        SignaturesByFirstUse(side, std::exchange(tracks[side], {})));
     }
-    const size_t count = signatures[kBase].size();
+    const size_t count = signatures[kCandidate].size();
+    const bool any = count <= kMaxTracksPairedByContent;
     std::vector<std::array<size_t, 5>> options;
-    for (size_t i = 0; i < count; ++i) {
-      const bool any = count <= kMaxTracksPairedByContent;
+    for (size_t i = 0; i < signatures[kBase].size(); ++i) {
       for (size_t j = any ? 0 : i; j < (any ? count : i + 1); ++j) {
         std::vector<std::pair<int32_t, int32_t>> unshared;
         std::ranges::set_symmetric_difference(signatures[kBase][i].successions,
@@ -220,14 +239,23 @@ class TrackGrouper {
       }
     }
     std::ranges::sort(options);
-    Both<std::vector<bool>> taken = {std::vector<bool>(count), std::vector<bool>(count)};
+    bool begin_alike = true;
     for (const auto& [difference, distance, lateness, i, j] : options) {
-      if (taken[kBase][i] || taken[kCandidate][j]) continue;
-      taken[kBase][i] = taken[kCandidate][j] = true;
-      tracks[kBase].push_back(signatures[kBase][i].track);
-      tracks[kCandidate].push_back(signatures[kCandidate][j].track);
+      Signature& base = signatures[kBase][i];
+      Signature& candidate = signatures[kCandidate][j];
+      if (base.taken || candidate.taken) continue;
+      base.taken = candidate.taken = true;
+      tracks[kBase].push_back(base.track);
+      tracks[kCandidate].push_back(candidate.track);
+      begin_alike =
+          begin_alike && 4 * difference <= base.successions.size() + candidate.successions.size();
     }
-    return absl::OkStatus();
+    for (const Side side : kSides) {
+      for (const Signature& signature : signatures[side]) {
+        if (!signature.taken) tracks[side].push_back(signature.track);
+      }
+    }
+    return begin_alike;
   }
 
   Both<const TraceReader*> traces_;

@@ -32,7 +32,7 @@ struct TrackGroup {
 v1::ClockKind AxisOf(const v1::Clock& clock);
 
 // Every track that has spans is in one group. Tracks of one part, such as a run's queues, are
-// paired if both runs have equally many, and otherwise form one group.
+// paired if both runs have equally many or some were merely added, and otherwise form one group.
 absl::StatusOr<std::vector<TrackGroup>> GroupTracks(Both<const TraceReader*> traces,
                                                     const Vocabulary& vocabulary);
 

@@ -55,8 +55,9 @@ void WarnOfCapture(const DiffPlan& plan, Side side, v1::Diff& diff) {
                     NameOf(side), side == kBase ? "removed" : "added", Listed(own)));
   }
   const auto wrong_rate = std::ranges::find_if(profile.clocks(), HasWrongRate);
-  if (wrong_rate != profile.clocks().end() &&
-      std::ranges::none_of(plan.profile(OtherSide(side)).clocks(), HasWrongRate)) {
+  const auto& others = plan.profile(OtherSide(side)).clocks();
+  if (wrong_rate != profile.clocks().end() && std::ranges::none_of(others, HasWrongRate) &&
+      std::ranges::count(others, v1::CLOCK_KIND_DEVICE, &v1::Clock::kind) > 0) {
     diff.add_warnings(
         fmt::format("Only the {}'s device clock ran at a wrong rate: its traced times are "
                     "multiplied by {:.3f}, and its reported ones are not.",

@@ -2,11 +2,16 @@
 
 #include <algorithm>
 #include <optional>
+#include <span>
+
+#include "base/status.h"
 
 namespace fabscope::chrome {
 namespace {
 
 using Edge = OpenSpans::Edge;
+
+constexpr size_t kEdgesSortedAtOnce = 500'000;
 
 // Looking only this far keeps a damaged trace from taking quadratic time.
 constexpr size_t kMaxEdgesSearched = 64;
@@ -30,47 +35,80 @@ std::optional<Edge> TakeBest(absl::flat_hash_map<uint64_t, std::vector<Edge>>& w
 
 }  // namespace
 
-void OpenSpans::Begin(uint64_t scope, const Edge& begin) {
-  const std::optional<Edge> end = TakeBest(early_ends_, scope, [&](const Edge& early) -> int64_t {
-    const bool fits = early.span.start > begin.span.start &&
-                      (early.span.name == begin.span.name || early.span.name == kNoName);
-    return fits ? INT64_MAX - (early.span.start - begin.span.start) : 0;
-  });
-  backlog_ += end ? -1 : 1;
-  if (end) return AddSpan(begin, *end);
-  begins_[scope].push_back(begin);
+absl::Status OpenSpans::Add(const Edge& edge) {
+  unsorted_.push_back(edge);
+  return unsorted_.size() < kEdgesSortedAtOnce ? absl::OkStatus()
+                                               : PairEarliest(kEdgesSortedAtOnce / 2);
 }
 
-void OpenSpans::End(uint64_t scope, const Edge& end) {
-  const std::optional<Edge> begin = TakeBest(begins_, scope, [&](const Edge& open) {
-    if (open.span.start > end.span.start) return 0;
-    return end.span.name != kNoName && open.span.name == end.span.name ? 2 : 1;
+absl::Status OpenSpans::PairEarliest(size_t count) {
+  std::ranges::stable_sort(unsorted_, {}, &Edge::time);
+  for (const Edge& edge : std::span(unsorted_).first(count)) {
+    CheckOrder(edge);
+    edge.is_end ? End(edge) : Begin(edge);
+    if (backlog_ > import_.limits().open_spans) return import_.RefuseOpenSpans({path_, edge.line});
+  }
+  unsorted_.erase(unsorted_.begin(), unsorted_.begin() + static_cast<ptrdiff_t>(count));
+  return absl::OkStatus();
+}
+
+void OpenSpans::CheckOrder(const Edge& edge) {
+  if (std::cmp_not_equal(edge.scope, edge.track)) return;
+  latest_times_.resize(std::max<size_t>(latest_times_.size(), edge.track + 1), INT64_MIN);
+  if (std::exchange(latest_times_[edge.track], edge.time) <= edge.time) return;
+  import_.diagnostics().Count(
+      kBadRow, {path_, edge.line},
+      "a thread's events are too far out of order to be paired safely; sort the file by ts");
+  import_.trace().MarkLoss(edge.track, "some spans may have the wrong end");
+}
+
+// Each thread's events are written together, so an async end on another thread may come far
+// earlier.
+void OpenSpans::Begin(const Edge& begin) {
+  const std::optional<Edge> end =
+      TakeBest(early_ends_, begin.scope, [&](const Edge& early) -> int64_t {
+        const bool fits =
+            early.time >= begin.time &&
+            (early.name == begin.name || (early.name == kNoName && early.time > begin.time));
+        return fits ? INT64_MAX - (early.time - begin.time) : 0;
+      });
+  backlog_ += end ? -1 : 1;
+  if (end) return AddSpan(begin, *end);
+  begins_[begin.scope].push_back(begin);
+}
+
+// Ends the innermost span of the edge's name, or failing that the innermost.
+void OpenSpans::End(const Edge& end) {
+  const std::optional<Edge> begin = TakeBest(begins_, end.scope, [&](const Edge& open) {
+    if (open.time > end.time) return 0;
+    return end.name != kNoName && open.name == end.name ? 2 : 1;
   });
   backlog_ += begin ? -1 : 1;
   if (begin) return AddSpan(*begin, end);
-  early_ends_[scope].push_back(end);
+  early_ends_[end.scope].push_back(end);
 }
 
 void OpenSpans::AddSpan(const Edge& begin, const Edge& end) {
-  Span span = begin.span;
-  span.duration = end.span.start - span.start;
-  import_.trace().Add(begin.track, span);
+  import_.trace().Add(begin.track, {.start = begin.time,
+                                    .duration = end.time - begin.time,
+                                    .name = begin.name,
+                                    .detail = begin.detail});
 }
 
 std::vector<Edge> OpenSpans::InFileOrder(const Waiting& waiting) {
   std::vector<Edge> all;
   for (const auto& [scope, edges] : waiting) all.insert(all.end(), edges.begin(), edges.end());
-  std::ranges::sort(all, {}, [](const Edge& edge) {
-    return std::tuple(edge.line, edge.span.start, edge.span.name);
-  });
+  std::ranges::sort(all, {},
+                    [](const Edge& edge) { return std::tuple(edge.line, edge.time, edge.name); });
   return all;
 }
 
-void OpenSpans::Finish() {
+absl::Status OpenSpans::Finish() {
+  RETURN_IF_ERROR(PairEarliest(unsorted_.size()));
   for (const Edge& begin : InFileOrder(begins_)) {
     import_.diagnostics().Count(kStartWithoutEnd, {path_, begin.line},
                                 "'{}' begins and never ends, so it is left out of the figures",
-                                Excerpt(import_.profile().names(begin.span.name)));
+                                Excerpt(import_.profile().names(begin.name)));
     import_.trace().MarkLoss(begin.track, "some spans never end");
   }
   for (const Edge& end : InFileOrder(early_ends_)) {
@@ -78,6 +116,7 @@ void OpenSpans::Finish() {
                                 "a span ends that never began");
     import_.trace().MarkLoss(end.track, "some spans have no start");
   }
+  return absl::OkStatus();
 }
 
 }  // namespace fabscope::chrome

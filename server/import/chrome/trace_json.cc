@@ -47,14 +47,12 @@ class TraceJsonReader {
       } else {
         Drop("is not valid JSON");
       }
-      if (open_.backlog() > import_.limits().open_spans)
-        return import_.RefuseOpenSpans(events_.place());
     }
     RETURN_IF_ERROR(events_.status());
     if (!events_.found_events()) {
       return Fail(v1::ERROR_REASON_UNREADABLE_FILE, "it has no list of events named `traceEvents`");
     }
-    open_.Finish();
+    RETURN_IF_ERROR(open_.Finish());
     if (events_.ended_inside_event()) {
       import_.MarkCutOff(events_.place(), "in the middle of an event");
       threads_.MarkLoss("the trace file is cut off");
@@ -79,31 +77,32 @@ class TraceJsonReader {
     } else if (phase == "C") {
       ReadSamples(event);
     } else {
-      ReadSpan(phase.front(), event);
+      return ReadSpan(phase.front(), event);
     }
     return absl::OkStatus();
   }
 
-  void ReadSpan(char phase, const Json& event) {
+  absl::Status ReadSpan(char phase, const Json& event) {
     const bool is_async = Contains("benSF", {&phase, 1});
     const TrackId track = TrackOf(event, is_async);
     const std::optional<int64_t> time = TimeOf(event, track);
-    if (!time) return;
+    if (!time) return absl::OkStatus();
     Span span{.start = *time, .name = trace_.Name(event["name"].Word())};
     ReadArguments(event, track, span);
-    const uint64_t scope = is_async ? AsyncScope(event) : track;
-    if (Contains("BbS", {&phase, 1}))
-      return open_.Begin(scope, {events_.place().line, track, span});
-    if (Contains("EeF", {&phase, 1})) return open_.End(scope, {events_.place().line, track, span});
-    if (phase == 'X') {
-      const double ticks = event["dur"].Number().value_or(-1) * TicksPerUnit(track);
-      if (ticks < 0 || ticks >= static_cast<double>(kMaxTime - std::abs(span.start)))
-        return Drop("has no usable duration");
-      span.duration = std::llround(ticks);
-    } else {
-      span.flags |= kInstant;
+    if (Contains("BbSEeF", {&phase, 1})) {
+      return open_.Add({*time, events_.place().line, is_async ? AsyncScope(event) : track, track,
+                        span.name, span.detail, Contains("EeF", {&phase, 1})});
     }
+    const double ticks =
+        phase == 'X' ? event["dur"].Number().value_or(-1) * TicksPerUnit(track) : 0;
+    if (ticks < 0 || ticks >= static_cast<double>(kMaxTime - std::abs(span.start))) {
+      Drop("has no usable duration");
+      return absl::OkStatus();
+    }
+    span.duration = std::llround(ticks);
+    if (phase != 'X') span.flags |= kInstant;
     trace_.Add(track, span);
+    return absl::OkStatus();
   }
 
   TrackId TrackOf(const Json& event, bool is_async) {
@@ -148,7 +147,12 @@ class TraceJsonReader {
     if (exported && trace_.track(*exported).role() != v1::TRACK_ROLE_COUNTER) exported.reset();
     for (const auto& [series, sample] : event["args"].Members()) {
       const std::optional<double> value = sample.Number();
-      if (!value) return Drop("has a sample that is no number");
+      if (!value) {
+        import_.diagnostics().Count(kUnknownEvent, events_.place(),
+                                    "samples of '{}' are no numbers, and were passed over",
+                                    Excerpt(series));
+        continue;
+      }
       const std::string_view name = series == "value" ? "" : series;
       const TrackId track =
           exported ? *exported
@@ -171,16 +175,29 @@ class TraceJsonReader {
                : 1000;
   }
 
+  // A double keeps only quarters of a date's microseconds, so their fraction is read from the text.
+  double SinceOrigin(double time) const {
+    static const RE2 kWritten(R"re("ts"\s*:\s*"?(\d+)(\.\d+)[^\deE])re");
+    double whole = 0;
+    double fraction = 0;
+    const bool has_fraction =
+        RE2::PartialMatch({text_.data(), text_.size()}, kWritten, &whole, &fraction) &&
+        std::abs(whole + fraction - time) < 1;
+    return has_fraction ? whole - *origin_ + fraction : time - *origin_;
+  }
+
   std::optional<int64_t> TimeOf(const Json& event, TrackId track) {
-    // Thirty days. A later time is a date, which in nanoseconds would not fit.
-    constexpr double kLatestPlainTime = 30 * 86'400e6;
+    // Later times are dates, which in nanoseconds would not fit. A trace that begins before may run
+    // on.
+    constexpr double kDay = 86'400e6;
+    const double latest_plain_time = std::exchange(has_times_, true) ? 100 * kDay : 30 * kDay;
     double time = event["ts"].Number().value_or(0);
-    if (time > kLatestPlainTime && !origin_) {
+    if (time > latest_plain_time && !origin_) {
       origin_ = std::floor(time / 1e6) * 1e6;
       import_.diagnostics().Count(kRebasedTimes, events_.place(),
                                   "times are counted from ts={:.0f}", *origin_);
     }
-    if (time > kLatestPlainTime) time -= *origin_;
+    if (origin_ && time > *origin_ / 2) time = SinceOrigin(time);
     time *= TicksPerUnit(track);
     if (std::abs(time) < static_cast<double>(kMaxTime)) return std::llround(time);
     Drop("lies months from the others");
@@ -203,6 +220,7 @@ class TraceJsonReader {
   // Of the present event.
   std::string_view text_;
   std::optional<double> origin_;
+  bool has_times_ = false;
   bool dropped_any_ = false;
 };
 

@@ -1,3 +1,6 @@
+#include <random>
+
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "base/status.h"
@@ -83,7 +86,28 @@ TEST(ChromeTraceTest, DamageCostsOnlyItsOwnEvent) {
   EXPECT_TRUE(run.profile().aborted());
 }
 
+TEST(ChromeTraceTest, EdgesMayComeInAnyOrder) {
+  std::vector<std::string> edges;
+  std::vector<NamedSpan> expected;
+  for (int64_t start = 0; start < 20'000; start += 100) {
+    for (const NamedSpan& span :
+         {NamedSpan{"outer", start, start + 90}, {"inner", start + 10, start + 20}}) {
+      edges.push_back(
+          fmt::format(R"({{"ph": "B", "name": "{}", "ts": {}}})", span.name, span.start));
+      edges.push_back(fmt::format(R"({{"ph": "E", "ts": {}}})", span.end));
+      expected.push_back({span.name, 1000 * span.start, 1000 * span.end});
+    }
+  }
+  std::ranges::shuffle(edges, std::mt19937_64(1));
+  EXPECT_EQ(ImportJson(fmt::format("[{}]", fmt::join(edges, ","))).Spans(), expected);
+}
+
 TEST(ChromeTraceTest, DatesAreCountedFromTheFirst) {
+  EXPECT_THAT(ImportJson(R"([{"ph": "i", "name": "a", "ts": 1767225600000000.507}])").Spans(),
+              ElementsAre(NamedSpan{"a", 507, 507}));
+  const auto across_a_month =
+      ImportJson(R"([{"ph": "i", "ts": 2591999999000}, {"ph": "i", "ts": 2592000001000}])").Spans();
+  EXPECT_EQ(across_a_month.at(1).start - across_a_month.at(0).start, 2 * kMs);
   const MemoryRun run =
       ImportJson(R"([{"ph": "X", "name": "a", "ts": 1767225600250000, "dur": 2}])");
   EXPECT_THAT(run.Spans(), ElementsAre(NamedSpan{"a", 250 * kMs, 250 * kMs + 2000}));

@@ -232,6 +232,15 @@ TEST(TrackMatchTest, QueuesArePairedByWhatTheyDoOrMergedIfTheirNumberChanges) {
   EXPECT_THAT(CountsOf(merged), ElementsAre(60, 0, 0));
 }
 
+TEST(TrackMatchTest, AnAddedQueueLeavesTheOthersPaired) {
+  const MemoryRun base(TraceOf({{"Queue 0x1", RegularSpans("read", 10, 100, 20, 300)},
+                                {"Queue 0x2", RegularSpans("write", 10, 103, 20, 300)}}));
+  const MemoryRun candidate(TraceOf({{"Queue 0x5", RegularSpans("write", 10, 97, 20, 300)},
+                                     {"Queue 0x6", {{"poll", 5, 6}}},
+                                     {"Queue 0x7", RegularSpans("read", 10, 101, 20, 300)}}));
+  EXPECT_THAT(CountsOf(*DiffOf(base, candidate)), ElementsAre(600, 1, 0));
+}
+
 TEST(TrackMatchTest, DevicesAndXclbinsMayChangeAndARenamedKernelIsAssumedUntilMapped) {
   const auto run_of = [](const std::string& prefix, const std::vector<std::string>& kernels) {
     SpanRows rows;

@@ -52,6 +52,28 @@ TEST(FindingsTest, ASlowerUnitLeadsAndItsQueueingComesLast) {
   EXPECT_THAT(diff.findings(0).text(), HasSubstr("takes 3 times as long"));
 }
 
+TEST(FindingsTest, EnqueuesThatOnlyWaitInAWindowDoNotTurnTheVerdict) {
+  const v1::Diff diff =
+      DiffOf(MemoryRun(KernelRun(10, 3 * kMs, true)), MemoryRun(KernelRun(10, 2 * kMs, false)),
+             R"({"window": {"start": 15000000, "end": 30000000}})")
+          .value();
+  EXPECT_THAT(diff.findings(0).text(), HasSubstr("33 % less time"));
+  EXPECT_EQ(diff.divergence().time(), 15 * kMs);
+}
+
+TEST(FindingsTest, ASlowMinorityIsARegressionAndTheDivergenceEvenIfARunIsAdded) {
+  const MemoryRun base(TraceOf({{"c:d:k", RegularSpans("k", 0, 10 * kMs, kMs, 200)}}));
+  for (const int count : {200, 201}) {
+    NamedSpans spans = RegularSpans("k", 0, 10 * kMs, kMs, count);
+    for (size_t i = 5; i < spans.size(); i += 10) spans[i].end += 2 * kMs;
+    const v1::Diff diff = DiffOf(base, MemoryRun(TraceOf({{"c:d:k", spans}}))).value();
+    EXPECT_EQ(diff.findings(0).effect(), v1::EFFECT_REGRESSION);
+    EXPECT_THAT(diff.findings(0).text(), HasSubstr("20 % longer for each run (mean"));
+    EXPECT_EQ(VerdictOf(diff, "k", "total"), "changed");
+    EXPECT_EQ(diff.divergence().time(), 50 * kMs);
+  }
+}
+
 TEST(FindingsTest, QueueingAloneIsNoRegression) {
   const v1::Diff diff = DiffOf(MemoryRun(KernelRun(10, kMs, false, false)),
                                MemoryRun(KernelRun(10, kMs, true, false)))
@@ -142,6 +164,10 @@ TEST(FindingsTest, RunsWithoutATraceGetTheTableDiff) {
   EXPECT_FALSE(diff.has_offset_ns());
   EXPECT_EQ(diff.findings(0).effect(), v1::EFFECT_REGRESSION);
   EXPECT_THAT(diff.findings(0).text(), HasSubstr("from 40 ms to 80 ms"));
+  EXPECT_EQ(DiffOf(base, MemoryRun(SummaryRun("8,80", "off")), R"({"filter": {"names": ["vadd"]}})")
+                ->findings(0)
+                .text(),
+            diff.findings(0).text());
   EXPECT_EQ(Figure(diff.tables(), "metrics", "cu.total_ms", "difference_pct"), 100);
   const std::vector<RowView> differences = RowsOf(diff.tables(), "environment");
   ASSERT_EQ(differences.size(), 1);
