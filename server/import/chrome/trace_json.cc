@@ -21,7 +21,7 @@ std::optional<Identity> RecogniseTraceJson(const FileHead& head) {
   static const RE2 kObject(
       R"((?s)\A\s*\{.*"(traceEvents|displayTimeUnit|systemTraceEvents|stackFrames|deviceProperties)\"\s*:)",
       RE2::Latin1);
-  const re2::StringPiece start(head.bytes.data(), std::min<size_t>(head.bytes.size(), 256 << 10));
+  const std::string start(head.bytes.substr(0, 256 << 10));
   if (!RE2::PartialMatch(start, kArray) && !RE2::PartialMatch(start, kObject)) return std::nullopt;
   return Identity{.stage = ReadStage::kForeign,
                   .origin = Contains(head.bytes.substr(0, 200), R"("fabscope_run")")

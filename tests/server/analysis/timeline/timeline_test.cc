@@ -69,7 +69,7 @@ TEST(TimelineTest, AtEveryZoomTheRowAccountsForTheSpansAndReadsFewChunks) {
     double shown = std::reduce(buckets.busy_percents().begin(), buckets.busy_percents().end()) /
                    100.0 * static_cast<double>(pixel);
     const auto clipped = [&](const NamedSpan& span) {
-      return std::min(span.end, start + length) - std::max(span.start, start);
+      return static_cast<double>(std::min(span.end, start + length) - std::max(span.start, start));
     };
     for (const NamedSpan& span : inside) busy += clipped(span);
     for (const NamedSpan& span : DrawnIn(row)) shown += clipped(span);
