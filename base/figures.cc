@@ -27,6 +27,14 @@ std::string DurationText(double ticks, v1::TimeUnit unit) {
   return Rounded(ticks) + " ns";
 }
 
+std::string TriggerText(const v1::Trigger& trigger) {
+  if (trigger.kind() == v1::TRIGGER_KIND_KERNEL_EVENT0) return "at the kernel's first event0()";
+  if (trigger.value() == 0) return "after a time or iteration that the files do not give";
+  if (trigger.kind() == v1::TRIGGER_KIND_ITERATION)
+    return "at iteration " + Grouped(trigger.value());
+  return "after " + DurationText(static_cast<double>(trigger.value()), trigger.unit());
+}
+
 std::string ExactTime(int64_t ticks, v1::TimeUnit unit) {
   if (unit == v1::TIME_UNIT_CYCLES) return fmt::format("{}cycles", ticks);
   std::string text = fmt::format("{}{}.{:06}", ticks < 0 ? "-" : "", std::abs(ticks) / 1'000'000,

@@ -17,6 +17,9 @@ std::string Rounded(double number);
 // "28.1 us", "3.01 ms", "17.5 s" or "1,200 cycles".
 std::string DurationText(double ticks, v1::TimeUnit unit = v1::TIME_UNIT_NANOSECONDS);
 
+// "at iteration 90" or "after 2 ms".
+std::string TriggerText(const v1::Trigger& trigger);
+
 // "145.93965ms" or "1200cycles": not rounded, and as a command takes it.
 std::string ExactTime(int64_t ticks, v1::TimeUnit unit);
 

@@ -11,7 +11,7 @@ declare -A groups=(
   [test]="libgmock-dev libgtest-dev libxrt-dev libxrt-utils uuid-dev bsdutils curl jq xz-utils zip
     zstd"
   [lint]="clang-format-19 clang-tidy-19 git shellcheck"
-  [bench]="hyperfine jq"
+  [bench]="gtkwave hyperfine jq time"
 )
 
 missing=()

@@ -1,13 +1,14 @@
 fabscope_library(fabscope_model model LINK fabscope_base ZLIB::ZLIB)
 # At -O2, g++ 12 does not vectorise the loops over columns.
 target_compile_options(fabscope_model PRIVATE $<$<CONFIG:Release>:-O3>)
-fabscope_library(fabscope_import import import/chrome import/xrt
+fabscope_library(fabscope_import import import/aie import/chrome import/xrt
   LINK fabscope_model simdjson::simdjson re2::re2 PkgConfig::inih)
 target_compile_options(fabscope_import PRIVATE $<$<CONFIG:Release>:-O3>)
 # In a large unit, the compiler stops inlining before it gets to these files' inner loops.
 set_source_files_properties(import/xrt/vtf_spans.cc analysis/summary/trace_scan.cc analysis/span_cursor.cc
   PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-fabscope_library(fabscope_analysis analysis analysis/summary analysis/timeline LINK fabscope_model)
+fabscope_library(fabscope_analysis analysis analysis/stalls analysis/summary analysis/timeline
+  LINK fabscope_model)
 target_compile_options(fabscope_analysis PRIVATE $<$<CONFIG:Release>:-O3>)
 fabscope_library(fabscope_diff analysis/diff LINK fabscope_analysis re2::re2)
 

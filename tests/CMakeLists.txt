@@ -19,7 +19,7 @@ function(fabscope_tests name)
 endfunction()
 
 fabscope_tests(unit_tests client server/analysis server/import server/model LINK fabscope_cli)
-fabscope_tests(trace_tests server/analysis/diff server/analysis/timeline)
+fabscope_tests(trace_tests server/analysis/diff server/analysis/stalls server/analysis/timeline)
 fabscope_tests(e2e_tests e2e LINK fabscope_api)
 add_dependencies(e2e_tests fabscope fabscope-server fabscope-bench frames)
 

@@ -53,6 +53,33 @@ CLI::Option* AddTimeOption(CLI::App& command, const std::string& name,
       ->type_name("TIME");
 }
 
+void AddTriggerOption(CLI::App& command, const std::string& name, const std::string& description,
+                      const std::function<void(const v1::Trigger&)>& set) {
+  const auto parse = [=](const std::string& written) {
+    std::string_view text = written;
+    v1::Trigger trigger;
+    if (text == "event0" || text == "kernel_event0") {
+      trigger.set_kind(v1::TRIGGER_KIND_KERNEL_EVENT0);
+    } else if (ConsumePrefix(text, "iteration=") && ParseInt(text) > 0) {
+      trigger.set_kind(v1::TRIGGER_KIND_ITERATION);
+      trigger.set_value(*ParseInt(text));
+    } else if (ConsumePrefix(text, "time=") && !ParseDouble(text) && ParseTime(text)) {
+      // xrt.ini takes a bare number for cycles and these commands for milliseconds, so neither is
+      // guessed.
+      trigger.set_kind(v1::TRIGGER_KIND_TIME);
+      trigger.set_value(ParseTime(text)->ticks);
+      trigger.set_unit(ParseTime(text)->unit);
+    } else {
+      throw CLI::ValidationError(name, "write time=2ms, time=5000cycles, iteration=90 or event0");
+    }
+    set(trigger);
+  };
+  command
+      .add_option_function<std::string>(name, parse,
+                                        description + ": time=TIME, iteration=N or event0")
+      ->type_name("TRIGGER");
+}
+
 void AddLimitOption(CLI::App& command, int& limit) {
   command.add_option("--limit", limit, "List at most so many; 0 lists all")
       ->type_name("N")
@@ -117,6 +144,8 @@ void AddWindowOptions(CLI::App& command, v1::Window& window) {
     window.set_end(time.ticks);
     set_unit(time.unit);
   });
+  AddTriggerOption(command, "--trigger", "Start the window here, and count --from and --to from it",
+                   [&window](const v1::Trigger& trigger) { *window.mutable_after() = trigger; });
   command
       .add_option("--clock", *window.mutable_clock(),
                   "The window's clock, if not the host's; see `fabscope tracks`")

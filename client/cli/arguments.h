@@ -28,6 +28,9 @@ CLI::Option* AddTimeOption(CLI::App& command, const std::string& name,
                            const std::string& description,
                            const std::function<void(const Time&)>& set);
 
+void AddTriggerOption(CLI::App& command, const std::string& name, const std::string& description,
+                      const std::function<void(const v1::Trigger&)>& set);
+
 // For lists that can be as long as a trace.
 inline constexpr int kDefaultLimit = 100;
 void AddLimitOption(CLI::App& command, int& limit);

@@ -38,9 +38,10 @@ int Main(int argc, char** argv) {
   SessionOptions options;
   AddSessionOptions(app, options);
   Commands commands(app);
-  for (const auto add : {AddUploadCommands, AddListCommands, AddShowCommand, AddSummaryCommand,
-                         AddTracksCommand, AddTimelineCommand, AddSpanCommands, AddExportCommand,
-                         AddDiffCommands, AddDownloadCommand, AddUpkeepCommands}) {
+  for (const auto add :
+       {AddUploadCommands, AddListCommands, AddShowCommand, AddSummaryCommand, AddTracksCommand,
+        AddTimelineCommand, AddSpanCommands, AddExportCommand, AddDiffCommands, AddStallCommands,
+        AddDownloadCommand, AddUpkeepCommands}) {
     add(commands);
   }
   try {

@@ -14,7 +14,7 @@ std::string SentenceOf(const v1::Finding& finding) {
 }
 
 std::string AlignmentLine(const v1::Diff& diff) {
-  const std::string offset = diff.has_offset_ns()
+  const std::string offset = !diff.has_offset_cycles()
                                  ? ExactTime(diff.offset_ns(), v1::TIME_UNIT_NANOSECONDS)
                                  : ExactTime(diff.offset_cycles(), v1::TIME_UNIT_CYCLES);
   return fmt::format("Spans: {} matched, {} added, {} removed. Offset: {}, by {}.",

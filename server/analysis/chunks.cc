@@ -71,6 +71,8 @@ v1::Span DescribeSpan(const Profile& profile, SpanId id, const Span& span) {
   described.set_detail(profile.names(span.detail));
 
   if (track.role() == v1::TRACK_ROLE_COUNTER) described.set_value(span.sample());
+  described.set_unfinished(span.Is(kUnfinished));
+  if (span.Is(kPulses)) described.set_pulses(span.amount);
   if (span.Is(kHasBytes)) described.set_bytes(span.amount);
   if (HasAddress(track, span)) described.set_address(static_cast<uint64_t>(span.address));
   return described;

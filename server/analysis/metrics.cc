@@ -52,6 +52,13 @@ const std::vector<MetricFamily>& MetricFamilies() {
        {"label"},
        {"count", "total_ms", "mean_ms", "p50_ms", "p95_ms", "p99_ms"}},
       {"event", "user_events", {"label"}, {"count"}},
+      {"tile",
+       "tiles",
+       {"tile"},
+       {"", "traced_cycles", "active_cycles", "iterations", "kernel_cycles", "period_cycles",
+        "lock_stall_cycles", "lock_stall_pct", "stream_stall_cycles", "stream_stall_pct",
+        "memory_stall_cycles", "memory_stall_pct", "cascade_stall_cycles", "cascade_stall_pct"}},
+      {"plio", "throughput", {"port"}, {"", "rate_mb_s"}},
       {"dpu", "dpu", {"kernel"}, {"calls", "mean_ms"}},
       {"device", "devices", {"device"}, {"", "active_ms"}},
       {"power", "power", {"device"}, {"", "mean_w", "peak_w", "energy_j"}},
@@ -97,6 +104,11 @@ class MetricList {
     metric.set_source(source);
     metric.set_quality(table != nullptr ? table->quality() : v1::QUALITY_GOOD);
     if (table != nullptr) metric.set_caveat(fmt::format("{}", fmt::join(table->caveats(), " ")));
+    // A share, or the time of one iteration, survives a short capture.
+    const std::string& id = metric.name();
+    if (id.starts_with("tile.") &&
+        (id.ends_with("_pct") || id == "tile.kernel_cycles" || id == "tile.period_cycles"))
+      metric.set_quality(v1::QUALITY_GOOD);
     metrics_.try_emplace({metric.name(), metric.subject(), source}, metric);
   }
 

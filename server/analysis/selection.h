@@ -35,7 +35,8 @@ struct Selection {
     return first_start < end && (first_start >= start || last_end > start);
   }
   bool Has(const Span& span) const {
-    return Touches(span.start, span.end()) && (names.empty() || names[span.name]);
+    return Touches(span.start, span.end()) && (names.empty() || names[span.name]) &&
+           span.duration >= min_duration;
   }
   bool has_window() const { return start != INT64_MIN || end != INT64_MAX; }
 
@@ -44,6 +45,8 @@ struct Selection {
   std::vector<bool> names;
   int64_t start = INT64_MIN;
   int64_t end = INT64_MAX;
+  // Only searches heed this.
+  int64_t min_duration = 0;
   // The clock of `start` and `end`.
   ClockId axis = kHostClock;
 };

@@ -6,11 +6,13 @@
 
 #include "fabscope/v1/diff.grpc.pb.h"
 #include "fabscope/v1/run.grpc.pb.h"
+#include "fabscope/v1/stall.grpc.pb.h"
 #include "fabscope/v1/summary.grpc.pb.h"
 #include "fabscope/v1/timeline.grpc.pb.h"
 #include "fabscope/v1/upload.grpc.pb.h"
 #include "server/service/diff_calls.h"
 #include "server/service/run_calls.h"
+#include "server/service/stall_calls.h"
 #include "server/service/summary_calls.h"
 #include "server/service/timeline_calls.h"
 #include "server/service/upload_calls.h"
@@ -75,6 +77,15 @@ struct TimelineMethods : GatedService<v1::TimelineService> {
   FABSCOPE_SERVE(ExportTrace, FileStream)
 };
 
+struct StallMethods : GatedService<v1::StallService> {
+  using GatedService::GatedService;
+  FABSCOPE_SERVE(GetStallReport, v1::StallReport)
+  FABSCOPE_SERVE(ListStalls, v1::ListStallsResponse)
+  FABSCOPE_SERVE(ExplainStall, v1::Diagnosis)
+  FABSCOPE_SERVE(GetGraph, v1::Graph)
+  FABSCOPE_SERVE(PlanCapture, v1::CapturePlan)
+};
+
 struct DiffMethods : GatedService<v1::DiffService> {
   using GatedService::GatedService;
   FABSCOPE_SERVE(CompareRuns, v1::Diff)
@@ -92,6 +103,7 @@ absl::StatusOr<std::unique_ptr<GrpcServer>> GrpcServer::Start(const std::string&
   self->services_.push_back(std::make_unique<SummaryMethods>(self->gate_));
   self->services_.push_back(std::make_unique<TimelineMethods>(self->gate_));
   self->services_.push_back(std::make_unique<DiffMethods>(self->gate_));
+  self->services_.push_back(std::make_unique<StallMethods>(self->gate_));
 
   grpc::EnableDefaultHealthCheckService(true);
   // Reflection can describe the health service only if its descriptor is linked in.

@@ -7,6 +7,7 @@ namespace fabscope {
 
 inline constexpr DiagnosticKind kCutOffFile{"cut_off_file", v1::SEVERITY_ERROR};
 inline constexpr DiagnosticKind kEmptyFile{"empty_file", v1::SEVERITY_ERROR};
+inline constexpr DiagnosticKind kUnfinishedSimulation{"unfinished_simulation", v1::SEVERITY_ERROR};
 inline constexpr DiagnosticKind kUnreadableFile{"unreadable_file", v1::SEVERITY_ERROR};
 
 inline constexpr DiagnosticKind kBadRow{"bad_row", v1::SEVERITY_WARNING};
@@ -19,11 +20,18 @@ inline constexpr DiagnosticKind kStaleFile{"stale_file", v1::SEVERITY_WARNING};
 inline constexpr DiagnosticKind kStartWithoutEnd{"start_without_end", v1::SEVERITY_WARNING};
 inline constexpr DiagnosticKind kTraceBufferFull{"trace_buffer_full", v1::SEVERITY_WARNING};
 inline constexpr DiagnosticKind kUnknownName{"unknown_name", v1::SEVERITY_WARNING};
+inline constexpr DiagnosticKind kDelayedCapture{"delayed_capture", v1::SEVERITY_WARNING};
+inline constexpr DiagnosticKind kIneffectiveDelay{"ineffective_delay", v1::SEVERITY_WARNING};
+inline constexpr DiagnosticKind kTraceGap{"trace_gap", v1::SEVERITY_WARNING};
+inline constexpr DiagnosticKind kUnknownClock{"unknown_clock", v1::SEVERITY_WARNING};
+inline constexpr DiagnosticKind kUnknownSlots{"unknown_slots", v1::SEVERITY_WARNING};
+inline constexpr DiagnosticKind kUnsupportedStream{"unsupported_stream", v1::SEVERITY_WARNING};
 inline constexpr DiagnosticKind kAmbiguousLabel{"ambiguous_label", v1::SEVERITY_WARNING};
 
 inline constexpr DiagnosticKind kClampedSpan{"clamped_span", v1::SEVERITY_INFO};
 inline constexpr DiagnosticKind kCopiedFile{"copied_file", v1::SEVERITY_INFO};
 inline constexpr DiagnosticKind kEmptyTransfer{"empty_transfer", v1::SEVERITY_INFO};
+inline constexpr DiagnosticKind kInferredClock{"inferred_clock", v1::SEVERITY_INFO};
 inline constexpr DiagnosticKind kInferredKernels{"inferred_kernels", v1::SEVERITY_INFO};
 inline constexpr DiagnosticKind kLeakedEvent{"leaked_event", v1::SEVERITY_INFO};
 inline constexpr DiagnosticKind kRebasedTimes{"rebased_times", v1::SEVERITY_INFO};

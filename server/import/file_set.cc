@@ -10,6 +10,7 @@
 #include "base/sha256.h"
 #include "base/status.h"
 #include "base/text.h"
+#include "server/import/aie/formats.h"
 #include "server/import/line_reader.h"
 #include "server/import/run_folders.h"
 #include "server/import/stale_files.h"
@@ -165,11 +166,16 @@ InputFile InputFile::Describe(std::string path, std::string_view head, bool whol
   return file;
 }
 
-FileSet ResolveFiles(std::vector<InputFile> files) {
+FileSet ResolveFiles(std::vector<InputFile> files, const v1::ArrayOptions& options) {
   FileSet set{.files = std::move(files)};
+  set.refusal = aie::ApplyFileOptions(options, set.files);
+  if (!set.refusal.ok()) return set;
   std::vector<RunFolder> runs = FindRunFolders(set.files);
   if (runs.empty()) runs = FoldersOfEmptyFiles(set.files);
-  if (runs.empty() && std::ranges::any_of(set.files, [](const InputFile& file) {
+  // The files that only describe a trace must not hide that it is none.
+  const bool has_false_trace = std::ranges::any_of(
+      set.files, [](const InputFile& file) { return file.format == &aie::kRawTrace; });
+  if (runs.empty() && !has_false_trace && std::ranges::any_of(set.files, [](const InputFile& file) {
         return file.Is(FileRole::kCompanion);
       })) {
     runs.emplace_back();
@@ -192,6 +198,7 @@ FileSet ResolveFiles(std::vector<InputFile> files) {
     if (file.blank && file.expected_role) file.verdict = Verdict::kEmpty;
     if (file.Is(FileRole::kMangled)) file.verdict = Verdict::kKept;
   }
+  set.refusal = aie::ChooseArrayFiles(set.files);
   MatchListedFiles(set);
   return set;
 }

@@ -11,6 +11,7 @@
 
 #include <absl/status/status.h>
 
+#include "fabscope/v1/array.pb.h"
 #include "server/import/format.h"
 
 namespace fabscope {
@@ -69,6 +70,6 @@ struct FileSet {
   absl::Status refusal;
 };
 
-FileSet ResolveFiles(std::vector<InputFile> files);
+FileSet ResolveFiles(std::vector<InputFile> files, const v1::ArrayOptions& options);
 
 }  // namespace fabscope

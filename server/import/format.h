@@ -42,6 +42,7 @@ enum class ReadStage : uint8_t {
   kLabels,
   kSummary,
   kHost,
+  kArray,
   kLast,
   kForeign
 };
@@ -92,6 +93,8 @@ struct Identity {
   std::vector<ListedFile> listed;
   // Of an index: it lists every file of the run that has no process id.
   bool lists_all = false;
+  // Of a format that has a text form and another.
+  bool is_text = false;
   // Why an unsupported or mangled file cannot be read, and what to do.
   std::string problem;
 };

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "server/import/aie/formats.h"
 #include "server/import/chrome/formats.h"
 #include "server/import/format.h"
 #include "server/import/line_reader.h"
@@ -23,7 +24,24 @@ constexpr std::array kFormats = {
     &xrt::kLinkSummary,
     &xrt::kXclbinInfo,
     &xrt::kIni,
+    &aie::kVcd,
+    &aie::kEdgeJson,
+    &aie::kGraphJson,
+    &aie::kControlConfig,
+    &aie::kTraceConfig,
+    &aie::kStatusJson,
+    &aie::kThroughputJson,
+    &aie::kSimulatorSummary,
+    &aie::kSimulatorLog,
+    &aie::kSimulatorOptions,
+    &aie::kStampedOutput,
+    &aie::kCounterCsv,
+    &aie::kMlir,
     &chrome::kTraceJson,
+    &aie::kStatusText,
+    &aie::kDeadlockText,
+    &aie::kCtf,
+    &aie::kRawTrace,
     &xrt::kWaveform,
     &xrt::kMangledFile,
 };

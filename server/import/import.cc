@@ -21,6 +21,39 @@ absl::StatusOr<std::string> Import::ReadWhole(size_t index) {
   }
 }
 
+absl::Status Import::WithJson(size_t index, const std::function<void(const Json&)>& take) {
+  ASSIGN_OR_RETURN(const std::string text, ReadWhole(index));
+  simdjson::dom::parser parser;
+  ASSIGN_OR_RETURN(const Json root, Json::Parse(parser, text));
+  take(root);
+  return absl::OkStatus();
+}
+
+absl::Status Import::WithJsonEntries(size_t index, const std::function<void(const Json&)>& take) {
+  LineReader lines = Lines(index);
+  simdjson::dom::parser parser;
+  std::string text;
+  int64_t bytes = 0;
+  for (std::string_view line; lines.Next(line);) {
+    bytes += std::ssize(line);
+    if (bytes > limits().whole_file_bytes) {
+      return Fail(v1::ERROR_REASON_UNREADABLE_FILE, "it is larger than {}",
+                  ByteSize(limits().whole_file_bytes));
+    }
+    if (Trim(line) == "<ENTRY>") {
+      text.clear();
+    } else if (Trim(line) != "</ENTRY>") {
+      text += line;
+    } else if (const absl::StatusOr<Json> entry = Json::Parse(parser, text); entry.ok()) {
+      take(*entry);
+    } else {
+      diagnostics().Count(kBadPart, lines.place(), "an entry was passed over: {}",
+                          MessageOf(entry.status()));
+    }
+  }
+  return lines.status();
+}
+
 void Import::MarkCutOff(const Place& place, std::string_view where) {
   profile_.set_aborted(true);
   diagnostics_.Count(kCutOffFile, place,

@@ -1,6 +1,7 @@
 // An import in progress: what the readers of all formats share.
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -10,6 +11,7 @@
 
 #include "server/import/diagnostic_kinds.h"
 #include "server/import/file_set.h"
+#include "server/import/json.h"
 #include "server/import/line_reader.h"
 #include "server/import/trace_builder.h"
 #include "server/model/files.h"
@@ -19,12 +21,18 @@ namespace fabscope {
 class Import {
  public:
   // All must outlive the import.
-  Import(const FileSet& set, FileSource& source, SpanSink& sink, const Limits& limits)
-      : set_(set), source_(source), limits_(limits), trace_(profile_, sink, limits) {}
+  Import(const FileSet& set, FileSource& source, SpanSink& sink, const Limits& limits,
+         const v1::ArrayOptions& options)
+      : set_(set),
+        source_(source),
+        limits_(limits),
+        options_(options),
+        trace_(profile_, sink, limits) {}
 
   const FileSet& set() const { return set_; }
   const InputFile& file(size_t index) const { return set_.files[index]; }
   const Limits& limits() const { return limits_; }
+  const v1::ArrayOptions& options() const { return options_; }
   Profile& profile() { return profile_; }
   v1::Environment& environment() { return *profile_.mutable_environment(); }
   TraceBuilder& trace() { return trace_; }
@@ -35,6 +43,11 @@ class Import {
 
   // For files that cannot be streamed. Without a byte order mark.
   absl::StatusOr<std::string> ReadWhole(size_t index);
+
+  // Hands `take` the file's one document, or each of the objects between its <ENTRY> and </ENTRY>
+  // lines.
+  absl::Status WithJson(size_t index, const std::function<void(const Json&)>& take);
+  absl::Status WithJsonEntries(size_t index, const std::function<void(const Json&)>& take);
 
   // Notes that a file ends early, which marks the run as aborted. `where` completes "the file
   // ends".
@@ -59,6 +72,7 @@ class Import {
   const FileSet& set_;
   FileSource& source_;
   const Limits& limits_;
+  const v1::ArrayOptions& options_;
   Profile profile_;
   TraceBuilder trace_;
   Diagnostics diagnostics_{*profile_.mutable_diagnostics()};

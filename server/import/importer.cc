@@ -6,13 +6,14 @@
 #include "base/paths.h"
 #include "base/status.h"
 #include "base/text.h"
+#include "server/import/aie/formats.h"
 #include "server/import/import.h"
 #include "server/import/xrt/formats.h"
 
 namespace fabscope {
 namespace {
 
-absl::StatusOr<FileSet> RecogniseFiles(FileSource& source) {
+absl::StatusOr<FileSet> RecogniseFiles(FileSource& source, const v1::ArrayOptions& options) {
   std::vector<InputFile> files;
   for (size_t i = 0; i < source.file_count(); ++i) {
     ASSIGN_OR_RETURN(const std::string head, source.Head(i));
@@ -20,7 +21,7 @@ absl::StatusOr<FileSet> RecogniseFiles(FileSource& source) {
   }
   // A run may consist of its uploader's metrics alone.
   if (files.empty()) return FileSet();
-  FileSet set = ResolveFiles(std::move(files));
+  FileSet set = ResolveFiles(std::move(files), options);
   RETURN_IF_ERROR(set.refusal);
   return set;
 }
@@ -120,9 +121,10 @@ void ReportFiles(Import& import, const FileSource& source) {
 
 }  // namespace
 
-absl::StatusOr<Profile> ImportFiles(FileSource& source, SpanSink& sink, const Limits& limits) {
-  ASSIGN_OR_RETURN(const FileSet set, RecogniseFiles(source));
-  Import import(set, source, sink, limits);
+absl::StatusOr<Profile> ImportFiles(FileSource& source, SpanSink& sink, const Limits& limits,
+                                    const v1::ArrayOptions& options) {
+  ASSIGN_OR_RETURN(const FileSet set, RecogniseFiles(source, options));
+  Import import(set, source, sink, limits, options);
   ReportFiles(import, source);
 
   absl::Status first_failure;
@@ -144,6 +146,7 @@ absl::StatusOr<Profile> ImportFiles(FileSource& source, SpanSink& sink, const Li
 
   RETURN_IF_ERROR(import.trace().Finish());
   xrt::FinishRun(import);
+  RETURN_IF_ERROR(aie::FinishArray(import));
   import.diagnostics().Sort();
   return std::move(import.profile());
 }

@@ -11,12 +11,12 @@
 namespace fabscope {
 
 // Says which of the offered files are worth sending.
-v1::PlanUploadResponse PlanFiles(
-    const google::protobuf::RepeatedPtrField<v1::OfferedFile>& offered);
+v1::PlanUploadResponse PlanFiles(const v1::PlanUploadRequest& request);
 
 // Reads the files in one pass each, handing spans to `sink` as it goes. Damage is counted in the
 // profile's diagnostics; an error means that nothing should be kept. The profile's files are in the
 // order of `source`, and lack their digests.
-absl::StatusOr<Profile> ImportFiles(FileSource& source, SpanSink& sink, const Limits& limits);
+absl::StatusOr<Profile> ImportFiles(FileSource& source, SpanSink& sink, const Limits& limits,
+                                    const v1::ArrayOptions& options = {});
 
 }  // namespace fabscope

@@ -31,8 +31,8 @@ std::string WhySent(const InputFile& file) {
 
 }  // namespace
 
-v1::PlanUploadResponse PlanFiles(
-    const google::protobuf::RepeatedPtrField<v1::OfferedFile>& offered) {
+v1::PlanUploadResponse PlanFiles(const v1::PlanUploadRequest& request) {
+  const auto& offered = request.files();
   std::vector<InputFile> files;
   std::set<std::string_view> offered_paths;
   for (const v1::OfferedFile& file : offered) {
@@ -41,7 +41,7 @@ v1::PlanUploadResponse PlanFiles(
     files.back().head_digest = file.path();
     offered_paths.insert(file.path());
   }
-  const FileSet set = ResolveFiles(std::move(files));
+  const FileSet set = ResolveFiles(std::move(files), request.array());
 
   v1::PlanUploadResponse plan;
   std::set<std::string> wanted;

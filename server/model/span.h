@@ -25,6 +25,10 @@ enum SpanFlag : uint8_t {
   kLoadsDesign = 2,
   // `amount` holds the size of a transfer.
   kHasBytes = 4,
+  // It had not ended when its trace did.
+  kUnfinished = 8,
+  // It stands for `amount` pulses of one tick, evenly spread from its first tick to its last.
+  kPulses = 16,
 };
 
 // Something that happened on a track. Times are ticks of the track's clock.
@@ -45,6 +49,7 @@ struct Span {
 
   int64_t end() const { return start + duration; }
   bool Is(SpanFlag flag) const { return (flags & flag) != 0; }
+  int64_t pulse_period() const { return (duration - 1) / (amount - 1); }
   double sample() const { return std::bit_cast<double>(amount); }
 
   static Span Sample(int64_t time, NameId name, double value) {

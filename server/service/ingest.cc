@@ -8,6 +8,7 @@
 #include "base/status.h"
 #include "server/analysis/clock_fit.h"
 #include "server/analysis/metrics.h"
+#include "server/analysis/stalls/diagnosis.h"
 #include "server/analysis/summary/reported_tables.h"
 #include "server/analysis/summary/trace_tables.h"
 #include "server/analysis/timeline/pyramid.h"
@@ -24,7 +25,8 @@ absl::StatusOr<Profile> ImportChunks(const Call& call, const StoredUpload& uploa
   StoredFiles files(call.database(), upload, call.cancellation);
   ASSIGN_OR_RETURN(Transaction transaction, call.database().Begin());
   ChunkWriter chunks(transaction, import);
-  ASSIGN_OR_RETURN(Profile profile, ImportFiles(files, chunks, call.limits()));
+  ASSIGN_OR_RETURN(Profile profile,
+                   ImportFiles(files, chunks, call.limits(), upload.request.spec().array()));
   for (int i = 0; i < profile.files_size(); ++i) {
     ASSIGN_OR_RETURN(*profile.mutable_files(i)->mutable_sha256(), files.Digest(i));
   }
@@ -77,6 +79,7 @@ absl::StatusOr<Ingested> FillImport(const Call& call, const StoredUpload& upload
   stored::v1::TraceTables traced;
   ASSIGN_OR_RETURN(*traced.mutable_tables(), ComputeTraceTables(trace, everything));
   RETURN_IF_ERROR(pyramid.get());
+  RETURN_IF_ERROR(stalls::ReportHang(trace, profile));
   QualifyReportedTables(traced.tables(), profile);
   RETURN_IF_ERROR(WritePart(call.database(), import, profile));
   RETURN_IF_ERROR(WritePart(call.database(), import, traced));

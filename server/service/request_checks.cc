@@ -3,9 +3,12 @@
 #include <cmath>
 #include <set>
 
+#include <absl/strings/str_join.h>
+
 #include "base/paths.h"
 #include "base/status.h"
 #include "base/text.h"
+#include "server/model/span.h"
 #include "server/service/resource_names.h"
 
 namespace fabscope {
@@ -60,6 +63,22 @@ absl::Status CheckUserMetrics(const v1::RunSpec& spec, const Limits& limits) {
   return absl::OkStatus();
 }
 
+absl::Status CheckArrayOptions(const v1::ArrayOptions& options, const Limits& limits) {
+  RETURN_IF_ERROR(CheckCount("slots", options.slots_size(), 8));
+  RETURN_IF_ERROR(
+      CheckText("the trace's options",
+                options.trace() + options.config() + absl::StrJoin(options.slots(), ","), limits));
+  const bool has_clock =
+      !options.has_clock_mhz() || (options.clock_mhz() >= 1 && options.clock_mhz() <= 100'000);
+  if (!has_clock)
+    return Fail(v1::ERROR_REASON_BAD_REQUEST, "the AI Engine's clock is in MHz, from 1 to 100000");
+  if (options.column_shift() < -127 || options.column_shift() > 127)
+    return Fail(v1::ERROR_REASON_BAD_REQUEST, "a column shift is from -127 to 127");
+  if (options.delay().value() < 0 || options.delay().value() > kMaxTime)
+    return Fail(v1::ERROR_REASON_BAD_REQUEST, "no trace starts after such a delay");
+  return absl::OkStatus();
+}
+
 absl::Status CheckSpec(const v1::RunSpec& spec, const Limits& limits) {
   if (!spec.run_id().empty()) RETURN_IF_ERROR(CheckId("a run's name", spec.run_id()));
   if (spec.run_id() == kLatestRun) {
@@ -92,6 +111,7 @@ absl::Status CheckRequest(const v1::PlanUploadRequest& request, const Limits& li
 absl::Status CheckRequest(const v1::CreateUploadRequest& request, const Limits& limits) {
   RETURN_IF_ERROR(CheckId("request_id", request.request_id()));
   RETURN_IF_ERROR(CheckSpec(request.spec(), limits));
+  RETURN_IF_ERROR(CheckArrayOptions(request.spec().array(), limits));
   RETURN_IF_ERROR(CheckPaths(request.files(), limits));
   if (request.files().empty() && request.spec().metrics().empty()) {
     return Fail(v1::ERROR_REASON_NO_PROFILING_FILES, "an upload needs files or metrics");

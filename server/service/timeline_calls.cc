@@ -6,6 +6,7 @@
 #include "server/analysis/timeline/export.h"
 #include "server/analysis/timeline/timeline.h"
 #include "server/analysis/timeline/track_tree.h"
+#include "server/analysis/trigger.h"
 #include "server/model/clock.h"
 #include "server/service/open_run.h"
 #include "server/service/paging.h"
@@ -59,6 +60,7 @@ absl::StatusOr<v1::ListSpansResponse> SearchSpans(const TraceReader& trace,
     return Fail(v1::ERROR_REASON_BAD_REQUEST,
                 "the same name needs a span to start after or before");
   }
+  ASSIGN_OR_RETURN(window, ResolveWindow(trace, window));
   ASSIGN_OR_RETURN(Selection selection, Selection::OnOneAxis(profile, window, request.filter()));
   if (model) KeepOnlyLike(profile, profile.tracks(model->first), model->second, selection);
   if (!page.is_first()) search.beyond = {page.number(0), page.number(1)};

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include <absl/strings/escaping.h>
 #include <google/protobuf/util/message_differencer.h>
 #include <spdlog/spdlog.h>
 
@@ -34,6 +35,8 @@ std::string Fingerprint(const v1::CreateUploadRequest& request, const Profile& p
     facts[{"metric", metric.name(), metric.subject()}] = fmt::format("{:a}", metric.value());
   }
   for (const v1::RunFile& file : profile.files()) facts[{"file", file.path()}] = file.sha256();
+  if (const v1::ArrayOptions& array = spec.array(); array.ByteSizeLong() > 0)
+    facts[{"array"}] = absl::BytesToHexString(array.SerializeAsString());
   // Two runs can well measure the same few numbers.
   if (profile.files().empty() && spec.run_id().empty()) facts[{"request"}] = request.request_id();
   Sha256 digest;
@@ -59,7 +62,7 @@ absl::StatusOr<v1::FinishUploadResponse> AnswerWithRun(const Call& call, const s
 absl::StatusOr<v1::PlanUploadResponse> PlanUpload(const Call& call,
                                                   const v1::PlanUploadRequest& request) {
   RETURN_IF_ERROR(CheckRequest(request, call.limits()));
-  return PlanFiles(request.files());
+  return PlanFiles(request);
 }
 
 absl::StatusOr<v1::Upload> CreateUpload(const Call& call, const v1::CreateUploadRequest& request) {

@@ -1,6 +1,7 @@
 // The parts of the benchmarks that are not the product's own programs; the scripts here call them.
 #include <chrono>
 #include <fstream>
+#include <random>
 
 #include <fmt/core.h>
 
@@ -11,7 +12,9 @@
 #include "fabscope/v1/timeline.grpc.pb.h"
 #include "server/import/importer.h"
 #include "server/model/chunk_codec.h"
+#include "tests/support/array_model.h"
 #include "tests/support/synthetic_trace.h"
+#include "tests/support/trace_encoder.h"
 
 namespace fabscope::testing {
 namespace {
@@ -100,6 +103,27 @@ int Main(const std::vector<std::string>& words) {
     fmt::print("{} spans in {} bytes {}\n", counter.spans, counter.bytes, MessageOf(status));
     return status.ok() ? 0 : 2;
   }
+  const auto number = [&](size_t word) {
+    return static_cast<int>(ParseInt(words[word]).value_or(0));
+  };
+  if (words.size() == 5 && words[0] == "vcd") {
+    ArrayModel model(ReferenceDesign(number(1), number(2)));
+    WriteVcd(
+        model, number(3), [](const std::string& piece) { fmt::print("{}", piece); }, number(4));
+    return 0;
+  }
+  if (words.size() == 1 && words[0] == "graph") {
+    fmt::print("{}", GraphJsonOf(ReferenceDesign(0, 1)));
+    return 0;
+  }
+  if (words.size() == 2 && words[0] == "frames") {
+    std::mt19937_64 random(1);
+    TraceEncoder encoder;
+    for (int i = 0; i < number(1); ++i)
+      encoder.Event(1U << random() % 8 | 1U << random() % 8, static_cast<int64_t>(random() % 4));
+    fmt::print("{}", AsBinary(encoder.Words(0, 2)));
+    return 0;
+  }
   if (words.size() == 5 && words[0] == "view") {
     const absl::Status status = TimeView(words[1], words[2], ParseInt(words[3]).value_or(0),
                                          ParseInt(words[4]).value_or(0));
@@ -108,7 +132,8 @@ int Main(const std::vector<std::string>& words) {
   }
   fmt::print(stderr,
              "usage: fabscope-bench generate SPANS SEED EDIT_RATE | import FILE | view SERVER RUN "
-             "START END\n");
+             "START END\n"
+             "  | vcd FIFO_DEPTH ITERATIONS CYCLES DATA_SIGNALS | graph | frames COUNT\n");
   return 2;
 }
 

@@ -46,7 +46,7 @@ TEST_F(UploadTest, RefusalsSayWhatToDoAndStoreNothing) {
       R"(mkdir none; echo hi >none/a.txt; tar czf whole.tgz -C "$SAMPLES" frames; head -c 900 whole.tgz >cut.tgz)");
   EXPECT_THAT(Refusal("fabscope upload none --project p"), HasSubstr("xrt.ini"));
   EXPECT_THAT(Refusal("fabscope upload \"$SAMPLES\" --project p"),
-              AllOf(HasSubstr("2 separate runs"), HasSubstr("frames")));
+              AllOf(HasSubstr("3 separate runs"), HasSubstr("frames")));
   EXPECT_THAT(Refusal("fabscope upload cut.tgz --project p"), HasSubstr("cannot unpack cut.tgz"));
   EXPECT_THAT(Refusal("fabscope upload whole.tgz --project 'a b'"), HasSubstr("letters, digits"));
   EXPECT_THAT(

@@ -68,13 +68,15 @@ Files ReadFolder(const std::string& folder) {
   return files;
 }
 
-MemoryRun::MemoryRun(const Files& files, const Limits& limits, size_t stretch_bytes) {
-  status_.Update(Ingest(files, limits, stretch_bytes));
+MemoryRun::MemoryRun(const Files& files, const Limits& limits, size_t stretch_bytes,
+                     const v1::ArrayOptions& options) {
+  status_.Update(Ingest(files, limits, stretch_bytes, options));
 }
 
-absl::Status MemoryRun::Ingest(const Files& files, const Limits& limits, size_t stretch_bytes) {
+absl::Status MemoryRun::Ingest(const Files& files, const Limits& limits, size_t stretch_bytes,
+                               const v1::ArrayOptions& options) {
   MemoryFiles source(files, stretch_bytes);
-  ASSIGN_OR_RETURN(profile_, ImportFiles(source, *this, limits));
+  ASSIGN_OR_RETURN(profile_, ImportFiles(source, *this, limits, options));
   RETURN_IF_ERROR(CorrectDeviceClocks(*this, profile_));
   ASSIGN_OR_RETURN(const Selection everything, Selection::Of(profile_, {}, {}));
   ASSIGN_OR_RETURN(traced_, ComputeTraceTables(*this, everything));

@@ -35,7 +35,8 @@ struct NamedSpan {
 class MemoryRun : public SpanSink, public TraceReader {
  public:
   // Streams hand out `stretch_bytes` at a time.
-  explicit MemoryRun(const Files& files, const Limits& limits = {}, size_t stretch_bytes = 1 << 20);
+  explicit MemoryRun(const Files& files, const Limits& limits = {}, size_t stretch_bytes = 1 << 20,
+                     const v1::ArrayOptions& options = {});
 
   absl::Status WriteChunk(ChunkKind kind, int32_t number, const SpanColumns& spans) override;
   const Profile& profile() const override { return profile_; }
@@ -61,7 +62,8 @@ class MemoryRun : public SpanSink, public TraceReader {
   double Metric(const std::string& name, const std::string& subject, v1::Source source) const;
 
  private:
-  absl::Status Ingest(const Files& files, const Limits& limits, size_t stretch_bytes);
+  absl::Status Ingest(const Files& files, const Limits& limits, size_t stretch_bytes,
+                      const v1::ArrayOptions& options);
 
   Profile profile_;
   std::array<std::vector<std::string>, 3> chunks_;

@@ -56,6 +56,7 @@ void AddTimelineCommand(Commands& commands);
 void AddSpanCommands(Commands& commands);
 void AddExportCommand(Commands& commands);
 void AddDiffCommands(Commands& commands);
+void AddStallCommands(Commands& commands);
 void AddDownloadCommand(Commands& commands);
 void AddUpkeepCommands(Commands& commands);
 

@@ -25,7 +25,7 @@ struct UploadFlags {
 
 absl::Status ShowPlan(Session& session, const UploadFlags& flags, LocalFiles& files) {
   ASSIGN_OR_RETURN(const v1::PlanUploadResponse plan,
-                   PlanLocalFiles(session.server(), flags.request.parent(), files));
+                   PlanLocalFiles(session.server(), flags.request, files));
   v1::Table table = MakeTable("files", "", v1::SOURCE_UNSPECIFIED,
                               {{"action", "Action"}, {"path", "File"}, {"reason", "Reason"}});
   for (const v1::FilePlan& file : plan.files())
@@ -156,6 +156,37 @@ void AddSpecOptions(CLI::App& command, v1::RunSpec& spec) {
       "--failed", [&spec] { spec.set_failed(true); }, "The program reported failure");
 }
 
+void AddArrayOptions(CLI::App& command, v1::RunSpec& spec) {
+  const auto add_text = [&](const char* name, const char* type, const char* description,
+                            const std::function<void(const std::string&)>& set) {
+    command.add_option_function<std::string>(name, set, description)
+        ->type_name(type)
+        ->check(Utf8());
+  };
+  add_text("--trace", "FILE", "The AI Engine trace to read, where there are several",
+           [&spec](const std::string& path) { spec.mutable_array()->set_trace(path); });
+  add_text("--trace-config", "FILE", "The MLIR or JSON that names its slots",
+           [&spec](const std::string& path) { spec.mutable_array()->set_config(path); });
+  add_text("--slots", "EVENT,...", "Or a core's events in slot order, by name or number",
+           [&spec](const std::string& list) {
+             for (const std::string_view event : Split(list, ','))
+               spec.mutable_array()->add_slots(std::string(event));
+           });
+  command
+      .add_option_function<int>(
+          "--column-shift", [&spec](int shift) { spec.mutable_array()->set_column_shift(shift); },
+          "What to add to the config's columns to get the trace's")
+      ->type_name("N");
+  command
+      .add_option_function<double>(
+          "--aie-clock", [&spec](double mhz) { spec.mutable_array()->set_clock_mhz(mhz); },
+          "The AI Engine's clock rate")
+      ->type_name("MHZ");
+  AddTriggerOption(
+      command, "--delay", "How the trace's start was delayed, as with XSDB",
+      [&spec](const v1::Trigger& delay) { *spec.mutable_array()->mutable_delay() = delay; });
+}
+
 }  // namespace
 
 void AddUploadCommands(Commands& commands) {
@@ -170,6 +201,7 @@ void AddUploadCommands(Commands& commands) {
       ->type_name("");
   AddProjectOption(command, *upload.flags.request.mutable_parent());
   AddSpecOptions(command, *upload.flags.request.mutable_spec());
+  AddArrayOptions(command, *upload.flags.request.mutable_spec());
   AddRepeatedOption(command, "--include", "Also send files that match, such as '*.log'",
                     [&patterns](const std::string& glob) { patterns.include.push_back(glob); })
       ->type_name("GLOB");

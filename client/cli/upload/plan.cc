@@ -14,8 +14,8 @@ constexpr int kBatchFiles = 5000;
 
 class Planner {
  public:
-  Planner(Connection& server, const std::string& parent, LocalFiles& files)
-      : server_(server), parent_(parent), files_(files) {}
+  Planner(Connection& server, const v1::CreateUploadRequest& upload, LocalFiles& files)
+      : server_(server), upload_(upload), files_(files) {}
 
   absl::StatusOr<v1::PlanUploadResponse> Plan() {
     std::set<std::string> candidates;
@@ -43,7 +43,8 @@ class Planner {
  private:
   absl::Status Ask(const std::set<std::string>& paths, bool in_batches = true) {
     v1::PlanUploadRequest request;
-    request.set_parent(parent_);
+    request.set_parent(upload_.parent());
+    *request.mutable_array() = upload_.spec().array();
     size_t bytes = 0;
     for (const std::string& path : paths) {
       const auto found = files_.by_path().find(path);
@@ -93,7 +94,7 @@ class Planner {
   }
 
   Connection& server_;
-  const std::string& parent_;
+  const v1::CreateUploadRequest& upload_;
   LocalFiles& files_;
   std::map<std::string, v1::FilePlan> plans_;
   std::set<std::string> listed_;
@@ -103,10 +104,11 @@ class Planner {
 
 }  // namespace
 
-absl::StatusOr<v1::PlanUploadResponse> PlanLocalFiles(Connection& server, const std::string& parent,
+absl::StatusOr<v1::PlanUploadResponse> PlanLocalFiles(Connection& server,
+                                                      const v1::CreateUploadRequest& upload,
                                                       LocalFiles& files) {
   if (files.none_asked()) return v1::PlanUploadResponse();
-  return Planner(server, parent, files).Plan();
+  return Planner(server, upload, files).Plan();
 }
 
 }  // namespace fabscope::cli

@@ -8,7 +8,8 @@ namespace fabscope::cli {
 
 // Asks the server which files to send, and marks the others as left out. The answer lists every
 // file, by path.
-absl::StatusOr<v1::PlanUploadResponse> PlanLocalFiles(Connection& server, const std::string& parent,
+absl::StatusOr<v1::PlanUploadResponse> PlanLocalFiles(Connection& server,
+                                                      const v1::CreateUploadRequest& upload,
                                                       LocalFiles& files);
 
 }  // namespace fabscope::cli

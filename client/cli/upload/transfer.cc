@@ -99,8 +99,7 @@ std::string NewRequestId() {
 absl::StatusOr<v1::FinishUploadResponse> SendRun(Connection& server,
                                                  v1::CreateUploadRequest request,
                                                  LocalFiles& files) {
-  ASSIGN_OR_RETURN(const v1::PlanUploadResponse plan,
-                   PlanLocalFiles(server, request.parent(), files));
+  ASSIGN_OR_RETURN(const v1::PlanUploadResponse plan, PlanLocalFiles(server, request, files));
   if (!plan.refusal().empty()) return MakeError(v1::ERROR_REASON_BAD_REQUEST, plan.refusal());
   int64_t total_bytes = 0;
   for (auto& [path, file] : files.by_path()) {

@@ -6,8 +6,10 @@
 #include "server/analysis/diff/diff_tables.h"
 #include "server/analysis/diff/findings.h"
 #include "server/analysis/diff/summary_changes.h"
+#include "server/analysis/diff/tile_changes.h"
 #include "server/analysis/diff/time_map.h"
 #include "server/analysis/diff/warnings.h"
+#include "server/analysis/stalls/diagnosis.h"
 #include "server/analysis/summary/trace_tables.h"
 
 namespace fabscope::diff {
@@ -126,11 +128,12 @@ void AddDivergence(const Evidence& evidence, const std::vector<GroupOutcome>& ou
 
 // The whole run's tables, unless a window asks for others.
 absl::Status RecomputeForWindow(const DiffPlan& plan, Both<Tables>& traced) {
-  if (plan.axis != v1::CLOCK_KIND_HOST) traced = {};
-  if (plan.axis != v1::CLOCK_KIND_HOST || !plan.selections[kBase].has_window())
-    return absl::OkStatus();
+  if (!plan.selections[kBase].has_window()) return absl::OkStatus();
   return ForEachInParallel(kSides.size(), [&](size_t side) -> absl::Status {
-    ASSIGN_OR_RETURN(Selection window, Selection::OnOneAxis(plan.traces[side]->profile(), {}, {}));
+    const Profile& profile = plan.traces[side]->profile();
+    Selection window;
+    for (const v1::Track& track : profile.tracks())
+      window.tracks.push_back(AxisOf(profile.clocks(track.clock())) == plan.axis);
     window.start = plan.selections[side].start;
     window.end = plan.selections[side].end;
     ASSIGN_OR_RETURN(traced[side], ComputeTraceTables(*plan.traces[side], window));
@@ -163,6 +166,9 @@ absl::Status CompareTraces(Both<Tables>& traced, Evidence& evidence, v1::Diff& d
   }
   if (plan.unit() == v1::TIME_UNIT_CYCLES) {
     diff.set_offset_cycles(plan.offset);
+    const double mhz = plan.profile(kBase).array().clock_mhz();
+    if (mhz > 0 && mhz == plan.profile(kCandidate).array().clock_mhz())
+      diff.set_offset_ns(std::llround(1000 * static_cast<double>(plan.offset) / mhz));
   } else {
     diff.set_offset_ns(plan.offset);
   }
@@ -175,6 +181,8 @@ absl::Status CompareTraces(Both<Tables>& traced, Evidence& evidence, v1::Diff& d
   }
   AddDivergence(evidence, outcomes, map, diff);
   RETURN_IF_ERROR(RecomputeForWindow(plan, traced));
+  evidence.tiles = CompareTiles(plan, traced);
+  if (plan.axis != v1::CLOCK_KIND_HOST) traced = {};
   ComparePhases(traced, extents, evidence);
   return absl::OkStatus();
 }
@@ -192,6 +200,10 @@ absl::StatusOr<v1::Diff> Compare(const DiffPlan& plan, Both<RunFigures> figures,
   v1::Diff diff;
   Both<Tables> traced = {std::move(figures[kBase].traced), std::move(figures[kCandidate].traced)};
   if (plan.has_traces) RETURN_IF_ERROR(CompareTraces(traced, evidence, diff));
+  for (const Side side : kSides) {
+    if (!plan.profile(side).has_array()) continue;
+    ASSIGN_OR_RETURN(evidence.diagnoses[side], stalls::Diagnose(*plan.traces[side]));
+  }
   if (!plan.has_traces || !evidence.is_partial) {
     evidence.metrics = CompareMetrics(
         plan, {std::move(figures[kBase].metrics), std::move(figures[kCandidate].metrics)},

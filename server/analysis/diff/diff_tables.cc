@@ -6,6 +6,7 @@
 
 #include "base/enum_words.h"
 #include "base/time_columns.h"
+#include "server/analysis/stalls/cores.h"
 
 namespace fabscope::diff {
 namespace {
@@ -93,6 +94,23 @@ v1::Table NameTable(const Evidence& evidence, v1::TimeUnit unit, size_t max_rows
   return table;
 }
 
+v1::Table TileTable(const Evidence& evidence) {
+  v1::Table table =
+      MakeTable("tiles", "Tiles", v1::SOURCE_TRACE, {{"tile", "Tile"}, {"kernel", "Kernel"}});
+  AddChangeColumns(table, "kernel", "Kernel time", "cycles", "_cycles");
+  AddChangeColumns(table, "period", "Period", "cycles", "_cycles");
+  for (const auto& [kind, activity] : stalls::kStallKinds)
+    AddChangeColumns(table, WordOf(kind) + "_stall", "Stalled on " + WordOf(kind), "%", "_pct");
+  for (const TileChange& tile : evidence.tiles) {
+    std::vector<Cell> cells = {tile.tile, tile.kernel};
+    AddChangeCells(cells, tile.kernel_time);
+    AddChangeCells(cells, tile.period);
+    for (const Change& share : tile.stall_shares) AddChangeCells(cells, share);
+    AddRow(table, cells);
+  }
+  return table;
+}
+
 v1::Table TransferTable(const Evidence& evidence) {
   v1::Table table =
       MakeTable("transfers", "Transfer density", v1::SOURCE_TRACE, {{"direction", "Direction"}});
@@ -144,6 +162,7 @@ Tables MakeDiffTables(const Evidence& evidence, const Both<Tables>& traced, size
     }
     *tables.Add() = std::move(table);
   };
+  add(TileTable(evidence));
   add(PhaseTable("wall_time", "Wall time", evidence.wall_time, time), "wall_time");
   add(PhaseTable("active_window", "Active window", evidence.active_window, time), "active_window");
   add(NameTable(evidence, v1::TIME_UNIT_NANOSECONDS, max_rows));

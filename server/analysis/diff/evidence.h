@@ -3,6 +3,7 @@
 
 #include "base/table.h"
 #include "fabscope/v1/metric.pb.h"
+#include "fabscope/v1/stall.pb.h"
 #include "server/analysis/diff/name_changes.h"
 
 namespace fabscope::diff {
@@ -30,6 +31,16 @@ struct TransferChange {
   Change megabytes_per_second;
 };
 
+struct TileChange {
+  std::string tile;
+  std::string kernel;
+  // In cycles.
+  Change kernel_time;
+  Change period;
+  // In percent, in the order of stalls::kStallKinds.
+  std::vector<Change> stall_shares;
+};
+
 struct Evidence {
   // Of the wall time or the active window. Unknown if there is no such phase.
   Change Phase(std::string_view name) const {
@@ -50,6 +61,9 @@ struct Evidence {
   std::vector<PhaseChange> active_window;
   std::vector<TransferChange> transfers;
   std::vector<MetricChange> metrics;
+  std::vector<TileChange> tiles;
+  // Empty for a run without an AI Engine.
+  Both<v1::Diagnosis> diagnoses;
 };
 
 }  // namespace fabscope::diff

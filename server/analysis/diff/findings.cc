@@ -5,6 +5,7 @@
 #include "base/figures.h"
 #include "base/text.h"
 #include "server/analysis/diff/summary_changes.h"
+#include "server/analysis/diff/tile_changes.h"
 #include "server/analysis/diff/warnings.h"
 
 namespace fabscope::diff {
@@ -38,6 +39,7 @@ class FindingWriter {
       Add(MakeFinding("comparability", "", v1::EFFECT_NEUTRAL, incomparable));
     if (incomparable.empty()) AddIfUnrelated();
     const std::vector<WeighedFinding> kernels = JudgeKernels(evidence_);
+    for (v1::Finding& finding : JudgeTiles(evidence_)) Add(std::move(finding));
     AddKernels(kernels);
     if (!evidence_.is_filtered) AddActiveWindow();
     AddNames();
@@ -100,7 +102,8 @@ class FindingWriter {
 
   void AddActiveWindow() {
     const Change time = WorkingTime();
-    if (!time.changed) return;
+    // How long a tile was traced depends on its buffer.
+    if (!time.changed || unit_ == v1::TIME_UNIT_CYCLES) return;
     std::string text = fmt::format(
         "The {} went {}",
         evidence_.active_window.empty() ? "time from the first span to the last" : "active window",
@@ -132,6 +135,9 @@ class FindingWriter {
     size_t added = 0;
     for (const NameChange& name : evidence_.names) {
       const TrackGroup& group = *name.group;
+      if (group.role == v1::TRACK_ROLE_TILE_EVENT && !evidence_.tiles.empty() &&
+          !evidence_.is_filtered)
+        continue;
       if (group.role == v1::TRACK_ROLE_CU_EXECUTION || group.kind == kEnqueueKind ||
           group.axis != evidence_.plan.axis)
         continue;

@@ -6,6 +6,7 @@
 #include "base/figures.h"
 #include "base/status.h"
 #include "server/analysis/diff/offset.h"
+#include "server/analysis/trigger.h"
 
 namespace fabscope::diff {
 namespace {
@@ -105,8 +106,8 @@ absl::StatusOr<DiffPlan> DiffPlan::Make(Both<const TraceReader*> traces,
   ASSIGN_OR_RETURN(
       plan.vocabulary,
       Vocabulary::Of({&plan.profile(kBase), &plan.profile(kCandidate)}, comparison.renames()));
-  ASSIGN_OR_RETURN(const Selection window,
-                   Selection::Of(plan.profile(kBase), comparison.window(), {}));
+  ASSIGN_OR_RETURN(const v1::Window resolved, ResolveWindow(*traces[kBase], comparison.window()));
+  ASSIGN_OR_RETURN(const Selection window, Selection::Of(plan.profile(kBase), resolved, {}));
   const bool on_one_axis = window.has_window() || !comparison.window().clock().empty();
   for (const Side side : kSides) {
     if (!plan.profile(side).chunks().empty()) continue;
@@ -128,6 +129,11 @@ absl::StatusOr<DiffPlan> DiffPlan::Make(Both<const TraceReader*> traces,
   ASSIGN_OR_RETURN(const Offset offset, FindOffset(plan, comparison));
   plan.offset = offset.ticks;
   plan.offset_basis = offset.basis;
+  if (comparison.window().has_after() && !comparison.has_offset() && !comparison.has_anchor()) {
+    ASSIGN_OR_RETURN(const v1::Window own, ResolveWindow(*traces[kCandidate], comparison.window()));
+    plan.offset = own.start() - resolved.start();
+    plan.offset_basis = "the trigger";
+  }
   ApplyFilter(comparison.filter(), on_one_axis, plan);
   ApplyWindow(window, plan);
   for (const Side side : kSides) {

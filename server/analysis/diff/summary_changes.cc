@@ -125,10 +125,10 @@ std::vector<MetricChange> CompareMetrics(
   Both<std::set<std::pair<std::string_view, v1::Source>>> measured;
   for (const Side side : kSides) {
     for (const v1::Metric& metric : metrics[side]) {
-      const bool beyond_trace = metric.source() == v1::SOURCE_USER ||
-                                metric.name().starts_with("power.") ||
-                                (metric.source() == v1::SOURCE_REPORTED &&
-                                 StartsWithAny(metric.name(), {"cu.", "port.", "dpu.", "build."}));
+      const bool beyond_trace =
+          metric.source() == v1::SOURCE_USER || metric.name().starts_with("power.") ||
+          (metric.source() == v1::SOURCE_REPORTED &&
+           StartsWithAny(metric.name(), {"cu.", "port.", "dpu.", "build.", "plio.", "tile."}));
       if (plan.has_traces && !beyond_trace) continue;
       figures[{metric.name(), CommonSubject(plan, side, metric)}][metric.source()][side] = &metric;
       measured[side].emplace(metric.name(), metric.source());

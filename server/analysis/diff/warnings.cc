@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "base/enum_words.h"
+#include "base/figures.h"
 #include "base/text.h"
 #include "server/model/clock.h"
 
@@ -36,6 +37,10 @@ void WarnOfCapture(const DiffPlan& plan, Side side, v1::Diff& diff) {
     diff.add_warnings(
         fmt::format("The {}'s capture is incomplete ({}), so what it lost shows as a difference.",
                     NameOf(side), Listed(losses)));
+  }
+  if (profile.environment().has_delay()) {
+    diff.add_warnings(fmt::format("The {}'s capture is delayed: it starts {}.", NameOf(side),
+                                  TriggerText(profile.environment().delay())));
   }
   if (profile.chunks().empty() && !plan.profile(OtherSide(side)).chunks().empty()) {
     diff.add_warnings(
@@ -84,7 +89,7 @@ void WarnOfKernels(const Vocabulary& vocabulary, v1::Diff& diff) {
 
 std::string WhyIncomparable(const DiffPlan& plan) {
   const Both<std::string> targets = {TargetOf(plan, kBase), TargetOf(plan, kCandidate)};
-  const bool any_emulated = Contains(targets[kBase] + targets[kCandidate], "emulation");
+  const bool any_emulated = Contains(targets[kBase] + targets[kCandidate], "mulation");
   if (any_emulated && targets[kBase] != targets[kCandidate]) {
     const auto where = [&](Side side) {
       return targets[side].empty() ? "an unknown target" : targets[side];
@@ -112,6 +117,14 @@ void AddWarnings(const DiffPlan& plan, v1::Diff& diff) {
         "Both runs are emulated, so the host's times measure the emulator and not the design.");
   }
   for (const Side side : kSides) WarnOfCapture(plan, side, diff);
+  const Both<double> mhz = {plan.profile(kBase).array().clock_mhz(),
+                            plan.profile(kCandidate).array().clock_mhz()};
+  if (std::ranges::min(mhz) > 0 && mhz[kBase] != mhz[kCandidate]) {
+    diff.add_warnings(
+        fmt::format("The AI Engine ran at {} MHz in the base and at {} MHz in the candidate, so "
+                    "equal cycles are not equal times.",
+                    mhz[kBase], mhz[kCandidate]));
+  }
   WarnOfKernels(plan.vocabulary, diff);
   const auto approximate =
       std::ranges::count_if(diff.track_matches(), &v1::TrackMatch::approximate);

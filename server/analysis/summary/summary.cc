@@ -12,6 +12,7 @@
 #include "server/analysis/summary/reported_tables.h"
 #include "server/analysis/summary/table_catalog.h"
 #include "server/analysis/summary/trace_tables.h"
+#include "server/analysis/trigger.h"
 
 namespace fabscope {
 namespace {
@@ -224,6 +225,7 @@ class SummaryMaker {
     if (kind.id.starts_with("top_") && (request_.top_count() > 0 || !HasDurations(*reported))) {
       return Add(*traced);
     }
+    if (kind.id == "tiles") Add(*traced);
     if (kind.key_column.empty()) return Add(*reported);
     if (std::optional<v1::Table> joined = JoinTables(kind, *reported, *traced))
       return Add(*std::move(joined));
@@ -253,7 +255,12 @@ class SummaryMaker {
   }
 
   void AddEmpty(const TableKind& kind) {
-    if (!IsNamed(kind.id) && kind.how_to_fill.empty()) return;
+    // Advice on xrt.ini is of no use to a run that XRT's profiler had no part in.
+    const bool is_array_only =
+        profile_.has_array() && std::ranges::none_of(profile_.files(), [](const v1::RunFile& file) {
+          return file.format().starts_with("xrt_") && file.format() != "xrt_ini";
+        });
+    if (!IsNamed(kind.id) && (kind.how_to_fill.empty() || is_array_only)) return;
     v1::Table table = MakeTable(kind.id, kind.title, v1::SOURCE_UNSPECIFIED, {});
     table.set_empty_reason(WhyEmpty(kind));
     Add(std::move(table));
@@ -318,8 +325,9 @@ absl::StatusOr<v1::Summary> Summarize(const TraceReader& reader, const Tables& w
   Tables computed;
   const bool compute = source != v1::SOURCE_REPORTED && (partial || request.top_count() > 0);
   if (compute) {
+    ASSIGN_OR_RETURN(const v1::Window window, ResolveWindow(reader, request.window()));
     ASSIGN_OR_RETURN(const Selection selection,
-                     Selection::Of(reader.profile(), request.window(), request.filter()));
+                     Selection::Of(reader.profile(), window, request.filter()));
     ASSIGN_OR_RETURN(computed, ComputeTraceTables(reader, selection,
                                                   request.top_count() > 0 ? request.top_count()
                                                                           : kDefaultTopCount));

@@ -10,6 +10,7 @@
 #include "base/status.h"
 #include "base/text.h"
 #include "server/analysis/chunks.h"
+#include "server/analysis/stalls/tile_tables.h"
 #include "server/analysis/summary/table_catalog.h"
 #include "server/analysis/summary/trace_scan.h"
 #include "server/model/clock.h"
@@ -325,7 +326,9 @@ class TableMaker {
 absl::StatusOr<Tables> ComputeTraceTables(const TraceReader& reader, const Selection& selection,
                                           size_t top_count) {
   ASSIGN_OR_RETURN(TraceScan scan, ScanTrace(reader, selection, top_count));
-  return TableMaker(reader.profile(), std::move(scan)).Make();
+  Tables tables = TableMaker(reader.profile(), std::move(scan)).Make();
+  RETURN_IF_ERROR(stalls::AddTileTables(reader, selection, tables));
+  return tables;
 }
 
 }  // namespace fabscope

@@ -119,6 +119,8 @@ class ChromeWriter : public SpanWriter {
     if (HasAddress(track, span)) {
       arguments.push_back(fmt::format(R"("address":"{:#x}")", static_cast<uint64_t>(span.address)));
     }
+    if (span.Is(kPulses)) arguments.push_back(fmt::format(R"("pulses":{})", span.amount));
+    if (span.Is(kUnfinished)) arguments.emplace_back(R"("unfinished":true)");
     if (span.Is(kLoadsDesign)) arguments.emplace_back(R"("loads_design":true)");
     if (!arguments.empty())
       fmt::format_to(std::back_inserter(out), R"(,"args":{{{}}})", fmt::join(arguments, ","));

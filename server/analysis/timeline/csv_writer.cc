@@ -44,6 +44,7 @@ class CsvWriter : public SpanWriter {
       fmt::format_to(to, "{:#x}", static_cast<uint64_t>(span.address));
     out += ',';
     if (described.role() == v1::TRACK_ROLE_COUNTER) fmt::format_to(to, "{}", span.sample());
+    if (span.Is(kPulses)) fmt::format_to(to, "{}", span.amount);
     out += '\n';
   }
 

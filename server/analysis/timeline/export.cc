@@ -2,9 +2,11 @@
 
 #include <set>
 
+#include "base/figures.h"
 #include "base/status.h"
 #include "server/analysis/span_cursor.h"
 #include "server/analysis/timeline/span_writer.h"
+#include "server/analysis/trigger.h"
 #include "server/model/clock.h"
 
 namespace fabscope {
@@ -31,6 +33,9 @@ void AddExportNotes(const Profile& profile, const Selection& selection, const Sp
     }
   }
   for (const std::string_view loss : losses) notes.insert(fmt::format("Incomplete: {}.", loss));
+  if (profile.environment().has_delay())
+    notes.insert(fmt::format("Delayed: the AI Engine's trace starts {}.",
+                             TriggerText(profile.environment().delay())));
   notes.erase("");
   chunk.mutable_notes()->Add(notes.begin(), notes.end());
 }
@@ -49,8 +54,8 @@ absl::Status ExportSpans(const TraceReader& reader, const v1::ExportTraceRequest
                 "the run has no spans to export; `fabscope summary` shows what it has, and how to "
                 "capture a trace");
   }
-  ASSIGN_OR_RETURN(const Selection selection,
-                   Selection::Of(profile, request.window(), request.filter()));
+  ASSIGN_OR_RETURN(const v1::Window window, ResolveWindow(reader, request.window()));
+  ASSIGN_OR_RETURN(const Selection selection, Selection::Of(profile, window, request.filter()));
   SpanCursor cursor(reader, selection);
   if (!cursor.Next()) {
     RETURN_IF_ERROR(cursor.status());

@@ -51,8 +51,14 @@ absl::Status ReadMarksOfChunk(const TraceReader& reader, int32_t chunk, Marks& m
   for (size_t i = 0; i < spans.size(); ++i) {
     const Span span = spans[i];
     const double value = of_counter ? span.sample() : 0;
-    marks[i] = {span.start, span.end(), span.duration, IdOfSpan(chunk, i), value,
-                value,      1,          span.name};
+    marks[i] = {span.start,
+                span.end(),
+                span.Is(kPulses) ? span.amount : span.duration,
+                IdOfSpan(chunk, i),
+                value,
+                value,
+                1,
+                span.name};
   }
   return absl::OkStatus();
 }

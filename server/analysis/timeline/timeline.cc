@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <set>
 
+#include "base/figures.h"
 #include "base/parallel.h"
 #include "base/status.h"
 #include "server/analysis/timeline/row_painter.h"
 #include "server/analysis/timeline/span_search.h"
 #include "server/analysis/timeline/track_tree.h"
+#include "server/analysis/trigger.h"
 #include "server/model/clock.h"
 
 namespace fabscope {
@@ -152,6 +154,9 @@ void AddTimelineNotes(const Profile& profile, const Selection& selection, bool h
   for (const v1::Track& track : profile.tracks()) {
     if (track.span_count() > 0) used.insert(track.clock());
   }
+  if (profile.environment().has_delay())
+    timeline.add_notes(fmt::format("Delayed: the AI Engine's trace starts {}.",
+                                   TriggerText(profile.environment().delay())));
   if (!has_rows) {
     timeline.add_notes(used.empty() ? "The run has no spans."
                                     : "No track with spans matches; `fabscope tracks` lists them.");
@@ -178,8 +183,8 @@ absl::StatusOr<TimelinePage> DrawTimeline(const TraceReader& reader, const Pyram
     return Fail(v1::ERROR_REASON_BAD_REQUEST, "the width must be from 1 to {} pixels", kMaxWidth);
   }
   const Profile& profile = reader.profile();
-  ASSIGN_OR_RETURN(Selection selection,
-                   Selection::OnOneAxis(profile, request.window(), request.filter()));
+  ASSIGN_OR_RETURN(const v1::Window asked, ResolveWindow(reader, request.window()));
+  ASSIGN_OR_RETURN(Selection selection, Selection::OnOneAxis(profile, asked, request.filter()));
   RETURN_IF_ERROR(KeepOnlyTracks(request.track_ids(), selection));
   BoundWindow(profile, selection);
   const Scale scale(selection.start, selection.end,

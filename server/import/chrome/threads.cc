@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include <re2/re2.h>
-
 #include "base/paths.h"
 #include "base/status.h"
 
@@ -46,14 +44,12 @@ Threads::Key Threads::KeyOf(const Json& event) {
 }
 
 absl::Status Threads::Describe(const Json& event) {
-  // mlir-aie's parser writes cycles where microseconds belong.
-  static const RE2 kTileProcess(R"((core|mem|shim|memtile)_trace for tile\d+,\d+)");
   const std::string_view subject = event["name"].Text();
   const Json arguments = event["args"];
   const std::string name = ToText(arguments["name"].Word());
   const Key key = KeyOf(event);
   if (subject == "process_name") {
-    processes_[key.first] = {name, RE2::FullMatch(name, kTileProcess)};
+    processes_[key.first] = name;
   } else if (subject == "thread_name") {
     Thread& thread = threads_[key];
     if (!thread.track) {
@@ -102,18 +98,28 @@ std::optional<TrackId> Threads::AddExportedTrack(const Json& arguments) {
                                       {track.mutable_loss(), "loss"}}) {
     *field = ToText(described[member].Text());
   }
+  if (track.role() == v1::TRACK_ROLE_TILE_EVENT) {
+    const auto whole = [](const Json& number, int64_t most) {
+      return std::clamp<int64_t>(ParseInt(number.Word()).value_or(0), 0, most);
+    };
+    import_.profile().mutable_array();
+    track.mutable_traced()->set_start(whole(described["traced"]["start"], kMaxTime));
+    track.mutable_traced()->set_end(whole(described["traced"]["end"], kMaxTime));
+    if (!described["tile"].Members().empty()) {
+      track.mutable_tile()->set_column(
+          static_cast<int32_t>(whole(described["tile"]["column"], 255)));
+      track.mutable_tile()->set_row(static_cast<int32_t>(whole(described["tile"]["row"], 255)));
+    }
+  }
   import_.AddKernel(track.kernel());
   // Two tracks can have one path, so their ids tell them apart.
   return tracks_.emplace_back(import_.trace().Track(std::move(track), described["id"].Word()));
 }
 
 TrackId Threads::AddTrack(const Key& key, std::string_view kind, v1::TrackRole role) {
-  const bool counts_cycles = processes_[key.first].counts_cycles;
   v1::Track track;
-  track.set_clock(
-      ClockFor("AI Engine", counts_cycles ? v1::CLOCK_KIND_CYCLES : v1::CLOCK_KIND_HOST));
-  // The summary's tables are in milliseconds.
-  if (!counts_cycles || role == v1::TRACK_ROLE_COUNTER) track.set_role(role);
+  track.set_clock(ClockFor("", v1::CLOCK_KIND_HOST));
+  track.set_role(role);
   track.add_path(key.first);
   track.add_path(key.second);
   return tracks_.emplace_back(import_.trace().Track(std::move(track), kind));
@@ -146,7 +152,7 @@ void Threads::SetPath(TrackId track, const std::string& process, const std::stri
   auto& path = *import_.trace().track(track).mutable_path();
   path.Clear();
   if (follows_other_traces_) path.Add(std::string(BaseName(path_)));
-  const std::string& name = processes_[process].name;
+  const std::string& name = processes_[process];
   path.Add(name.empty() ? std::string(Trim("Process " + process)) : std::string(name));
   path.Add(std::string(label));
 }

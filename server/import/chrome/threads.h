@@ -35,11 +35,6 @@ class Threads {
   // A process, and a thread or label in it.
   using Key = std::pair<std::string, std::string>;
 
-  struct Process {
-    std::string name;
-    bool counts_cycles = false;
-  };
-
   struct Thread {
     std::string name;
     std::optional<TrackId> track;
@@ -56,7 +51,8 @@ class Threads {
   std::string_view path_;
   // Nothing ties this file's times to those of the files read before it.
   bool follows_other_traces_;
-  std::map<std::string, Process> processes_;
+  // Their names.
+  std::map<std::string, std::string> processes_;
   absl::flat_hash_map<Key, Thread> threads_;
   absl::flat_hash_map<std::pair<Key, v1::TrackRole>, TrackId> labelled_;
   std::vector<TrackId> tracks_;

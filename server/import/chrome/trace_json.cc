@@ -139,6 +139,12 @@ class TraceJsonReader {
       span.amount = *bytes;
       span.flags |= kHasBytes;
     }
+    if (const std::optional<int64_t> pulses = ParseInt(arguments["pulses"].Word());
+        pulses > 1 && pulses <= event["dur"].Number()) {
+      span.amount = *pulses;
+      span.flags |= kPulses;
+    }
+    if (arguments["unfinished"].IsTrue()) span.flags |= kUnfinished;
     if (arguments["loads_design"].IsTrue()) span.flags |= kLoadsDesign;
   }
 

@@ -71,29 +71,9 @@ void MergeBuild(v1::Build found, Import& import) {
 }
 
 absl::Status ReadLinkSummary(Import& import, std::span<const size_t> files) {
-  LineReader lines = import.Lines(files.front());
   LinkSummaryReader reader;
-  simdjson::dom::parser parser;
-  std::string text;
-  int64_t bytes = 0;
-  for (std::string_view line; lines.Next(line);) {
-    bytes += std::ssize(line);
-    if (bytes > import.limits().whole_file_bytes) {
-      return Fail(v1::ERROR_REASON_UNREADABLE_FILE, "it is larger than {}",
-                  ByteSize(import.limits().whole_file_bytes));
-    }
-    if (Trim(line) == "<ENTRY>") {
-      text.clear();
-    } else if (Trim(line) != "</ENTRY>") {
-      text += line;
-    } else if (const absl::StatusOr<Json> entry = Json::Parse(parser, text); entry.ok()) {
-      reader.ReadEntry(*entry);
-    } else {
-      import.diagnostics().Count(kBadPart, lines.place(), "an entry was passed over: {}",
-                                 MessageOf(entry.status()));
-    }
-  }
-  RETURN_IF_ERROR(lines.status());
+  RETURN_IF_ERROR(
+      import.WithJsonEntries(files.front(), [&](const Json& entry) { reader.ReadEntry(entry); }));
   MergeBuild(reader.build(), import);
   return absl::OkStatus();
 }

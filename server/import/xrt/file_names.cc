@@ -23,6 +23,7 @@ bool CouldBeNamed(const Identity& identity, std::string_view name) {
   if (identity.role != FileRole::kTrace) return true;
   const std::string lower = Lower(BaseName(name));
   if (identity.stage == ReadStage::kDevice) return Contains(lower, "device_trace");
+  if (identity.stage == ReadStage::kArray) return Contains(lower, "aie_trace");
   if (identity.stage == ReadStage::kLabels) return Contains(lower, "user_events");
   switch (identity.layer) {
     case v1::LAYER_OPENCL:
@@ -42,7 +43,8 @@ bool CouldBeNamed(const Identity& identity, std::string_view name) {
 
 bool IsPerCardFileName(std::string_view name) {
   const std::string lower = Lower(name);
-  return Contains(lower, "device_trace") || Contains(lower, "power_profile");
+  return Contains(lower, "device_trace") || Contains(lower, "power_profile") ||
+         Contains(lower, "aie_trace");
 }
 
 }  // namespace fabscope::xrt

@@ -23,7 +23,8 @@ extern const Format kWaveform;
 extern const Format kMangledFile;
 
 inline constexpr std::string_view kWaveformProblem =
-    "waveform databases have no public specification and are not supported; open it in Vivado";
+    "waveform databases have no public specification and are not supported; open it in Vivado, or "
+    "for an AI Engine simulate with --dump-vcd instead";
 
 // The role of the file that the runtime gives this name. For files that have no content to go by.
 std::optional<FileRole> RoleByName(std::string_view name);

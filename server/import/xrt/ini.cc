@@ -12,7 +12,7 @@ namespace fabscope::xrt {
 namespace {
 
 std::optional<Identity> RecogniseIni(const FileHead& head) {
-  static const RE2 kSection(R"((?im)(^|\r)\s*\[(Debug|Runtime|Emulation)\])", RE2::Latin1);
+  static const RE2 kSection(R"((?im)(^|\r)\s*\[(Debug|Runtime|Emulation|AIE_\w+)\])", RE2::Latin1);
   static const RE2 kProfilingKey(R"((?im)(^|\r)\s*\w*(trace|profile|summary|counters?)\s*=)",
                                  RE2::Latin1);
   const std::string name = Lower(BaseName(head.path));

@@ -207,8 +207,9 @@ TEST(FindingsTest, CyclesAreComparedWithCyclesOnly) {
         {"trace.json",
          fmt::format(
              R"([{{"name": "process_name", "ph": "M", "pid": 0, "args": {{"name": "core_trace for tile2,1"}}}},
-        {{"name": "LOCK_STALL", "ph": "X", "pid": 0, "tid": 7, "ts": {}, "dur": 50}}])",
-             start)}};
+        {{"name": "thread_name", "ph": "M", "pid": 0, "tid": 7, "args": {{"name": "LOCK_STALL"}}}},
+        {{"ph": "B", "pid": 0, "tid": 7, "ts": {}}}, {{"ph": "E", "pid": 0, "tid": 7, "ts": {}}}])",
+             start, start + 50)}};
   };
   const MemoryRun cycles(in_cycles(10));
   const v1::Diff diff = DiffOf(cycles, MemoryRun(in_cycles(17))).value();

@@ -86,7 +86,8 @@ TEST(ExportTest, SaysSoIfThereAreNoSpansOrOnlyCycles) {
   const MemoryRun cycles(Files{
       {"t.json",
        R"([{"name": "process_name", "ph": "M", "pid": 0, "args": {"name": "core_trace for tile2,1"}},
-      {"name": "LOCK_STALL", "ph": "X", "pid": 0, "tid": 7, "ts": 3, "dur": 50}])"}});
+      {"name": "thread_name", "ph": "M", "pid": 0, "tid": 7, "args": {"name": "LOCK_STALL"}},
+      {"ph": "B", "pid": 0, "tid": 7, "ts": 3}, {"ph": "E", "pid": 0, "tid": 7, "ts": 53}])"}});
   const v1::FileChunk file = ExportOf(cycles).value();
   EXPECT_THAT(file.notes(), ::testing::ElementsAre(HasSubstr("only cycles")));
   const MemoryRun again({{"t.json", file.data()}});

@@ -1,0 +1,220 @@
+// `stalls`, `stall-list`, `graph` and `plan`.
+#include <fmt/format.h>
+
+#include "base/enum_words.h"
+#include "base/figures.h"
+#include "client/cli/commands/commands.h"
+#include "fabscope/v1/stall.grpc.pb.h"
+
+namespace fabscope::cli {
+namespace {
+
+using StallStub = v1::StallService::Stub;
+
+struct StallsFlags {
+  v1::GetStallReportRequest request;
+  std::optional<int64_t> stall;
+};
+
+struct StallListFlags {
+  v1::ListStallsRequest request;
+  int limit = kDefaultLimit;
+};
+
+std::string TileText(const v1::Tile& tile) {
+  return fmt::format("{},{}", tile.column(), tile.row());
+}
+
+Report ReportOfDiagnosis(const v1::Diagnosis& diagnosis) {
+  Report report{{diagnosis.text()}};
+  if (!diagnosis.fix().empty()) report.lines.push_back("Fix: " + diagnosis.fix());
+  if (!diagnosis.culprits().empty())
+    report.lines.push_back(fmt::format("Culprits: {}", fmt::join(diagnosis.culprits(), ", ")));
+  if (!diagnosis.victims().empty())
+    report.lines.push_back(fmt::format("Victims: {}", fmt::join(diagnosis.victims(), ", ")));
+  report.lines.emplace_back();
+  for (const std::string& fact : diagnosis.observed()) report.lines.push_back("Observed: " + fact);
+  for (const std::string& guess : diagnosis.inferred()) report.lines.push_back("Note: " + guess);
+  return report;
+}
+
+absl::Status ShowStalls(Session& session, const StallsFlags& flags) {
+  if (flags.stall) {
+    v1::ExplainStallRequest request;
+    request.set_run(flags.request.run());
+    request.set_id(*flags.stall);
+    ASSIGN_OR_RETURN(const v1::Diagnosis diagnosis,
+                     session.server().Call(&StallStub::ExplainStall, request));
+    session.Print(diagnosis, ReportOfDiagnosis(diagnosis));
+    return absl::OkStatus();
+  }
+  ASSIGN_OR_RETURN(const v1::StallReport stalls,
+                   session.server().Call(&StallStub::GetStallReport, flags.request));
+  Report report = ReportOfDiagnosis(stalls.diagnosis());
+  for (const std::string& warning : stalls.warnings())
+    report.lines.push_back("Warning: " + warning);
+  report.tables = {stalls.tables().begin(), stalls.tables().end()};
+  session.Print(stalls, report);
+  return absl::OkStatus();
+}
+
+absl::Status ListStalls(Session& session, const StallListFlags& flags) {
+  ASSIGN_OR_RETURN(
+      const v1::ListStallsResponse list,
+      CallUpToLimit(session, &StallStub::ListStalls, flags.request, flags.limit,
+                    [](v1::ListStallsResponse& page) { return page.mutable_stalls(); }));
+  v1::Table table = MakeTable("stalls", "", v1::SOURCE_TRACE,
+                              {{"id", "Id"},
+                               {"tile", "Tile"},
+                               {"kernel", "Kernel"},
+                               {"kind", "Kind"},
+                               {"start_cycles", "Start", "cycles"},
+                               {"duration_cycles", "Duration", "cycles"},
+                               {"place", "Port or buffer"},
+                               {"related", "Related"},
+                               {"remark", "Remark"}});
+  for (const v1::Stall& stall : list.stalls()) {
+    AddRow(table,
+           {stall.id(), TileText(stall.tile()), stall.kernel(), WordOf(stall.kind()), stall.start(),
+            stall.duration(), stall.place(), fmt::format("{}", fmt::join(stall.related(), " ")),
+            stall.unfinished()   ? "unfinished"
+            : stall.pulses() > 0 ? Counted(stall.pulses(), "pulse")
+                                 : ""});
+  }
+  table.set_empty_reason("No traced stall matches.");
+  session.Print(list, {.tables = {table}});
+  return absl::OkStatus();
+}
+
+std::string DescribePort(const v1::GraphPort& port) {
+  std::string text = port.channel();
+  for (const v1::GraphBuffer& buffer : port.buffers()) {
+    text += fmt::format("{}{} in {} with lock {}", text.empty() ? "" : "; ", buffer.name(),
+                        TileText(buffer.tile()), fmt::join(buffer.locks(), "/"));
+  }
+  return text;
+}
+
+absl::Status ShowGraph(Session& session, const v1::GetGraphRequest& request) {
+  ASSIGN_OR_RETURN(const v1::Graph graph, session.server().Call(&StallStub::GetGraph, request));
+  v1::Table nodes =
+      MakeTable("nodes", "Nodes", v1::SOURCE_UNSPECIFIED,
+                {{"node", "Node"}, {"kind", "Kind"}, {"function", "Function"}, {"tile", "Tile"}});
+  for (const v1::GraphNode& node : graph.nodes())
+    AddRow(nodes, {node.name(), WordOf(node.kind()), node.function(),
+                   node.has_tile() ? TileText(node.tile()) : ""});
+  v1::Table nets = MakeTable("nets", "Nets", v1::SOURCE_UNSPECIFIED,
+                             {{"net", "Net"},
+                              {"source", "Source"},
+                              {"source_place", "At"},
+                              {"target", "Target"},
+                              {"target_place", "At"}});
+  for (const v1::GraphNet& net : graph.nets()) {
+    const v1::GraphPort& source = graph.ports().at(net.source());
+    const v1::GraphPort& target = graph.ports().at(net.target());
+    AddRow(nets,
+           {net.name(), source.name(), DescribePort(source), target.name(), DescribePort(target)});
+  }
+  nets.set_empty_reason(
+      "Only the placement is known; upload Work/reports/compiler_report.json for the nets.");
+  session.Print(graph, {.tables = {nodes, nets}});
+  return absl::OkStatus();
+}
+
+absl::Status ShowCapturePlan(Session& session, const v1::PlanCaptureRequest& request) {
+  ASSIGN_OR_RETURN(const v1::CapturePlan plan,
+                   session.server().Call(&StallStub::PlanCapture, request));
+  Report report{
+      {fmt::format("Tile {} shows {} iterations, steady from iteration {} at {} cycles each.",
+                   TileText(plan.tile()), plan.iterations_seen(), plan.steady_from_iteration(),
+                   Rounded(plan.period_cycles()))}};
+  if (plan.has_iterations_in_buffer())
+    report.lines.push_back(fmt::format("The trace buffer holds about {}.",
+                                       Counted(plan.iterations_in_buffer(), "iteration")));
+  report.lines.insert(report.lines.end(), plan.notes().begin(), plan.notes().end());
+  for (const v1::CaptureRecipe& recipe : plan.recipes()) {
+    if (!report.picture.empty()) report.picture.emplace_back();
+    report.picture.push_back(fmt::format("# To capture iteration {}, start {}. In xrt.ini:",
+                                         plan.target_iteration(), TriggerText(recipe.delay())));
+    for (const std::string& need : recipe.needs()) report.picture.push_back("# " + Printable(need));
+    std::ranges::transform(recipe.lines(), std::back_inserter(report.picture), Printable);
+  }
+  if (session.format() == "csv")
+    report.lines.insert(report.lines.end(), report.picture.begin(), report.picture.end());
+  session.Print(plan, report);
+  return absl::OkStatus();
+}
+
+void ParseTile(const std::string& text, v1::Tile& tile) {
+  const std::vector<std::string_view> parts = Split(text, ',');
+  const std::optional<int64_t> column = ParseInt(parts.front());
+  const std::optional<int64_t> row = ParseInt(parts.back());
+  if (parts.size() != 2 || !column || !row)
+    throw CLI::ValidationError("--tile", "write it as COLUMN,ROW");
+  tile.set_column(static_cast<int32_t>(std::clamp<int64_t>(*column, -1, 256)));
+  tile.set_row(static_cast<int32_t>(std::clamp<int64_t>(*row, -1, 256)));
+}
+
+}  // namespace
+
+void AddStallCommands(Commands& commands) {
+  const auto stalls =
+      commands.Add("stalls", "Show an AI Engine's stalls, and why it hangs or is slow",
+                   "radar/latest --trigger iteration=90", ShowStalls);
+  AddRunArgument(stalls.command, "RUN", *stalls.flags.request.mutable_run());
+  AddWindowOptions(stalls.command, *stalls.flags.request.mutable_window());
+  stalls.command
+      .add_option_function<int64_t>(
+          "--explain", [&stall = stalls.flags.stall](int64_t id) { stall = id; },
+          "Say what this one stall waited for")
+      ->type_name("ID");
+
+  const auto list = commands.Add("stall-list", "List the stalls of AI Engine cores",
+                                 "radar/latest --tile 24,0 --min-cycles 100", ListStalls);
+  v1::ListStallsRequest& request = list.flags.request;
+  AddRunArgument(list.command, "RUN", *request.mutable_run());
+  AddWindowOptions(list.command, *request.mutable_window());
+  list.command
+      .add_option_function<std::string>(
+          "--tile",
+          [&request](const std::string& text) { ParseTile(text, *request.mutable_tile()); },
+          "Only this tile's")
+      ->type_name("COLUMN,ROW");
+  list.command
+      .add_option_function<std::string>(
+          "--kind",
+          [&request](const std::string& word) {
+            request.set_kind(EnumOfWord<v1::StallKind>(word));
+          },
+          "Only of this kind")
+      ->type_name("")
+      ->check(CLI::IsMember({"lock", "stream", "memory", "cascade"}));
+  list.command
+      .add_option_function<int64_t>(
+          "--min-cycles", [&request](int64_t cycles) { request.set_min_cycles(cycles); },
+          "Only those at least this long")
+      ->type_name("N");
+  AddLimitOption(list.command, list.flags.limit);
+
+  const auto graph = commands.Add("graph", "List an AI Engine graph's kernels and nets",
+                                  "radar/latest", ShowGraph);
+  AddRunArgument(graph.command, "RUN", *graph.flags.mutable_run());
+
+  const auto plan =
+      commands.Add("plan", "Print the xrt.ini lines that capture a later part of an AI Engine run",
+                   "radar/latest --iteration 90", ShowCapturePlan);
+  v1::PlanCaptureRequest& wanted = plan.flags;
+  AddRunArgument(plan.command, "RUN", *wanted.mutable_run());
+  plan.command
+      .add_option_function<int64_t>(
+          "--iteration", [&wanted](int64_t number) { wanted.set_iteration(number); },
+          "The first to capture; by default the steady state's")
+      ->type_name("N");
+  plan.command
+      .add_option_function<int64_t>(
+          "--count", [&wanted](int64_t count) { wanted.set_iteration_count(count); },
+          "How many iterations to capture")
+      ->type_name("N");
+}
+
+}  // namespace fabscope::cli

@@ -1,0 +1,272 @@
+#include "server/analysis/stalls/diagnosis.h"
+
+#include <set>
+
+#include <fmt/format.h>
+
+#include "base/enum_words.h"
+#include "base/status.h"
+#include "server/model/diagnostics.h"
+
+namespace fabscope::stalls {
+namespace {
+
+constexpr size_t kMaxObservations = 20;
+
+class Diagnoser {
+ public:
+  explicit Diagnoser(const TraceReader& reader)
+      : reader_(reader),
+        array_(reader.profile().array()),
+        state_(reader),
+        finder_(array_, state_) {}
+
+  absl::StatusOr<v1::Diagnosis> Diagnose() && {
+    RETURN_IF_ERROR(Observe());
+    if (!ExplainCycle() && !ExplainChain()) ExplainWithoutCause();
+    const v1::Verdict verdict = diagnosis_.verdict();
+    diagnosis_.set_hung(verdict >= v1::VERDICT_DEADLOCK && verdict <= v1::VERDICT_STUCK);
+    if (!finder_.has_graph()) diagnosis_.add_inferred(std::string(kMissingGraph));
+    if (array_.buffer_full() && !state_.is_snapshot())
+      diagnosis_.add_inferred(
+          "The trace buffer filled up, so this is the end of the trace and not of the run.");
+    if (!diagnosis_.hung()) RETURN_IF_ERROR(AddBottleneck(reader_, state_, finder_, diagnosis_));
+    RETURN_IF_ERROR(state_.status());
+    return std::move(diagnosis_);
+  }
+
+ private:
+  struct StalledCore {
+    std::vector<WaitEdge> edges;
+    // It has waited for longer than ever before, so it is not just between two iterations.
+    bool is_settled = true;
+  };
+
+  absl::Status Observe() {
+    for (const TileKey& tile : state_.KnownTiles()) {
+      const std::optional<v1::CoreState> core = state_.CoreAt(tile);
+      is_any_known_ = is_any_known_ || core.has_value();
+      if (!core || core->stall() == v1::STALL_KIND_UNSPECIFIED) continue;
+      StalledCore& stalled = stalled_[tile] = {finder_.WaitsOf(*core)};
+      std::string text =
+          fmt::format("Tile {} is in a {} stall{}", TextOf(tile), WordOf(core->stall()),
+                      core->place().empty() ? "" : " on " + core->place());
+      if (!state_.is_snapshot()) {
+        ASSIGN_OR_RETURN(const int64_t cycles, WeighLastStall(state_.cores().at(tile), stalled));
+        text += fmt::format(" for the last {} cycles", cycles);
+      }
+      if (stalled_.size() <= kMaxObservations) diagnosis_.add_observed(text + ".");
+    }
+    if (array_.reported_stuck()) diagnosis_.add_observed("The runtime reported stuck cores.");
+    return absl::OkStatus();
+  }
+
+  // Returns its length.
+  absl::StatusOr<int64_t> WeighLastStall(const Core& core, StalledCore& stalled) {
+    EventFigures all;
+    for (const auto& [kind, activity] : kStallKinds) {
+      if (core.TrackOf(activity) == nullptr) continue;
+      ASSIGN_OR_RETURN(const EventFigures figures, FiguresOf(reader_, *core.TrackOf(activity)));
+      all.unfinished = std::max(all.unfinished, figures.unfinished);
+      all.longest_finished = std::max(all.longest_finished, figures.longest_finished);
+      all.count += figures.count;
+    }
+    ASSIGN_OR_RETURN(const Iterations iterations, IterationsOf(reader_, core));
+    stalled.is_settled = all.unfinished > all.longest_finished;
+    const bool has_worked = !iterations.kernel_cycles.empty() || iterations.starts.size() > 1 ||
+                            (iterations.starts.empty() && all.count > 2);
+    if (!has_worked) ++cores_that_never_worked_;
+    return all.unfinished;
+  }
+
+  const StalledCore* Awaited(const WaitEdge& edge) const {
+    const auto found =
+        edge.awaited->has_tile() ? stalled_.find(KeyOf(edge.awaited->tile())) : stalled_.end();
+    return found == stalled_.end() ? nullptr : &found->second;
+  }
+
+  // Empty if there is none.
+  std::vector<const WaitEdge*> FindCycle(bool only_known_ports) const {
+    std::set<const StalledCore*> visited;
+    for (const auto& [tile, root] : stalled_) {
+      // Each core on the path, and how many of its edges were tried.
+      std::vector<std::pair<const StalledCore*, size_t>> path;
+      if (visited.insert(&root).second) path.emplace_back(&root, 0);
+      while (!path.empty()) {
+        auto& [core, tried] = path.back();
+        if (tried == core->edges.size()) {
+          path.pop_back();
+          continue;
+        }
+        const WaitEdge& edge = core->edges[tried++];
+        const StalledCore* next = only_known_ports && !edge.port_is_known ? nullptr : Awaited(edge);
+        std::vector<const WaitEdge*> cycle;
+        for (auto step = std::ranges::find_if(
+                 path, [&](const auto& on_path) { return on_path.first == next; });
+             step != path.end(); ++step) {
+          cycle.push_back(&step->first->edges[step->second - 1]);
+        }
+        if (!cycle.empty()) return cycle;
+        if (next != nullptr && visited.insert(next).second) path.emplace_back(next, 0);
+      }
+    }
+    return {};
+  }
+
+  // `waits` lead from one to the next. Victims are the cores that wait for any of their waiters.
+  void Conclude(v1::Verdict verdict, std::string_view title,
+                const std::vector<const WaitEdge*>& waits) {
+    diagnosis_.set_verdict(verdict);
+    std::vector<std::string_view> texts;
+    std::set<const StalledCore*> held_up;
+    for (const WaitEdge* edge : waits) {
+      *(texts.empty() ? diagnosis_.add_stalled_path() : diagnosis_.add_holder_path()) = edge->wait;
+      texts.push_back(edge->wait.text());
+      held_up.insert(&stalled_.at(KeyOf(edge->wait.tile())));
+      if (edge->wait.inferred())
+        diagnosis_.add_inferred(
+            fmt::format("The files do not show that {} waits on {}; other ports are possible.",
+                        edge->wait.waiter(), edge->wait.far_port()));
+    }
+    diagnosis_.set_text(fmt::format("{}: {}.", title, fmt::join(texts, "; ")));
+    diagnosis_.add_inferred("Who waits for whom follows from the graph.");
+    for (size_t known = 0; std::exchange(known, held_up.size()) != held_up.size();) {
+      for (const auto& [tile, core] : stalled_) {
+        const bool waits_too = std::ranges::any_of(
+            core.edges, [&](const WaitEdge& edge) { return held_up.contains(Awaited(edge)); });
+        if (waits_too && held_up.insert(&core).second) diagnosis_.add_victims(finder_.NameOf(tile));
+      }
+    }
+  }
+
+  bool ExplainCycle() {
+    std::vector<const WaitEdge*> cycle = FindCycle(/*only_known_ports=*/true);
+    if (cycle.empty()) return false;
+    const auto write = std::ranges::find_if(cycle, [](const WaitEdge* edge) {
+      return edge->writes && edge->wait.kind() == v1::STALL_KIND_STREAM;
+    });
+    diagnosis_.set_fix(
+        "No stream in the cycle is full, so no FIFO helps: give the loop initial data or another "
+        "buffer, or reorder the kernels' reads and writes.");
+    if (write != cycle.end()) {
+      const v1::Wait& wait = (*write)->wait;
+      diagnosis_.set_fix(
+          fmt::format("A deeper FIFO on {} ({} to {}) breaks the cycle: set its fifo_depth to at "
+                      "least the words that {} writes there before {} can read.",
+                      array_.graph().nets(wait.net()).name(), wait.port(), wait.far_port(),
+                      wait.waiter(), wait.awaited()));
+      std::ranges::rotate(cycle, write);
+    }
+    for (const WaitEdge* edge : cycle) diagnosis_.add_culprits(edge->wait.waiter());
+    Conclude(v1::VERDICT_DEADLOCK, "Deadlock", cycle);
+    return true;
+  }
+
+  template <typename Test>
+  const WaitEdge* FindEdge(const Test& test) const {
+    for (const auto& [tile, core] : stalled_) {
+      const auto found = std::ranges::find_if(
+          core.edges, [&](const WaitEdge& edge) { return edge.port_is_known && test(core, edge); });
+      if (found != core.edges.end()) return &*found;
+    }
+    return nullptr;
+  }
+
+  bool Blame(const WaitEdge* edge, v1::Verdict verdict, std::string_view title,
+             std::string_view fix) {
+    if (edge == nullptr) return false;
+    diagnosis_.add_culprits(edge->wait.awaited());
+    diagnosis_.add_victims(edge->wait.waiter());
+    diagnosis_.set_fix(fmt::format(fmt::runtime(fix), edge->wait.awaited()));
+    Conclude(verdict, title, {edge});
+    if (state_.is_snapshot() && !array_.reported_stuck())
+      diagnosis_.add_inferred("A dump shows one moment; take another to see that this lasts.");
+    return true;
+  }
+
+  bool ExplainChain() {
+    const WaitEdge* on_finished = FindEdge([&](const StalledCore&, const WaitEdge& edge) {
+      return edge.awaited->has_tile() &&
+             state_.CoreAt(KeyOf(edge.awaited->tile())).value_or(v1::CoreState()).finished();
+    });
+    const auto on_outside = [&](bool writes) {
+      return FindEdge([&](const StalledCore& core, const WaitEdge& edge) {
+        return core.is_settled && edge.writes == writes &&
+               edge.awaited->kind() == v1::NODE_KIND_INTERFACE;
+      });
+    };
+    // Having run out of input is how many runs end; it is a hang only if work is left undone.
+    const bool is_work_left =
+        state_.is_snapshot() || cores_that_never_worked_ > 0 ||
+        FindEdge([](const StalledCore&, const WaitEdge& edge) { return edge.writes; }) != nullptr;
+    return Blame(on_finished, v1::VERDICT_RATE_MISMATCH, "Rate mismatch",
+                 "{} has finished: make the kernels' iterations, and the data that each moves in "
+                 "one, agree.") ||
+           Blame(on_outside(true), v1::VERDICT_BACK_PRESSURE, "Back-pressure from outside",
+                 "Make sure that whatever reads {} is started, and takes all the data.") ||
+           (is_work_left &&
+            Blame(on_outside(false), v1::VERDICT_STARVATION, "Starvation from outside",
+                  "Make sure that {} is fed as much data as the graph's iterations need."));
+  }
+
+  void ExplainWithoutCause() {
+    const auto say = [&](v1::Verdict verdict, std::string text) {
+      diagnosis_.set_verdict(verdict);
+      diagnosis_.set_text(std::move(text));
+    };
+    const bool any_settled =
+        std::ranges::any_of(stalled_, [](const auto& entry) { return entry.second.is_settled; });
+    const std::vector<const WaitEdge*> guessed = FindCycle(/*only_known_ports=*/false);
+    if (array_.reported_stuck()) {
+      say(v1::VERDICT_STUCK, "The design hangs, but the files do not show why.");
+    } else if (!is_any_known_) {
+      say(v1::VERDICT_UNKNOWN,
+          "No lock or stream stall of a core is traced, so the files cannot tell whether the run "
+          "hangs.");
+    } else if (!any_settled) {
+      say(v1::VERDICT_NO_HANG,
+          "No hang: at the end, the cores have finished or are still working.");
+    } else if (!state_.is_snapshot() && cores_that_never_worked_ == 0 && guessed.empty()) {
+      say(v1::VERDICT_WAITING_AT_END,
+          "No sign of a hang: the cores did their work, and at the end wait for more. If more was "
+          "due, the input ran out.");
+    } else {
+      say(v1::VERDICT_UNKNOWN,
+          "Cores are stalled at the end, and the files cannot tell whether for good.");
+    }
+    if (guessed.empty() || diagnosis_.verdict() == v1::VERDICT_NO_HANG) return;
+    Conclude(diagnosis_.verdict(), "Possibly a deadlock", guessed);
+    diagnosis_.set_fix(
+        "A status dump (xbutil examine -r aie) or a VCD shows each stall's port, and settles it.");
+  }
+
+  const TraceReader& reader_;
+  const stored::v1::Array& array_;
+  ArrayState state_;
+  WaitFinder finder_;
+  std::map<TileKey, StalledCore> stalled_;
+  bool is_any_known_ = false;
+  int cores_that_never_worked_ = 0;
+  v1::Diagnosis diagnosis_;
+};
+
+}  // namespace
+
+absl::StatusOr<v1::Diagnosis> Diagnose(const TraceReader& reader) {
+  const stored::v1::Array& array = reader.profile().array();
+  if (!array.deadlock_steps().empty()) return DiagnoseSimulatorDeadlock(array);
+  return Diagnoser(reader).Diagnose();
+}
+
+absl::Status ReportHang(const TraceReader& reader, Profile& profile) {
+  if (!profile.has_array()) return absl::OkStatus();
+  ASSIGN_OR_RETURN(const v1::Diagnosis diagnosis, Diagnose(reader));
+  if (!diagnosis.hung()) return absl::OkStatus();
+  Diagnostics diagnostics(*profile.mutable_diagnostics());
+  diagnostics.Count({"hang", v1::SEVERITY_WARNING}, {}, "{} `fabscope stalls` has the details",
+                    diagnosis.text());
+  diagnostics.Sort();
+  return absl::OkStatus();
+}
+
+}  // namespace fabscope::stalls

@@ -1,0 +1,25 @@
+// Says how an AI Engine run ended, and why.
+#pragma once
+
+#include "fabscope/v1/stall.pb.h"
+#include "server/analysis/stalls/waits.h"
+
+namespace fabscope::stalls {
+
+absl::StatusOr<v1::Diagnosis> Diagnose(const TraceReader& reader);
+
+// Adds a warning to the profile, which `reader` reads, if the run hangs.
+absl::Status ReportHang(const TraceReader& reader, Profile& profile);
+
+// From the x86 simulator's own account.
+v1::Diagnosis DiagnoseSimulatorDeadlock(const stored::v1::Array& array);
+
+// Names the bottleneck of a run that does not hang, if the cores' stalls single one out.
+absl::Status AddBottleneck(const TraceReader& reader, const ArrayState& state,
+                           const WaitFinder& finder, v1::Diagnosis& diagnosis);
+
+inline constexpr std::string_view kMissingGraph =
+    "Without the graph, no port or kernel can be named: upload Work/reports/compiler_report.json "
+    "too.";
+
+}  // namespace fabscope::stalls

@@ -1,0 +1,117 @@
+#include "server/analysis/trigger.h"
+
+#include <cmath>
+
+#include "base/status.h"
+#include "server/analysis/layers.h"
+#include "server/analysis/stalls/cores.h"
+#include "server/analysis/timeline/span_search.h"
+#include "server/model/clock.h"
+
+namespace fabscope {
+namespace {
+
+constexpr int64_t kMaxTriggerIteration = 2'000'000;
+
+// Nothing if the clock counts something else, at an unknown rate.
+std::optional<int64_t> InTicks(const v1::Clock& clock, int64_t time, v1::TimeUnit unit) {
+  time = std::clamp(time, -kMaxTime, kMaxTime);
+  if (unit == v1::TIME_UNIT_UNSPECIFIED || unit == UnitOf(clock)) return time;
+  if (unit == v1::TIME_UNIT_CYCLES || !clock.has_period_ns_numerator()) return std::nullopt;
+  return std::llround(static_cast<double>(time) *
+                      static_cast<double>(clock.period_ns_denominator()) /
+                      static_cast<double>(clock.period_ns_numerator()));
+}
+
+// When the first core or kernel begins its `number`th iteration; 0 asks when it begins to run at
+// all.
+absl::StatusOr<std::optional<int64_t>> StartOfIteration(const TraceReader& reader,
+                                                        const v1::Clock& clock, size_t number) {
+  const Profile& profile = reader.profile();
+  std::optional<int64_t> first;
+  if (UnitOf(clock) != v1::TIME_UNIT_CYCLES) {
+    std::vector<TrackId> tracks = TopLayerTracks(profile, v1::TRACK_ROLE_KERNEL_ENQUEUE);
+    if (tracks.empty()) tracks = TopLayerTracks(profile, v1::TRACK_ROLE_CU_EXECUTION);
+    std::erase_if(tracks, [&](TrackId track) {
+      return !ShareAxis(profile.clocks(profile.tracks(track).clock()), clock);
+    });
+    const size_t count = std::max<size_t>(number, 1);
+    ASSIGN_OR_RETURN(const std::vector<FoundSpan> runs,
+                     FindSpans(reader, Selection::OfTracks(profile, tracks), {.limit = count}));
+    if (runs.size() == count) return runs.back().span.start;
+    return number == 0 ? std::optional<int64_t>(0) : std::nullopt;
+  }
+  for (const auto& [tile, core] : stalls::CoresOf(profile)) {
+    ASSIGN_OR_RETURN(const stalls::Iterations iterations, stalls::IterationsOf(reader, core));
+    ASSIGN_OR_RETURN(const int64_t enabled, stalls::StartOf(reader, core));
+    if (number > iterations.starts.size()) continue;
+    const int64_t start = number == 0 ? enabled : iterations.starts[number - 1];
+    first = std::min(first.value_or(start), start);
+  }
+  return first;
+}
+
+absl::StatusOr<int64_t> TimeOfTrigger(const TraceReader& reader, const v1::Clock& clock,
+                                      const v1::Trigger& trigger) {
+  const bool in_cycles = UnitOf(clock) == v1::TIME_UNIT_CYCLES;
+  const v1::Trigger& delay = reader.profile().environment().delay();
+  int64_t number = trigger.kind() == v1::TRIGGER_KIND_KERNEL_EVENT0 ? 1 : 0;
+  int64_t later = 0;
+  if (trigger.kind() == v1::TRIGGER_KIND_ITERATION) {
+    // Iterations keep the numbers that they have in the whole run.
+    const int64_t first = in_cycles && delay.kind() == v1::TRIGGER_KIND_ITERATION
+                              ? std::max<int64_t>(delay.value(), 1)
+                              : 1;
+    if (trigger.value() < first || trigger.value() - first >= kMaxTriggerIteration) {
+      return Fail(v1::ERROR_REASON_BAD_REQUEST,
+                  "this trace's iterations count from {} to at most {}", first,
+                  first + kMaxTriggerIteration - 1);
+    }
+    number = trigger.value() - first + 1;
+  } else if (trigger.kind() == v1::TRIGGER_KIND_TIME) {
+    const std::optional<int64_t> ticks = InTicks(clock, trigger.value(), trigger.unit());
+    if (!ticks)
+      return Fail(v1::ERROR_REASON_BAD_REQUEST,
+                  "the clock '{}' counts {}; give the trigger in those", clock.name(),
+                  in_cycles ? "cycles" : "nanoseconds");
+    later = *ticks - (in_cycles ? CyclesOfDelay(reader.profile()).value_or(0) : 0);
+  } else if (number == 0) {
+    return Fail(v1::ERROR_REASON_BAD_REQUEST,
+                "a trigger is a time, an iteration or the kernel's event0");
+  }
+  ASSIGN_OR_RETURN(const std::optional<int64_t> start, StartOfIteration(reader, clock, number));
+  if (!start)
+    return Fail(v1::ERROR_REASON_NO_DATA,
+                "the trigger never fires: no core or kernel in the trace gets that far");
+  return *start + later;
+}
+
+}  // namespace
+
+absl::StatusOr<v1::Window> ResolveWindow(const TraceReader& reader, v1::Window window) {
+  v1::Window unbounded;
+  unbounded.set_clock(window.clock());
+  ASSIGN_OR_RETURN(const Selection selection, Selection::Of(reader.profile(), unbounded, {}));
+  const v1::Clock& clock = reader.profile().clocks(selection.axis);
+  // Selection refuses the unit, and says why.
+  if (!InTicks(clock, 0, window.unit())) return window;
+  int64_t origin = 0;
+  if (window.has_after()) {
+    ASSIGN_OR_RETURN(origin, TimeOfTrigger(reader, clock, window.after()));
+  }
+  if (window.has_start() || window.has_after())
+    window.set_start(origin + *InTicks(clock, window.start(), window.unit()));
+  if (window.has_end()) window.set_end(origin + *InTicks(clock, window.end(), window.unit()));
+  window.clear_after();
+  window.clear_unit();
+  return window;
+}
+
+std::optional<int64_t> CyclesOfDelay(const Profile& profile) {
+  const v1::Trigger& delay = profile.environment().delay();
+  const auto clock = std::ranges::find(profile.clocks(), v1::CLOCK_KIND_CYCLES, &v1::Clock::kind);
+  if (delay.kind() != v1::TRIGGER_KIND_TIME || clock == profile.clocks().end()) return std::nullopt;
+  return InTicks(*clock, delay.value(), delay.unit());
+}
+
+}  // namespace fabscope

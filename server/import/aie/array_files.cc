@@ -1,0 +1,160 @@
+// Which AI Engine files make up a run, and what they say together.
+#include <fmt/format.h>
+
+#include "base/paths.h"
+#include "base/status.h"
+#include "server/import/aie/delay.h"
+#include "server/import/aie/events.h"
+#include "server/import/aie/formats.h"
+
+namespace fabscope::aie {
+namespace {
+
+using FormatList = std::initializer_list<const Format*>;
+
+bool IsOf(const InputFile& file, FormatList formats) {
+  return std::ranges::count(formats, file.format) > 0;
+}
+
+// The file whose path ends most like `path`, which is as the uploader's machine has it. Null if
+// none has its name.
+InputFile* FileNamed(std::vector<InputFile>& files, std::string_view path) {
+  InputFile* best = nullptr;
+  ptrdiff_t longest = 0;
+  for (InputFile& file : files) {
+    const ptrdiff_t shared =
+        std::mismatch(path.rbegin(), path.rend(), file.path.rbegin(), file.path.rend()).first -
+        path.rbegin();
+    if (BaseName(file.path) != BaseName(path) || shared <= longest) continue;
+    best = &file;
+    longest = shared;
+  }
+  return best;
+}
+
+void Forget(InputFile& file) {
+  file.format = nullptr;
+  file.identity = {};
+}
+
+absl::Status KeepOnly(std::vector<InputFile>& files, const std::string& path, FormatList kinds,
+                      FormatList rivals, std::string_view what) {
+  if (path.empty()) return absl::OkStatus();
+  InputFile* chosen = FileNamed(files, path);
+  if (chosen == nullptr)
+    return Fail(v1::ERROR_REASON_BAD_REQUEST,
+                "{} is not among the uploaded files; name it or its folder too", path);
+  // The user's word counts for more than the start of the file, which may be all padding.
+  if (what == "trace" && (chosen->format == nullptr || chosen->format == &kRawTrace) &&
+      !chosen->Is(FileRole::kTrace)) {
+    chosen->format = &kRawTrace;
+    chosen->identity = {.stage = ReadStage::kArray, .is_text = chosen->identity.is_text};
+  }
+  if (!IsOf(*chosen, kinds))
+    return Fail(v1::ERROR_REASON_BAD_REQUEST, "{} is no {} of an AI Engine", chosen->path, what);
+  for (InputFile& file : files) {
+    const bool names_its_slots = what == "trace" && file.format == &kEdgeJson &&
+                                 chosen->format == &kRawTrace &&
+                                 FolderOf(file.path) == FolderOf(chosen->path);
+    if (&file != chosen && IsOf(file, rivals) && !names_its_slots) Forget(file);
+  }
+  return absl::OkStatus();
+}
+
+std::vector<InputFile*> ReadFilesOf(std::vector<InputFile>& files, FormatList formats) {
+  std::vector<InputFile*> found;
+  for (InputFile& file : files) {
+    if (file.verdict == Verdict::kRead && IsOf(file, formats)) found.push_back(&file);
+  }
+  return found;
+}
+
+void LeaveOut(std::vector<InputFile>& files, FormatList formats) {
+  for (InputFile* file : ReadFilesOf(files, formats)) file->verdict = Verdict::kUnrelated;
+}
+
+}  // namespace
+
+absl::Status ApplyFileOptions(const v1::ArrayOptions& options, std::vector<InputFile>& files) {
+  RETURN_IF_ERROR(KeepOnly(files, options.config(), {&kMlir, &kTraceConfig, &kEdgeJson},
+                           {&kMlir, &kTraceConfig}, "trace configuration"));
+  RETURN_IF_ERROR(KeepOnly(files, options.trace(), {&kRawTrace, &kVcd, &kEdgeJson},
+                           {&kRawTrace, &kVcd, &kEdgeJson}, "trace"));
+  // Beside a raw trace, the parser's JSON only names the slots, in whatever folder it lies.
+  const bool has_raw = std::ranges::any_of(files, [](const InputFile& file) {
+    return file.format == &kRawTrace && file.Is(FileRole::kTrace);
+  });
+  for (InputFile& file : files) {
+    if (has_raw && file.format == &kEdgeJson)
+      file.identity = {.role = FileRole::kContext, .stage = ReadStage::kArray, .slot = "slots"};
+  }
+  return absl::OkStatus();
+}
+
+absl::Status ChooseArrayFiles(std::vector<InputFile>& files) {
+  std::vector<std::string_view> traces;
+  bool in_series = false;
+  bool on_hardware = false;
+  for (const InputFile& file : files) {
+    if (file.verdict != Verdict::kRead) continue;
+    on_hardware = on_hardware || file.Is(FileRole::kIndex) || file.Is(FileRole::kSummary) ||
+                  IsOf(file, {&kRawTrace, &kEdgeJson});
+    if (!IsOf(file, {&kRawTrace, &kVcd, &kEdgeJson}) || !file.Is(FileRole::kTrace)) continue;
+    if (file.identity.series.empty() || !std::exchange(in_series, true))
+      traces.push_back(file.path);
+  }
+  if (traces.size() > 1) {
+    traces.resize(std::min<size_t>(traces.size(), 20));
+    return Fail(v1::ERROR_REASON_SEVERAL_RUNS,
+                "these are separate AI Engine traces; choose one with --trace:\n  {}",
+                fmt::join(traces, "\n  "));
+  }
+  if (ReadFilesOf(files, {&kRawTrace}).empty()) LeaveOut(files, {&kMlir, &kTraceConfig});
+  const bool has_vcd = !ReadFilesOf(files, {&kVcd}).empty();
+  if (on_hardware && !has_vcd)
+    LeaveOut(files, {&kSimulatorSummary, &kSimulatorLog, &kSimulatorOptions, &kThroughputJson,
+                     &kStampedOutput});
+  if (on_hardware || has_vcd) LeaveOut(files, {&kDeadlockText});
+  if (has_vcd && !on_hardware) LeaveOut(files, {&kStatusText, &kStatusJson, &kCounterCsv});
+  return absl::OkStatus();
+}
+
+absl::Status FinishArray(Import& import) {
+  Profile& profile = import.profile();
+  if (!profile.has_array()) {
+    if (import.options().ByteSizeLong() == 0) return absl::OkStatus();
+    return Fail(v1::ERROR_REASON_BAD_REQUEST,
+                "the upload has options for an AI Engine's trace, but no AI Engine file");
+  }
+  stored::v1::Array& array = *profile.mutable_array();
+  if (import.options().has_clock_mhz()) array.set_clock_mhz(import.options().clock_mhz());
+  for (v1::Clock& clock : *profile.mutable_clocks()) {
+    if (clock.kind() != v1::CLOCK_KIND_CYCLES || array.clock_mhz() <= 0) continue;
+    clock.set_period_ns_numerator(1'000'000);
+    clock.set_period_ns_denominator(std::llround(1000 * array.clock_mhz()));
+  }
+  std::map<std::pair<int32_t, int32_t>, std::string> kernels;
+  for (const v1::GraphNode& node : array.graph().nodes()) {
+    if (!node.has_tile()) continue;
+    std::string& names = kernels[{node.tile().column(), node.tile().row()}];
+    names = ToText(names.empty() ? node.name() : names + " + " + node.name());
+  }
+  // The runtime's warning does not say which of its streams filled up.
+  const bool any_marked =
+      std::ranges::count(profile.tracks(), kFullBufferLoss, &v1::Track::loss) > 0;
+  for (v1::Track& track : *profile.mutable_tracks()) {
+    if (track.role() != v1::TRACK_ROLE_TILE_EVENT) continue;
+    if (track.has_tile() && track.kernel().empty())
+      track.set_kernel(kernels[{track.tile().column(), track.tile().row()}]);
+    if (array.buffer_full() && !any_marked) import.trace().MarkLoss(track.id(), kFullBufferLoss);
+  }
+  if (array.buffer_full()) {
+    import.diagnostics().Count(kTraceBufferFull, {},
+                               "the AI Engine's trace buffer filled up, so the trace ends before "
+                               "the run did; `fabscope plan` says how to capture a later part");
+  }
+  ReportDelay(import);
+  return absl::OkStatus();
+}
+
+}  // namespace fabscope::aie

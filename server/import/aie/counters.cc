@@ -1,0 +1,132 @@
+// aie_profile_*.csv: the tiles' performance counters, polled by the host.
+#include <re2/re2.h>
+
+#include "base/status.h"
+#include "base/table.h"
+#include "server/import/aie/events.h"
+#include "server/import/aie/formats.h"
+#include "server/import/row.h"
+
+namespace fabscope::aie {
+namespace {
+
+constexpr std::array<std::pair<std::string_view, int64_t>, 4> kStallEvents = {
+    {{"lock", 26}, {"stream", 24}, {"memory", 23}, {"cascade", 25}}};
+
+std::optional<Identity> RecogniseCounters(const FileHead& head) {
+  static const RE2 kStart(
+      R"((?is)^\W*(HEADER|Target device|File Version).*(METRIC_SETS|timestamp\W+column\W+row\W+start\W+end))",
+      RE2::Latin1);
+  if (!RE2::PartialMatch(std::string(head.bytes.substr(0, 4096)), kStart)) return std::nullopt;
+  return Identity{.role = FileRole::kCompanion,
+                  .stage = ReadStage::kSummary,
+                  .slot = "counters",
+                  .part = RankByDigits(head.path)};
+}
+
+struct Counter {
+  // Values are cumulative, and wrap at 32 bits.
+  void Add(int64_t value, int64_t timer) {
+    if (polls++ > 0) {
+      count +=
+          static_cast<uint32_t>(static_cast<uint64_t>(value) - static_cast<uint64_t>(last_value));
+      cycles += std::max(static_cast<double>(timer) - static_cast<double>(last_timer), 0.0);
+    }
+    last_value = value;
+    last_timer = timer;
+  }
+
+  int64_t polls = 0;
+  int64_t last_value = 0;
+  int64_t last_timer = 0;
+  double count = 0;
+  double cycles = 0;
+};
+
+// By column, row, start event, end event and payload.
+using Counters = std::map<std::array<int64_t, 5>, Counter>;
+
+// The module is in an event number's offset, whose step grew with version 1.1 of the file.
+v1::Table CounterTable(const Counters& counters, int generation) {
+  const bool by_thousands =
+      std::ranges::any_of(counters, [](const auto& entry) { return entry.first[2] >= 1000; });
+  const int64_t step = by_thousands ? 1000 : 128;
+  constexpr std::array<std::string_view, 4> kModules = {"core", "memory", "interface",
+                                                        "memory tile"};
+  v1::Table table = MakeTable("tile_counters", "Tile counters", v1::SOURCE_REPORTED,
+                              {{"tile", "Tile"},
+                               {"module", "Module"},
+                               {"event", "Event"},
+                               {"count", "Count"},
+                               {"share_pct", "Of the time", "%"}});
+  for (const auto& [key, counter] : counters) {
+    const int64_t module = std::clamp<int64_t>(key[2] / step, 0, 3);
+    const auto name = [&](int64_t event) {
+      return EventName(generation, static_cast<Module>(module), event - module * step);
+    };
+    AddRow(table, {fmt::format("{},{}", key[0], key[1]), kModules[module],
+                   key[2] == key[3] ? name(key[2]) : name(key[2]) + " to " + name(key[3]),
+                   counter.count, 100 * counter.count / counter.cycles});
+  }
+  return table;
+}
+
+v1::Table StallTable(const Counters& counters) {
+  v1::Table table = MakeTable("tiles", "Tiles", v1::SOURCE_REPORTED,
+                              {{"tile", "Tile"}, {"traced_cycles", "Polled", "cycles"}});
+  for (const auto& [kind, event] : kStallEvents) {
+    AddColumn(table,
+              {fmt::format("{}_stall_cycles", kind), fmt::format("Stalled on {}", kind), "cycles"});
+    AddColumn(table, {fmt::format("{}_stall_pct", kind), fmt::format("Stalled on {}", kind), "%"});
+  }
+  std::map<std::pair<int64_t, int64_t>, std::map<int64_t, Counter>> cores;
+  for (const auto& [key, counter] : counters) {
+    if (key[2] == key[3] && key[2] < 128 && counter.cycles > 0)
+      cores[{key[0], key[1]}][key[2]] = counter;
+  }
+  for (const auto& [tile, events] : cores) {
+    std::vector<Cell> cells = {fmt::format("{},{}", tile.first, tile.second),
+                               events.begin()->second.cycles};
+    for (const auto& [kind, event] : kStallEvents) {
+      const Counter counter = events.contains(event) ? events.at(event) : Counter{.count = NAN};
+      cells.insert(cells.end(), {counter.count, 100 * counter.count / counter.cycles});
+    }
+    AddRow(table, cells);
+  }
+  return table;
+}
+
+absl::Status ReadCounters(Import& import, std::span<const size_t> files) {
+  stored::v1::Array& array = *import.profile().mutable_array();
+  Counters counters;
+  bool in_data = false;
+  LineReader lines = import.Lines(files.front());
+  Row row;
+  for (std::string_view line;
+       lines.Next(line) && std::ssize(counters) <= import.limits().reported_cells;) {
+    row.Parse(line);
+    std::string_view first = row[0];
+    if (ConsumePrefix(first, "Clock frequency (MHz):")) SetClock(ParseDouble(first), array);
+    if (ConsumePrefix(first, "Hardware generation:") && array.generation() == 0)
+      array.set_generation(Coordinate(ParseDouble(first)).value_or(0));
+    if (row.empty() || !std::exchange(in_data, in_data || EqualsIgnoringCase(first, "timestamp")))
+      continue;
+    const auto cell = [&](size_t i) { return ParseInt(row[i]).value_or(-1); };
+    if (std::min({cell(1), cell(2), cell(3), cell(4), cell(6), cell(7)}) < 0 ||
+        (lines.unterminated() && !line.ends_with(','))) {
+      import.diagnostics().Count(kBadRow, lines.place(), "expected a counter's sample, found '{}'",
+                                 Excerpt(line));
+      continue;
+    }
+    counters[{cell(1), cell(2), cell(3), cell(4), cell(8)}].Add(cell(6), cell(7));
+  }
+  RETURN_IF_ERROR(lines.status());
+  RETURN_IF_ERROR(import.AddReportedTable(StallTable(counters)));
+  return import.AddReportedTable(CounterTable(counters, std::max(array.generation(), 1)));
+}
+
+}  // namespace
+
+const Format kCounterCsv{"aie_profile", "AI Engine counters", RecogniseCounters, ReadCounters};
+
+}  // namespace fabscope::aie

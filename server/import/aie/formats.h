@@ -1,0 +1,38 @@
+// The files of AI Engine tools. docs/formats.md describes each.
+#pragma once
+
+#include <vector>
+
+#include "fabscope/v1/array.pb.h"
+#include "server/import/file_set.h"
+
+namespace fabscope::aie {
+
+extern const Format kRawTrace;
+extern const Format kEdgeJson;
+extern const Format kMlir;
+extern const Format kTraceConfig;
+extern const Format kVcd;
+extern const Format kGraphJson;
+extern const Format kControlConfig;
+extern const Format kSimulatorSummary;
+extern const Format kSimulatorLog;
+extern const Format kSimulatorOptions;
+extern const Format kThroughputJson;
+extern const Format kStampedOutput;
+extern const Format kDeadlockText;
+extern const Format kStatusText;
+extern const Format kStatusJson;
+extern const Format kCounterCsv;
+extern const Format kCtf;
+
+// Before the run's folder is found: keeps to the files that the options name.
+absl::Status ApplyFileOptions(const v1::ArrayOptions& options, std::vector<InputFile>& files);
+
+// After that: a tree holds the output of several tools, of which a run is one's.
+absl::Status ChooseArrayFiles(std::vector<InputFile>& files);
+
+// Joins up what the separate files said, once all are read.
+absl::Status FinishArray(Import& import);
+
+}  // namespace fabscope::aie

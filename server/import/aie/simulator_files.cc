@@ -1,0 +1,227 @@
+// What aiesimulator and x86simulator leave besides a VCD.
+#include <re2/re2.h>
+
+#include "base/paths.h"
+#include "base/status.h"
+#include "base/table.h"
+#include "server/import/aie/events.h"
+#include "server/import/aie/formats.h"
+#include "server/import/json.h"
+
+namespace fabscope::aie {
+namespace {
+
+constexpr int kMaxDeadlockSteps = 1000;
+
+Identity CompanionIn(std::string slot, ReadStage stage = ReadStage::kLast) {
+  return {.role = FileRole::kCompanion, .stage = stage, .slot = std::move(slot)};
+}
+
+bool StartHas(const FileHead& head, std::string_view text) {
+  return Contains(head.bytes.substr(0, 4096), text);
+}
+
+void SetTargetIfUnknown(Import& import, v1::Target target) {
+  import.profile().mutable_array();
+  if (import.environment().target() == v1::TARGET_UNSPECIFIED)
+    import.environment().set_target(target);
+}
+
+void MarkUnfinished(Import& import, size_t file, std::string_view sign) {
+  import.profile().set_aborted(true);
+  import.diagnostics().Count(kUnfinishedSimulation, {import.file(file).path},
+                             "the simulator crashed or was stopped: {}", sign);
+}
+
+std::optional<Identity> RecogniseSimulatorSummary(const FileHead& head) {
+  const bool of_x86 = head.title.starts_with('{') && StartHas(head, "\"x86sim\"") &&
+                      StartHas(head, "\"generation\"");
+  if (!of_x86 && (head.title != "<ENTRY>" || !StartHas(head, ".aierun_summary")))
+    return std::nullopt;
+  Identity identity = CompanionIn("simulation", ReadStage::kIndex);
+  identity.is_text = !of_x86;
+  identity.part = of_x86 ? 0 : 1;
+  return identity;
+}
+
+absl::Status ReadSimulatorSummary(Import& import, std::span<const size_t> files) {
+  const bool has_entries = import.file(files.front()).identity.is_text;
+  SetTargetIfUnknown(import, has_entries ? v1::TARGET_AIE_SIMULATION : v1::TARGET_X86_SIMULATION);
+  std::string state;
+  const auto take = [&](const Json& entry) {
+    const std::string_view said = entry[has_entries ? "status" : "run_status"]["state"].Text();
+    if (!said.empty()) state = said;
+    const Json flow = entry["buildSummary"];
+    SetIfEmpty(*import.environment().mutable_tool_version(), flow["toolVersion"].Text());
+    SetIfEmpty(*import.environment().mutable_xsa(), flow["hardwareDsa"].Text());
+    for (const Json& kernel : flow["kernels"].Items())
+      SetClock(kernel["frequency"].Number(), *import.profile().mutable_array());
+  };
+  RETURN_IF_ERROR(has_entries ? import.WithJsonEntries(files.front(), take)
+                              : import.WithJson(files.front(), take));
+  if (state == "CS_FAILED")
+    MarkUnfinished(import, files.front(), "its summary says that it failed");
+  return absl::OkStatus();
+}
+
+v1::Table ThroughputTable() {
+  return MakeTable("throughput", "Throughput", v1::SOURCE_REPORTED,
+                   {{"port", "Port"}, {"direction", "Direction"}, {"rate_mb_s", "Rate", "MB/s"}});
+}
+
+// The log and the JSON have the same table, and the first stands.
+absl::Status AddThroughput(Import& import, v1::Table table) {
+  if (table.rows().empty() || FindTable(import.profile().reported_tables(), table.id()) != nullptr)
+    return absl::OkStatus();
+  return import.AddReportedTable(std::move(table));
+}
+
+std::optional<Identity> RecogniseSimulatorLog(const FileHead& head) {
+  if (!StartHas(head, "AI Engine Simulator") || !StartHas(head, "SW Build")) return std::nullopt;
+  return CompanionIn("log", ReadStage::kHost);
+}
+
+absl::Status ReadSimulatorLog(Import& import, std::span<const size_t> files) {
+  static const RE2 kPort(R"((\S+)\s*\|\s*(IN|OUT)\s*\|\s*([\d.]+) MBps)", RE2::Latin1);
+  static const RE2 kEnd(R"(Simulation Finished.*Total Simulation time (\d+) ps)", RE2::Latin1);
+  SetTargetIfUnknown(import, v1::TARGET_AIE_SIMULATION);
+  v1::Table ports = ThroughputTable();
+  std::optional<double> total_ps;
+  LineReader lines = import.Lines(files.front());
+  for (std::string_view line; lines.Next(line) && ports.rows_size() < import.limits().tracks;) {
+    std::string port;
+    std::string direction;
+    double number = 0;
+    if (RE2::PartialMatch({line.data(), line.size()}, kPort, &port, &direction, &number))
+      AddRow(ports, {ToText(port), direction, number});
+    if (RE2::PartialMatch({line.data(), line.size()}, kEnd, &number)) total_ps = number;
+  }
+  RETURN_IF_ERROR(lines.status());
+  RETURN_IF_ERROR(AddThroughput(import, std::move(ports)));
+  if (!total_ps) {
+    MarkUnfinished(import, files.front(), "its log has no final result");
+    return absl::OkStatus();
+  }
+  v1::Table table = MakeTable("simulation", "Simulation", v1::SOURCE_REPORTED,
+                              {{"total_ps", "Simulated time", "ps"}});
+  AddRow(table, {total_ps});
+  return import.AddReportedTable(std::move(table));
+}
+
+std::optional<Identity> RecogniseThroughput(const FileHead& head) {
+  return head.title.starts_with('{') && StartHas(head, "\"plio_throughput\"")
+             ? std::optional(CompanionIn("throughput"))
+             : std::nullopt;
+}
+
+absl::Status ReadThroughput(Import& import, std::span<const size_t> files) {
+  v1::Table table = ThroughputTable();
+  RETURN_IF_ERROR(import.WithJson(files.front(), [&](const Json& root) {
+    for (const auto& [key, port] : root["plio_throughput"].Members()) {
+      AddRow(table, {ToText(port["port name"].Text()), ToText(port["Type"].Text()),
+                     ParseDouble(Split(port["Throughput"].Text(), ' ').front())});
+    }
+  }));
+  return AddThroughput(import, std::move(table));
+}
+
+std::optional<Identity> RecogniseSimulatorOptions(const FileHead& head) {
+  if (!head.title.starts_with("AIE_") || !StartHas(head, "AIE_DUMP_VCD_PIPE=")) return std::nullopt;
+  return Identity{.role = FileRole::kContext, .stage = ReadStage::kLast, .slot = "options"};
+}
+
+absl::Status ReadSimulatorOptions(Import& import, std::span<const size_t> files) {
+  import.diagnostics().Count(kUnsupportedStream, {import.file(files.front()).path},
+                             "with --online the simulator writes only WDB and CTF, which have no "
+                             "public specification; use --dump-vcd instead");
+  return absl::OkStatus();
+}
+
+std::optional<double> PicosecondsOfStamp(std::string_view line) {
+  static const RE2 kStamp(R"(T (\d+) ([munp]?)s\s*)");
+  double number = 0;
+  std::string prefix;
+  if (!line.starts_with("T ") ||
+      !RE2::FullMatch({line.data(), line.size()}, kStamp, &number, &prefix))
+    return std::nullopt;
+  return number * std::pow(1000, prefix.empty() ? 4 : std::string_view("pnum").find(prefix));
+}
+
+std::optional<Identity> RecogniseStampedOutput(const FileHead& head) {
+  if (!PicosecondsOfStamp(head.title)) return std::nullopt;
+  return Identity{.role = FileRole::kCompanion, .stage = ReadStage::kLast, .series = "outputs"};
+}
+
+absl::Status ReadStampedOutputs(Import& import, std::span<const size_t> files) {
+  SetTargetIfUnknown(import, v1::TARGET_AIE_SIMULATION);
+  v1::Table table = MakeTable("outputs", "Time-stamped outputs", v1::SOURCE_REPORTED,
+                              {{"file", "File"},
+                               {"beats", "Beats"},
+                               {"tlast_marks", "TLAST marks"},
+                               {"first_ps", "First", "ps"},
+                               {"last_ps", "Last", "ps"},
+                               {"beats_per_us", "Rate", "beats/us"}});
+  for (const size_t file : files) {
+    int64_t beats = 0;
+    int64_t marks = 0;
+    double first = 0;
+    double last = 0;
+    LineReader lines = import.Lines(file);
+    for (std::string_view line; lines.Next(line);) {
+      marks += static_cast<int64_t>(Trim(line) == "TLAST");
+      const std::optional<double> stamp = PicosecondsOfStamp(Trim(line));
+      last = stamp.value_or(last);
+      if (stamp && beats++ == 0) first = last;
+    }
+    RETURN_IF_ERROR(lines.status());
+    AddRow(table, {import.file(file).path, beats, marks, first, last,
+                   1e6 * static_cast<double>(beats - 1) / (last - first)});
+  }
+  return import.AddReportedTable(std::move(table));
+}
+
+std::optional<Identity> RecogniseDeadlock(const FileHead& head) {
+  static const RE2 kLine(R"((?m)(^|\r)\s*x86simulator: Detected deadlock)", RE2::Latin1);
+  const bool is_prose = Lower(head.path).ends_with(".md");
+  return !is_prose && RE2::PartialMatch({head.bytes.data(), head.bytes.size()}, kLine)
+             ? std::optional(CompanionIn("deadlock"))
+             : std::nullopt;
+}
+
+absl::Status ReadDeadlock(Import& import, std::span<const size_t> files) {
+  static const RE2 kStatement(R"(\s*\d+\. (.*?)\s*)", RE2::Latin1);
+  static const RE2 kReason(R"(\s*because (.*?)\s*)", RE2::Latin1);
+  SetTargetIfUnknown(import, v1::TARGET_X86_SIMULATION);
+  stored::v1::Array& array = *import.profile().mutable_array();
+  array.set_reported_stuck(true);
+  LineReader lines = import.Lines(files.front());
+  std::string statement;
+  for (std::string_view line;
+       lines.Next(line) && array.deadlock_steps_size() < kMaxDeadlockSteps;) {
+    RE2::FullMatch({line.data(), line.size()}, kStatement, &statement);
+    if (std::string reason;
+        !statement.empty() && RE2::FullMatch({line.data(), line.size()}, kReason, &reason)) {
+      stored::v1::DeadlockStep& step = *array.add_deadlock_steps();
+      step.set_statement(ToText(std::exchange(statement, "")));
+      step.set_reason(ToText(reason));
+    }
+  }
+  return lines.status();
+}
+
+}  // namespace
+
+const Format kSimulatorSummary{"aie_run_summary", "simulator's run summary",
+                               RecogniseSimulatorSummary, ReadSimulatorSummary};
+const Format kSimulatorLog{"aie_simulator_log", "aiesimulator log", RecogniseSimulatorLog,
+                           ReadSimulatorLog};
+const Format kSimulatorOptions{"aie_simulator_options", "aiesimulator options",
+                               RecogniseSimulatorOptions, ReadSimulatorOptions};
+const Format kThroughputJson{"aie_throughput", "PLIO throughput", RecogniseThroughput,
+                             ReadThroughput};
+const Format kStampedOutput{"aie_output", "time-stamped output", RecogniseStampedOutput,
+                            ReadStampedOutputs};
+const Format kDeadlockText{"x86sim_deadlock", "x86simulator deadlock report", RecogniseDeadlock,
+                           ReadDeadlock};
+
+}  // namespace fabscope::aie

@@ -1,0 +1,191 @@
+#include "server/import/aie/slots.h"
+
+#include <re2/re2.h>
+
+#include "base/status.h"
+#include "server/import/aie/formats.h"
+#include "server/import/json.h"
+
+namespace fabscope::aie {
+namespace {
+
+std::optional<Identity> RecogniseMlir(const FileHead& head) {
+  static const RE2 kDevice(R"((?m)^\s*aie\.device\()", RE2::Latin1);
+  if (!Lower(head.path).ends_with(".mlir") && !head.title.starts_with("module") &&
+      !head.title.starts_with("//"))
+    return std::nullopt;
+  if (!RE2::PartialMatch(std::string(head.bytes.substr(0, 16'384)), kDevice)) return std::nullopt;
+  return Identity{.role = FileRole::kContext, .stage = ReadStage::kBuild};
+}
+
+std::optional<Identity> RecogniseTraceConfig(const FileHead& head) {
+  if (!head.title.starts_with('{') ||
+      !Contains(head.bytes.substr(0, 4096), "\"EventTraceConfigs\""))
+    return std::nullopt;
+  return Identity{.role = FileRole::kContext, .stage = ReadStage::kBuild, .slot = "slots"};
+}
+
+// The raw trace's reader asks for these.
+absl::Status ReadLater(Import& /*import*/, std::span<const size_t> /*files*/) {
+  return absl::OkStatus();
+}
+
+std::optional<int64_t> MlirAttribute(const std::string& line, std::string_view name) {
+  int64_t value = 0;
+  if (!Contains(line, name) ||
+      !RE2::PartialMatch(line, RE2(fmt::format(R"(\b{} = (-?\w+))", name), RE2::Latin1),
+                         RE2::CRadix(&value)))
+    return std::nullopt;
+  return value & 0xFFFF'FFFF;
+}
+
+class MlirReader {
+ public:
+  void Read(const std::string& line) {
+    if (Contains(line, "aie.device(")) config_.generation = Contains(line, "(xcvc19") ? 1 : 2;
+    if (Contains(line, "npu.write32")) ReadWrite(line);
+    if (Contains(line, "enable_packet = 1"))
+      config_.buffer_bytes = MlirAttribute(line, "buffer_length").value_or(0);
+    if (Contains(line, "aie.tile(") || Contains(line, "aie.trace")) ReadUnlowered(line);
+  }
+
+  SlotConfig Take() && { return std::move(config_); }
+
+ private:
+  void ReadWrite(const std::string& line) {
+    const int64_t address = MlirAttribute(line, "address").value_or(0);
+    const int64_t offset = address & 0xF'FFFF;
+    if ((offset & 0xFFFB) != 0x40E0) return;
+    Source source{static_cast<int32_t>(MlirAttribute(line, "column").value_or(address >> 25) & 127),
+                  static_cast<int32_t>(MlirAttribute(line, "row").value_or(address >> 20) & 31)};
+    const std::map<int64_t, Module> modules = {
+        {3, source.row == 0 ? Module::kInterface : Module::kCore},
+        {1, Module::kMemory},
+        {9, Module::kMemoryTile}};
+    if (!modules.contains(offset >> 16)) return;
+    source.module = modules.at(offset >> 16);
+    const int64_t value = MlirAttribute(line, "value").value_or(0);
+    for (int i = 0; i < 4; ++i) {
+      config_.slots[source][(offset & 4) + i] = {
+          EventName(config_.generation, source.module, value >> (8 * i) & 0xFF)};
+    }
+  }
+
+  void ReadUnlowered(const std::string& line) {
+    static const RE2 kTile(R"((%\w+) = aie\.tile\((\d{1,2}), *(\d{1,2})\))");
+    static const RE2 kBlock(R"(aie\.trace @\w+ *\((%\w+)\))");
+    static const RE2 kType(R"(aie\.trace\.packet.*type *= *(\w+))");
+    static const RE2 kEvent(R"re(aie\.trace\.event *<"(\w{1,80})">)re");
+    std::string word;
+    if (Source tile; RE2::PartialMatch(line, kTile, &word, &tile.column, &tile.row))
+      tiles_[word] = tile;
+    if (RE2::PartialMatch(line, kBlock, &word)) {
+      block_ = tiles_[word];
+      block_.module = block_.row == 0                              ? Module::kInterface
+                      : block_.row == 1 && config_.generation != 1 ? Module::kMemoryTile
+                                                                   : Module::kCore;
+      next_slot_ = 0;
+    }
+    if (RE2::PartialMatch(line, kType, &word) && word == "mem") block_.module = Module::kMemory;
+    for (re2::StringPiece rest(line);
+         next_slot_ < kSlots && RE2::FindAndConsume(&rest, kEvent, &word);)
+      config_.slots[block_][next_slot_++] = {word};
+  }
+
+  SlotConfig config_{.may_be_shifted = true};
+  std::map<std::string, Source> tiles_;
+  Source block_;
+  size_t next_slot_ = kSlots;
+};
+
+absl::StatusOr<SlotConfig> ReadSlotsOfMlir(Import& import, size_t file) {
+  ASSIGN_OR_RETURN(const std::string text, import.ReadWhole(file));
+  MlirReader reader;
+  for (const std::string_view line : FilledLines(text, SIZE_MAX)) {
+    if (!line.starts_with("//")) reader.Read(std::string(line));
+  }
+  return std::move(reader).Take();
+}
+
+int64_t WholeOf(const Json& number) {
+  return static_cast<int64_t>(std::clamp(number.Number().value_or(0), -1.0, 1e6));
+}
+
+// `broadcasts` are the core's, whose events a memory module sees under the numbers from 107 on.
+void AddXrtSlots(const Json& tile, const Json& module_config, Module module,
+                 const std::vector<Json>& broadcasts, SlotConfig& config) {
+  const std::optional<int32_t> column = Coordinate(tile["column"].Number());
+  const std::vector<Json> events = module_config["traced_events"].Items();
+  for (size_t i = 0; column && i < std::min(events.size(), kSlots); ++i) {
+    const int64_t broadcast = WholeOf(events[i]) - 107;
+    const bool of_core =
+        broadcast >= 0 && broadcast < std::ssize(broadcasts) && WholeOf(broadcasts[broadcast]) > 0;
+    config.slots[{*column, Coordinate(tile["row"].Number()).value_or(0), module}][i] = {
+        EventName(config.generation, of_core ? Module::kCore : module,
+                  WholeOf(of_core ? broadcasts[broadcast] : events[i])),
+        of_core};
+  }
+}
+
+absl::StatusOr<SlotConfig> ReadSlotsOfXrt(Import& import, size_t file) {
+  ASSIGN_OR_RETURN(const std::string text, import.ReadWhole(file));
+  simdjson::dom::parser parser;
+  ASSIGN_OR_RETURN(const Json root, Json::Parse(parser, text));
+  SlotConfig config{.generation = import.profile().array().generation()};
+  for (const Json& entry : root["EventTraceConfigs"].Items()) {
+    const Json traces = entry["TraceConfig"];
+    if (config.generation == 0)
+      config.generation = traces["MemTileTraceConfig"].Items().empty() ? 1 : 2;
+    for (const Json& tile : traces["TileTraceConfig"].Items()) {
+      const Json core = tile["core_trace_config"];
+      std::vector<Json> broadcasts =
+          core["BroadcastTraceConfig"]["internal_events_broadcast"].Items();
+      if (broadcasts.empty()) broadcasts = core["internal_events_broadcast"].Items();
+      AddXrtSlots(tile, core, Module::kCore, {}, config);
+      AddXrtSlots(tile, tile["memory_trace_config"], Module::kMemory, broadcasts, config);
+      if (config.start_event == 0) config.start_event = WholeOf(core["start_event"]);
+    }
+    for (const auto& [list, module] : {std::pair("MemTileTraceConfig", Module::kMemoryTile),
+                                       {"InterfaceTileTraceConfig", Module::kInterface},
+                                       {"ShimTraceConfig", Module::kInterface}}) {
+      for (const Json& tile : traces[list].Items()) AddXrtSlots(tile, tile, module, {}, config);
+    }
+  }
+  return config;
+}
+
+}  // namespace
+
+absl::StatusOr<SlotConfig> ReadSlotConfig(Import& import) {
+  for (const auto& [format, read] : {std::pair(&kTraceConfig, &ReadSlotsOfXrt),
+                                     {&kMlir, &ReadSlotsOfMlir},
+                                     {&kEdgeJson, &ReadSlotsOfEdgeJson}}) {
+    std::optional<SlotConfig> chosen;
+    for (size_t i = 0; i < import.set().files.size(); ++i) {
+      const InputFile& file = import.file(i);
+      if (file.format != format || file.verdict != Verdict::kRead) continue;
+      absl::StatusOr<SlotConfig> config = read(import, i);
+      if (ReasonOf(config.status()) == v1::ERROR_REASON_UNREADABLE_FILE) {
+        import.diagnostics().Count(kUnreadableFile, {file.path}, "{}", MessageOf(config.status()));
+        continue;
+      }
+      RETURN_IF_ERROR(config.status());
+      if (config->slots.empty()) continue;
+      if (chosen && chosen->slots != config->slots) {
+        return Fail(v1::ERROR_REASON_BAD_REQUEST,
+                    "{} and another file name different events for the trace's slots; choose one "
+                    "with --trace-config",
+                    file.path);
+      }
+      if (!chosen) chosen = *std::move(config);
+    }
+    if (chosen) return *std::move(chosen);
+  }
+  return SlotConfig();
+}
+
+const Format kMlir{"aie_mlir", "MLIR design", RecogniseMlir, ReadLater};
+const Format kTraceConfig{"aie_trace_config", "AI Engine trace configuration", RecogniseTraceConfig,
+                          ReadLater};
+
+}  // namespace fabscope::aie
