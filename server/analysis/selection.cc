@@ -58,8 +58,12 @@ absl::StatusOr<Selection> Selection::Of(const Profile& profile, const v1::Window
                 "the run has no clock '{}'; `fabscope tracks` lists them", Excerpt(window.clock()));
   }
   if (window.unit() != v1::TIME_UNIT_UNSPECIFIED && window.unit() != UnitOf(*axis)) {
-    return Fail(v1::ERROR_REASON_BAD_REQUEST, "the clock '{}' counts {}; give the window in those",
-                axis->name(), WordOf(UnitOf(*axis)));
+    return Fail(v1::ERROR_REASON_BAD_REQUEST,
+                "the clock '{}' counts {}; give the window in those{}", axis->name(),
+                WordOf(UnitOf(*axis)),
+                UnitOf(*axis) == v1::TIME_UNIT_CYCLES
+                    ? ", as in 100cycles, or upload the run with --aie-clock"
+                    : "");
   }
   if (window.has_after())
     return Fail(v1::ERROR_REASON_BAD_REQUEST, "this window cannot have a trigger");

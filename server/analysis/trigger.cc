@@ -54,14 +54,16 @@ absl::StatusOr<std::optional<int64_t>> StartOfIteration(const TraceReader& reade
 absl::StatusOr<int64_t> TimeOfTrigger(const TraceReader& reader, const v1::Clock& clock,
                                       const v1::Trigger& trigger) {
   const bool in_cycles = UnitOf(clock) == v1::TIME_UNIT_CYCLES;
-  const v1::Trigger& delay = reader.profile().environment().delay();
+  Skipped skipped;
+  if (in_cycles) {
+    ASSIGN_OR_RETURN(skipped, SkippedByDelay(reader));
+  }
   int64_t number = trigger.kind() == v1::TRIGGER_KIND_KERNEL_EVENT0 ? 1 : 0;
   int64_t later = 0;
   if (trigger.kind() == v1::TRIGGER_KIND_ITERATION) {
     // Iterations keep the numbers that they have in the whole run.
-    const int64_t first = in_cycles && delay.kind() == v1::TRIGGER_KIND_ITERATION
-                              ? std::max<int64_t>(delay.value(), 1)
-                              : 1;
+    if (!skipped.iterations) return UnknownDelay();
+    const int64_t first = *skipped.iterations + 1;
     if (trigger.value() < first || trigger.value() - first >= kMaxTriggerIteration) {
       return Fail(v1::ERROR_REASON_BAD_REQUEST,
                   "this trace's iterations count from {} to at most {}", first,
@@ -74,7 +76,8 @@ absl::StatusOr<int64_t> TimeOfTrigger(const TraceReader& reader, const v1::Clock
       return Fail(v1::ERROR_REASON_BAD_REQUEST,
                   "the clock '{}' counts {}; give the trigger in those", clock.name(),
                   in_cycles ? "cycles" : "nanoseconds");
-    later = *ticks - (in_cycles ? CyclesOfDelay(reader.profile()).value_or(0) : 0);
+    if (!skipped.cycles) return UnknownDelay();
+    later = *ticks - *skipped.cycles;
   } else if (number == 0) {
     return Fail(v1::ERROR_REASON_BAD_REQUEST,
                 "a trigger is a time, an iteration or the kernel's event0");
@@ -107,11 +110,37 @@ absl::StatusOr<v1::Window> ResolveWindow(const TraceReader& reader, v1::Window w
   return window;
 }
 
-std::optional<int64_t> CyclesOfDelay(const Profile& profile) {
+absl::StatusOr<Skipped> SkippedByDelay(const TraceReader& reader) {
+  const Profile& profile = reader.profile();
   const v1::Trigger& delay = profile.environment().delay();
   const auto clock = std::ranges::find(profile.clocks(), v1::CLOCK_KIND_CYCLES, &v1::Clock::kind);
-  if (delay.kind() != v1::TRIGGER_KIND_TIME || clock == profile.clocks().end()) return std::nullopt;
-  return InTicks(*clock, delay.value(), delay.unit());
+  if (!profile.environment().has_delay() || clock == profile.clocks().end() ||
+      delay.kind() == v1::TRIGGER_KIND_KERNEL_EVENT0)
+    return Skipped{};
+  stalls::Iterations most;
+  for (const auto& [tile, core] : stalls::CoresOf(profile)) {
+    ASSIGN_OR_RETURN(stalls::Iterations found, stalls::IterationsOf(reader, core));
+    if (found.starts.size() > most.starts.size()) most = std::move(found);
+  }
+  const double period = most.Period().value_or(0);
+  Skipped skipped{std::nullopt, std::nullopt};
+  if (delay.kind() == v1::TRIGGER_KIND_ITERATION) {
+    skipped.iterations = std::clamp<int64_t>(delay.value() - 1, 0, kMaxTime);
+    if (period > 0)
+      skipped.cycles = std::llround(std::min(static_cast<double>(*skipped.iterations) * period,
+                                             static_cast<double>(kMaxTime)));
+  } else if (delay.kind() == v1::TRIGGER_KIND_TIME) {
+    skipped.cycles = InTicks(*clock, delay.value(), delay.unit());
+    if (skipped.cycles && period > 0)
+      skipped.iterations = std::llround(static_cast<double>(*skipped.cycles) / period);
+  }
+  return skipped;
+}
+
+absl::Status UnknownDelay() {
+  return Fail(v1::ERROR_REASON_NO_DATA,
+              "this capture was delayed, and the files do not show by how many cycles or "
+              "iterations; upload it with --aie-clock MHZ, or with --delay");
 }
 
 }  // namespace fabscope

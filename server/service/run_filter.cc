@@ -46,9 +46,9 @@ absl::Status Normalise(RunCondition& term) {
                                        : WordOf(EnumOfWord<v1::Target>(term.value));
     if (!equality) return BadTerm(term, "use = or !=");
     if (word.empty()) {
-      return BadTerm(term, is_status
-                               ? "a status is ok, failed or aborted"
-                               : "a target is hardware, hardware_emulation or software_emulation");
+      return BadTerm(term, is_status ? "a status is ok, failed or aborted"
+                                     : "a target is hardware, hardware_emulation, "
+                                       "software_emulation, aie_simulation or x86_simulation");
     }
     term.value = word;
     return absl::OkStatus();

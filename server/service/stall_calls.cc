@@ -42,6 +42,9 @@ absl::StatusOr<v1::StallReport> ReportStalls(const TraceReader& trace, Tables tr
   }
   v1::StallReport report;
   ASSIGN_OR_RETURN(*report.mutable_diagnosis(), stalls::Diagnose(trace));
+  if (is_partial)
+    report.mutable_diagnosis()->add_inferred(
+        "The verdict is about the whole trace; the window narrows only the tables.");
   for (const std::string_view id : {"tiles", "tile_stalls", "tile_status"}) {
     for (const Tables* tables : {&std::as_const(traced), &profile.reported_tables()}) {
       const v1::Table* table = is_partial && tables != &traced ? nullptr : FindTable(*tables, id);
@@ -93,6 +96,8 @@ absl::StatusOr<v1::ListStallsResponse> ListStalls(const Call& call,
   if (page.Trim(found))
     response.set_next_page_token(page.NextToken({found.back().start(), found.back().id()}));
   response.mutable_stalls()->Add(found.begin(), found.end());
+  if (run.profile.environment().has_delay())
+    *response.mutable_delay() = run.profile.environment().delay();
   return response;
 }
 

@@ -4,10 +4,10 @@
 # shellcheck source=tests/bench/common.sh
 source "$(dirname "$0")/common.sh"
 
-peak() { command time -f %M "$@" 2>&1 >/dev/null; }
+peak() { { command time -f %M "$@" >/dev/null; } 2>&1; }
 
-fabscope-bench vcd 32 9000 9000 80 >small.vcd
-fabscope-bench vcd 32 9000 90000 80 >large.vcd
+fabscope-bench vcd 32 9000 10000 80 >small.vcd
+fabscope-bench vcd 32 9000 100000 80 >large.vcd
 medians 3 'fabscope-bench import large.vcd' 'vcd2fst large.vcd large.fst' |
   awk -v size="$(stat -c %s large.vcd)" '{ printf "%-28s %7.3f s   vcd2fst %7.3f s   %5.2f times as fast\n", "VCD of " int(size / 1e6) " MB", $1, $2, $2 / $1 }'
 printf '%-28s %7d KB, and %d KB for a tenth of it\n' "peak memory" "$(peak fabscope-bench import large.vcd)" "$(peak fabscope-bench import small.vcd)"

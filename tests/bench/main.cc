@@ -119,8 +119,11 @@ int Main(const std::vector<std::string>& words) {
   if (words.size() == 2 && words[0] == "frames") {
     std::mt19937_64 random(1);
     TraceEncoder encoder;
-    for (int i = 0; i < number(1); ++i)
-      encoder.Event(1U << random() % 8 | 1U << random() % 8, static_cast<int64_t>(random() % 4));
+    for (int i = 0; i < number(1); ++i) {
+      const uint32_t first_slot = 1U << random() % 8;
+      const uint32_t second_slot = 1U << random() % 8;
+      encoder.Event(first_slot | second_slot, static_cast<int64_t>(random() % 4));
+    }
     fmt::print("{}", AsBinary(encoder.Words(0, 2)));
     return 0;
   }

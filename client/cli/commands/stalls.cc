@@ -82,6 +82,8 @@ absl::Status ListStalls(Session& session, const StallListFlags& flags) {
                                  : ""});
   }
   table.set_empty_reason("No traced stall matches.");
+  if (list.has_delay())
+    table.add_caveats(fmt::format("Delayed: the trace starts {}.", TriggerText(list.delay())));
   session.Print(list, {.tables = {table}});
   return absl::OkStatus();
 }
@@ -134,8 +136,9 @@ absl::Status ShowCapturePlan(Session& session, const v1::PlanCaptureRequest& req
   report.lines.insert(report.lines.end(), plan.notes().begin(), plan.notes().end());
   for (const v1::CaptureRecipe& recipe : plan.recipes()) {
     if (!report.picture.empty()) report.picture.emplace_back();
-    report.picture.push_back(fmt::format("# To capture iteration {}, start {}. In xrt.ini:",
-                                         plan.target_iteration(), TriggerText(recipe.delay())));
+    report.picture.push_back(
+        fmt::format("# To capture iteration {}, start {}. In xrt.ini:", plan.target_iteration(),
+                    recipe.delay().value() == 0 ? "at once" : TriggerText(recipe.delay())));
     for (const std::string& need : recipe.needs()) report.picture.push_back("# " + Printable(need));
     std::ranges::transform(recipe.lines(), std::back_inserter(report.picture), Printable);
   }
@@ -167,6 +170,7 @@ void AddStallCommands(Commands& commands) {
       .add_option_function<int64_t>(
           "--explain", [&stall = stalls.flags.stall](int64_t id) { stall = id; },
           "Say what this one stall waited for")
+      ->excludes("--from", "--to", "--trigger")
       ->type_name("ID");
 
   const auto list = commands.Add("stall-list", "List the stalls of AI Engine cores",

@@ -11,6 +11,8 @@ namespace fabscope::stalls {
 namespace {
 
 constexpr int64_t kMaxIteration = 1'000'000'000;
+constexpr int64_t kDefaultBufferBytes = 8 << 20;
+constexpr int64_t kMaxBufferBytes = int64_t{1} << 40;
 constexpr double kSteadyTolerance = 0.1;
 
 // The index of the first start from which the periods stay near that of the later half, but for a
@@ -32,6 +34,15 @@ size_t FirstSteady(const std::vector<int64_t>& starts) {
 void AddRecipes(const Profile& profile, int64_t start_cycles, int64_t buffer_factor,
                 v1::CapturePlan& plan) {
   const stored::v1::Array& array = profile.array();
+  const int64_t known_bytes = std::max(array.total_buffer_bytes(), array.buffer_bytes());
+  const int64_t bytes =
+      std::min(std::min(known_bytes > 0 ? known_bytes : kDefaultBufferBytes, kMaxBufferBytes) *
+                   buffer_factor,
+               kMaxBufferBytes);
+  if (array.total_buffer_bytes() == 0 && array.trace_bytes() > 0)
+    plan.add_notes(
+        "This trace is not XRT's, and xrt.ini does not steer one that the design sets up itself: "
+        "there, give the buffer the size below, or start the trace from the kernel.");
   const auto add = [&](v1::TriggerKind kind, int64_t value,
                        const std::string& type) -> v1::CaptureRecipe& {
     v1::CaptureRecipe& recipe = *plan.add_recipes();
@@ -42,9 +53,6 @@ void AddRecipes(const Profile& profile, int64_t start_cycles, int64_t buffer_fac
                                     fmt::format("start_{}={}", type, value)}) {
       recipe.add_lines(line);
     }
-    const int64_t bytes = std::min<int64_t>(
-        (array.total_buffer_bytes() > 0 ? array.total_buffer_bytes() : 8 << 20) * buffer_factor,
-        int64_t{1} << 40);
     recipe.add_lines(bytes % (1 << 20) == 0 ? fmt::format("buffer_size={}M", bytes >> 20)
                                             : fmt::format("buffer_size={}", bytes));
     return recipe;
@@ -94,15 +102,9 @@ absl::StatusOr<v1::CapturePlan> PlanNextCapture(const TraceReader& reader,
   const size_t steady = FirstSteady(starts);
   const double period = static_cast<double>(starts.back() - starts[steady]) /
                         static_cast<double>(starts.size() - 1 - steady);
-  // What this capture's own delay left out.
-  const v1::Trigger& delay = profile.environment().delay();
-  const double delay_cycles = static_cast<double>(CyclesOfDelay(profile).value_or(0));
-  const int64_t skipped = delay.kind() == v1::TRIGGER_KIND_ITERATION
-                              ? std::max<int64_t>(delay.value() - 1, 0)
-                              : std::llround(delay_cycles / period);
-  const double skipped_cycles = delay.kind() == v1::TRIGGER_KIND_ITERATION
-                                    ? static_cast<double>(skipped) * period
-                                    : delay_cycles;
+  ASSIGN_OR_RETURN(const Skipped before, SkippedByDelay(reader));
+  if (!before.iterations || !before.cycles) return UnknownDelay();
+  const int64_t skipped = *before.iterations;
   if (profile.environment().has_delay())
     plan.add_notes(
         "This capture was itself delayed, so what came before it is estimated from its period.");
@@ -134,7 +136,7 @@ absl::StatusOr<v1::CapturePlan> PlanNextCapture(const TraceReader& reader,
   }
   const int64_t index = plan.target_iteration() - 1 - skipped;
   const int64_t nearest = std::clamp<int64_t>(index, 0, std::ssize(starts) - 1);
-  const double start = skipped_cycles + static_cast<double>(starts[nearest] - origin) +
+  const double start = static_cast<double>(*before.cycles + starts[nearest] - origin) +
                        static_cast<double>(index - nearest - lead) * period;
   AddRecipes(profile, std::llround(std::clamp(start, 0.0, 1e18)), buffer_factor, plan);
   return plan;

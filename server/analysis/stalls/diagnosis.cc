@@ -25,12 +25,18 @@ class Diagnoser {
     RETURN_IF_ERROR(Observe());
     if (!ExplainCycle() && !ExplainChain()) ExplainWithoutCause();
     const v1::Verdict verdict = diagnosis_.verdict();
-    diagnosis_.set_hung(verdict >= v1::VERDICT_DEADLOCK && verdict <= v1::VERDICT_STUCK);
-    if (!finder_.has_graph()) diagnosis_.add_inferred(std::string(kMissingGraph));
+    // A healthy design waits for the outside most of the time, so one look at it proves nothing.
+    const bool may_pass =
+        state_.is_snapshot() && !array_.reported_stuck() &&
+        (verdict == v1::VERDICT_STARVATION || verdict == v1::VERDICT_BACK_PRESSURE);
+    diagnosis_.set_hung(verdict >= v1::VERDICT_DEADLOCK && verdict <= v1::VERDICT_STUCK &&
+                        !may_pass);
+    NoteWhatTheGraphLacks();
     if (array_.buffer_full() && !state_.is_snapshot())
       diagnosis_.add_inferred(
           "The trace buffer filled up, so this is the end of the trace and not of the run.");
-    if (!diagnosis_.hung()) RETURN_IF_ERROR(AddBottleneck(reader_, state_, finder_, diagnosis_));
+    if (verdict == v1::VERDICT_NO_HANG || verdict == v1::VERDICT_WAITING_AT_END)
+      RETURN_IF_ERROR(AddBottleneck(reader_, state_, finder_, diagnosis_));
     RETURN_IF_ERROR(state_.status());
     return std::move(diagnosis_);
   }
@@ -40,7 +46,25 @@ class Diagnoser {
     std::vector<WaitEdge> edges;
     // It has waited for longer than ever before, so it is not just between two iterations.
     bool is_settled = true;
+    // Streams of a hardware trace end at different times, often within an ordinary stall. A VCD or
+    // a dump, which names the stall's place, shows all cores at one moment.
+    bool is_lasting = true;
+    int64_t since = 0;
+    int64_t until = kMaxTime;
   };
+
+  void NoteWhatTheGraphLacks() {
+    if (!finder_.has_graph()) return diagnosis_.add_inferred(std::string(kMissingGraph));
+    std::set<TileKey> strangers;
+    for (const auto& [tile, core] : stalled_) strangers.insert(tile);
+    for (const v1::GraphNode& node : array_.graph().nodes()) {
+      if (node.has_tile()) strangers.erase(KeyOf(node.tile()));
+    }
+    if (!strangers.empty())
+      diagnosis_.add_inferred(fmt::format(
+          "The graph has no kernel on the stalled tile {}; it may be from another build.",
+          TextOf(*strangers.begin())));
+  }
 
   absl::Status Observe() {
     for (const TileKey& tile : state_.KnownTiles()) {
@@ -53,6 +77,7 @@ class Diagnoser {
                       core->place().empty() ? "" : " on " + core->place());
       if (!state_.is_snapshot()) {
         ASSIGN_OR_RETURN(const int64_t cycles, WeighLastStall(state_.cores().at(tile), stalled));
+        stalled.is_lasting = stalled.is_settled || !core->place().empty();
         text += fmt::format(" for the last {} cycles", cycles);
       }
       if (stalled_.size() <= kMaxObservations) diagnosis_.add_observed(text + ".");
@@ -67,7 +92,11 @@ class Diagnoser {
     for (const auto& [kind, activity] : kStallKinds) {
       if (core.TrackOf(activity) == nullptr) continue;
       ASSIGN_OR_RETURN(const EventFigures figures, FiguresOf(reader_, *core.TrackOf(activity)));
-      all.unfinished = std::max(all.unfinished, figures.unfinished);
+      if (figures.unfinished > all.unfinished) {
+        all.unfinished = figures.unfinished;
+        stalled.until = core.TrackOf(activity)->traced().end();
+        stalled.since = stalled.until - figures.unfinished;
+      }
       all.longest_finished = std::max(all.longest_finished, figures.longest_finished);
       all.count += figures.count;
     }
@@ -139,9 +168,21 @@ class Diagnoser {
     }
   }
 
+  bool LastTogether(const std::vector<const WaitEdge*>& waits) const {
+    int64_t since = 0;
+    int64_t until = kMaxTime;
+    for (const WaitEdge* edge : waits) {
+      const StalledCore& core = stalled_.at(KeyOf(edge->wait.tile()));
+      if (!core.is_lasting) return false;
+      since = std::max(since, core.since);
+      until = std::min(until, core.until);
+    }
+    return since < until;
+  }
+
   bool ExplainCycle() {
     std::vector<const WaitEdge*> cycle = FindCycle(/*only_known_ports=*/true);
-    if (cycle.empty()) return false;
+    if (cycle.empty() || !LastTogether(cycle)) return false;
     const auto write = std::ranges::find_if(cycle, [](const WaitEdge* edge) {
       return edge->writes && edge->wait.kind() == v1::STALL_KIND_STREAM;
     });
@@ -172,6 +213,13 @@ class Diagnoser {
     return nullptr;
   }
 
+  const WaitEdge* WaitOnOutside(bool writes) const {
+    return FindEdge([&](const StalledCore& core, const WaitEdge& edge) {
+      return core.is_settled && edge.writes == writes &&
+             edge.awaited->kind() == v1::NODE_KIND_INTERFACE;
+    });
+  }
+
   bool Blame(const WaitEdge* edge, v1::Verdict verdict, std::string_view title,
              std::string_view fix) {
     if (edge == nullptr) return false;
@@ -185,16 +233,10 @@ class Diagnoser {
   }
 
   bool ExplainChain() {
-    const WaitEdge* on_finished = FindEdge([&](const StalledCore&, const WaitEdge& edge) {
-      return edge.awaited->has_tile() &&
+    const WaitEdge* on_finished = FindEdge([&](const StalledCore& core, const WaitEdge& edge) {
+      return core.is_lasting && edge.awaited->has_tile() &&
              state_.CoreAt(KeyOf(edge.awaited->tile())).value_or(v1::CoreState()).finished();
     });
-    const auto on_outside = [&](bool writes) {
-      return FindEdge([&](const StalledCore& core, const WaitEdge& edge) {
-        return core.is_settled && edge.writes == writes &&
-               edge.awaited->kind() == v1::NODE_KIND_INTERFACE;
-      });
-    };
     // Having run out of input is how many runs end; it is a hang only if work is left undone.
     const bool is_work_left =
         state_.is_snapshot() || cores_that_never_worked_ > 0 ||
@@ -202,10 +244,12 @@ class Diagnoser {
     return Blame(on_finished, v1::VERDICT_RATE_MISMATCH, "Rate mismatch",
                  "{} has finished: make the kernels' iterations, and the data that each moves in "
                  "one, agree.") ||
-           Blame(on_outside(true), v1::VERDICT_BACK_PRESSURE, "Back-pressure from outside",
+           Blame(WaitOnOutside(/*writes=*/true), v1::VERDICT_BACK_PRESSURE,
+                 "Back-pressure from outside",
                  "Make sure that whatever reads {} is started, and takes all the data.") ||
            (is_work_left &&
-            Blame(on_outside(false), v1::VERDICT_STARVATION, "Starvation from outside",
+            Blame(WaitOnOutside(/*writes=*/false), v1::VERDICT_STARVATION,
+                  "Starvation from outside",
                   "Make sure that {} is fed as much data as the graph's iterations need."));
   }
 
@@ -225,11 +269,18 @@ class Diagnoser {
           "hangs.");
     } else if (!any_settled) {
       say(v1::VERDICT_NO_HANG,
-          "No hang: at the end, the cores have finished or are still working.");
+          fmt::format("No hang{}: at the end, {}.",
+                      array_.buffer_full() ? " up to where the trace buffer filled" : "",
+                      stalled_.empty() ? "the cores have finished or are still working"
+                                       : "no core has waited for longer than it did before"));
     } else if (!state_.is_snapshot() && cores_that_never_worked_ == 0 && guessed.empty()) {
       say(v1::VERDICT_WAITING_AT_END,
           "No sign of a hang: the cores did their work, and at the end wait for more. If more was "
           "due, the input ran out.");
+      if (const WaitEdge* edge = WaitOnOutside(/*writes=*/false)) {
+        *diagnosis_.add_stalled_path() = edge->wait;
+        diagnosis_.set_text(fmt::format("{} {}.", diagnosis_.text(), edge->wait.text()));
+      }
     } else {
       say(v1::VERDICT_UNKNOWN,
           "Cores are stalled at the end, and the files cannot tell whether for good.");

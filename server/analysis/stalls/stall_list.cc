@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "base/enum_words.h"
+#include "base/figures.h"
 #include "base/status.h"
 #include "server/analysis/stalls/diagnosis.h"
 
@@ -101,6 +102,9 @@ absl::StatusOr<v1::Diagnosis> ExplainOneStall(const TraceReader& reader, SpanId 
   diagnosis.set_text(texts.empty() ? "The files do not show what this stall waited for."
                                    : fmt::format("{}.", fmt::join(texts, "; ")));
   if (!finder.has_graph()) diagnosis.add_inferred(std::string(kMissingGraph));
+  if (const v1::Environment& environment = reader.profile().environment(); environment.has_delay())
+    diagnosis.add_inferred(
+        fmt::format("Delayed: the trace starts {}.", TriggerText(environment.delay())));
   RETURN_IF_ERROR(state.status());
   return diagnosis;
 }

@@ -137,7 +137,8 @@ absl::Status FinishArray(Import& import) {
   for (const v1::GraphNode& node : array.graph().nodes()) {
     if (!node.has_tile()) continue;
     std::string& names = kernels[{node.tile().column(), node.tile().row()}];
-    names = ToText(names.empty() ? node.name() : names + " + " + node.name());
+    if (!names.empty()) names += " + ";
+    names = ToText(names.append(node.name()));
   }
   // The runtime's warning does not say which of its streams filled up.
   const bool any_marked =

@@ -50,6 +50,21 @@ v1::Trigger RequestedDelay(const v1::Environment& environment) {
   return delay;
 }
 
+// For settings that ask for no delay, although their author meant to.
+void ReportUnusedDelay(Import& import) {
+  const v1::Environment& environment = import.environment();
+  const std::string time = TraceSetting(environment, "start_time");
+  if (Scaled(TraceSetting(environment, "start_iteration"), {}) > 1) {
+    import.diagnostics().Count(kIneffectiveDelay, {},
+                               "start_iteration has no effect without start_type=iteration");
+  } else if (time.find_first_of("123456789") != std::string::npos) {
+    import.diagnostics().Count(kIneffectiveDelay, {},
+                               "start_time={} gives no delay; it needs start_type=time, and a "
+                               "number of cycles or one with s, ms, us or ns",
+                               Excerpt(time));
+  }
+}
+
 }  // namespace
 
 int64_t TraceBufferBytes(const v1::Environment& environment) {
@@ -65,7 +80,7 @@ void NoteStartEvent(int64_t start_event, Import& import) {
   if (delay.kind() == v1::TRIGGER_KIND_UNSPECIFIED) {
     // A counter starts the trace after a time or an iteration, and the config does not say which.
     const bool by_counter = start_event >= 5 && start_event <= 8;
-    if (start_event != kEvent0 && !by_counter) return;
+    if (start_event != kEvent0 && !by_counter) return ReportUnusedDelay(import);
     delay.Clear();
     if (!by_counter) delay.set_kind(v1::TRIGGER_KIND_KERNEL_EVENT0);
   } else if (delay.kind() == v1::TRIGGER_KIND_ITERATION && array.has_counts_iterations() &&

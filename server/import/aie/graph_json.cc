@@ -11,10 +11,11 @@ namespace fabscope::aie {
 namespace {
 
 std::optional<Identity> RecogniseGraph(const FileHead& head) {
-  if (!head.title.starts_with('{') || !Contains(head.bytes.substr(0, 4096), "MEGraphSchema"))
+  const std::string name = Lower(BaseName(head.path));
+  if (!head.title.starts_with('{') ||
+      (name != "compiler_report.json" && !Contains(head.bytes.substr(0, 4096), "MEGraphSchema")))
     return std::nullopt;
   // The compiler writes the graph at several stages, and only the later ones have the placement.
-  const std::string name = Lower(BaseName(head.path));
   const int64_t rank = name == "compiler_report.json" ? 3
                        : Contains(name, "_mapped")    ? 2
                        : Contains(name, "_partition") ? 1

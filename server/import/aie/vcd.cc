@@ -46,7 +46,7 @@ class VcdReader {
     tiles_.AddTracks();
     bool is_cut = false;
     for (std::string_view line; import_.trace().status().ok() && lines_.Next(line);) {
-      is_cut = lines_.unterminated() && !line.starts_with('#');
+      is_cut = lines_.unterminated() && !(line.starts_with('#') && CycleOf(line));
       if (!line.empty() && !is_cut) ReadChange(line);
     }
     RETURN_IF_ERROR(lines_.status());
@@ -145,19 +145,25 @@ class VcdReader {
     for (const VcdTiles::Probe& probe : found->second) tiles_.Set(probe, value);
   }
 
-  void ReadStamp(std::string_view line) {
+  // Nothing for a stamp that goes back, as one does that is cut short.
+  std::optional<int64_t> CycleOf(std::string_view line) const {
     const double cycle =
         std::round(static_cast<double>(ParseInt(line.substr(1)).value_or(-1'000'000)) *
                        ps_per_stamp_ / cycle_ps_ +
                    1e-6);
-    if (cycle < static_cast<double>(cycle_) || cycle >= static_cast<double>(kMaxTime)) {
-      if (!lines_.unterminated())
-        import_.diagnostics().Count(kBadRow, lines_.place(), "'{}' is no time after the one before",
-                                    Excerpt(line));
-      return;
+    if (cycle < static_cast<double>(cycle_) || cycle >= static_cast<double>(kMaxTime))
+      return std::nullopt;
+    return static_cast<int64_t>(cycle);
+  }
+
+  void ReadStamp(std::string_view line) {
+    const std::optional<int64_t> cycle = CycleOf(line);
+    if (!cycle) {
+      return import_.diagnostics().Count(kBadRow, lines_.place(),
+                                         "'{}' is no time after the one before", Excerpt(line));
     }
     tiles_.Settle(cycle_);
-    cycle_ = static_cast<int64_t>(cycle);
+    cycle_ = *cycle;
   }
 
   Import& import_;

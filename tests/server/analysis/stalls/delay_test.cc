@@ -92,6 +92,28 @@ TEST(DelayTest, ADelayThatCannotHaveTakenEffectIsAWarning) {
   EXPECT_FALSE(run.profile().environment().has_delay());
 }
 
+TEST(DelayTest, SettingsThatAskForNoDelayByMistakeAreAWarning) {
+  for (const std::string setting : {"start_iteration=90", "start_time=10sec"}) {
+    const MemoryRun run(CoreHistory().Capture(0, "[AIE_trace_settings]\n" + setting + "\n", 28));
+    EXPECT_THAT(run.Message("ineffective_delay"), ::testing::HasSubstr(setting.substr(0, 10)));
+  }
+}
+
+TEST(DelayTest, AfterADelayByTimeIterationsKeepTheirNumbersOrAreUnknown) {
+  const CoreHistory core;
+  const std::string settings = "[AIE_trace_settings]\nstart_type=time\nstart_time=";
+  const std::string later = R"({"kind": "TRIGGER_KIND_ITERATION", "value": 53})";
+  const MemoryRun known(core.Capture(
+      core.starts[50], settings + std::to_string(core.starts[50] - core.starts[0]), 5));
+  EXPECT_EQ(*StartOfWindow(known, later), 5001 + core.starts[52]);
+
+  const MemoryRun without_rate(core.Capture(core.starts[50], settings + "1.5ms", 5));
+  EXPECT_THAT(StartOfWindow(without_rate, later).status().ToString(),
+              ::testing::HasSubstr("--aie-clock"));
+  EXPECT_THAT(stalls::PlanNextCapture(without_rate, {}).status().ToString(),
+              ::testing::HasSubstr("--aie-clock"));
+}
+
 TEST(DelayTest, TriggersStartWindowsOnAnyTrace) {
   const CoreHistory core;
   const MemoryRun whole(core.Capture(0, kSmallBuffer, 28));

@@ -5,6 +5,7 @@
 #include "server/analysis/stalls/stall_list.h"
 #include "tests/support/array_model.h"
 #include "tests/support/span_rows.h"
+#include "tests/support/trace_encoder.h"
 #include "tests/support/xrt_text.h"
 
 namespace fabscope::testing {
@@ -55,6 +56,51 @@ TEST(DiagnosisTest, WithDepth32ItRunsAndTheDiffSaysSo) {
   const v1::Diff diff = DiffOf(MemoryRun(Simulated(ReferenceDesign(0, 20), 3000)), run).value();
   EXPECT_THAT(diff.findings(0).text(), HasSubstr("Only the base hangs. Deadlock"));
   EXPECT_EQ(diff.findings(0).effect(), v1::EFFECT_IMPROVEMENT);
+}
+
+// A hardware trace of both kernels, which stall for 400 cycles in each iteration and then once
+// more.
+v1::Diagnosis DiagnoseStreamsThatEnd(int writer_iterations, int reader_iterations, int last_stall) {
+  std::vector<uint32_t> words;
+  for (const auto& [column, stall, iterations] :
+       {std::tuple(25, 4, writer_iterations), {24, 8, reader_iterations}}) {
+    std::vector<uint8_t> masks;
+    for (int i = 0; i <= iterations; ++i) {
+      masks.insert(masks.end(), {1, 0, 0, 2});
+      masks.insert(masks.end(), i < iterations ? 400 : last_stall, stall);
+    }
+    TraceEncoder encoder;
+    encoder.Cycles(masks);
+    std::ranges::copy(encoder.Words(column, 1), std::back_inserter(words));
+  }
+  v1::ArrayOptions options;
+  for (const char* event : {"33", "34", "STREAM_STALL", "LOCK_STALL"}) options.add_slots(event);
+  const Files files = {{"aie_trace_0_0.txt", AsXrtText(words)},
+                       {"compiler_report.json", GraphJsonOf(ReferenceDesign(0, 4))}};
+  return stalls::Diagnose(MemoryRun(files, {}, 1 << 20, options)).value();
+}
+
+TEST(DiagnosisTest, StreamsThatMerelyEndInAStallAreNoDeadlock) {
+  EXPECT_EQ(DiagnoseStreamsThatEnd(20, 20, 1000).verdict(), v1::VERDICT_DEADLOCK);
+  EXPECT_EQ(DiagnoseStreamsThatEnd(20, 20, 100).verdict(), v1::VERDICT_NO_HANG);
+  EXPECT_FALSE(DiagnoseStreamsThatEnd(40, 20, 1000).hung());
+}
+
+TEST(DiagnosisTest, AVcdCutInItsLastStampIsIncomplete) {
+  Files files = Simulated(ReferenceDesign(0, 4), 10'000);
+  std::string& vcd = files["synthetic.vcd"];
+  vcd.resize(vcd.rfind("\n#") + 4);
+  EXPECT_THAT(FindTable(MemoryRun(files).traced(), "tiles")->caveats(),
+              ::testing::Contains(HasSubstr("cut off")));
+}
+
+TEST(DiagnosisTest, AGraphOfAnotherBuildIsPointedOut) {
+  Files files = Simulated(ReferenceDesign(0, 4), 1000);
+  ModelDesign moved = ReferenceDesign(0, 4);
+  moved.nodes[1].tile = ModelTile{23, 0};
+  files.begin()->second = GraphJsonOf(moved);
+  EXPECT_THAT(stalls::Diagnose(MemoryRun(files))->inferred(),
+              ::testing::Contains(HasSubstr("no kernel on the stalled tile 25,0")));
 }
 
 // Kernels in a column, joined by streams and buffers, that take their ports in any order.
