@@ -35,6 +35,10 @@ std::string TriggerText(const v1::Trigger& trigger) {
   return "after " + DurationText(static_cast<double>(trigger.value()), trigger.unit());
 }
 
+std::string DelayNote(const v1::Trigger& delay) {
+  return fmt::format("Delayed: the AI Engine's trace starts {}.", TriggerText(delay));
+}
+
 std::string ExactTime(int64_t ticks, v1::TimeUnit unit) {
   if (unit == v1::TIME_UNIT_CYCLES) return fmt::format("{}cycles", ticks);
   std::string text = fmt::format("{}{}.{:06}", ticks < 0 ? "-" : "", std::abs(ticks) / 1'000'000,

@@ -19,6 +19,8 @@ std::string DurationText(double ticks, v1::TimeUnit unit = v1::TIME_UNIT_NANOSEC
 
 // "at iteration 90" or "after 2 ms".
 std::string TriggerText(const v1::Trigger& trigger);
+// The sentence that marks an answer from a delayed capture.
+std::string DelayNote(const v1::Trigger& delay);
 
 // "145.93965ms" or "1200cycles": not rounded, and as a command takes it.
 std::string ExactTime(int64_t ticks, v1::TimeUnit unit);

@@ -43,5 +43,17 @@ TEST_F(StallCommandsTest, WithADeeperFifoTheDiffShowsTheHangGoneAndACaptureCanBe
   EXPECT_THAT(Refusal("fabscope stalls p/deep --trigger iteration=51"), HasSubstr("never fires"));
 }
 
+TEST_F(StallCommandsTest, AnswersFromADelayedCaptureSaySo) {
+  Shell("fabscope upload $SAMPLES/hang-synthetic --project p --name r --delay iteration=90");
+  const auto stalls = Ask<v1::ListStallsResponse>("stall-list p/r").stalls();
+  const std::vector<std::string> commands = {
+      "summary p/r",    "stalls p/r",
+      "stall-list p/r", "timeline p/r",
+      "tracks p/r",     "spans p/r",
+      "diff p/r p/r",   "stalls p/r --explain " + std::to_string(stalls.at(0).id())};
+  for (const std::string& command : commands)
+    EXPECT_THAT(Shell("fabscope " + command), HasSubstr("at iteration 90")) << command;
+}
+
 }  // namespace
 }  // namespace fabscope::testing

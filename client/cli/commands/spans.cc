@@ -1,4 +1,5 @@
 // `spans` and `span`.
+#include "base/figures.h"
 #include "client/cli/commands/commands.h"
 #include "client/cli/span_table.h"
 #include "fabscope/v1/timeline.grpc.pb.h"
@@ -22,6 +23,7 @@ absl::Status ListSpans(Session& session, const SpansFlags& flags) {
   tracks.erase(std::ranges::unique(tracks, {}, &v1::Track::id).begin(), tracks.end());
   v1::Table table = SpanTables(tracks, list.unit()).Of("spans", "", list.spans());
   table.set_empty_reason("No span matches.");
+  if (list.has_delay()) table.add_caveats(DelayNote(list.delay()));
   session.Print(list, {.tables = {table}});
   return absl::OkStatus();
 }

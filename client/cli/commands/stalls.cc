@@ -82,8 +82,7 @@ absl::Status ListStalls(Session& session, const StallListFlags& flags) {
                                  : ""});
   }
   table.set_empty_reason("No traced stall matches.");
-  if (list.has_delay())
-    table.add_caveats(fmt::format("Delayed: the trace starts {}.", TriggerText(list.delay())));
+  if (list.has_delay()) table.add_caveats(DelayNote(list.delay()));
   session.Print(list, {.tables = {table}});
   return absl::OkStatus();
 }

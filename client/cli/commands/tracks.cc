@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "base/enum_words.h"
+#include "base/figures.h"
 #include "client/cli/commands/commands.h"
 #include "fabscope/v1/timeline.grpc.pb.h"
 
@@ -29,6 +30,7 @@ absl::Status ListTracks(Session& session, const v1::ListTracksRequest& request) 
             fmt::format("{}", fmt::join(track.path(), "/")), track.loss()});
   }
   table.set_empty_reason("The run has no trace.");
+  if (list.has_delay()) table.add_caveats(DelayNote(list.delay()));
   session.Print(list, {.tables = {table}});
   return absl::OkStatus();
 }

@@ -103,8 +103,7 @@ absl::StatusOr<v1::Diagnosis> ExplainOneStall(const TraceReader& reader, SpanId 
                                    : fmt::format("{}.", fmt::join(texts, "; ")));
   if (!finder.has_graph()) diagnosis.add_inferred(std::string(kMissingGraph));
   if (const v1::Environment& environment = reader.profile().environment(); environment.has_delay())
-    diagnosis.add_inferred(
-        fmt::format("Delayed: the trace starts {}.", TriggerText(environment.delay())));
+    diagnosis.add_inferred(DelayNote(environment.delay()));
   RETURN_IF_ERROR(state.status());
   return diagnosis;
 }

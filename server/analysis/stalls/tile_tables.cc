@@ -32,8 +32,7 @@ class TileTableMaker {
       }
       const v1::Environment& environment = reader_.profile().environment();
       if (environment.has_delay())
-        AddCaveat(table, v1::QUALITY_INCOMPLETE,
-                  fmt::format("Delayed: the trace starts {}.", TriggerText(environment.delay())));
+        AddCaveat(table, v1::QUALITY_INCOMPLETE, DelayNote(environment.delay()));
       *tables.Add() = std::move(table);
     }
     return absl::OkStatus();

@@ -33,9 +33,7 @@ void AddExportNotes(const Profile& profile, const Selection& selection, const Sp
     }
   }
   for (const std::string_view loss : losses) notes.insert(fmt::format("Incomplete: {}.", loss));
-  if (profile.environment().has_delay())
-    notes.insert(fmt::format("Delayed: the AI Engine's trace starts {}.",
-                             TriggerText(profile.environment().delay())));
+  if (profile.environment().has_delay()) notes.insert(DelayNote(profile.environment().delay()));
   notes.erase("");
   chunk.mutable_notes()->Add(notes.begin(), notes.end());
 }

@@ -155,8 +155,7 @@ void AddTimelineNotes(const Profile& profile, const Selection& selection, bool h
     if (track.span_count() > 0) used.insert(track.clock());
   }
   if (profile.environment().has_delay())
-    timeline.add_notes(fmt::format("Delayed: the AI Engine's trace starts {}.",
-                                   TriggerText(profile.environment().delay())));
+    timeline.add_notes(DelayNote(profile.environment().delay()));
   if (!has_rows) {
     timeline.add_notes(used.empty() ? "The run has no spans."
                                     : "No track with spans matches; `fabscope tracks` lists them.");
