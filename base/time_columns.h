@@ -20,7 +20,7 @@ class TimeColumns {
   }
 
   template <typename Ticks>
-  Cell Of(Ticks ticks) const {
+  double Of(Ticks ticks) const {
     return static_cast<double>(ticks) / (in_cycles_ ? 1 : 1e6);
   }
 

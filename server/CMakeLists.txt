@@ -1,16 +1,25 @@
 fabscope_library(fabscope_model model LINK fabscope_base ZLIB::ZLIB)
 # At -O2, g++ 12 does not vectorise the loops over columns.
 target_compile_options(fabscope_model PRIVATE $<$<CONFIG:Release>:-O3>)
-fabscope_library(fabscope_import import import/aie import/chrome import/xrt
-  LINK fabscope_model simdjson::simdjson re2::re2 PkgConfig::inih)
+fabscope_library(fabscope_import import import/aie import/chrome import/gprof import/xrt
+  LINK fabscope_model simdjson::simdjson re2::re2 pugixml::pugixml PkgConfig::inih PkgConfig::libdw
+       PkgConfig::libelf)
 target_compile_options(fabscope_import PRIVATE $<$<CONFIG:Release>:-O3>)
 # In a large unit, the compiler stops inlining before it gets to these files' inner loops.
 set_source_files_properties(import/xrt/vtf_spans.cc analysis/summary/trace_scan.cc analysis/span_cursor.cc
   PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-fabscope_library(fabscope_analysis analysis analysis/stalls analysis/summary analysis/timeline
+fabscope_library(fabscope_analysis analysis analysis/functions analysis/stalls analysis/summary analysis/timeline
   LINK fabscope_model)
 target_compile_options(fabscope_analysis PRIVATE $<$<CONFIG:Release>:-O3>)
 fabscope_library(fabscope_diff analysis/diff LINK fabscope_analysis re2::re2)
+
+# The rules' page of the docs is what the server serves as their explanations.
+set(rules_page ${PROJECT_SOURCE_DIR}/docs/rules.md)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${rules_page})
+file(READ ${rules_page} rules_text)
+file(CONFIGURE OUTPUT rules_page.inc CONTENT "R\"page(@rules_text@)page\"" @ONLY)
+fabscope_library(fabscope_guidance analysis/diagram analysis/guidance LINK fabscope_analysis)
+target_include_directories(fabscope_guidance PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
 # Each migration becomes one string literal of a list, in the order of their numbers.
 file(GLOB migrations CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/migrations/*.sql)
@@ -25,7 +34,7 @@ fabscope_library(fabscope_store store LINK fabscope_model PkgConfig::libpqxx Pkg
 target_include_directories(fabscope_store PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
 fabscope_library(fabscope_service service
-  LINK fabscope_import fabscope_diff fabscope_store spdlog::spdlog)
+  LINK fabscope_import fabscope_diff fabscope_guidance fabscope_store spdlog::spdlog)
 fabscope_library(fabscope_api api
   LINK fabscope_service fabscope_services gRPC::grpc++_reflection Boost::headers)
 # These two are slow to compile and seldom change.

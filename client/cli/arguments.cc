@@ -104,8 +104,8 @@ void AddRunArgument(CLI::App& command, const std::string& name, std::string& run
       ->required();
 }
 
-void AddProjectOption(CLI::App& command, std::string& parent) {
-  command
+CLI::Option* AddProjectOption(CLI::App& command, std::string& parent) {
+  return command
       .add_option_function<std::string>(
           "--project",
           [&parent](const std::string& project) {

@@ -38,7 +38,7 @@ void AddLimitOption(CLI::App& command, int& limit);
 void AddRunArgument(CLI::App& command, const std::string& name, std::string& run);
 
 // Sets `parent` to `projects/P`.
-void AddProjectOption(CLI::App& command, std::string& parent);
+CLI::Option* AddProjectOption(CLI::App& command, std::string& parent);
 
 void AddSourceOption(CLI::App& command, const std::vector<std::string>& words,
                      std::function<void(v1::Source)> set);

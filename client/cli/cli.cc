@@ -39,9 +39,10 @@ int Main(int argc, char** argv) {
   AddSessionOptions(app, options);
   Commands commands(app);
   for (const auto add :
-       {AddUploadCommands, AddListCommands, AddShowCommand, AddSummaryCommand, AddTracksCommand,
-        AddTimelineCommand, AddSpanCommands, AddExportCommand, AddDiffCommands, AddStallCommands,
-        AddDownloadCommand, AddUpkeepCommands}) {
+       {AddUploadCommands, AddListCommands, AddShowCommand, AddSummaryCommand, AddGuidanceCommands,
+        AddDiagramCommand, AddFunctionsCommand, AddTracksCommand, AddTimelineCommand,
+        AddSpanCommands, AddExportCommand, AddDiffCommands, AddStallCommands, AddDownloadCommand,
+        AddUpkeepCommands}) {
     add(commands);
   }
   try {
@@ -51,6 +52,10 @@ int Main(int argc, char** argv) {
   }
   if (!commands.chosen()) {
     fmt::print(stderr, "{}", app.help());
+    return kFailure;
+  }
+  if (options.format == "dot" && !app.got_subcommand("diagram")) {
+    Tell("fabscope: only `diagram` has the format dot");
     return kFailure;
   }
   const absl::Status status = RunCommand(commands.chosen(), options);

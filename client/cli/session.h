@@ -38,6 +38,7 @@ class Session {
 
   Connection& server() { return connection_; }
   const std::string& format() const { return format_; }
+  bool is_for_people() const { return format_ == "table" || format_ == "markdown"; }
 
   // Prints `answer` if the format is JSON, and else `report`.
   void Print(const google::protobuf::Message& answer, const Report& report) const;

@@ -6,8 +6,11 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
+#include "base/time_columns.h"
+#include "server/analysis/functions/functions.h"
 #include "server/analysis/summary/reported_tables.h"
 #include "server/model/reported.h"
+#include "server/model/resources.h"
 
 namespace fabscope {
 namespace {
@@ -132,6 +135,41 @@ class MetricList {
     }
   }
 
+  void AddFunctions(const Profile& profile) {
+    std::map<std::string_view, int> profiles_with;
+    if (profile.call_profiles_size() > 1) {
+      for (const CallProfile& calls : profile.call_profiles()) {
+        for (const auto& function : calls.functions()) ++profiles_with[function.name()];
+      }
+    }
+    for (const auto& [order, count] : {std::pair(v1::FUNCTION_ORDER_SELF, 150),
+                                       {v1::FUNCTION_ORDER_CALLS, 150},
+                                       {v1::FUNCTION_ORDER_TOTAL, 50}}) {
+      for (const FunctionRef& top : TopFunctions(profile, order, count))
+        AddFunction(top.Describe(), top.profile->about(), profiles_with[top.stored().name()] > 1);
+    }
+  }
+
+  void AddDesign(const v1::Design& design, bool is_one_of_several) {
+    const std::string prefix = is_one_of_several ? design.xclbin() + "/" : "";
+    const std::string whole = is_one_of_several ? design.xclbin() : "";
+    for (const ResourceKind& kind : kResourceKinds) {
+      const std::optional<double> used = kind.Of(design.used());
+      Add(fmt::format("design.{}", kind.id), whole, used, v1::SOURCE_REPORTED);
+      Add(fmt::format("design.{}_pct", kind.id), whole,
+          100 * used.value_or(NAN) / kind.Of(design.available()).value_or(NAN),
+          v1::SOURCE_REPORTED);
+      for (const v1::ComputeUnit& unit : design.compute_units()) {
+        Add(fmt::format("cu.{}", kind.id), prefix + unit.name(), kind.Of(unit.resources()),
+            v1::SOURCE_REPORTED);
+      }
+    }
+    for (const v1::DesignClock& clock : design.clocks()) {
+      if (clock.has_achieved_mhz())
+        Add("clock.achieved_mhz", prefix + clock.name(), clock.achieved_mhz(), v1::SOURCE_REPORTED);
+    }
+  }
+
   std::vector<v1::Metric> Take() && {
     std::vector<v1::Metric> list;
     list.reserve(metrics_.size());
@@ -140,6 +178,28 @@ class MetricList {
   }
 
  private:
+  void AddFunction(const v1::Function& function, const v1::FunctionProfile& about, bool qualify) {
+    const std::string subject = (qualify ? about.name() + "/" : "") + function.name();
+    const v1::Source source = about.has_samples() ? v1::SOURCE_TRACE : v1::SOURCE_REPORTED;
+    if (function.has_calls())
+      Add("function.calls", subject, static_cast<double>(function.calls()), source);
+    if (!function.has_self_time()) return;
+    v1::Table remarks;
+    remarks.set_quality(about.quality());
+    *remarks.mutable_caveats() = about.caveats();
+    const TimeColumns time(about.unit());
+    const auto add_time = [&](std::string_view figure, double ticks) {
+      Add(fmt::format("function.{}_{}", figure, time.symbol()), subject, time.Of(ticks), source,
+          &remarks);
+    };
+    Add("function.self_pct", subject, function.self_pct(), source, &remarks);
+    add_time("self", function.self_time());
+    add_time("total", function.total_time());
+    if (!function.has_self_time_per_call()) return;
+    add_time("self_mean", function.self_time_per_call());
+    add_time("total_mean", function.total_time_per_call());
+  }
+
   std::map<std::tuple<std::string, std::string, v1::Source>, v1::Metric> metrics_;
 };
 
@@ -170,6 +230,9 @@ std::vector<v1::Metric> DeriveMetrics(const Profile& profile, const Tables& trac
                   step.duration_ms(), v1::SOURCE_REPORTED);
     }
   }
+  for (const v1::Design& design : profile.designs())
+    metrics.AddDesign(design, profile.designs_size() > 1);
+  metrics.AddFunctions(profile);
   return std::move(metrics).Take();
 }
 

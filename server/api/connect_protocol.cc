@@ -13,6 +13,7 @@
 #include "base/status.h"
 #include "base/text.h"
 #include "fabscope/v1/file.pb.h"
+#include "server/service/guidance_calls.h"
 
 namespace fabscope {
 namespace {
@@ -72,6 +73,11 @@ const protobuf::MethodDescriptor* FindMethod(std::string_view path) {
 // The addresses that people open lead to the call that answers them.
 HttpAnswer RouteLink(const std::string& path) {
   const std::vector<std::string_view> parts = Split(path, '/');
+  if (parts.size() == 3 && parts[1] == "rules") {
+    absl::StatusOr<std::string> page = RulePage(std::string(parts[2]));
+    if (!page.ok()) return ErrorAnswer(page.status());
+    return {.headers = {{"Content-Type", "text/plain; charset=utf-8"}}, .body = *std::move(page)};
+  }
   std::string target = "/fabscope.v1.RunService/ListProjects";
   if (parts.size() == 5 && parts[1] == "projects" && parts[3] == "runs") {
     protobuf::Struct request;

@@ -4,13 +4,19 @@
 #include <grpcpp/ext/proto_server_reflection_plugin.h>
 #include <grpcpp/health_check_service_interface.h>
 
+#include "fabscope/v1/diagram.grpc.pb.h"
 #include "fabscope/v1/diff.grpc.pb.h"
+#include "fabscope/v1/function.grpc.pb.h"
+#include "fabscope/v1/guidance.grpc.pb.h"
 #include "fabscope/v1/run.grpc.pb.h"
 #include "fabscope/v1/stall.grpc.pb.h"
 #include "fabscope/v1/summary.grpc.pb.h"
 #include "fabscope/v1/timeline.grpc.pb.h"
 #include "fabscope/v1/upload.grpc.pb.h"
+#include "server/service/diagram_calls.h"
 #include "server/service/diff_calls.h"
+#include "server/service/function_calls.h"
+#include "server/service/guidance_calls.h"
 #include "server/service/run_calls.h"
 #include "server/service/stall_calls.h"
 #include "server/service/summary_calls.h"
@@ -92,6 +98,24 @@ struct DiffMethods : GatedService<v1::DiffService> {
   FABSCOPE_SERVE(ListSpanPairs, v1::ListSpanPairsResponse)
 };
 
+struct GuidanceMethods : GatedService<v1::GuidanceService> {
+  using GatedService::GatedService;
+  FABSCOPE_SERVE(GetGuidance, v1::Guidance)
+  FABSCOPE_SERVE(ListRules, v1::ListRulesResponse)
+  FABSCOPE_SERVE(UpdateRule, v1::Rule)
+};
+
+struct DiagramMethods : GatedService<v1::DiagramService> {
+  using GatedService::GatedService;
+  FABSCOPE_SERVE(GetDiagram, v1::Diagram)
+};
+
+struct FunctionMethods : GatedService<v1::FunctionService> {
+  using GatedService::GatedService;
+  FABSCOPE_SERVE(ListFunctions, v1::ListFunctionsResponse)
+  FABSCOPE_SERVE(ListCalls, v1::ListCallsResponse)
+};
+
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<GrpcServer>> GrpcServer::Start(const std::string& address,
@@ -104,6 +128,9 @@ absl::StatusOr<std::unique_ptr<GrpcServer>> GrpcServer::Start(const std::string&
   self->services_.push_back(std::make_unique<TimelineMethods>(self->gate_));
   self->services_.push_back(std::make_unique<DiffMethods>(self->gate_));
   self->services_.push_back(std::make_unique<StallMethods>(self->gate_));
+  self->services_.push_back(std::make_unique<GuidanceMethods>(self->gate_));
+  self->services_.push_back(std::make_unique<DiagramMethods>(self->gate_));
+  self->services_.push_back(std::make_unique<FunctionMethods>(self->gate_));
 
   grpc::EnableDefaultHealthCheckService(true);
   // Reflection can describe the health service only if its descriptor is linked in.

@@ -26,6 +26,8 @@ inline constexpr DiagnosticKind kTraceGap{"trace_gap", v1::SEVERITY_WARNING};
 inline constexpr DiagnosticKind kUnknownClock{"unknown_clock", v1::SEVERITY_WARNING};
 inline constexpr DiagnosticKind kUnknownSlots{"unknown_slots", v1::SEVERITY_WARNING};
 inline constexpr DiagnosticKind kUnsupportedStream{"unsupported_stream", v1::SEVERITY_WARNING};
+inline constexpr DiagnosticKind kWrappedBins{"wrapped_bins", v1::SEVERITY_WARNING};
+inline constexpr DiagnosticKind kFewSamplesTaken{"few_samples", v1::SEVERITY_WARNING};
 inline constexpr DiagnosticKind kAmbiguousLabel{"ambiguous_label", v1::SEVERITY_WARNING};
 
 inline constexpr DiagnosticKind kClampedSpan{"clamped_span", v1::SEVERITY_INFO};

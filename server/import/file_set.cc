@@ -11,6 +11,7 @@
 #include "base/status.h"
 #include "base/text.h"
 #include "server/import/aie/formats.h"
+#include "server/import/gprof/formats.h"
 #include "server/import/line_reader.h"
 #include "server/import/run_folders.h"
 #include "server/import/stale_files.h"
@@ -18,18 +19,6 @@
 
 namespace fabscope {
 namespace {
-
-// How many steps lead from one folder to the other, where going down counts for more than going
-// up: a program finds its settings above it more often than below.
-size_t FolderDistance(std::string_view from, std::string_view to) {
-  const auto parts = [](std::string_view path) {
-    return path.empty() ? std::vector<std::string_view>() : Split(path, '/');
-  };
-  const std::vector<std::string_view> a = parts(from);
-  const std::vector<std::string_view> b = parts(to);
-  const auto [rest_a, rest_b] = std::ranges::mismatch(a, b);
-  return (a.end() - rest_a) + 100 * (b.end() - rest_b);
-}
 
 // Empty files mark a run only where nothing else does: a program that dies early leaves no others.
 std::vector<RunFolder> FoldersOfEmptyFiles(const std::vector<InputFile>& files) {
@@ -80,7 +69,7 @@ void MarkCopies(std::vector<InputFile>& files) {
   std::vector<InputFile*> candidates;
   for (InputFile& file : files) {
     for (const ListedFile& listed : file.identity.listed) listed_names.insert(listed.name);
-    if (file.verdict == Verdict::kRead) candidates.push_back(&file);
+    if (file.verdict == Verdict::kRead && !file.identity.adds_up) candidates.push_back(&file);
   }
   // The original is the one that an index names, or else the one with the shorter name.
   std::ranges::stable_sort(candidates, {}, [&](const InputFile* file) {
@@ -132,6 +121,10 @@ absl::Status RefuseWithoutProfilingFiles(const std::vector<InputFile>& files) {
       return Fail(v1::ERROR_REASON_NO_PROFILING_FILES, "no readable profiling file: {}: {}",
                   file.path, file.identity.problem);
     }
+  }
+  if (files.size() == 1 && files.front().format == &gprof::kProgram) {
+    return Fail(v1::ERROR_REASON_NO_PROFILING_FILES,
+                "{} is a program; upload it together with its gmon.out", files.front().path);
   }
   return Fail(v1::ERROR_REASON_NO_PROFILING_FILES,
               "no profiling file among {}. Put `opencl_trace=true`, `native_xrt_trace=true` or "
@@ -199,6 +192,7 @@ FileSet ResolveFiles(std::vector<InputFile> files, const v1::ArrayOptions& optio
     if (file.blank && file.expected_role) file.verdict = Verdict::kEmpty;
     if (file.Is(FileRole::kMangled)) file.verdict = Verdict::kKept;
   }
+  gprof::ChoosePrograms(set.files, run.files);
   set.refusal = aie::ChooseArrayFiles(set.files);
   MatchListedFiles(set);
   return set;

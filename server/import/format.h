@@ -72,6 +72,14 @@ struct ListedFile {
   std::optional<FileRole> role;
 };
 
+// The end is exclusive.
+struct AddressRange {
+  uint64_t start = 0;
+  uint64_t end = 0;
+
+  friend auto operator<=>(const AddressRange&, const AddressRange&) = default;
+};
+
 // What the start of a file says about the run that it belongs to. Most of it is optional.
 struct Identity {
   FileRole role = FileRole::kTrace;
@@ -95,6 +103,12 @@ struct Identity {
   bool lists_all = false;
   // Of a format that has a text form and another.
   bool is_text = false;
+  // A file with the same content is a repeat that counts too, not a copy.
+  bool adds_up = false;
+  // Too large to send for merely lying in the run's folder.
+  bool only_if_named = false;
+  // Of a program: where its code is. Of a profile: what it may cover.
+  std::vector<AddressRange> code;
   // Why an unsupported or mangled file cannot be read, and what to do.
   std::string problem;
 };

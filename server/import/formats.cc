@@ -5,6 +5,7 @@
 #include "server/import/aie/formats.h"
 #include "server/import/chrome/formats.h"
 #include "server/import/format.h"
+#include "server/import/gprof/formats.h"
 #include "server/import/line_reader.h"
 #include "server/import/row.h"
 
@@ -13,6 +14,9 @@ namespace {
 
 // The first that recognises a file has it.
 constexpr std::array kFormats = {
+    &gprof::kGmon,
+    &gprof::kProgram,
+    &xrt::kXclbin,
     &xrt::kRunSummary,
     &xrt::kSummaryCsv,
     &xrt::kVtfTrace,
@@ -32,6 +36,7 @@ constexpr std::array kFormats = {
     &aie::kStatusJson,
     &aie::kThroughputJson,
     &aie::kSimulatorSummary,
+    &aie::kFunctionProfile,
     &aie::kSimulatorLog,
     &aie::kSimulatorOptions,
     &aie::kStampedOutput,

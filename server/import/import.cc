@@ -7,18 +7,24 @@
 
 namespace fabscope {
 
-absl::StatusOr<std::string> Import::ReadWhole(size_t index) {
-  if (source_.Size(index) > limits_.whole_file_bytes) {
+absl::StatusOr<std::string> Import::ReadBytes(size_t index, int64_t max_bytes) {
+  if (Size(index) > max_bytes) {
     return Fail(v1::ERROR_REASON_LIMIT_EXCEEDED, "{}: a {} may be at most {}", file(index).path,
-                file(index).format->title, ByteSize(limits_.whole_file_bytes));
+                file(index).format->title, ByteSize(max_bytes));
   }
-  std::string text;
+  std::string bytes;
+  bytes.reserve(Size(index));
   const std::unique_ptr<ByteStream> stream = source_.Open(index);
   while (true) {
     ASSIGN_OR_RETURN(const std::string_view stretch, stream->Next());
-    if (stretch.empty()) return std::string(WithoutByteOrderMark(text));
-    text += stretch;
+    if (stretch.empty()) return bytes;
+    bytes += stretch;
   }
+}
+
+absl::StatusOr<std::string> Import::ReadWhole(size_t index) {
+  ASSIGN_OR_RETURN(const std::string bytes, ReadBytes(index, limits_.whole_file_bytes));
+  return std::string(WithoutByteOrderMark(bytes));
 }
 
 absl::Status Import::WithJson(size_t index, const std::function<void(const Json&)>& take) {

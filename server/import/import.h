@@ -41,7 +41,11 @@ class Import {
   std::unique_ptr<ByteStream> Bytes(size_t index) { return source_.Open(index); }
   LineReader Lines(size_t index) { return {Bytes(index), file(index).path, limits_}; }
 
-  // For files that cannot be streamed. Without a byte order mark.
+  int64_t Size(size_t index) const { return source_.Size(index); }
+  absl::StatusOr<std::string> Head(size_t index) { return source_.Head(index); }
+
+  // For files that cannot be streamed. The second is for text, and drops a byte order mark.
+  absl::StatusOr<std::string> ReadBytes(size_t index, int64_t max_bytes);
   absl::StatusOr<std::string> ReadWhole(size_t index);
 
   // Hands `take` the file's one document, or each of the objects between its <ENTRY> and </ENTRY>

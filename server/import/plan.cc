@@ -4,6 +4,7 @@
 #include "base/status.h"
 #include "base/text.h"
 #include "server/import/file_set.h"
+#include "server/import/gprof/formats.h"
 #include "server/import/importer.h"
 
 namespace fabscope {
@@ -14,10 +15,11 @@ constexpr size_t kHeadBytes = 4096;
 
 std::string WhyLeftOut(const InputFile& file, std::string_view head) {
   if (file.Is(FileRole::kUnsupported)) return file.identity.problem;
+  if (file.format == &gprof::kProgram) return "program that no gmon file here is of";
   if (file.format != nullptr) return fmt::format("{} of another folder", file.format->title);
   if (file.blank) return "empty";
-  if (head.starts_with("xclbin2")) return "xclbin (a bitstream)";
-  if (head.starts_with("\177ELF") || head.starts_with("!<arch>")) return "program or object file";
+  if (head.starts_with("xclbin2")) return "xclbin, which is sent only if you name it";
+  if (head.starts_with("\177ELF") || head.starts_with("!<arch>")) return "library or object file";
   return "not a profiling file";
 }
 
@@ -37,6 +39,7 @@ v1::PlanUploadResponse PlanFiles(const v1::PlanUploadRequest& request) {
   std::set<std::string_view> offered_paths;
   for (const v1::OfferedFile& file : offered) {
     files.push_back(InputFile::Describe(file.path(), file.head(), file.head().size() < kHeadBytes));
+    if (files.back().identity.only_if_named && !file.named()) files.back() = {.path = file.path()};
     // A head this short cannot tell copies from the parts of a split trace.
     files.back().head_digest = file.path();
     offered_paths.insert(file.path());
@@ -47,7 +50,8 @@ v1::PlanUploadResponse PlanFiles(const v1::PlanUploadRequest& request) {
   std::set<std::string> wanted;
   for (int i = 0; i < offered.size(); ++i) {
     const InputFile& file = set.files[i];
-    const bool readable = file.format != nullptr && !file.Is(FileRole::kUnsupported);
+    const bool readable = file.format != nullptr && !file.Is(FileRole::kUnsupported) &&
+                          file.format != &gprof::kProgram;
     const bool send = set.refusal.ok() ? file.verdict != Verdict::kUnrelated : readable;
     v1::FilePlan& answer = *plan.add_files();
     answer.set_path(file.path);

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "base/paths.h"
+#include "base/text.h"
 
 namespace fabscope {
 namespace {
@@ -34,6 +35,16 @@ void MoveFiles(RunFolder& from, RunFolder& to) {
 }
 
 }  // namespace
+
+size_t FolderDistance(std::string_view from, std::string_view to) {
+  const auto parts = [](std::string_view path) {
+    return path.empty() ? std::vector<std::string_view>() : Split(path, '/');
+  };
+  const std::vector<std::string_view> a = parts(from);
+  const std::vector<std::string_view> b = parts(to);
+  const auto [rest_a, rest_b] = std::ranges::mismatch(a, b);
+  return (a.end() - rest_a) + 100 * (b.end() - rest_b);
+}
 
 std::vector<RunFolder> FindRunFolders(std::vector<InputFile>& files) {
   std::map<std::string, RunFolder, std::less<>> folders;

@@ -14,6 +14,11 @@ struct Limits {
   int64_t files_per_run = 10'000;
   // A file that is read whole, such as a summary. Traces are streamed.
   int64_t whole_file_bytes = int64_t{32} << 20;
+  // These two are read whole too. A program is mostly debug information.
+  int64_t program_bytes = int64_t{1} << 30;
+  int64_t gmon_bytes = int64_t{128} << 20;
+  // Places that make calls, in all gmon files of a run.
+  int64_t call_sites = 5'000'000;
   int64_t line_bytes = int64_t{1} << 20;
   // The vendor's tables of one run, together.
   int64_t reported_cells = 1'000'000;

@@ -42,9 +42,8 @@ absl::StatusOr<Both<OpenedRun>> OpenBoth(const Call& call, const v1::Comparison&
 }
 
 absl::StatusOr<RunFigures> ReadFigures(const Call& call, const OpenedRun& run) {
-  stored::v1::TraceTables whole_run;
-  RETURN_IF_ERROR(run.Blame(ReadPart(call.database(), run.import(), whole_run)));
-  RunFigures figures{std::move(*whole_run.mutable_tables())};
+  RunFigures figures;
+  ASSIGN_OR_RETURN(figures.traced, run.TracedTables(call));
   // All but the uploader's own follow from the import, more quickly than the database finds them.
   ASSIGN_OR_RETURN(figures.metrics,
                    SelectPoints(call.database(), run.stored.id, v1::SOURCE_USER, 0, INT32_MAX));

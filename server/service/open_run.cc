@@ -12,6 +12,12 @@ absl::Status OpenedRun::Blame(const absl::Status& status) const {
   return about_data ? InContext(name(), status) : status;
 }
 
+absl::StatusOr<Tables> OpenedRun::TracedTables(const Call& call) const {
+  stored::v1::TraceTables whole_run;
+  RETURN_IF_ERROR(Blame(ReadPart(call.database(), import(), whole_run)));
+  return std::move(*whole_run.mutable_tables());
+}
+
 absl::StatusOr<StoredRun> LookUpRun(const Call& call, const std::string& name) {
   ASSIGN_OR_RETURN(const ResourceName parts, ParseResourceName(name, "runs"));
   return FindRun(call.database(), parts.project, parts.id);

@@ -3,6 +3,7 @@
 
 #include <string>
 
+#include "base/table.h"
 #include "server/model/trace.h"
 #include "server/service/call.h"
 #include "server/store/runs.h"
@@ -18,6 +19,9 @@ struct OpenedRun {
   StoredTrace Trace(const Call& call) const {
     return {call.database(), import(), profile, call.cancellation};
   }
+
+  // The tables that were computed from the whole trace at import.
+  absl::StatusOr<Tables> TracedTables(const Call& call) const;
 
   // Names the run in an error about its stored data.
   absl::Status Blame(const absl::Status& status) const;

@@ -45,6 +45,13 @@ class Page {
     return true;
   }
 
+  // For a list that is made whole: keeps this page of it, and returns the next page's token.
+  template <typename Item>
+  std::string Cut(std::vector<Item>& items) const {
+    items.erase(items.begin(), items.begin() + std::min(offset(), std::ssize(items)));
+    return Trim(items) ? NextToken({offset() + size_}) : "";
+  }
+
  private:
   static absl::StatusOr<Page> Read(int32_t size, const std::string& token,
                                    const google::protobuf::MessageLite& request,

@@ -72,11 +72,10 @@ absl::StatusOr<v1::StallReport> ReportStalls(const TraceReader& trace, Tables tr
 absl::StatusOr<v1::StallReport> GetStallReport(const Call& call,
                                                const v1::GetStallReportRequest& request) {
   ASSIGN_OR_RETURN(const OpenedRun run, OpenArrayRun(call, request.run()));
-  stored::v1::TraceTables whole_run;
-  RETURN_IF_ERROR(run.Blame(ReadPart(call.database(), run.import(), whole_run)));
-  ASSIGN_OR_RETURN(v1::StallReport report,
-                   run.Blame(ReportStalls(run.Trace(call), std::move(*whole_run.mutable_tables()),
-                                          request.window())));
+  ASSIGN_OR_RETURN(Tables whole_run, run.TracedTables(call));
+  ASSIGN_OR_RETURN(
+      v1::StallReport report,
+      run.Blame(ReportStalls(run.Trace(call), std::move(whole_run), request.window())));
   report.set_run(run.name());
   return report;
 }

@@ -10,10 +10,8 @@ namespace fabscope {
 absl::StatusOr<v1::Summary> GetSummary(const Call& call, const v1::GetSummaryRequest& request) {
   RETURN_IF_ERROR(CheckSpanFilter(request.filter(), call.limits()));
   ASSIGN_OR_RETURN(const OpenedRun run, OpenRun(call, request.run()));
-  stored::v1::TraceTables whole_run;
-  RETURN_IF_ERROR(run.Blame(ReadPart(call.database(), run.import(), whole_run)));
-  ASSIGN_OR_RETURN(v1::Summary summary,
-                   run.Blame(Summarize(run.Trace(call), whole_run.tables(), request)));
+  ASSIGN_OR_RETURN(const Tables whole_run, run.TracedTables(call));
+  ASSIGN_OR_RETURN(v1::Summary summary, run.Blame(Summarize(run.Trace(call), whole_run, request)));
   summary.set_run(run.name());
   return summary;
 }

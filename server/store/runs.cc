@@ -56,14 +56,6 @@ absl::StatusOr<std::vector<StoredRun>> RunsWhere(Database& database, const std::
 
 constexpr const char* kInProject = "project_id = (SELECT id FROM projects WHERE name = $1)";
 
-absl::Status CheckProjectExists(Database& database, const std::string& project) {
-  ASSIGN_OR_RETURN(const SqlRows rows,
-                   database.Query("SELECT 1 FROM projects WHERE name = $1", {project}));
-  if (!rows.empty()) return absl::OkStatus();
-  return Fail(v1::ERROR_REASON_NOT_FOUND,
-              "there is no project '{}'; `fabscope projects` lists them", project);
-}
-
 std::string SqlOfCondition(const RunCondition& condition, SqlValues& values) {
   std::string column = condition.field == "order" ? "run_order" : condition.field;
   if (condition.field == "create_time") column = MicrosecondsOf(column);
@@ -77,6 +69,14 @@ std::string SqlOfCondition(const RunCondition& condition, SqlValues& values) {
 }
 
 }  // namespace
+
+absl::StatusOr<int64_t> FindProject(Database& database, const std::string& project) {
+  ASSIGN_OR_RETURN(const SqlRows rows,
+                   database.Query("SELECT id FROM projects WHERE name = $1", {project}));
+  if (!rows.empty()) return rows[0].Int(0);
+  return Fail(v1::ERROR_REASON_NOT_FOUND,
+              "there is no project '{}'; `fabscope projects` lists them", project);
+}
 
 absl::StatusOr<std::vector<v1::Project>> SelectProjects(Database& database,
                                                         const std::string& after_name,
@@ -106,7 +106,7 @@ absl::StatusOr<std::vector<StoredRun>> SelectRuns(Database& database, const RunQ
     where += fmt::format(" AND (run_order, id) < (${}, ${})", values.size() - 1, values.size());
   }
   ASSIGN_OR_RETURN(std::vector<StoredRun> runs, RunsWhere(database, where, values, query.limit));
-  if (runs.empty()) RETURN_IF_ERROR(CheckProjectExists(database, query.project));
+  if (runs.empty()) RETURN_IF_ERROR(FindProject(database, query.project).status());
   return runs;
 }
 
@@ -118,7 +118,7 @@ absl::StatusOr<StoredRun> FindRun(Database& database, const std::string& project
           ? RunsWhere(database, kInProject, {project}, 1)
           : RunsWhere(database, fmt::format("{} AND name = $2", kInProject), {project, run_id}, 1));
   if (!runs.empty()) return std::move(runs.front());
-  RETURN_IF_ERROR(CheckProjectExists(database, project));
+  RETURN_IF_ERROR(FindProject(database, project).status());
   return Fail(v1::ERROR_REASON_NOT_FOUND,
               "project {0} has no run '{1}'; `fabscope runs --project {0}` lists them", project,
               run_id);

@@ -36,6 +36,9 @@ struct RunQuery {
   int32_t limit = 0;
 };
 
+// Returns its id.
+absl::StatusOr<int64_t> FindProject(Database& database, const std::string& project);
+
 absl::StatusOr<std::vector<v1::Project>> SelectProjects(Database& database,
                                                         const std::string& after_name,
                                                         int32_t limit);

@@ -15,6 +15,7 @@
 #include "tests/support/array_model.h"
 #include "tests/support/synthetic_trace.h"
 #include "tests/support/trace_encoder.h"
+#include "tests/support/written_program.h"
 
 namespace fabscope::testing {
 namespace {
@@ -127,6 +128,12 @@ int Main(const std::vector<std::string>& words) {
     fmt::print("{}", AsBinary(encoder.Words(0, 2)));
     return 0;
   }
+  if (words.size() == 3 && words[0] == "program") {
+    const WrittenProgram program = RandomProgram(number(1), 1);
+    std::ofstream(words[2] + "/app.elf") << program.Elf();
+    std::ofstream(words[2] + "/gmon.out") << program.Gmon();
+    return 0;
+  }
   if (words.size() == 5 && words[0] == "view") {
     const absl::Status status = TimeView(words[1], words[2], ParseInt(words[3]).value_or(0),
                                          ParseInt(words[4]).value_or(0));
@@ -136,7 +143,8 @@ int Main(const std::vector<std::string>& words) {
   fmt::print(stderr,
              "usage: fabscope-bench generate SPANS SEED EDIT_RATE | import FILE | view SERVER RUN "
              "START END\n"
-             "  | vcd FIFO_DEPTH ITERATIONS CYCLES DATA_SIGNALS | graph | frames COUNT\n");
+             "  | vcd FIFO_DEPTH ITERATIONS CYCLES DATA_SIGNALS | graph | frames COUNT | program "
+             "FUNCTIONS FOLDER\n");
   return 2;
 }
 

@@ -5,6 +5,7 @@
 
 #include "base/table.h"
 #include "base/text.h"
+#include "fabscope/v1/function.pb.h"
 #include "fabscope/v1/stall.pb.h"
 #include "fabscope/v1/summary.pb.h"
 #include "tests/e2e/corpus.h"
@@ -91,6 +92,22 @@ std::optional<double> ShownNumber(const Tables& tables, const std::string& what,
          unfinished;
 }
 
+// Of a function's row, such as `(23,0)/main`, or of a tile's profile.
+std::optional<double> ProfiledNumber(const v1::ListFunctionsResponse& list, const std::string& what,
+                                     const std::string& key) {
+  for (const v1::FunctionProfile& profile : list.profiles()) {
+    if (key != "(" + profile.name() + ")") continue;
+    if (what == "total_cycles") return profile.simulated_cycles();
+    if (what == "report_cycles") return profile.total_time();
+  }
+  for (const v1::Function& function : list.functions()) {
+    if (key != fmt::format("({})/{}", function.profile(), function.name())) continue;
+    if (what == "calls") return function.calls();
+    return what == "self_cycles" ? function.self_time() : function.total_time();
+  }
+  return std::nullopt;
+}
+
 // What the graph says, in the form of the expected rows.
 std::multiset<std::array<std::string, 3>> FactsOfGraph(const v1::Graph& graph) {
   const auto count = [&](v1::NodeKind kind) {
@@ -138,10 +155,16 @@ TEST_F(CorpusAieTest, EveryCaseGivesItsExpectedValues) {
     const Tables tables = Ask<v1::Summary>("summary c/latest").tables();
     const bool has_graph = name.starts_with("compile") || name.starts_with("aieml");
     const auto facts = FactsOfGraph(has_graph ? Ask<v1::Graph>("graph c/latest") : v1::Graph());
+    const bool has_profile =
+        std::ranges::count(run.files(), "aie_function_profile", &v1::RunFile::format) > 0;
+    const auto functions = has_profile ? Ask<v1::ListFunctionsResponse>("functions c/latest")
+                                       : v1::ListFunctionsResponse();
     for (auto [what, key, value] : rows) {
       SCOPED_TRACE(fmt::format("{} {} {}", what, key, value));
       if (const std::optional<double> shown = ShownNumber(tables, what, key)) {
         EXPECT_NEAR(*shown, *ParseDouble(value), 0.0006);
+      } else if (const std::optional<double> profiled = ProfiledNumber(functions, what, key)) {
+        EXPECT_EQ(profiled, ParseDouble(value));
       } else if (has_graph && what != "aie_tile_row_start") {
         EXPECT_GE(
             facts.count({what, key, what == "lock" ? value.substr(0, value.find(' ')) : value}), 1);
@@ -151,7 +174,7 @@ TEST_F(CorpusAieTest, EveryCaseGivesItsExpectedValues) {
       ++checked;
     }
   }
-  EXPECT_GE(checked, 370);
+  EXPECT_GE(checked, 399);
 }
 
 TEST_F(CorpusAieTest, TheRealStatusDumpGivesTheReferenceAnswer) {

@@ -57,6 +57,9 @@ void AddSpanCommands(Commands& commands);
 void AddExportCommand(Commands& commands);
 void AddDiffCommands(Commands& commands);
 void AddStallCommands(Commands& commands);
+void AddGuidanceCommands(Commands& commands);
+void AddDiagramCommand(Commands& commands);
+void AddFunctionsCommand(Commands& commands);
 void AddDownloadCommand(Commands& commands);
 void AddUpkeepCommands(Commands& commands);
 

@@ -22,7 +22,7 @@ struct PairsFlags {
 };
 
 absl::Status ShowDiff(Session& session, const DiffFlags& flags) {
-  const bool for_people = session.format() == "table" || session.format() == "markdown";
+  const bool for_people = session.is_for_people();
   v1::CompareRunsRequest request = flags.request;
   if (request.top_count() == 0)
     request.set_top_count(for_people ? kRowsForPeople : kRowsForPrograms);
@@ -138,7 +138,8 @@ void AddDiffCommands(Commands& commands) {
                     [&tables = diff.flags.tables](const std::string& id) { tables.push_back(id); })
       ->type_name("")
       ->check(CLI::IsMember({"tiles", "wall_time", "active_window", "names", "names_cycles",
-                             "transfers", "metrics", "environment", "tracks"}));
+                             "functions", "functions_cycles", "transfers", "metrics", "environment",
+                             "tracks"}));
 
   const auto pairs =
       commands.Add("pairs", "List a diff's matched, added and removed spans",

@@ -5,6 +5,7 @@
 #include "base/status.h"
 #include "server/analysis/diff/diff_tables.h"
 #include "server/analysis/diff/findings.h"
+#include "server/analysis/diff/function_changes.h"
 #include "server/analysis/diff/summary_changes.h"
 #include "server/analysis/diff/tile_changes.h"
 #include "server/analysis/diff/time_map.h"
@@ -209,6 +210,7 @@ absl::StatusOr<v1::Diff> Compare(const DiffPlan& plan, Both<RunFigures> figures,
         plan, {std::move(figures[kBase].metrics), std::move(figures[kCandidate].metrics)},
         filter.names());
   }
+  if (!plan.selections[kBase].has_window()) evidence.functions = CompareFunctions(plan, filter);
   diff.mutable_renamed_kernels()->Add(plan.vocabulary.renamed_kernels().begin(),
                                       plan.vocabulary.renamed_kernels().end());
   *diff.mutable_tables() = MakeDiffTables(

@@ -111,6 +111,29 @@ v1::Table TileTable(const Evidence& evidence) {
   return table;
 }
 
+v1::Table FunctionTable(const Evidence& evidence, v1::TimeUnit unit, size_t max_rows) {
+  const TimeColumns time(unit);
+  v1::Table table =
+      MakeTable(unit == v1::TIME_UNIT_CYCLES ? "functions_cycles" : "functions", "Functions",
+                v1::SOURCE_UNSPECIFIED, {{"tile", "Tile"}, {"function", "Function"}});
+  AddChangeColumns(table, "calls", "Calls");
+  AddTimeChangeColumns(table, "self", "Self", time);
+  AddTimeChangeColumns(table, "total", "Total", time);
+  for (const FunctionChange& function : evidence.functions) {
+    if (function.unit != unit || function.name.empty()) continue;
+    if (std::cmp_equal(table.rows_size(), max_rows)) {
+      table.set_omitted_rows(table.omitted_rows() + 1);
+      continue;
+    }
+    std::vector<Cell> cells = {function.tile, function.name};
+    AddChangeCells(cells, function.calls);
+    AddChangeCells(cells, function.self, &time);
+    AddChangeCells(cells, function.total, &time);
+    AddRow(table, cells);
+  }
+  return table;
+}
+
 v1::Table TransferTable(const Evidence& evidence) {
   v1::Table table =
       MakeTable("transfers", "Transfer density", v1::SOURCE_TRACE, {{"direction", "Direction"}});
@@ -167,6 +190,8 @@ Tables MakeDiffTables(const Evidence& evidence, const Both<Tables>& traced, size
   add(PhaseTable("active_window", "Active window", evidence.active_window, time), "active_window");
   add(NameTable(evidence, v1::TIME_UNIT_NANOSECONDS, max_rows));
   add(NameTable(evidence, v1::TIME_UNIT_CYCLES, max_rows));
+  add(FunctionTable(evidence, v1::TIME_UNIT_NANOSECONDS, max_rows));
+  add(FunctionTable(evidence, v1::TIME_UNIT_CYCLES, max_rows));
   add(TransferTable(evidence), "host_transfers");
   add(MetricTable(evidence, max_rows));
   add(CompareEnvironments({&evidence.plan.profile(kBase).environment(),

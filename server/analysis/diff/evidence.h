@@ -41,6 +41,19 @@ struct TileChange {
   std::vector<Change> stall_shares;
 };
 
+struct FunctionChange {
+  // Empty for a program.
+  std::string tile;
+  // Empty for the profile as a whole, which has only `self`.
+  std::string name;
+  v1::TimeUnit unit = v1::TIME_UNIT_NANOSECONDS;
+  Change calls;
+  Change self;
+  Change total;
+  // The difference is more than a trifle of the profile's time.
+  bool matters = false;
+};
+
 struct Evidence {
   // Of the wall time or the active window. Unknown if there is no such phase.
   Change Phase(std::string_view name) const {
@@ -62,6 +75,7 @@ struct Evidence {
   std::vector<TransferChange> transfers;
   std::vector<MetricChange> metrics;
   std::vector<TileChange> tiles;
+  std::vector<FunctionChange> functions;
   // Empty for a run without an AI Engine.
   Both<v1::Diagnosis> diagnoses;
 };

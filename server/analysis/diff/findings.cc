@@ -4,6 +4,7 @@
 
 #include "base/figures.h"
 #include "base/text.h"
+#include "server/analysis/diff/function_changes.h"
 #include "server/analysis/diff/summary_changes.h"
 #include "server/analysis/diff/tile_changes.h"
 #include "server/analysis/diff/warnings.h"
@@ -42,6 +43,7 @@ class FindingWriter {
     for (v1::Finding& finding : JudgeTiles(evidence_)) Add(std::move(finding));
     AddKernels(kernels);
     if (!evidence_.is_filtered) AddActiveWindow();
+    for (v1::Finding& finding : JudgeFunctions(evidence_)) Add(std::move(finding));
     AddNames();
     AddUserMetrics();
     if (!evidence_.is_filtered) {
@@ -239,7 +241,8 @@ class FindingWriter {
     const auto changed = std::ranges::count_if(diff_.tables(), HasChange);
     std::string text = "No difference beyond noise.";
     v1::Effect effect = v1::EFFECT_UNCHANGED;
-    if (edits + diff_.matched_spans() == 0 && evidence_.metrics.empty()) {
+    if (edits + diff_.matched_spans() == 0 && evidence_.metrics.empty() &&
+        evidence_.functions.empty()) {
       text = evidence_.is_partial
                  ? "Nothing matches the window and filter, so there is nothing to compare."
                  : "The runs have no figure in common, so there is nothing to compare.";

@@ -128,8 +128,12 @@ std::vector<MetricChange> CompareMetrics(
       const bool beyond_trace =
           metric.source() == v1::SOURCE_USER || metric.name().starts_with("power.") ||
           (metric.source() == v1::SOURCE_REPORTED &&
-           StartsWithAny(metric.name(), {"cu.", "port.", "dpu.", "build.", "plio.", "tile."}));
-      if (plan.has_traces && !beyond_trace) continue;
+           StartsWithAny(metric.name(), {"cu.", "port.", "dpu.", "build.", "plio.", "tile.",
+                                         "design.", "clock."}));
+      // Functions have a table of their own, with all of them.
+      if ((plan.has_traces && !beyond_trace) ||
+          (metric.name().starts_with("function.") && metric.source() != v1::SOURCE_USER))
+        continue;
       figures[{metric.name(), CommonSubject(plan, side, metric)}][metric.source()][side] = &metric;
       measured[side].emplace(metric.name(), metric.source());
     }

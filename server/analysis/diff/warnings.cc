@@ -38,6 +38,10 @@ void WarnOfCapture(const DiffPlan& plan, Side side, v1::Diff& diff) {
         fmt::format("The {}'s capture is incomplete ({}), so what it lost shows as a difference.",
                     NameOf(side), Listed(losses)));
   }
+  for (const stored::v1::CallProfile& calls : profile.call_profiles()) {
+    for (const std::string& caveat : calls.about().caveats())
+      diff.add_warnings(fmt::format("In the {}'s function profile: {}", NameOf(side), caveat));
+  }
   if (profile.environment().has_delay()) {
     diff.add_warnings(fmt::format("The {}'s capture is delayed: it starts {}.", NameOf(side),
                                   TriggerText(profile.environment().delay())));

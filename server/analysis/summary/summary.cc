@@ -9,6 +9,7 @@
 
 #include "base/status.h"
 #include "base/text.h"
+#include "server/analysis/functions/functions.h"
 #include "server/analysis/summary/reported_tables.h"
 #include "server/analysis/summary/table_catalog.h"
 #include "server/analysis/summary/trace_tables.h"
@@ -181,6 +182,9 @@ class SummaryMaker {
     for (const TableKind& kind : TableKinds()) {
       AddBest(kind, FindFilled(reported, kind.id), FindFilled(traced, kind.id));
     }
+    for (const v1::Table& table : TopFunctionTables(
+             profile_, request_.top_count() > 0 ? request_.top_count() : kDefaultTopCount))
+      Add(table);
     for (const v1::Table& table : reported) {
       // These repeat other tables, or are the runtime's notes to itself.
       const std::string& id = table.id();
@@ -256,11 +260,12 @@ class SummaryMaker {
 
   void AddEmpty(const TableKind& kind) {
     // Advice on xrt.ini is of no use to a run that XRT's profiler had no part in.
-    const bool is_array_only =
-        profile_.has_array() && std::ranges::none_of(profile_.files(), [](const v1::RunFile& file) {
+    const bool is_without_xrt =
+        (profile_.has_array() || !profile_.call_profiles().empty()) &&
+        std::ranges::none_of(profile_.files(), [](const v1::RunFile& file) {
           return file.format().starts_with("xrt_") && file.format() != "xrt_ini";
         });
-    if (!IsNamed(kind.id) && (kind.how_to_fill.empty() || is_array_only)) return;
+    if (!IsNamed(kind.id) && (kind.how_to_fill.empty() || is_without_xrt)) return;
     v1::Table table = MakeTable(kind.id, kind.title, v1::SOURCE_UNSPECIFIED, {});
     table.set_empty_reason(WhyEmpty(kind));
     Add(std::move(table));

@@ -110,6 +110,7 @@ absl::Status ChooseArrayFiles(std::vector<InputFile>& files) {
                 fmt::join(traces, "\n  "));
   }
   if (ReadFilesOf(files, {&kRawTrace}).empty()) LeaveOut(files, {&kMlir, &kTraceConfig});
+  if (!ReadFilesOf(files, {&kRawTrace, &kEdgeJson}).empty()) LeaveOut(files, {&kFunctionProfile});
   const bool has_vcd = !ReadFilesOf(files, {&kVcd}).empty();
   if (on_hardware && !has_vcd)
     LeaveOut(files, {&kSimulatorSummary, &kSimulatorLog, &kSimulatorOptions, &kThroughputJson,

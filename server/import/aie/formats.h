@@ -18,6 +18,7 @@ extern const Format kControlConfig;
 extern const Format kSimulatorSummary;
 extern const Format kSimulatorLog;
 extern const Format kSimulatorOptions;
+extern const Format kFunctionProfile;
 extern const Format kThroughputJson;
 extern const Format kStampedOutput;
 extern const Format kDeadlockText;

@@ -17,6 +17,7 @@ extern const Format kEmulatorProfile;
 extern const Format kEmulatorTimeline;
 extern const Format kVitisAiProfile;
 extern const Format kLinkSummary;
+extern const Format kXclbin;
 extern const Format kXclbinInfo;
 extern const Format kIni;
 extern const Format kWaveform;

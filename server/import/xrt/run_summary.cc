@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "server/import/import.h"
 #include "server/import/json.h"
+#include "server/import/xrt/design.h"
 #include "server/import/xrt/embedded_profile.h"
 #include "server/import/xrt/formats.h"
 #include "server/import/xrt/preamble.h"
@@ -82,25 +83,16 @@ std::optional<Identity> RecogniseRunSummary(const FileHead& head) {
   return identity;
 }
 
-void ReadDesign(std::string_view hex, std::string_view path, Import& import) {
-  if (hex.empty()) return;
-  simdjson::dom::parser parser;
-  const absl::StatusOr<Json> root = Json::Parse(parser, absl::HexStringToBytes(AbslView(hex)));
-  if (!root.ok()) {
-    import.diagnostics().Count(kBadPart, {path}, "the system diagram was passed over: {}",
-                               MessageOf(root.status()));
-    return;
-  }
-  const Json design = (*root)["system_diagram_metadata"];
-  SetIfEmpty(*import.environment().mutable_xsa(), design["xsa"]["name"].Text());
-  const Json linker = design["xclbin"]["generated_by"];
-  v1::Build& build = import.Build(linker["xclbin_name"].Text());
-  SetIfEmpty(*build.mutable_uuid(), linker["uuid"].Text());
-  SetIfEmpty(*build.mutable_tool_version(), linker["version"].Text());
-  SetIfEmpty(*build.mutable_command_line(), linker["options"].Text());
-  for (const Json& region : design["xclbin"]["user_regions"].Items()) {
-    for (const Json& kernel : region["kernels"].Items()) import.AddKernel(kernel["name"].Text());
-  }
+absl::Status ReadDesign(std::string_view hex, std::string_view path, Import& import) {
+  ASSIGN_OR_RETURN(std::optional<v1::Design> design,
+                   ReadSystemMetadata(absl::HexStringToBytes(AbslView(hex)), path, import));
+  // Each hardware context has a diagram, though several may have loaded one xclbin.
+  const auto is_same = [&](const v1::Design& known) {
+    return known.xclbin() == design->xclbin() && known.uuid() == design->uuid();
+  };
+  if (design && std::ranges::none_of(import.profile().designs(), is_same))
+    *import.profile().add_designs() = *std::move(design);
+  return absl::OkStatus();
 }
 
 absl::Status ReadRunSummary(Import& import, std::span<const size_t> files) {
@@ -118,7 +110,7 @@ absl::Status ReadRunSummary(Import& import, std::span<const size_t> files) {
   std::vector<Json> diagrams = (*root)["system_diagrams"].Items();
   diagrams.push_back((*root)["system_diagram"]);
   for (const Json& diagram : diagrams) {
-    ReadDesign(diagram["payload_16bitEnc"].Text(), file.path, import);
+    RETURN_IF_ERROR(ReadDesign(diagram["payload_16bitEnc"].Text(), file.path, import));
   }
   const bool has_summary = std::ranges::any_of(import.set().files, [](const InputFile& other) {
     return other.verdict == Verdict::kRead && other.Is(FileRole::kSummary);

@@ -1,0 +1,111 @@
+#include <fmt/format.h>
+
+#include "base/enum_words.h"
+#include "base/figures.h"
+#include "base/function_table.h"
+#include "client/cli/commands/commands.h"
+#include "fabscope/v1/function.grpc.pb.h"
+
+namespace fabscope::cli {
+namespace {
+
+constexpr int kProfilesToDescribe = 8;
+
+struct FunctionsFlags {
+  std::string run;
+  v1::FunctionQuery query;
+  bool call_table = false;
+  // Programs get the whole list, unless they ask for less.
+  int limit = -1;
+};
+
+std::string ProfileLine(const v1::FunctionProfile& profile) {
+  const std::string time = DurationText(profile.total_time(), profile.unit());
+  const std::string functions = Counted(profile.function_count(), "function");
+  if (!profile.has_samples()) {
+    return fmt::format("Tile {}: {}, {} profiled of {} simulated", profile.name(), functions, time,
+                       Grouped(profile.simulated_cycles()));
+  }
+  return fmt::format("{}: {}, {} in {} samples at {} Hz", profile.name(), functions, time,
+                     Grouped(std::llround(profile.samples())),
+                     Grouped(profile.samples_per_second()));
+}
+
+template <typename Request, typename Response, typename ItemsOf, typename TablesOf>
+absl::Status ShowList(Session& session, const FunctionsFlags& flags,
+                      grpc::Status (v1::FunctionService::Stub::*method)(grpc::ClientContext*,
+                                                                        const Request&, Response*),
+                      const ItemsOf& items_of, const TablesOf& tables_of) {
+  Request request;
+  request.set_run(flags.run);
+  *request.mutable_query() = flags.query;
+  const int limit = flags.limit >= 0 ? flags.limit : session.is_for_people() ? kDefaultLimit : 0;
+  ASSIGN_OR_RETURN(const Response list, CallUpToLimit(session, method, request, limit, items_of));
+  Report report;
+  for (const v1::FunctionProfile& profile : list.profiles()) {
+    if (flags.query.profile().empty() ? list.profiles_size() <= kProfilesToDescribe
+                                      : profile.name() == flags.query.profile())
+      report.lines.push_back(ProfileLine(profile));
+  }
+  if (session.format() != "json") {
+    for (v1::Table& table : tables_of(list)) {
+      // Without a title, each row stays on one line.
+      table.clear_title();
+      report.tables.push_back(std::move(table));
+    }
+  }
+  if (report.tables.empty()) report.lines.emplace_back("No function matches.");
+  session.Print(list, report);
+  return absl::OkStatus();
+}
+
+absl::Status ShowFunctions(Session& session, const FunctionsFlags& flags) {
+  if (!flags.call_table) {
+    return ShowList(
+        session, flags, &v1::FunctionService::Stub::ListFunctions,
+        [](v1::ListFunctionsResponse& page) { return page.mutable_functions(); },
+        FlatProfileTables);
+  }
+  return ShowList(
+      session, flags, &v1::FunctionService::Stub::ListCalls,
+      [](v1::ListCallsResponse& page) { return page.mutable_rows(); },
+      [&](const v1::ListCallsResponse& list) {
+        return CallTables(list, session.format() == "table");
+      });
+}
+
+}  // namespace
+
+void AddFunctionsCommand(Commands& commands) {
+  const auto functions =
+      commands.Add("functions", "Say which functions took the time, from gmon.out or aiesimulator",
+                   "firmware/latest --calls --find fir --sort total", ShowFunctions);
+  CLI::App& command = functions.command;
+  v1::FunctionQuery& query = functions.flags.query;
+  AddRunArgument(command, "RUN", functions.flags.run);
+  command.add_flag("--calls", functions.flags.call_table,
+                   "Show the call table: each function with its parents and children");
+  AddRepeatedOption(command, "--find", "Only functions whose name or file has this; * is any text",
+                    [&query](const std::string& pattern) { query.add_patterns(pattern); })
+      ->type_name("PATTERN");
+  command.add_option("--tile", *query.mutable_profile(), "Only this core of an AI Engine")
+      ->type_name("COLUMN,ROW")
+      ->check(Utf8());
+  command
+      .add_option_function<std::string>(
+          "--sort",
+          [&query](const std::string& word) {
+            query.set_order(EnumOfWord<v1::FunctionOrder>(word));
+          },
+          "What to sort by; self by default")
+      ->type_name("")
+      ->check(CLI::IsMember({"self", "total", "calls", "self_per_call", "total_per_call", "name"}));
+  command.add_flag_callback("--reverse", [&query] { query.set_reverse(true); }, "The least first");
+  command
+      .add_option("--limit", functions.flags.limit,
+                  "List at most so many rows; 0 lists all, as JSON and CSV do by default")
+      ->type_name("N")
+      ->check(CLI::Range(0, INT_MAX - 1).description(""));
+}
+
+}  // namespace fabscope::cli

@@ -1,0 +1,128 @@
+#include "server/analysis/diagram/diagram.h"
+
+#include <algorithm>
+#include <set>
+
+#include <fmt/format.h>
+
+#include "base/text.h"
+#include "server/model/clock.h"
+
+namespace fabscope {
+namespace {
+
+// The summary writes a port's name in lower case, and the linker in upper.
+std::string PortKey(const std::string& unit, const std::string& port) {
+  return Lower(unit + "/" + port);
+}
+
+// Several cards may hold the same design. Their counts add up; their rates do not.
+void AddTraffic(const v1::Traffic& added, v1::Traffic& sum) {
+  if (sum.transfers() == 0) {
+    sum = added;
+    return;
+  }
+  sum.set_transfers(sum.transfers() + added.transfers());
+  if (added.has_bytes()) sum.set_bytes(sum.bytes() + added.bytes());
+  sum.clear_rate_mb_s();
+  sum.clear_bandwidth_pct();
+}
+
+void JoinUnits(const DeviceFigures& figures, v1::Design& design) {
+  std::map<std::string, v1::ComputeUnit*> units;
+  std::map<std::string, v1::KernelPort*> ports;
+  for (v1::ComputeUnit& unit : *design.mutable_compute_units()) {
+    units[Lower(unit.name())] = &unit;
+    for (v1::KernelPort& port : *unit.mutable_ports())
+      ports[PortKey(unit.name(), port.name())] = &port;
+  }
+  std::map<const v1::ComputeUnit*, double> device_ms;
+  for (const UnitFigures& use : figures.units) {
+    v1::ComputeUnit* unit = units[Lower(use.name)];
+    if (unit == nullptr) continue;
+    unit->set_calls(
+        std::llround(std::min<double>(static_cast<double>(unit->calls()) + use.calls, kMaxTime)));
+    unit->set_total_ms(unit->total_ms() + use.total_ms);
+    if (use.clock_mhz && !unit->has_clock_mhz()) unit->set_clock_mhz(*use.clock_mhz);
+    device_ms[unit] += use.device_ms.value_or(NAN);
+    if (device_ms[unit] > 0) unit->set_utilization_pct(100 * unit->total_ms() / device_ms[unit]);
+  }
+  for (const TransferFigures& use : figures.ports) {
+    v1::KernelPort* port = ports[Lower(use.port)];
+    if (port == nullptr) continue;
+    AddTraffic(use.traffic, use.direction == v1::ACTIVITY_READ ? *port->mutable_read()
+                                                               : *port->mutable_written());
+  }
+}
+
+void JoinStreams(const Profile& profile, v1::Design& design) {
+  std::map<std::string, RowView> by_port;
+  for (const RowView row : RowsOf(profile.reported_tables(), "streams")) {
+    by_port.emplace(Lower(row.Text("source_port")), row);
+    by_port.emplace(Lower(row.Text("target_port")), row);
+  }
+  for (v1::Stream& stream : *design.mutable_streams()) {
+    auto found = by_port.find(PortKey(stream.source(), stream.source_port()));
+    if (found == by_port.end())
+      found = by_port.find(PortKey(stream.target(), stream.target_port()));
+    if (found == by_port.end()) continue;
+    const RowView row = found->second;
+    v1::Traffic& traffic = *stream.mutable_traffic();
+    traffic.set_transfers(row.Number("transfers").value_or(0));
+    if (const auto size = row.Number("mean_kb"))
+      traffic.set_bytes(1000 * *size * traffic.transfers());
+    if (const auto rate = row.Number("rate_mb_s")) traffic.set_rate_mb_s(*rate);
+    if (const auto share = row.Number("link_utilization_pct")) traffic.set_bandwidth_pct(*share);
+    if (const auto share = row.Number("link_stall_pct")) stream.set_stall_pct(*share);
+    if (const auto share = row.Number("link_starve_pct")) stream.set_starve_pct(*share);
+  }
+}
+
+void AddDiagramNotes(const Profile& profile, const DeviceFigures& figures, v1::Diagram& diagram) {
+  if (figures.units.empty())
+    diagram.add_notes(
+        "Calls and use are unknown: link with `v++ --profile.exec all:all`, and set "
+        "device_trace=coarse under [Debug] in xrt.ini.");
+  if (figures.ports.empty())
+    diagram.add_notes(
+        "The ports' traffic is unknown: link with `v++ --profile.data all:all:all`, and set "
+        "device_counters=true under [Debug] in xrt.ini.");
+  if (std::ranges::any_of(figures.units, &UnitFigures::incomplete))
+    diagram.add_notes("The trace is incomplete, so calls and times may be too low.");
+  if (const auto clock = std::ranges::find_if(profile.clocks(), HasWrongRate);
+      clock != profile.clocks().end() &&
+      !RowsOf(profile.reported_tables(), "compute_units").empty())
+    diagram.add_notes(
+        fmt::format("By the host's clock, times and use are {:.3f} times those shown.",
+                    clock->correction().rate()));
+  std::set<std::string> absent(profile.environment().kernels().begin(),
+                               profile.environment().kernels().end());
+  for (const v1::Design& design : diagram.designs()) {
+    for (const v1::Kernel& kernel : design.kernels()) absent.erase(kernel.name());
+  }
+  if (!absent.empty())
+    diagram.add_notes(ToText(
+        fmt::format("The run also used {}, which no design here holds; upload its xclbin too.",
+                    fmt::join(absent, ", "))));
+}
+
+}  // namespace
+
+v1::Diagram DrawDiagram(const Profile& profile, const Tables& traced) {
+  const DeviceFigures figures(profile, traced);
+  v1::Diagram diagram;
+  *diagram.mutable_designs() = profile.designs();
+  for (v1::Design& design : *diagram.mutable_designs()) {
+    JoinUnits(figures, design);
+    JoinStreams(profile, design);
+  }
+  if (const TransferFigures* read = FindDirection(figures.host, v1::ACTIVITY_READ))
+    *diagram.mutable_host_read() = read->traffic;
+  if (const TransferFigures* written = FindDirection(figures.host, v1::ACTIVITY_WRITE))
+    *diagram.mutable_host_written() = written->traffic;
+  AddDiagramNotes(profile, figures, diagram);
+  *diagram.mutable_tables() = MakeDiagramTables(diagram);
+  return diagram;
+}
+
+}  // namespace fabscope

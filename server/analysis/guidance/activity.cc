@@ -1,0 +1,125 @@
+#include "server/analysis/guidance/activity.h"
+
+#include <queue>
+
+#include "base/status.h"
+#include "server/analysis/layers.h"
+#include "server/analysis/span_cursor.h"
+#include "server/analysis/stalls/cores.h"
+#include "server/model/clock.h"
+
+namespace fabscope::guidance {
+namespace {
+
+// Enough to show a pattern on a timeline.
+constexpr int64_t kOpeningRuns = 6;
+
+class EnqueueSweep {
+ public:
+  // Takes spans in the order of their starts.
+  void Add(const Span& span) {
+    AdvanceTo(span.start);
+    ends_.push(span.end());
+    activity_.most_in_flight = std::max<int64_t>(activity_.most_in_flight, std::ssize(ends_));
+    if (++activity_.enqueues == 1) activity_.opening = {span.start, span.end()};
+    if (activity_.enqueues <= kOpeningRuns)
+      activity_.opening.end = std::max(activity_.opening.end, span.end());
+  }
+
+  KernelActivity Finish() {
+    AdvanceTo(INT64_MAX);
+    return activity_;
+  }
+
+ private:
+  void AdvanceTo(int64_t time) {
+    while (!ends_.empty()) {
+      const int64_t until = std::min(time, ends_.top());
+      activity_.busy += until - now_;
+      if (ends_.size() == 1) activity_.alone += until - now_;
+      now_ = until;
+      if (ends_.top() > time) return;
+      ends_.pop();
+    }
+    now_ = time;
+  }
+
+  KernelActivity activity_;
+  std::priority_queue<int64_t, std::vector<int64_t>, std::greater<>> ends_;
+  int64_t now_ = 0;
+};
+
+// Enqueues stand for the kernels where there are any, as a device's clock can be far off.
+std::vector<TrackId> TracksOfWork(const Profile& profile) {
+  std::vector<TrackId> tracks = TopLayerTracks(profile, v1::TRACK_ROLE_KERNEL_ENQUEUE);
+  if (tracks.empty()) tracks = TopLayerTracks(profile, v1::TRACK_ROLE_CU_EXECUTION);
+  std::ranges::copy(TopLayerTracks(profile, v1::TRACK_ROLE_HOST_TRANSFER),
+                    std::back_inserter(tracks));
+  std::erase_if(tracks, [&](TrackId track) {
+    return !IsOnHostAxis(profile.clocks(profile.tracks(track).clock()));
+  });
+  if (!tracks.empty())
+    std::ranges::copy(TopLayerTracks(profile, v1::TRACK_ROLE_HOST_API), std::back_inserter(tracks));
+  return tracks;
+}
+
+absl::Status SweepWork(const TraceReader& reader, Activity& activity) {
+  const Profile& profile = reader.profile();
+  const Selection selection = Selection::OfTracks(profile, TracksOfWork(profile));
+  std::map<NameId, EnqueueSweep> kernels;
+  int64_t busy_until = INT64_MIN;
+  SpanCursor cursor(reader, selection);
+  while (cursor.Next()) {
+    const Span& span = cursor.span();
+    const v1::TrackRole role = profile.tracks(cursor.track()).role();
+    if (role == v1::TRACK_ROLE_HOST_API) {
+      if (span.Is(kLoadsDesign)) busy_until = std::max(busy_until, span.end());
+      continue;
+    }
+    if (!activity.working) {
+      activity.working = activity.opening = {span.start, span.end()};
+    } else if (span.start - busy_until > activity.longest_gap.length()) {
+      activity.longest_gap = {busy_until, span.start};
+    }
+    busy_until = std::max(busy_until, span.end());
+    activity.working->end = std::max(activity.working->end, span.end());
+    if (role == v1::TRACK_ROLE_HOST_TRANSFER) continue;
+    if (++activity.kernel_runs <= kOpeningRuns) activity.opening.end = activity.working->end;
+    if (role == v1::TRACK_ROLE_KERNEL_ENQUEUE) kernels[span.name].Add(span);
+  }
+  for (auto& [name, sweep] : kernels) activity.kernels[profile.names(name)] = sweep.Finish();
+  return cursor.status();
+}
+
+absl::Status FindLongestSpans(const TraceReader& reader, Activity& activity) {
+  std::vector<TrackId> tracks = TopLayerTracks(reader.profile(), v1::TRACK_ROLE_HOST_TRANSFER);
+  for (const v1::Track& track : reader.profile().tracks()) {
+    const bool is_tile_stall =
+        track.has_tile() && std::ranges::count(stalls::kStallKinds, track.activity(),
+                                               &std::pair<v1::StallKind, v1::Activity>::second) > 0;
+    if (is_tile_stall || track.role() == v1::TRACK_ROLE_CU_EXECUTION ||
+        track.role() == v1::TRACK_ROLE_STALL)
+      tracks.push_back(track.id());
+  }
+  const Selection selection = Selection::OfTracks(reader.profile(), tracks);
+  for (ChunkCursor chunks(reader, selection); !chunks.at_end();) {
+    ASSIGN_OR_RETURN(const ChunkCursor::Chunk chunk, chunks.Next());
+    const std::vector<int64_t>& durations = chunk.spans.column(SpanColumns::kDuration);
+    if (durations.empty()) continue;
+    const Span span = chunk.spans[std::ranges::max_element(durations) - durations.begin()];
+    Stretch& longest = activity.longest_spans[chunk.track];
+    if (span.duration >= longest.length()) longest = {span.start, span.end()};
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::StatusOr<Activity> ScanActivity(const TraceReader& reader) {
+  Activity activity;
+  RETURN_IF_ERROR(SweepWork(reader, activity));
+  RETURN_IF_ERROR(FindLongestSpans(reader, activity));
+  return activity;
+}
+
+}  // namespace fabscope::guidance

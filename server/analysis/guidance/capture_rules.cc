@@ -1,0 +1,85 @@
+// Rules on whether the capture itself can be trusted.
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "base/text.h"
+#include "server/analysis/guidance/rule.h"
+
+namespace fabscope::guidance {
+namespace {
+
+Observations ObserveFullBuffer(const Facts& facts) {
+  const auto& diagnostics = facts.profile.diagnostics();
+  const auto full = std::ranges::find(diagnostics, "trace_buffer_full", &v1::Diagnostic::code);
+  if (full != diagnostics.end()) return {{"", 1, full->message()}};
+  const bool has_device_trace =
+      std::ranges::any_of(facts.profile.tracks(), [&](const v1::Track& track) {
+        return track.clock() != kHostClock && track.span_count() > 0;
+      });
+  if (!has_device_trace && facts.Parameters("TRACE_BUFFER_FULL").empty()) return {};
+  return {{"", 0}};
+}
+
+Observations ObserveLosses(const Facts& facts) {
+  constexpr std::array<std::string_view, 9> kLosses = {
+      "bad_part",     "bad_row",           "end_before_start", "end_without_start", "few_samples",
+      "missing_file", "start_without_end", "trace_gap",        "wrapped_bins"};
+  std::map<std::string, Observation> by_file;
+  for (const v1::Diagnostic& found : facts.profile.diagnostics()) {
+    if (found.severity() != v1::SEVERITY_ERROR && std::ranges::count(kLosses, found.code()) == 0)
+      continue;
+    Observation& seen =
+        by_file.try_emplace(found.file(), Observation{found.file(), 0, found.message()})
+            .first->second;
+    seen.actual = *seen.actual + static_cast<double>(found.count());
+  }
+  Observations all;
+  for (auto& [file, seen] : by_file) all.push_back(std::move(seen));
+  if (all.empty() && !facts.profile.files().empty()) all.push_back({"", 0});
+  return all;
+}
+
+Observations ObserveMonitors(const Facts& facts) {
+  const v1::Environment& environment = facts.profile.environment();
+  std::vector<std::string> asked;
+  for (const std::string key :
+       {"device_trace", "device_counters", "data_transfer_trace", "opencl_device_counter"}) {
+    const auto in_force = environment.settings().find(key);
+    const auto requested = environment.requested_settings().find("Debug." + key);
+    // Legacy summaries do not list the settings.
+    const std::string value =
+        in_force != environment.settings().end() ? in_force->second
+        : environment.settings().empty() && requested != environment.requested_settings().end()
+            ? requested->second
+            : "";
+    if (!value.empty() && value != "0" && value != "off" && value != "false") asked.push_back(key);
+  }
+  const std::optional<double> monitors = facts.ParameterSum("NUM_MONITORS");
+  if (environment.target() == v1::TARGET_SOFTWARE_EMULATION)
+    return {{.detail = "Software emulation has no monitors."}};
+  if (!monitors || (asked.empty() && monitors == 0)) return {};
+  return {{"", monitors,
+           asked.empty() ? "" : fmt::format("xrt.ini sets {}", fmt::join(asked, " and "))}};
+}
+
+}  // namespace
+
+std::span<const Rule> CaptureRules() {
+  using enum v1::Operator;
+  static constexpr Rule kRules[] = {
+      {"TRACE_BUFFER_FULL", "Overflow of a trace buffer", "", OPERATOR_AT_MOST, 0,
+       "Trace into memory with a larger buffer, drain it during the run, or trace less.",
+       "The run has no trace of a device.", ObserveFullBuffer},
+      {"INCOMPLETE_CAPTURE", "Losses in a file of the run", "", OPERATOR_AT_MOST, 0,
+       "Let the program exit normally, then upload its whole folder; `fabscope show` lists each "
+       "loss.",
+       "The run has no files.", ObserveLosses},
+      {"DEVICE_MONITORS", "Monitors for the device profiling that was asked for", "monitors",
+       OPERATOR_ABOVE, 0, "Link with `v++ --profile.data all:all:all --profile.exec all:all`.",
+       "No device profiling was asked for, or there is no summary.", ObserveMonitors},
+  };
+  return kRules;
+}
+
+}  // namespace fabscope::guidance

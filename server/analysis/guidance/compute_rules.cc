@@ -1,0 +1,216 @@
+// Rules on how well the compute units are kept busy.
+#include <algorithm>
+#include <set>
+
+#include <fmt/format.h>
+
+#include "base/figures.h"
+#include "base/text.h"
+#include "server/analysis/guidance/rule.h"
+#include "server/model/clock.h"
+
+namespace fabscope::guidance {
+namespace {
+
+constexpr std::string_view kLacksUnitCounters =
+    "No compute unit has a monitor: link with `v++ --profile.exec all:all`, and set "
+    "device_trace=coarse under [Debug] in xrt.ini.";
+constexpr std::string_view kLacksEnqueues =
+    "No kernel's runs are known: set opencl_trace=true or native_xrt_trace=true under [Debug] in "
+    "xrt.ini.";
+
+std::string SubjectOf(const Facts& facts, std::string_view device, std::string_view unit) {
+  return facts.device.device_ms.size() > 1 ? fmt::format("{}/{}", device, unit) : std::string(unit);
+}
+
+// A unit without figures was either never called, or has no monitor.
+Observations ObserveUnitCalls(const Facts& facts) {
+  Observations all;
+  std::set<std::string_view> judged;
+  for (const UnitFigures& unit : facts.device.units) {
+    judged.insert(unit.name);
+    all.push_back({SubjectOf(facts, unit.device, unit.name), unit.calls});
+  }
+  double unit_count = 0;
+  for (const auto& [kernel, count] : facts.units_of_kernel) unit_count += count;
+  const double monitors = facts.ParameterSum("NUM_MONITORS", "_ACCEL").value_or(0);
+  const bool all_monitored = monitors > 0 && monitors >= unit_count &&
+                             !facts.device.units.empty() && !facts.device.units.front().incomplete;
+  for (const v1::Design& design : facts.profile.designs()) {
+    for (const v1::ComputeUnit& unit : design.compute_units()) {
+      const bool runs_freely =
+          !unit.ports().empty() && std::ranges::count(unit.ports(), v1::KERNEL_PORT_KIND_CONTROL,
+                                                      &v1::KernelPort::kind) == 0;
+      if (runs_freely || (!all_monitored && facts.EnqueuesOf(unit.kernel()) != 0)) continue;
+      if (judged.insert(unit.name()).second) all.push_back({unit.name(), 0});
+    }
+  }
+  // 2021.1 writes 0 for a unit without a monitor too.
+  const bool none_ran = facts.enqueues && facts.enqueues->empty();
+  for (const auto& [element, value] : facts.Parameters("CU_CALLS")) {
+    const std::vector<std::string_view> parts = Split(element, '|');
+    const std::optional<double> calls = ParseDouble(value);
+    if ((calls > 0 || all_monitored || none_ran) && judged.insert(parts.back()).second)
+      all.push_back({SubjectOf(facts, parts.front(), parts.back()), calls});
+  }
+  return all;
+}
+
+Observations ObserveManyCalls(const Facts& facts) {
+  constexpr double kMsPerCall = 0.06;
+  Observations all = ObserveUnitCalls(facts);
+  for (Observation& seen : all) seen.max_gain_ms = kMsPerCall * seen.actual.value_or(0);
+  return all;
+}
+
+Observations ObserveUnitUse(const Facts& facts) {
+  std::map<std::string, double> busiest_ms;
+  for (const UnitFigures& unit : facts.device.units)
+    busiest_ms[unit.device] = std::max(busiest_ms[unit.device], unit.total_ms);
+  Observations all;
+  for (const UnitFigures& unit : facts.device.units) {
+    Observation& seen = all.emplace_back(
+        Observation{SubjectOf(facts, unit.device, unit.name), unit.utilization_pct()});
+    if (!seen.actual) {
+      seen.detail = "The device's time is unknown, or the trace is incomplete.";
+      continue;
+    }
+    seen.detail = fmt::format("busy for {} of {}", DurationText(unit.total_ms * kNsPerMs),
+                              DurationText(*unit.device_ms * kNsPerMs));
+    if (facts.counter_scale != 1)
+      seen.detail += fmt::format("; {:.2f} times that by the host's clock", facts.counter_scale);
+    seen.max_gain_ms = *unit.device_ms - facts.counter_scale * busiest_ms[unit.device];
+    if (facts.activity.kernel_runs > 0) seen.window = facts.WindowOf(facts.activity.opening);
+  }
+  return all;
+}
+
+// "24:24:32" is 18,432 work items.
+double WorkItems(const std::string& size) {
+  double items = 1;
+  for (const std::string_view side : Split(size, ':')) items *= ParseDouble(side).value_or(NAN);
+  return items;
+}
+
+Observations ObserveWorkDone(const Facts& facts) {
+  struct Work {
+    double runs = 0;
+    std::set<std::string> units;
+  };
+  std::map<std::string, Work> kernels;
+  for (const RowView row : RowsOf(facts.profile.reported_tables(), "compute_units")) {
+    Work& work = kernels[row.Text("kernel")];
+    work.runs += row.Number("calls").value_or(0) * WorkItems(row.Text("local_work_size")) /
+                 WorkItems(row.Text("global_work_size"));
+    work.units.insert(row.Text("compute_unit"));
+  }
+  Observations all;
+  const double monitors = facts.ParameterSum("NUM_MONITORS", "_ACCEL").value_or(HUGE_VAL);
+  for (const auto& [kernel, work] : kernels) {
+    const std::optional<double> enqueues = facts.EnqueuesOf(kernel);
+    const auto known = facts.units_of_kernel.find(kernel);
+    const bool some_unseen = known != facts.units_of_kernel.end() && monitors < known->second &&
+                             static_cast<double>(work.units.size()) < known->second;
+    if (enqueues > 0 && std::isfinite(work.runs) && !some_unseen) {
+      all.push_back({kernel, std::min(100 * work.runs / *enqueues, 100.0),
+                     "of " + Counted(std::llround(*enqueues), "enqueue")});
+    }
+  }
+  return all;
+}
+
+Observations ObserveDeviceUse(const Facts& facts) {
+  Observations all;
+  for (const auto& [device, ms] : facts.device.device_ms) all.push_back({device, ms});
+  return all;
+}
+
+// Legacy summaries have a row for each object of a kernel.
+Observations ObserveUnitsInReach(const Facts& facts) {
+  std::map<std::string, double> in_flight;
+  for (const auto& [kernel, value] : facts.Parameters("MAX_PARALLEL_KERNEL_ENQUEUES"))
+    in_flight[std::string(kernel)] += ParseDouble(value).value_or(0);
+  for (const auto& [kernel, activity] : facts.activity.kernels)
+    in_flight[kernel] = static_cast<double>(activity.most_in_flight);
+  Observations all;
+  for (const auto& [kernel, units] : facts.units_of_kernel) {
+    if (in_flight[kernel] <= 0) continue;
+    all.push_back({kernel, std::min(100 * in_flight[kernel] / units, 100.0),
+                   fmt::format("{}, and at most {} in flight", Counted(std::llround(units), "unit"),
+                               Counted(std::llround(in_flight[kernel]), "enqueue"))});
+    if (const auto traced = facts.activity.kernels.find(kernel);
+        traced != facts.activity.kernels.end()) {
+      all.back().max_gain_ms =
+          static_cast<double>(traced->second.busy) / kNsPerMs * (1 - *all.back().actual / 100);
+      all.back().window = facts.WindowOf(traced->second.opening);
+    }
+  }
+  return all;
+}
+
+Observations ObserveSerialEnqueues(const Facts& facts) {
+  Observations all;
+  for (const auto& [kernel, activity] : facts.activity.kernels) {
+    const auto units = facts.units_of_kernel.find(kernel);
+    if (units == facts.units_of_kernel.end() || activity.busy == 0) continue;
+    const auto alone = static_cast<double>(activity.alone);
+    all.push_back({kernel, 100 * alone / static_cast<double>(activity.busy),
+                   fmt::format("{} on {}", Counted(activity.enqueues, "enqueue"),
+                               Counted(std::llround(units->second), "unit")),
+                   units->second == 1       ? "it has one unit"
+                   : activity.enqueues == 1 ? "it is enqueued once"
+                                            : "",
+                   alone / kNsPerMs * (1 - 1 / units->second), facts.WindowOf(activity.opening)});
+  }
+  return all;
+}
+
+Observations ObserveQueueOrder(const Facts& facts) {
+  std::map<std::string_view, bool> queues;
+  for (const auto& [queue, value] : facts.Parameters("COMMAND_QUEUE_OOO"))
+    queues[queue] = value == "1";
+  if (queues.empty() || facts.units_of_kernel.empty()) return {};
+  double units = 0;
+  for (const auto& [kernel, count] : facts.units_of_kernel) units += count;
+  const bool any_unordered = std::ranges::any_of(queues, [](auto& queue) { return queue.second; });
+  return {{"", any_unordered ? 1 : units / static_cast<double>(queues.size()),
+           fmt::format("{} and {}", Counted(std::llround(units), "unit"),
+                       Counted(std::ssize(queues), any_unordered ? "queue" : "in-order queue")),
+           any_unordered                    ? "a queue is out of order"
+           : units > 1 && queues.size() > 1 ? "there are several queues"
+                                            : ""}};
+}
+
+}  // namespace
+
+std::span<const Rule> ComputeRules() {
+  using enum v1::Operator;
+  static constexpr Rule kRules[] = {
+      {"UNUSED_CUS", "Calls of a compute unit, at least", "calls", OPERATOR_ABOVE, 0,
+       "Use the compute unit, or remove it to free its resources.", kLacksUnitCounters,
+       ObserveUnitCalls},
+      {"OVERUSED_CUS", "Calls of a compute unit, at most", "calls", OPERATOR_BELOW, 1000,
+       "Do more work in each call; starting one costs 30 to 60 us.", kLacksUnitCounters,
+       ObserveManyCalls},
+      {"CU_UTIL", "Use of a compute unit", "%", OPERATOR_ABOVE, 10,
+       "Close the gaps between its calls: enqueue ahead, and overlap transfers with compute.",
+       kLacksUnitCounters, ObserveUnitUse},
+      {"KERNEL_UTIL", "Share of the enqueued work that ran", "%", OPERATOR_AT_LEAST, 100,
+       "Wait for all enqueues to finish before the program exits.",
+       "This needs the summary's tables of kernels and of compute units.", ObserveWorkDone},
+      {"DEVICE_UTIL", "Time in which a device ran kernels", "ms", OPERATOR_ABOVE, 0,
+       "Give the device work, or do not open it.", kLacksEnqueues, ObserveDeviceUse},
+      {"KERNEL_COUNT", "Share of a kernel's units that can ever be busy at once", "%",
+       OPERATOR_AT_LEAST, 100, "Keep as many enqueues in flight as there are units, or link fewer.",
+       kLacksEnqueues, ObserveUnitsInReach},
+      {"SERIAL_ENQUEUES", "Time with one enqueue in flight beside idle units", "%", OPERATOR_BELOW,
+       90, "Start the next runs before waiting for the last, each with buffers of its own.",
+       kLacksEnqueues, ObserveSerialEnqueues},
+      {"COMMAND_QUEUE_ORDER", "Compute units behind one in-order queue", "units", OPERATOR_AT_MOST,
+       1, "Create the queue with CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, or use several queues.",
+       kLacksOpenClSummary, ObserveQueueOrder},
+  };
+  return kRules;
+}
+
+}  // namespace fabscope::guidance

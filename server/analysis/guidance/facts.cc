@@ -1,0 +1,120 @@
+#include "server/analysis/guidance/facts.h"
+
+#include <algorithm>
+
+#include "base/status.h"
+#include "base/text.h"
+#include "server/analysis/stalls/diagnosis.h"
+#include "server/model/clock.h"
+
+namespace fabscope::guidance {
+namespace {
+
+// The runtime's own count comes last, as it grows with every load of the xclbin.
+std::map<std::string, double> CountUnits(const Facts& facts) {
+  std::map<std::string, double> counts;
+  for (const v1::Design& design : facts.profile.designs()) {
+    std::map<std::string, double> own;
+    for (const v1::ComputeUnit& unit : design.compute_units()) ++own[unit.kernel()];
+    counts.merge(own);
+  }
+  double loads = 0;
+  for (const RowView row : RowsOf(facts.profile.reported_tables(), "opencl_api_calls")) {
+    if (row.Text("function") == "clCreateProgramWithBinary")
+      loads = row.Number("calls").value_or(0);
+  }
+  std::map<std::string, double> seen;
+  for (const UnitFigures& unit : facts.device.units) ++seen[unit.kernel];
+  for (const auto& [kernel, value] : facts.Parameters("KERNEL_COUNT")) {
+    double& count = seen[std::string(kernel)];
+    if (loads <= 1) count = std::max(count, ParseDouble(value).value_or(0));
+  }
+  counts.merge(seen);
+  std::erase_if(counts, [](const auto& entry) { return entry.second == 0; });
+  return counts;
+}
+
+// Only OpenCL programs fill the summary's table, though every summary has it.
+std::optional<std::map<std::string, double>> CountEnqueues(const Facts& facts) {
+  std::map<std::string, double> counts;
+  for (const RowView row : RowsOf(facts.profile.reported_tables(), "kernels"))
+    counts[row.Text("kernel")] += row.Number("enqueues").value_or(0);
+  for (const auto& [kernel, activity] : facts.activity.kernels)
+    counts.emplace(kernel, activity.enqueues);
+  if (counts.empty() && facts.Parameters("DEVICE_EXEC_TIME").empty()) return std::nullopt;
+  return counts;
+}
+
+}  // namespace
+
+absl::StatusOr<Facts> Facts::Of(const TraceReader& reader, const Tables& traced) {
+  Facts facts{reader.profile(), traced, DeviceFigures(reader.profile(), traced)};
+  ASSIGN_OR_RETURN(facts.activity, ScanActivity(reader));
+  if (facts.profile.has_array()) {
+    ASSIGN_OR_RETURN(facts.diagnosis, stalls::Diagnose(reader));
+  }
+  const auto wrong_clock = std::ranges::find_if(facts.profile.clocks(), HasWrongRate);
+  if (wrong_clock != facts.profile.clocks().end() &&
+      !RowsOf(facts.profile.reported_tables(), "compute_units").empty())
+    facts.counter_scale = wrong_clock->correction().rate();
+  facts.units_of_kernel = CountUnits(facts);
+  facts.enqueues = CountEnqueues(facts);
+  return facts;
+}
+
+std::optional<double> Facts::ParameterSum(std::string_view key, std::string_view part) const {
+  std::optional<double> sum;
+  for (const auto& [element, value] : Parameters(key)) {
+    const std::optional<double> number = ParseDouble(value);
+    if (number && Contains(element, part)) sum = sum.value_or(0) + *number;
+  }
+  return sum;
+}
+
+bool Facts::is_emulated() const {
+  const v1::Target target = profile.environment().target();
+  return target == v1::TARGET_HARDWARE_EMULATION || target == v1::TARGET_SOFTWARE_EMULATION;
+}
+
+bool Facts::is_embedded() const {
+  return std::ranges::any_of(profile.designs(), &v1::Design::embedded) ||
+         std::ranges::any_of(Parameters("MEMORY_USAGE"),
+                             [](const Parameter& bank) {
+                               return Split(bank.element, '|').back().starts_with("HP");
+                             }) ||
+         std::ranges::any_of(profile.environment().devices(), [](const std::string& name) {
+           return WithoutDeviceIndex(name) == "edge";
+         });
+}
+
+std::optional<double> Facts::EnqueuesOf(const std::string& kernel) const {
+  if (!enqueues) return std::nullopt;
+  return enqueues->contains(kernel) ? enqueues->at(kernel) : 0;
+}
+
+const UnitFigures* Facts::FindUnit(std::string_view name) const {
+  const auto found = std::ranges::find(device.units, name, &UnitFigures::name);
+  return found == device.units.end() ? nullptr : &*found;
+}
+
+std::optional<v1::Window> Facts::LongestSpan(
+    const std::function<bool(const v1::Track&)>& wanted) const {
+  std::optional<v1::Window> longest;
+  for (const auto& [track, span] : activity.longest_spans) {
+    if (wanted(profile.tracks(track)) &&
+        (!longest || span.length() > longest->end() - longest->start()))
+      longest = WindowOf(span, profile.tracks(track).clock());
+  }
+  return longest;
+}
+
+v1::Window Facts::WindowOf(Stretch stretch, ClockId clock) const {
+  v1::Window window;
+  window.set_start(stretch.start);
+  window.set_end(std::max(stretch.end, stretch.start + 1));
+  window.set_unit(UnitOf(profile.clocks(clock)));
+  if (!IsOnHostAxis(profile.clocks(clock))) window.set_clock(profile.clocks(clock).name());
+  return window;
+}
+
+}  // namespace fabscope::guidance

@@ -1,0 +1,50 @@
+// All that a rule may look at.
+#pragma once
+
+#include <functional>
+
+#include "fabscope/v1/stall.pb.h"
+#include "server/analysis/device_figures.h"
+#include "server/analysis/guidance/activity.h"
+#include "server/model/reported.h"
+
+namespace fabscope::guidance {
+
+struct Facts {
+  // Both arguments must outlive the facts.
+  static absl::StatusOr<Facts> Of(const TraceReader& reader, const Tables& traced);
+
+  std::vector<Parameter> Parameters(std::string_view key) const {
+    return ParametersNamed(profile, key);
+  }
+  // Added up over its rows; nothing without any. `part`, if given, must be in their element.
+  std::optional<double> ParameterSum(std::string_view key, std::string_view part = "") const;
+
+  bool is_emulated() const;
+  // The host shares its memory with the device, so there is no PCIe link.
+  bool is_embedded() const;
+
+  // Nothing if neither the summary nor the trace shows enqueues.
+  std::optional<double> EnqueuesOf(const std::string& kernel) const;
+  // Null if it has no figures.
+  const UnitFigures* FindUnit(std::string_view name) const;
+
+  // The longest span of the tracks that `wanted` takes.
+  std::optional<v1::Window> LongestSpan(const std::function<bool(const v1::Track&)>& wanted) const;
+  v1::Window WindowOf(Stretch stretch, ClockId clock = kHostClock) const;
+
+  const Profile& profile;
+  const Tables& traced;
+  DeviceFigures device;
+  Activity activity;
+  // Turns the times of the device's counters into the host's, where its clock ran at a wrong rate.
+  double counter_scale = 1;
+  // Of a run with an AI Engine.
+  std::optional<v1::Diagnosis> diagnosis;
+  // How many compute units each kernel has, as far as the files say.
+  std::map<std::string, double> units_of_kernel;
+  // By kernel, if the run counts them.
+  std::optional<std::map<std::string, double>> enqueues;
+};
+
+}  // namespace fabscope::guidance

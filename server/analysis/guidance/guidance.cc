@@ -1,0 +1,138 @@
+#include "server/analysis/guidance/guidance.h"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "base/status.h"
+#include "base/text.h"
+#include "server/analysis/guidance/rule.h"
+
+namespace fabscope::guidance {
+namespace {
+
+constexpr size_t kMaxResultsPerRule = 200;
+
+constexpr std::string_view kRulesPage =
+#include "rules_page.inc"
+    ;
+
+// Among results without a time to win, this order stands: what spoils the figures comes first.
+std::vector<const Rule*> AllRules() {
+  std::vector<const Rule*> rules;
+  for (const auto list :
+       {CaptureRules, SettingRules, StallRules, ComputeRules, MemoryRules, HostRules}) {
+    for (const Rule& rule : list()) rules.push_back(&rule);
+  }
+  return rules;
+}
+
+// The section whose heading names the rule. Rules for reading and writing share one.
+std::string_view ExplanationOf(std::string_view id) {
+  const std::string mark = fmt::format("`{}`", id);
+  for (size_t start = 0; (start = kRulesPage.find("\n### ", start)) != std::string_view::npos;) {
+    const size_t body = kRulesPage.find('\n', ++start);
+    if (Contains(kRulesPage.substr(start, body - start), mark))
+      return Trim(kRulesPage.substr(body, kRulesPage.find("\n##", body) - body));
+  }
+  return "";
+}
+
+v1::Rule Describe(const Rule& rule, const RuleSettings& settings) {
+  v1::Rule described;
+  described.set_id(std::string(rule.id));
+  described.set_title(std::string(rule.title));
+  described.set_unit(std::string(rule.unit));
+  described.set_met_if(rule.met_if);
+  described.set_threshold(rule.threshold);
+  described.set_default_threshold(rule.threshold);
+  described.set_fix(std::string(rule.fix));
+  described.set_explanation(std::string(ExplanationOf(rule.id)));
+  if (const auto setting = settings.find(described.id()); setting != settings.end()) {
+    if (setting->second.has_threshold()) described.set_threshold(setting->second.threshold());
+    described.set_muted(setting->second.muted());
+  }
+  return described;
+}
+
+// A size of exactly 0.512 KB must not pass for more through a division's rounding.
+bool Meets(double actual, v1::Operator met_if, double threshold) {
+  if (std::abs(actual - threshold) <= 1e-9 * std::abs(threshold))
+    return met_if == v1::OPERATOR_AT_LEAST || met_if == v1::OPERATOR_AT_MOST;
+  return (actual > threshold) == (met_if == v1::OPERATOR_ABOVE || met_if == v1::OPERATOR_AT_LEAST);
+}
+
+v1::RuleResult ResultOf(const v1::Rule& rule, const Observation& seen) {
+  v1::RuleResult result;
+  result.set_rule(rule.id());
+  result.set_title(rule.title());
+  result.set_subject(seen.subject);
+  result.set_unit(rule.unit());
+  result.set_met_if(rule.met_if());
+  result.set_threshold(rule.threshold());
+  result.set_detail(seen.detail);
+  result.set_outcome(v1::OUTCOME_NO_DATA);
+  if (!seen.actual || !std::isfinite(*seen.actual)) return result;
+  result.set_actual(*seen.actual);
+  result.set_outcome(v1::OUTCOME_MET);
+  if (Meets(*seen.actual, rule.met_if(), rule.threshold())) return result;
+  if (!seen.excuse.empty()) {
+    result.set_detail("met all the same, as " + seen.excuse);
+    return result;
+  }
+  result.set_outcome(v1::OUTCOME_NOT_MET);
+  result.set_fix(rule.fix());
+  if (seen.window) *result.mutable_window() = *seen.window;
+  if (seen.max_gain_ms > 0 && std::isfinite(*seen.max_gain_ms))
+    result.set_max_gain_ms(*seen.max_gain_ms);
+  return result;
+}
+
+void Rank(std::vector<v1::RuleResult>& results) {
+  std::ranges::stable_sort(results, {}, [](const v1::RuleResult& result) {
+    const bool hangs = result.outcome() == v1::OUTCOME_NOT_MET && result.rule() == "AIE_HANG";
+    return std::tuple(result.outcome(), !hangs, -result.max_gain_ms());
+  });
+}
+
+}  // namespace
+
+std::vector<v1::Rule> DescribeRules(const RuleSettings& settings) {
+  std::vector<v1::Rule> described;
+  for (const Rule* rule : AllRules()) described.push_back(Describe(*rule, settings));
+  return described;
+}
+
+absl::StatusOr<v1::Guidance> Judge(const TraceReader& reader, const Tables& traced,
+                                   const RuleSettings& settings) {
+  ASSIGN_OR_RETURN(const Facts facts, Facts::Of(reader, traced));
+  v1::Guidance guidance;
+  std::vector<v1::RuleResult> all;
+  for (const Rule* rule : AllRules()) {
+    const v1::Rule described = Describe(*rule, settings);
+    if (described.muted()) {
+      guidance.add_muted_rules(described.id());
+      continue;
+    }
+    Observations observations = rule->observe(facts);
+    if (observations.empty()) observations.push_back({.detail = std::string(rule->lacking)});
+    // The runtime repeats its rows for every load of an xclbin.
+    std::set<std::pair<std::string_view, std::optional<double>>> seen_before;
+    std::vector<v1::RuleResult> results;
+    for (const Observation& seen : observations) {
+      if (seen_before.emplace(seen.subject, seen.actual).second)
+        results.push_back(ResultOf(described, seen));
+    }
+    Rank(results);
+    const size_t kept = std::min(results.size(), kMaxResultsPerRule);
+    guidance.set_omitted_results(guidance.omitted_results() +
+                                 static_cast<int32_t>(results.size() - kept));
+    std::move(results.begin(), results.begin() + static_cast<ptrdiff_t>(kept),
+              std::back_inserter(all));
+  }
+  Rank(all);
+  guidance.mutable_results()->Add(all.begin(), all.end());
+  return guidance;
+}
+
+}  // namespace fabscope::guidance

@@ -1,0 +1,154 @@
+// Rules on the host program: how it moves data, and how it keeps the device fed.
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "base/figures.h"
+#include "base/text.h"
+#include "server/analysis/guidance/rule.h"
+#include "server/model/clock.h"
+
+namespace fabscope::guidance {
+namespace {
+
+constexpr std::string_view kLacksHostTransfers =
+    "No transfer of the host was counted with its size in this direction.";
+constexpr std::string_view kLacksHostTrace =
+    "No transfer or kernel is traced: set opencl_trace=true or native_xrt_trace=true under [Debug] "
+    "in xrt.ini.";
+
+Observation OfHostLink(const Facts& facts, const TransferFigures& link, double actual) {
+  return {"",
+          actual,
+          fmt::format("{} in {}", ByteSize(std::llround(link.traffic.bytes())),
+                      Counted(std::llround(link.traffic.transfers()), "transfer")),
+          "",
+          facts.is_emulated() ? std::nullopt : link.active_ms(),
+          facts.LongestSpan([&](const v1::Track& track) {
+            return track.role() == v1::TRACK_ROLE_HOST_TRANSFER &&
+                   track.activity() == link.direction;
+          })};
+}
+
+template <v1::Activity kDirection>
+Observations ObserveHostSizes(const Facts& facts) {
+  const TransferFigures* link = FindDirection(facts.device.counted_host, kDirection);
+  if (link == nullptr || !link->traffic.has_bytes()) return {};
+  Observation seen =
+      OfHostLink(facts, *link, link->traffic.bytes() / link->traffic.transfers() / 1000);
+  if (link->traffic.transfers() <= 1) seen.excuse = "a single transfer cannot be merged";
+  return {seen};
+}
+
+template <v1::Activity kDirection>
+Observations ObserveHostBandwidth(const Facts& facts) {
+  const TransferFigures* link = FindDirection(facts.device.counted_host, kDirection);
+  if (link == nullptr) return {};
+  if (facts.is_emulated()) return {{.detail = "Under emulation, the host's rates mean nothing."}};
+  if (facts.is_embedded()) return {{.detail = "An embedded board has no PCIe link."}};
+  if (link->traffic.has_bandwidth_pct())
+    return {OfHostLink(facts, *link, link->traffic.bandwidth_pct())};
+  // The table of the native API has no share, and XRT's peak for PCIe is this since 2021.1.
+  constexpr double kPeakMbPerS = 15753.85;
+  if (!link->traffic.has_rate_mb_s()) return {};
+  return {OfHostLink(facts, *link, 100 * link->traffic.rate_mb_s() / kPeakMbPerS)};
+}
+
+Observations OfParameter(const Facts& facts, std::string_view key) {
+  const std::optional<double> value = facts.ParameterSum(key);
+  return value ? Observations{{"", value}} : Observations();
+}
+
+Observations ObserveMigrations(const Facts& facts) {
+  if (Observations counted = OfParameter(facts, "MIGRATE_MEM"); !counted.empty()) return counted;
+  std::vector<RowView> calls = RowsOf(facts.profile.reported_tables(), "opencl_api_calls");
+  if (calls.empty()) calls = RowsOf(facts.traced, "opencl_api_calls");
+  if (calls.empty()) return {};
+  const auto migrations = std::ranges::find(
+      calls, "clEnqueueMigrateMemObjects", [](const RowView& row) { return row.Text("function"); });
+  return {{"", migrations == calls.end() ? 0 : migrations->Number("calls")}};
+}
+
+Observations ObserveAlignment(const Facts& facts) {
+  Observations all;
+  for (const auto& [element, value] : facts.Parameters("KERNEL_BUFFER_INFO")) {
+    const std::vector<std::string_view> parts = Split(element, '|');
+    if (parts.size() < 4) continue;
+    all.push_back({fmt::format("{}/{}", parts[0], parts[1]), ParseDouble(parts[3]),
+                   ByteSize(ParseInt(value).value_or(0))});
+  }
+  return all;
+}
+
+Observations ObserveOverlap(const Facts& facts) {
+  std::map<std::string, double> ms;
+  for (const RowView row : RowsOf(facts.traced, "active_window"))
+    ms[row.Text("phase")] = row.Number("time_ms").value_or(0);
+  const double hidden = ms["compute and transfer"];
+  const double exposed = std::min(ms["transfer"], ms["compute"]);
+  if (hidden + exposed <= 0) return {};
+  if (facts.is_emulated()) return {{.detail = "Under emulation, the host's times mean nothing."}};
+  return {
+      {"", 100 * hidden / (hidden + exposed),
+       fmt::format("transfers alone take {}, and kernels alone {}",
+                   DurationText(ms["transfer"] * kNsPerMs), DurationText(ms["compute"] * kNsPerMs)),
+       facts.activity.kernel_runs < 2 ? "a single kernel run has nothing to overlap with" : "",
+       exposed, facts.WindowOf(facts.activity.opening)}};
+}
+
+Observations ObserveLongestGap(const Facts& facts) {
+  const Activity& activity = facts.activity;
+  if (!activity.working || activity.working->length() == 0) return {};
+  if (facts.is_emulated()) return {{.detail = "Under emulation, the host's times mean nothing."}};
+  const auto gap = static_cast<double>(activity.longest_gap.length());
+  const auto whole = static_cast<double>(activity.working->length());
+  return {
+      {"", 100 * gap / whole,
+       fmt::format("nothing runs or moves for {} of {}", DurationText(gap), DurationText(whole)),
+       gap < kNsPerMs ? "it is under a millisecond" : "", gap / kNsPerMs,
+       facts.WindowOf(activity.longest_gap)}};
+}
+
+constexpr std::string_view kMergeFix = "Merge small transfers; PCIe does best with 1 to 2 MB.";
+constexpr std::string_view kLinkFix =
+    "Move larger, page-aligned buffers, and keep several transfers in flight.";
+
+}  // namespace
+
+std::span<const Rule> HostRules() {
+  using enum v1::Operator;
+  using enum v1::Activity;
+  static constexpr Rule kRules[] = {
+      {"HOST_READ_TRANSFER_SIZE", "Mean size of the host's reads", "KB", OPERATOR_ABOVE, 4.096,
+       kMergeFix, kLacksHostTransfers, ObserveHostSizes<ACTIVITY_READ>},
+      {"HOST_WRITE_TRANSFER_SIZE", "Mean size of the host's writes", "KB", OPERATOR_ABOVE, 4.096,
+       kMergeFix, kLacksHostTransfers, ObserveHostSizes<ACTIVITY_WRITE>},
+      {"HOST_READ_TRANSFER_UTIL", "Bandwidth use of the host's reads", "%", OPERATOR_ABOVE, 5,
+       kLinkFix, kLacksHostTransfers, ObserveHostBandwidth<ACTIVITY_READ>},
+      {"HOST_WRITE_TRANSFER_UTIL", "Bandwidth use of the host's writes", "%", OPERATOR_ABOVE, 5,
+       kLinkFix, kLacksHostTransfers, ObserveHostBandwidth<ACTIVITY_WRITE>},
+      {"HOST_MIGRATE_MEM", "Calls of clEnqueueMigrateMemObjects", "calls", OPERATOR_ABOVE, 0,
+       "Move buffers with clEnqueueMigrateMemObjects, not with read and write calls.",
+       "The run shows no OpenCL call.", ObserveMigrations},
+      {"P2P_HOST_TRANSFERS", "Host transfers of peer-to-peer buffers", "transfers",
+       OPERATOR_AT_MOST, 0, "Let the peer device read and write these buffers, not the host.",
+       kLacksOpenClSummary,
+       [](const Facts& facts) { return OfParameter(facts, "P2P_HOST_TRANSFERS"); }},
+      {"OBJECTS_RELEASED", "Release of OpenCL objects before the exit", "", OPERATOR_ABOVE, 0,
+       "Release the kernels, program, queues and context before the program exits.",
+       kLacksOpenClSummary,
+       [](const Facts& facts) { return OfParameter(facts, "OBJECTS_RELEASED"); }},
+      {"BUFFER_ALIGNMENT", "Alignment of a buffer's host memory", "", OPERATOR_AT_LEAST, 1,
+       "Align the memory to 4 KiB, or let the runtime allocate it, to spare a copy.",
+       kLacksOpenClSummary, ObserveAlignment},
+      {"TRANSFER_OVERLAP", "Overlap of transfers with compute", "%", OPERATOR_ABOVE, 10,
+       "Use two sets of buffers, and move the next data while the kernel works on the last.",
+       "This needs a trace with both transfers and kernel runs.", ObserveOverlap},
+      {"IDLE_GAP", "Longest gap in the device's work", "%", OPERATOR_BELOW, 10,
+       "See what the host does in this window, and move that before the work or beside it.",
+       kLacksHostTrace, ObserveLongestGap},
+  };
+  return kRules;
+}
+
+}  // namespace fabscope::guidance

@@ -1,0 +1,52 @@
+// What a rule is. To add one, put it in the list of its subject's file, and explain it in
+// docs/rules.md under a heading of its id.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "fabscope/v1/guidance.pb.h"
+#include "server/analysis/guidance/facts.h"
+
+namespace fabscope::guidance {
+
+// A rule's figure for one subject. The threshold is the project's, so a rule does not judge.
+struct Observation {
+  std::string subject;
+  // Nothing if there is no data, and then `detail` says why.
+  std::optional<double> actual;
+  std::string detail;
+  // If not empty, the rule is met whatever the figure, for this reason.
+  std::string excuse;
+  // These two count only if it is not met.
+  std::optional<double> max_gain_ms;
+  std::optional<v1::Window> window;
+};
+
+using Observations = std::vector<Observation>;
+
+struct Rule {
+  std::string_view id;
+  std::string_view title;
+  std::string_view unit;
+  v1::Operator met_if;
+  double threshold;
+  std::string_view fix;
+  // Why there is no data, when there are no observations.
+  std::string_view lacking;
+  Observations (*observe)(const Facts& facts);
+};
+
+std::span<const Rule> CaptureRules();
+std::span<const Rule> ComputeRules();
+std::span<const Rule> HostRules();
+std::span<const Rule> MemoryRules();
+std::span<const Rule> SettingRules();
+std::span<const Rule> StallRules();
+
+inline constexpr std::string_view kLacksOpenClSummary =
+    "Only the summary of an OpenCL program has this.";
+
+}  // namespace fabscope::guidance

@@ -1,0 +1,142 @@
+// Rules on compute units and AI Engine cores that wait.
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "base/enum_words.h"
+#include "base/figures.h"
+#include "server/analysis/guidance/rule.h"
+#include "server/analysis/stalls/cores.h"
+
+namespace fabscope::guidance {
+namespace {
+
+struct UnitStallKind {
+  std::string_view id;
+  v1::Activity activity;
+  std::string_view cause;
+};
+
+constexpr std::array<UnitStallKind, 3> kUnitStallKinds = {{
+    {"memory", v1::ACTIVITY_MEMORY_STALL, "waits for external memory"},
+    {"dataflow", v1::ACTIVITY_DATAFLOW_STALL, "waits on its own dataflow channels"},
+    {"pipe", v1::ACTIVITY_PIPE_STALL, "waits on streams to other kernels"},
+}};
+
+// The percentage of one kind, from a row of the counters, the emulator or the trace.
+std::optional<double> StallShare(const RowView& row, const UnitStallKind& kind) {
+  const std::string figure = fmt::format("{}_stall", kind.id);
+  const std::optional<double> ms = row.Number(figure + "_ms");
+  if (ms && row.Number("running_ms") > 0) return 100 * *ms / *row.Number("running_ms");
+  if (row.Text("kind") == fmt::format("{} stall", kind.id)) return row.Number("stall_pct");
+  return row.Number(figure + "_pct");
+}
+
+Observations ObserveUnitStalls(const Facts& facts) {
+  std::vector<RowView> rows = RowsOf(facts.profile.reported_tables(), "cu_stalls");
+  if (rows.empty()) rows = RowsOf(facts.profile.reported_tables(), "emulated_compute_units");
+  if (rows.empty()) rows = RowsOf(facts.traced, "cu_stalls");
+  std::map<std::string, std::pair<double, const UnitStallKind*>> worst;
+  for (const RowView& row : rows) {
+    for (const UnitStallKind& kind : kUnitStallKinds) {
+      const std::optional<double> share = StallShare(row, kind);
+      if (!share) continue;
+      auto& known = worst.try_emplace(row.Text("compute_unit"), *share, &kind).first->second;
+      if (*share > known.first) known = {*share, &kind};
+    }
+  }
+  Observations all;
+  for (const auto& entry : worst) {
+    const std::string& name = entry.first;
+    const double share = entry.second.first;
+    const UnitStallKind& kind = *entry.second.second;
+    if (share > 101) {
+      all.push_back(
+          {.subject = name, .detail = "Its stalls outlast its runs, so they are corrupt."});
+      continue;
+    }
+    const UnitFigures* unit = facts.FindUnit(name);
+    all.push_back({name, share, share > 0 ? std::string(kind.cause) : "", "",
+                   unit != nullptr
+                       ? std::optional(facts.counter_scale * unit->total_ms * share / 100)
+                       : std::nullopt,
+                   facts.LongestSpan([&](const v1::Track& track) {
+                     return track.compute_unit() == name && track.activity() == kind.activity;
+                   })});
+  }
+  return all;
+}
+
+Observations ObserveTileStalls(const Facts& facts) {
+  std::vector<RowView> rows = RowsOf(facts.traced, "tiles");
+  if (rows.empty()) rows = RowsOf(facts.profile.reported_tables(), "tiles");
+  std::map<std::pair<std::string, v1::Activity>, v1::Window> windows;
+  for (const auto& [id, span] : facts.activity.longest_spans) {
+    const v1::Track& track = facts.profile.tracks(id);
+    if (!track.has_tile()) continue;
+    windows[{stalls::TextOf(stalls::KeyOf(track.tile())), track.activity()}] =
+        facts.WindowOf(span, track.clock());
+  }
+  const double mhz = facts.profile.array().clock_mhz();
+  Observations all;
+  for (const RowView& row : rows) {
+    Observation seen{row.Text("tile")};
+    for (const auto& [kind, activity] : stalls::kStallKinds) {
+      const std::optional<double> share = row.Number(WordOf(kind) + "_stall_pct");
+      if (!(share > seen.actual)) continue;
+      const double cycles = row.Number(WordOf(kind) + "_stall_cycles").value_or(0);
+      const auto window = windows.find({seen.subject, activity});
+      seen = {
+          seen.subject,
+          share,
+          fmt::format("{} stalls on {} for {}",
+                      row.Text("kernel").empty() ? "it" : row.Text("kernel"), WordOf(kind),
+                      DurationText(cycles, v1::TIME_UNIT_CYCLES)),
+          facts.diagnosis && facts.diagnosis->hung() ? "the run hangs, which AIE_HANG reports" : "",
+          mhz > 0 ? std::optional(cycles / mhz / 1000) : std::nullopt,
+          window == windows.end() ? std::nullopt : std::optional(window->second)};
+    }
+    if (seen.actual) all.push_back(std::move(seen));
+  }
+  return all;
+}
+
+Observations ObserveHang(const Facts& facts) {
+  if (!facts.diagnosis || facts.diagnosis->verdict() == v1::VERDICT_UNKNOWN) return {};
+  const v1::Diagnosis& diagnosis = *facts.diagnosis;
+  Observation seen{"", diagnosis.hung() ? 1 : 0, diagnosis.text()};
+  if (!diagnosis.fix().empty()) seen.detail += " " + diagnosis.fix();
+  if (!diagnosis.stalled_path().empty()) {
+    seen.window = facts.LongestSpan([&](const v1::Track& track) {
+      return track.has_tile() &&
+             stalls::KeyOf(track.tile()) == stalls::KeyOf(diagnosis.stalled_path(0).tile());
+    });
+  }
+  return {seen};
+}
+
+}  // namespace
+
+std::span<const Rule> StallRules() {
+  using enum v1::Operator;
+  static constexpr Rule kRules[] = {
+      {"AIE_HANG", "Hang of the AI Engine", "", OPERATOR_AT_MOST, 0,
+       "`fabscope stalls` shows who waits for whom.",
+       "The run has no AI Engine trace or status that could tell.", ObserveHang},
+      {"TILE_STALLS", "A core's greatest kind of stall", "%", OPERATOR_BELOW, 20,
+       "Speed up the bottleneck that `fabscope stalls` names, or deepen the FIFOs and buffers "
+       "between.",
+       "No core's stalls are known: set aie_trace=true under [Debug] in xrt.ini, or simulate with "
+       "--dump-vcd.",
+       ObserveTileStalls},
+      {"CU_STALLS", "A compute unit's greatest kind of stall", "%", OPERATOR_BELOW, 10,
+       "For memory, use bursts and more banks; for channels and streams, balance the stages or "
+       "deepen the FIFOs.",
+       "No stalls were counted: compile and link with `v++ --profile.stall all:all`, and set "
+       "stall_trace=all under [Debug] in xrt.ini.",
+       ObserveUnitStalls},
+  };
+  return kRules;
+}
+
+}  // namespace fabscope::guidance

@@ -1,0 +1,17 @@
+// gmon files, and the programs that they describe. docs/functions.md has the methods.
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "server/import/file_set.h"
+
+namespace fabscope::gprof {
+
+extern const Format kGmon;
+extern const Format kProgram;
+
+// A build tree is full of programs. Keeps only those that the run's gmon files could be of.
+void ChoosePrograms(std::vector<InputFile>& files, const std::vector<InputFile*>& run_files);
+
+}  // namespace fabscope::gprof

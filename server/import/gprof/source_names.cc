@@ -1,0 +1,72 @@
+#include "server/import/gprof/source_names.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <memory>
+
+#include <cxxabi.h>
+#include <elfutils/libdw.h>
+
+#include "base/text.h"
+#include "server/import/function_names.h"
+
+namespace fabscope::gprof {
+namespace {
+
+using StoredFunction = stored::v1::CallProfile::Function;
+
+void Demangle(StoredFunction& function) {
+  // Without the prefix, a C function named `f` would come back as `float`.
+  if (!function.name().starts_with("_Z")) return;
+  const std::unique_ptr<char, decltype(&std::free)> name(
+      abi::__cxa_demangle(function.name().c_str(), nullptr, nullptr, nullptr), std::free);
+  if (name == nullptr) return;
+  function.set_symbol(function.name());
+  function.set_name(ToText(name.get()));
+}
+
+// A function with a cold part has several ranges, and each begins at a symbol.
+int PlaceFunction(Dwarf_Die* entry, void* profile) {
+  auto& functions = *static_cast<stored::v1::CallProfile*>(profile)->mutable_functions();
+  Dwarf_Addr base = 0;
+  Dwarf_Addr start = 0;
+  Dwarf_Addr end = 0;
+  for (ptrdiff_t next = 0; (next = dwarf_ranges(entry, next, &base, &start, &end)) > 0;) {
+    // Arm's assembler leaves the Thumb bit in.
+    const auto found =
+        std::ranges::lower_bound(functions, start & ~uint64_t{1}, {}, &StoredFunction::address);
+    if (found == functions.end() || found->address() > start) continue;
+    const char* file = dwarf_decl_file(entry);
+    int line = 0;
+    if (file == nullptr || dwarf_decl_line(entry, &line) != 0) continue;
+    found->set_file(ToText(file));
+    found->set_line(line);
+  }
+  return DWARF_CB_OK;
+}
+
+void AddSourceLines(const Program& program, stored::v1::CallProfile& profile) {
+  // libdw would follow this link to a file on the server.
+  if (program.HasSection(".gnu_debugaltlink") || program.HasSection(".zgnu_debugaltlink")) return;
+  const std::unique_ptr<Dwarf, decltype(&dwarf_end)> dwarf(
+      dwarf_begin_elf(program.elf(), DWARF_C_READ, nullptr), dwarf_end);
+  if (dwarf == nullptr) return;
+  size_t header_bytes = 0;
+  for (Dwarf_Off offset = 0, next = 0;
+       dwarf_nextcu(dwarf.get(), offset, &next, &header_bytes, nullptr, nullptr, nullptr) == 0;
+       offset = next) {
+    Dwarf_Die unit;
+    if (dwarf_offdie(dwarf.get(), offset + header_bytes, &unit) != nullptr)
+      dwarf_getfuncs(&unit, PlaceFunction, &profile, 0);
+  }
+}
+
+}  // namespace
+
+void AddSourceNames(const Program& program, stored::v1::CallProfile& profile) {
+  for (StoredFunction& function : *profile.mutable_functions()) Demangle(function);
+  AddSourceLines(program, profile);
+  QualifyEqualNames(profile);
+}
+
+}  // namespace fabscope::gprof
