@@ -47,6 +47,7 @@ bool SpansFollowOneAnother(const SpanColumns& spans) {
 
 void EncodeColumn(uint8_t id, const SpanColumns& spans, std::string& out) {
   const std::vector<int64_t>& values = spans.column(id);
+  if (std::ranges::all_of(values, [](int64_t value) { return value == 0; })) return;
   const size_t count = values.size();
   const bool rises =
       id == SpanColumns::kStart || id == SpanColumns::kStartEvent || id == SpanColumns::kEndEvent;
@@ -63,7 +64,6 @@ void EncodeColumn(uint8_t id, const SpanColumns& spans, std::string& out) {
   }
   uint64_t bits = 0;
   for (const uint64_t word : words) bits |= word;
-  if (bits == 0 && base == 0) return;
   if ((bits >> 63) != 0) {
     transform |= kZigZagBit;
     bits = 0;

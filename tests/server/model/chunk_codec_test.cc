@@ -39,6 +39,20 @@ TEST(ChunkCodecTest, AnySpansComeBackTheSame) {
   }
 }
 
+// Small numbers make the coincidences, such as spans that touch from time 0 on.
+TEST(ChunkCodecTest, EveryThreeSpansOfTinyTimesComeBackTheSame) {
+  for (int bits = 0; bits < 1 << 9; ++bits) {
+    SpanColumns spans;
+    int64_t now = 0;
+    for (int i = 0; i < 3; ++i) {
+      const int own = bits >> (3 * i);
+      spans.Add({.start = now += own & 1, .duration = own >> 1 & 1, .name = own >> 2 & 1});
+    }
+    const SpanColumns decoded = DecodeChunk(EncodeChunk(spans)).value();
+    for (size_t i = 0; i < 3; ++i) ASSERT_EQ(decoded[i], spans[i]) << bits;
+  }
+}
+
 TEST(ChunkCodecTest, EveryCutAndEveryFlippedByteIsNoticed) {
   std::mt19937_64 random(2);
   const std::string bytes = EncodeChunk(RandomColumns(random, 40, false, true));
