@@ -74,6 +74,7 @@ std::vector<TransferFigures> TransfersOf(const Tables& tables, std::string_view 
     if (const auto size = row.Number("mean_kb")) traffic.set_bytes(1000 * *size * transfers);
     if (const auto rate = row.Number("rate_mb_s")) traffic.set_rate_mb_s(*rate);
     if (const auto share = row.Number("bandwidth_pct")) traffic.set_bandwidth_pct(*share);
+    if (const auto ns = row.Number("mean_ns")) figures.summed_ms = transfers * *ns / kNsPerMs;
     figures.peak_mb_s = row.Number("ideal_peak_mb_s");
     if (!figures.peak_mb_s && traffic.bandwidth_pct() > 0 && traffic.rate_mb_s() > 0)
       figures.peak_mb_s = 100 * traffic.rate_mb_s() / traffic.bandwidth_pct();

@@ -45,6 +45,8 @@ struct TransferFigures {
   v1::Traffic traffic;
   // What the widest port would reach.
   std::optional<double> peak_mb_s;
+  // The times of all transfers added up. Release 2016.2 has this, and a rate over the whole run.
+  std::optional<double> summed_ms;
 };
 
 struct DeviceFigures {

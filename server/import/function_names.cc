@@ -7,11 +7,11 @@
 
 namespace fabscope {
 
-void QualifyEqualNames(stored::v1::CallProfile& profile) {
+void QualifyEqualNames(stored::v1::CallProfile& profile, const std::set<std::string>& shared) {
   absl::flat_hash_map<std::string, int> uses;
   for (const auto& function : profile.functions()) ++uses[function.name()];
   for (auto& function : *profile.mutable_functions()) {
-    if (uses[function.name()] == 1) continue;
+    if (uses[function.name()] == 1 && !shared.contains(function.name())) continue;
     const std::string name = function.file().empty() ? function.name() + " "
                                                      : fmt::format("{} ({}) ", function.name(),
                                                                    BaseName(function.file()));

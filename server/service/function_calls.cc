@@ -9,7 +9,36 @@
 namespace fabscope {
 namespace {
 
-constexpr int32_t kMaxFunctionsPerPage = 10'000;
+// Every page reads and sorts the whole profile, so pages are large.
+constexpr int32_t kMaxFunctionsPerPage = 200'000;
+constexpr size_t kMaxFunctionPageBytes = 16 << 20;
+
+// Takes items until the page is full.
+template <typename Item>
+class PageFiller {
+ public:
+  PageFiller(const Page& page, google::protobuf::RepeatedPtrField<Item>& items)
+      : page_(page), items_(items) {}
+
+  // False if the item belongs to the next page.
+  bool Add(Item item) {
+    has_more_ = items_.size() == page_.size() || bytes_ > kMaxFunctionPageBytes;
+    if (has_more_) return false;
+    bytes_ += item.ByteSizeLong();
+    *items_.Add() = std::move(item);
+    return true;
+  }
+
+  std::string NextToken() const {
+    return has_more_ ? page_.NextToken({page_.offset() + items_.size()}) : "";
+  }
+
+ private:
+  const Page& page_;
+  google::protobuf::RepeatedPtrField<Item>& items_;
+  size_t bytes_ = 0;
+  bool has_more_ = false;
+};
 
 // What the two lists share. `fill` adds the page's items, and returns the next page's token.
 template <typename Response, typename Request, typename Fill>
@@ -35,11 +64,12 @@ absl::StatusOr<Response> ListOfFunctions(const Call& call, const Request& reques
 absl::StatusOr<v1::ListFunctionsResponse> ListFunctions(const Call& call,
                                                         const v1::ListFunctionsRequest& request) {
   return ListOfFunctions<v1::ListFunctionsResponse>(
-      call, request, [](const Page& page, std::vector<FunctionRef>& functions, auto& response) {
-        std::string token = page.Cut(functions);
-        for (const FunctionRef& function : functions)
-          *response.add_functions() = function.Describe();
-        return token;
+      call, request,
+      [](const Page& page, const std::vector<FunctionRef>& functions, auto& response) {
+        PageFiller filler(page, *response.mutable_functions());
+        for (size_t i = page.offset(); i < functions.size() && filler.Add(functions[i].Describe());)
+          ++i;
+        return filler.NextToken();
       });
 }
 
@@ -48,11 +78,10 @@ absl::StatusOr<v1::ListCallsResponse> ListCalls(const Call& call,
   return ListOfFunctions<v1::ListCallsResponse>(
       call, request,
       [](const Page& page, const std::vector<FunctionRef>& functions, auto& response) {
-        std::vector<v1::CallRow> rows =
-            ListCallRows(functions, page.offset(), page.size() + size_t{1});
-        const bool has_more = page.Trim(rows);
-        for (v1::CallRow& row : rows) *response.add_rows() = std::move(row);
-        return has_more ? page.NextToken({page.offset() + page.size()}) : "";
+        PageFiller filler(page, *response.mutable_rows());
+        VisitCallRows(functions, page.offset(),
+                      [&](v1::CallRow row) { return filler.Add(std::move(row)); });
+        return filler.NextToken();
       });
 }
 

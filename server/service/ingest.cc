@@ -81,10 +81,12 @@ absl::StatusOr<Ingested> FillImport(const Call& call, const StoredUpload& upload
   RETURN_IF_ERROR(pyramid.get());
   RETURN_IF_ERROR(stalls::ReportHang(trace, profile));
   QualifyReportedTables(traced.tables(), profile);
-  RETURN_IF_ERROR(WritePart(call.database(), import, profile));
+  std::future<absl::Status> written =
+      std::async(std::launch::async, [&] { return WritePart(call.database(), import, profile); });
   RETURN_IF_ERROR(WritePart(call.database(), import, traced));
   ImportOutcome outcome = OutcomeOf(profile, traced.tables(), upload.request.spec());
   outcome.run.set_import_id(import);
+  RETURN_IF_ERROR(written.get());
   return Ingested{std::move(profile), std::move(outcome)};
 }
 

@@ -35,4 +35,11 @@ v1::Run WithLink(const Call& call, v1::Run run) {
   return run;
 }
 
+v1::Run WithDetails(v1::Run run, const Profile& profile) {
+  *run.mutable_environment() = profile.environment();
+  *run.mutable_files() = profile.files();
+  *run.mutable_diagnostics() = profile.diagnostics();
+  return run;
+}
+
 }  // namespace fabscope

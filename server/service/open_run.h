@@ -40,5 +40,6 @@ absl::StatusOr<StoredRun> LookUpRun(const Call& call, const std::string& name);
 absl::StatusOr<OpenedRun> OpenRun(const Call& call, const std::string& name);
 
 v1::Run WithLink(const Call& call, v1::Run run);
+v1::Run WithDetails(v1::Run run, const Profile& profile);
 
 }  // namespace fabscope

@@ -44,11 +44,7 @@ absl::StatusOr<v1::ListRunsResponse> ListRuns(const Call& call,
 
 absl::StatusOr<v1::Run> GetRun(const Call& call, const v1::GetRunRequest& request) {
   ASSIGN_OR_RETURN(const OpenedRun opened, OpenRun(call, request.name()));
-  v1::Run run = WithLink(call, opened.stored.run);
-  *run.mutable_environment() = opened.profile.environment();
-  *run.mutable_files() = opened.profile.files();
-  *run.mutable_diagnostics() = opened.profile.diagnostics();
-  return run;
+  return WithDetails(WithLink(call, opened.stored.run), opened.profile);
 }
 
 absl::StatusOr<v1::ListMetricsResponse> ListMetrics(const Call& call,

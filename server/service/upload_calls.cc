@@ -11,6 +11,7 @@
 #include "base/status.h"
 #include "server/import/importer.h"
 #include "server/service/ingest.h"
+#include "server/service/open_run.h"
 #include "server/service/request_checks.h"
 #include "server/service/resource_names.h"
 #include "server/service/run_calls.h"
@@ -47,13 +48,13 @@ std::string Fingerprint(const v1::CreateUploadRequest& request, const Profile& p
   return digest.Hex();
 }
 
-absl::StatusOr<v1::FinishUploadResponse> AnswerWithRun(const Call& call, const std::string& name,
-                                                       bool already_stored) {
+absl::StatusOr<v1::FinishUploadResponse> AnswerWithOldRun(const Call& call,
+                                                          const std::string& name) {
   v1::GetRunRequest request;
   request.set_name(name);
   v1::FinishUploadResponse response;
   ASSIGN_OR_RETURN(*response.mutable_run(), GetRun(call, request));
-  response.set_already_stored(already_stored);
+  response.set_already_stored(true);
   return response;
 }
 
@@ -112,7 +113,7 @@ absl::StatusOr<v1::FinishUploadResponse> FinishUpload(const Call& call,
   ASSIGN_OR_RETURN(StoredUpload upload, FindUpload(call.database(), name.project, name.id));
   ASSIGN_OR_RETURN(const std::optional<StoredRun> finished,
                    FindRunOfUpload(call.database(), upload.id));
-  if (finished) return AnswerWithRun(call, finished->run.name(), true);
+  if (finished) return AnswerWithOldRun(call, finished->run.name());
 
   if (upload.request.spec().test().empty()) upload.request.mutable_spec()->set_test("default");
   ASSIGN_OR_RETURN(const Ingested ingested, Ingest(call, upload));
@@ -127,8 +128,12 @@ absl::StatusOr<v1::FinishUploadResponse> FinishUpload(const Call& call,
     AbandonImport(call.database(), ingested.outcome.run.import_id()).IgnoreError();
   RETURN_IF_ERROR(is_new.status());
   const std::string run_name = fmt::format("projects/{}/runs/{}", run.project, run.spec.run_id());
-  if (*is_new) spdlog::info("stored {} with {} spans", run_name, ingested.outcome.run.span_count());
-  return AnswerWithRun(call, run_name, !*is_new);
+  if (!*is_new) return AnswerWithOldRun(call, run_name);
+  spdlog::info("stored {} with {} spans", run_name, ingested.outcome.run.span_count());
+  ASSIGN_OR_RETURN(const StoredRun stored, LookUpRun(call, run_name));
+  v1::FinishUploadResponse response;
+  *response.mutable_run() = WithDetails(WithLink(call, stored.run), ingested.profile);
+  return response;
 }
 
 }  // namespace fabscope

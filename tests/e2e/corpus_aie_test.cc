@@ -159,12 +159,18 @@ TEST_F(CorpusAieTest, EveryCaseGivesItsExpectedValues) {
         std::ranges::count(run.files(), "aie_function_profile", &v1::RunFile::format) > 0;
     const auto functions = has_profile ? Ask<v1::ListFunctionsResponse>("functions c/latest")
                                        : v1::ListFunctionsResponse();
+    if (has_profile) Shell("fabscope upload --project text --exclude '*.xml' " + Case(name));
+    const auto from_text =
+        has_profile ? Ask<v1::ListFunctionsResponse>("functions text/latest") : functions;
     for (auto [what, key, value] : rows) {
       SCOPED_TRACE(fmt::format("{} {} {}", what, key, value));
       if (const std::optional<double> shown = ShownNumber(tables, what, key)) {
         EXPECT_NEAR(*shown, *ParseDouble(value), 0.0006);
-      } else if (const std::optional<double> profiled = ProfiledNumber(functions, what, key)) {
+      } else if (const std::optional<double> profiled = ProfiledNumber(from_text, what, key)) {
         EXPECT_EQ(profiled, ParseDouble(value));
+        // The expected rows are the text's, and this case's XML was saved two cycles later.
+        const int later = name == "aiesim-vcd-gemm" && what == "total_cycles" ? 2 : 0;
+        EXPECT_EQ(ProfiledNumber(functions, what, key), *profiled + later);
       } else if (has_graph && what != "aie_tile_row_start") {
         EXPECT_GE(
             facts.count({what, key, what == "lock" ? value.substr(0, value.find(' ')) : value}), 1);

@@ -67,6 +67,14 @@ TEST_F(CorpusViewsTest, TheVendorsVerdictsOnUnitsAndTheDeviceFollowFromTheTimeli
   }
 }
 
+TEST_F(CorpusViewsTest, APortOf2016CanWinOnlyTheTimeOfItsTransfers) {
+  const v1::Guidance guidance = ExpectVerdicts("ku3-cnn-2-sdaccel-2016.2", {});
+  const auto reads =
+      std::ranges::find(guidance.results(), "KERNEL_READ_TRANSFER_SIZE", &v1::RuleResult::rule);
+  ASSERT_NE(reads, guidance.results().end());
+  EXPECT_NEAR(reads->max_gain_ms(), 21385 * 229.134e-6, 0.01);
+}
+
 TEST_F(CorpusViewsTest, WorkedCasesComeOutAsWorked) {
   ExpectVerdicts("ultra96-mmult-4-two-cu-2020.1",
                  {{"KERNEL_PORT_DATA_WIDTH", "1/m_axi_p1", kNotMet, 32},
@@ -93,7 +101,8 @@ TEST_F(CorpusViewsTest, WorkedCasesComeOutAsWorked) {
       ExpectVerdicts("edge-motor-model-all-traces-2022.2",
                      {{"KERNEL_READ_TRANSFER_SIZE", "gmem0", kNotMet, 0.004, 1e-9},
                       {"KERNEL_READ_TRANSFER_SIZE", "gmem1", kNotMet, 0.016, 1e-9},
-                      {"HOST_READ_TRANSFER_SIZE", "", kNotMet, 0.00533, 1e-5}});
+                      {"HOST_READ_TRANSFER_SIZE", "", kNotMet, 0.00533, 1e-5},
+                      {"HOST_WRITE_TRANSFER_SIZE", "", kNotMet, 0.01, 1e-9}});
   EXPECT_EQ(ActualsOf(motor, "KERNEL_PORT_DATA_WIDTH", kNotMet), std::vector<double>(9, 32));
   const v1::Guidance canny = ExpectVerdicts(
       "kv260-canny-native-2025.2", {{"TRACE_BUFFER_FULL", "", kNotMet, 1},

@@ -63,7 +63,7 @@ std::vector<GprofRow> OwnRows(stored::v1::CallProfile calls) {
   }
   std::string owner;
   std::set<int> cycles;
-  for (const v1::CallRow& row : ListCallRows(functions, 0, SIZE_MAX)) {
+  for (const v1::CallRow& row : CallRowsOf(profile)) {
     const bool is_whole =
         row.relation() == v1::RELATION_SELF || row.relation() == v1::RELATION_CYCLE;
     if (row.relation() == v1::RELATION_SELF) owner = row.name();
@@ -183,7 +183,8 @@ TEST_F(GprofTest, RealProfilesOfThumbAArch64AndPowerPcAgree) {
 TEST_F(GprofTest, ProgramsBuiltHereAgreeAndUploadFromTheirBuildTree) {
   for (const std::string flags : {"-static", "-pie"}) {
     Shell(
-        "rm -rf run; mkdir -p run/obj; cd run; gcc -pg -g -O2 -fno-inline -c "
+        "rm -rf run; mkdir -p run/obj; cd run; gcc -pg -g -O2 -fno-inline "
+        "-fno-optimize-sibling-calls -c "
         "$SOURCE/tests/fixtures/gprof/*.c;"
         "gcc -pg *.o -o firmware.elf " +
         flags + "; mv *.o obj; cp /bin/ls obj; ./firmware.elf");

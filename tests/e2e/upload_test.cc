@@ -103,6 +103,16 @@ TEST_F(UploadTest, SpooledRunsArriveInTheirOrderAndARefusedOneHoldsNoneUp) {
   EXPECT_THAT(Shell("fabscope flush --spool spool"), HasSubstr("No run was sent"));
 }
 
+TEST_F(UploadTest, ASpooledRunKeepsItsNamedXclbinAndItsLargeProgram) {
+  StopServer(SIGTERM);
+  Shell(R"(cp -r "$SAMPLES/firmware" run; truncate -s 2M run/firmware.elf
+           fabscope upload run "$SAMPLES/../../tests/fixtures/xclbin/chain.xclbin" --project p --retries 0 --spool spool)");
+  StartServer();
+  Shell("fabscope flush --spool spool");
+  EXPECT_THAT(Shell("fabscope functions p/latest"), HasSubstr("checksum.c:3"));
+  EXPECT_THAT(Shell("fabscope diagram p/latest"), HasSubstr("DATA_CLK"));
+}
+
 TEST_F(UploadTest, AnUploadWaitsForAServerThatComesBack) {
   StopServer(SIGKILL);
   Shell(

@@ -114,6 +114,12 @@ TEST_F(ViewsTest, FunctionsOfACppProgramHaveTheirSourceNamesAndLongListsComeWhol
               AllOf(HasSubstr("parent"), HasSubstr("With only 0 samples")));
   EXPECT_EQ(Shell("fabscope functions q/latest --format csv 2>/dev/null | sort -u | wc -l"),
             "12001\n");
+  EXPECT_EQ(
+      Shell(
+          R"sh(ask() { curl -sf --json "{\"run\": \"projects/q/runs/latest\", $1}" "$HTTP/fabscope.v1.FunctionService/ListFunctions"; }
+                       token=$(ask '"pageSize": 11990' | jq .nextPageToken)
+                       ask "\"pageToken\": $token" | jq -c '[(.functions | length), .nextPageToken]')sh"),
+      "[10,\"\"]\n");
   EXPECT_THAT(Shell("fabscope summary q/latest"),
               AllOf(HasSubstr("Flat profile"), Not(HasSubstr("xrt.ini"))));
 }

@@ -69,6 +69,15 @@ std::string WrittenProgram::Gmon() const {
   return out.bytes;
 }
 
+std::vector<v1::CallRow> CallRowsOf(const Profile& profile, int64_t offset, size_t limit) {
+  std::vector<v1::CallRow> rows;
+  VisitCallRows(ChooseFunctions(profile, {}).value(), offset, [&](v1::CallRow row) {
+    rows.push_back(std::move(row));
+    return rows.size() < limit;
+  });
+  return rows;
+}
+
 WrittenProgram RandomProgram(uint32_t functions, uint64_t seed) {
   std::mt19937_64 random(seed);
   WrittenProgram program;

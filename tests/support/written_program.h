@@ -9,6 +9,8 @@
 
 #include <elf.h>
 
+#include "server/analysis/functions/functions.h"
+
 namespace fabscope::testing {
 
 struct WrittenSymbol {
@@ -45,6 +47,10 @@ struct WrittenProgram {
   std::map<uint32_t, uint16_t> samples;
   std::vector<WrittenArc> arcs;
 };
+
+// Up to `limit` rows of the call table, by self time.
+std::vector<v1::CallRow> CallRowsOf(const Profile& profile, int64_t offset = 0,
+                                    size_t limit = SIZE_MAX);
 
 // Functions f0, f1, ... of 64 bytes, each sampled, and each calling four others. A few form cycles.
 WrittenProgram RandomProgram(uint32_t functions, uint64_t seed);

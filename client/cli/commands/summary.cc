@@ -9,6 +9,7 @@ absl::Status ShowSummary(Session& session, const v1::GetSummaryRequest& request)
                    session.server().Call(&v1::SummaryService::Stub::GetSummary, request));
   Report report{.lines = {summary.run()},
                 .tables = {summary.tables().begin(), summary.tables().end()}};
+  if (summary.tables().empty()) report.lines.emplace_back("It has no table of this kind.");
   report.AddDiagnostics(summary.diagnostics());
   std::ranges::stable_partition(report.tables,
                                 [](const v1::Table& table) { return !table.rows().empty(); });

@@ -66,14 +66,16 @@ void AddFilesNamedInside(LocalFiles& files) {
   }
 }
 
-absl::StatusOr<bool> IsWorthSpooling(const std::string& path, const LocalFile& file) {
+absl::StatusOr<bool> IsWorthSpooling(const std::string& path, const LocalFile& file,
+                                     bool has_gmon) {
   const bool hidden = Contains("/" + path, "/.") && !file.named && !file.included;
   if (hidden || !file.left_out.empty()) return false;
   if (file.named || file.included ||
       (!file.compressed && fs::file_size(file.source) <= kMaxSpooledBinaryBytes))
     return true;
   ASSIGN_OR_RETURN(const FileStart start, ReadFileStart(file.source, 4096));
-  return start.bytes.find('\0') == std::string::npos;
+  return start.bytes.find('\0') == std::string::npos ||
+         (has_gmon && start.bytes.starts_with("\177ELF"));
 }
 
 absl::StatusOr<v1::FinishUploadResponse> SendWaitingRun(Connection& server, const fs::path& run) {
@@ -92,6 +94,10 @@ absl::StatusOr<v1::FinishUploadResponse> SendWaitingRun(Connection& server, cons
     if (files.by_path().contains(included.path()))
       files.by_path().at(included.path()).included = true;
   }
+  std::ifstream named(run / "named");
+  for (std::string path; std::getline(named, path, '\0');) {
+    if (files.by_path().contains(path)) files.by_path().at(path).named = true;
+  }
   request.clear_files();
   return SendRun(server, request, files);
 }
@@ -109,13 +115,17 @@ absl::StatusOr<std::string> Spool::Keep(v1::CreateUploadRequest request, LocalFi
   const fs::path partial = folder_ / "partial";
   fs::remove_all(partial);
   fs::create_directories(files.none_asked() ? partial : partial / "files");
+  const bool has_gmon = std::ranges::any_of(
+      files.by_path(), [](const auto& entry) { return Contains(Lower(entry.first), "gmon"); });
+  std::ofstream named(partial / "named");
   for (auto& [path, file] : files.by_path()) {
-    ASSIGN_OR_RETURN(const bool keep, IsWorthSpooling(path, file));
+    ASSIGN_OR_RETURN(const bool keep, IsWorthSpooling(path, file, has_gmon));
     if (!keep) continue;
     RETURN_IF_ERROR(files.Decompress(file));
     fs::create_directories((partial / "files" / path).parent_path());
     fs::copy_file(file.source, partial / "files" / path);
     if (file.included) request.add_files()->set_path(path);
+    if (file.named) named << path << '\0';
   }
   const std::map<int64_t, fs::path> waiting = WaitingRuns(folder_);
   const fs::path kept =
@@ -123,7 +133,7 @@ absl::StatusOr<std::string> Spool::Keep(v1::CreateUploadRequest request, LocalFi
                             request.request_id());
   if (!(std::ofstream(partial / "upload.json")
         << ToJson(request, JsonLayout::kIndented) << std::flush) ||
-      syncfs(lock.number()) != 0) {
+      !named.flush() || syncfs(lock.number()) != 0) {
     return Fail(v1::ERROR_REASON_INTERNAL, "cannot write to {}: {}", folder_.string(),
                 std::strerror(errno));
   }

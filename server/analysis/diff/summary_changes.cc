@@ -60,7 +60,9 @@ Change ChangeOfMetric(std::string_view name, v1::Source source, Both<double> val
   if (std::isnan(values[kBase] + values[kCandidate])) return {values, true};
   if (source == v1::SOURCE_USER) return Change::OfFigure(values, kSupportedRatio);
   const std::string_view figure = name.substr(name.find('.') + 1);
-  if (StartsWithAny(figure, {"calls", "enqueues", "transfers", "count", "clock"}))
+  if (StartsWithAny(figure, {"calls", "enqueues", "transfers", "count", "clock", "lut", "reg",
+                             "bram", "dsp", "uram"}) ||
+      name.starts_with("clock."))
     return Change::OfCount(values);
   if (StartsWithAny(figure, {"min", "max", "p9", "peak"}))
     return Change::OfFigure(values, kUnsupportedRatio);

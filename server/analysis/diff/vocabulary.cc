@@ -36,6 +36,9 @@ std::set<std::string_view> EveryName(const Profile& profile) {
       for (const auto& cell : row.values()) names.insert(cell.string_value());
     }
   }
+  for (const auto& calls : profile.call_profiles()) {
+    for (const auto& function : calls.functions()) names.insert(function.name());
+  }
   names.erase("");
   return names;
 }
@@ -54,7 +57,7 @@ absl::StatusOr<Vocabulary> Vocabulary::Of(
       const std::string& name = side == kBase ? old_name : new_name;
       if (known.contains(name) || (side == kCandidate && old_name == new_name)) continue;
       return Fail(v1::ERROR_REASON_BAD_REQUEST,
-                  "the {} has no kernel, span or track label '{}' to map", NameOf(side),
+                  "the {} has no kernel, function, span or track label '{}' to map", NameOf(side),
                   Excerpt(name));
     }
   }

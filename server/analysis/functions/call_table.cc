@@ -25,6 +25,7 @@ class CallIndex {
 
   std::vector<v1::CallRow> RowsOf(const FunctionRef& function) {
     std::vector<v1::CallRow> rows;
+    rows.reserve(RowCount(function));
     const auto add = [&](v1::Relation relation,
                          const CallProfile::Function& named) -> v1::CallRow& {
       v1::CallRow& row = rows.emplace_back();
@@ -91,10 +92,9 @@ class CallIndex {
 
 }  // namespace
 
-std::vector<v1::CallRow> ListCallRows(const std::vector<FunctionRef>& functions, int64_t offset,
-                                      size_t limit) {
+void VisitCallRows(const std::vector<FunctionRef>& functions, int64_t offset,
+                   const std::function<bool(v1::CallRow)>& take) {
   std::map<const CallProfile*, CallIndex> indices;
-  std::vector<v1::CallRow> rows;
   for (const FunctionRef& function : functions) {
     CallIndex& index = indices.try_emplace(function.profile, *function.profile).first->second;
     if (offset >= index.RowCount(function)) {
@@ -103,11 +103,9 @@ std::vector<v1::CallRow> ListCallRows(const std::vector<FunctionRef>& functions,
     }
     std::vector<v1::CallRow> own = index.RowsOf(function);
     for (size_t i = std::exchange(offset, 0); i < own.size(); ++i) {
-      if (rows.size() == limit) return rows;
-      rows.push_back(std::move(own[i]));
+      if (!take(std::move(own[i]))) return;
     }
   }
-  return rows;
 }
 
 }  // namespace fabscope

@@ -1,6 +1,7 @@
 // The flat profile and the call table.
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "base/table.h"
@@ -37,8 +38,8 @@ std::vector<FunctionRef> TopFunctions(const Profile& profile, v1::FunctionOrder 
 // The functions with the most self time: a table for each unit of time that the run has.
 Tables TopFunctionTables(const Profile& profile, size_t count);
 
-// Up to `limit` rows of the call table of these functions, after the first `offset`.
-std::vector<v1::CallRow> ListCallRows(const std::vector<FunctionRef>& functions, int64_t offset,
-                                      size_t limit);
+// Hands `take` the rows of these functions' call table, after the first `offset`, until it says no.
+void VisitCallRows(const std::vector<FunctionRef>& functions, int64_t offset,
+                   const std::function<bool(v1::CallRow)>& take);
 
 }  // namespace fabscope

@@ -17,7 +17,10 @@ Observations ObserveFullBuffer(const Facts& facts) {
       std::ranges::any_of(facts.profile.tracks(), [&](const v1::Track& track) {
         return track.clock() != kHostClock && track.span_count() > 0;
       });
-  if (!has_device_trace && facts.Parameters("TRACE_BUFFER_FULL").empty()) return {};
+  const auto& settings = facts.profile.environment().settings();
+  const bool was_off = facts.ParameterSum("NUM_MONITORS") == 0 ||
+                       (settings.contains("device_trace") && settings.at("device_trace") == "off");
+  if (!has_device_trace && (was_off || facts.Parameters("TRACE_BUFFER_FULL").empty())) return {};
   return {{"", 0}};
 }
 
@@ -77,7 +80,7 @@ std::span<const Rule> CaptureRules() {
        "The run has no files.", ObserveLosses},
       {"DEVICE_MONITORS", "Monitors for the device profiling that was asked for", "monitors",
        OPERATOR_ABOVE, 0, "Link with `v++ --profile.data all:all:all --profile.exec all:all`.",
-       "No device profiling was asked for, or there is no summary.", ObserveMonitors},
+       "No device profiling was asked for, or no summary counts the monitors.", ObserveMonitors},
   };
   return kRules;
 }

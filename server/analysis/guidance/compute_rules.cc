@@ -92,6 +92,20 @@ double WorkItems(const std::string& size) {
   return items;
 }
 
+constexpr std::string_view kSpreadsWorkGroups = "each enqueue has work groups for all its units";
+
+// By kernel: the fewest that any enqueue had.
+std::map<std::string, double> WorkGroups(const Facts& facts) {
+  std::map<std::string, double> groups;
+  for (const RowView row : RowsOf(facts.profile.reported_tables(), "compute_units")) {
+    const double count =
+        WorkItems(row.Text("global_work_size")) / WorkItems(row.Text("local_work_size"));
+    double& fewest = groups.try_emplace(row.Text("kernel"), count).first->second;
+    fewest = std::min(fewest, count);
+  }
+  return groups;
+}
+
 Observations ObserveWorkDone(const Facts& facts) {
   struct Work {
     double runs = 0;
@@ -132,12 +146,14 @@ Observations ObserveUnitsInReach(const Facts& facts) {
     in_flight[std::string(kernel)] += ParseDouble(value).value_or(0);
   for (const auto& [kernel, activity] : facts.activity.kernels)
     in_flight[kernel] = static_cast<double>(activity.most_in_flight);
+  std::map<std::string, double> groups = WorkGroups(facts);
   Observations all;
   for (const auto& [kernel, units] : facts.units_of_kernel) {
     if (in_flight[kernel] <= 0) continue;
     all.push_back({kernel, std::min(100 * in_flight[kernel] / units, 100.0),
                    fmt::format("{}, and at most {} in flight", Counted(std::llround(units), "unit"),
                                Counted(std::llround(in_flight[kernel]), "enqueue"))});
+    if (groups[kernel] >= units) all.back().excuse = kSpreadsWorkGroups;
     if (const auto traced = facts.activity.kernels.find(kernel);
         traced != facts.activity.kernels.end()) {
       all.back().max_gain_ms =
@@ -149,6 +165,7 @@ Observations ObserveUnitsInReach(const Facts& facts) {
 }
 
 Observations ObserveSerialEnqueues(const Facts& facts) {
+  std::map<std::string, double> groups = WorkGroups(facts);
   Observations all;
   for (const auto& [kernel, activity] : facts.activity.kernels) {
     const auto units = facts.units_of_kernel.find(kernel);
@@ -161,6 +178,8 @@ Observations ObserveSerialEnqueues(const Facts& facts) {
                    : activity.enqueues == 1 ? "it is enqueued once"
                                             : "",
                    alone / kNsPerMs * (1 - 1 / units->second), facts.WindowOf(activity.opening)});
+    if (all.back().excuse.empty() && groups[kernel] >= units->second)
+      all.back().excuse = kSpreadsWorkGroups;
   }
   return all;
 }

@@ -69,13 +69,13 @@ v1::RuleResult ResultOf(const v1::Rule& rule, const Observation& seen) {
   result.set_subject(seen.subject);
   result.set_unit(rule.unit());
   result.set_met_if(rule.met_if());
-  result.set_threshold(rule.threshold());
+  result.set_threshold(std::min(rule.threshold(), seen.highest_threshold));
   result.set_detail(seen.detail);
   result.set_outcome(v1::OUTCOME_NO_DATA);
   if (!seen.actual || !std::isfinite(*seen.actual)) return result;
   result.set_actual(*seen.actual);
   result.set_outcome(v1::OUTCOME_MET);
-  if (Meets(*seen.actual, rule.met_if(), rule.threshold())) return result;
+  if (Meets(*seen.actual, rule.met_if(), result.threshold())) return result;
   if (!seen.excuse.empty()) {
     result.set_detail("met all the same, as " + seen.excuse);
     return result;

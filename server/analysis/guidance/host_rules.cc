@@ -34,8 +34,13 @@ template <v1::Activity kDirection>
 Observations ObserveHostSizes(const Facts& facts) {
   const TransferFigures* link = FindDirection(facts.device.counted_host, kDirection);
   if (link == nullptr || !link->traffic.has_bytes()) return {};
-  Observation seen =
-      OfHostLink(facts, *link, link->traffic.bytes() / link->traffic.transfers() / 1000);
+  const auto mean_kb = [](const TransferFigures& figures) {
+    return figures.traffic.bytes() / figures.traffic.transfers() / 1000;
+  };
+  // A count that has each transfer twice also has the runtime's own, which may be large.
+  const TransferFigures* own = FindDirection(facts.device.host, kDirection);
+  if (own != nullptr && own->traffic.has_bytes() && 2 * mean_kb(*own) < mean_kb(*link)) link = own;
+  Observation seen = OfHostLink(facts, *link, mean_kb(*link));
   if (link->traffic.transfers() <= 1) seen.excuse = "a single transfer cannot be merged";
   return {seen};
 }

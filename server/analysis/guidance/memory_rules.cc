@@ -20,9 +20,9 @@ std::string_view UnitOfPort(std::string_view port) { return Split(port, '/').fro
 // A port cannot hold up its unit for longer than that ran.
 std::optional<double> PortMs(const Facts& facts, const TransferFigures& port) {
   const UnitFigures* unit = facts.FindUnit(UnitOfPort(port.port));
-  const std::optional<double> ms = port.active_ms();
-  if (!ms) return std::nullopt;
-  return facts.counter_scale * (unit != nullptr ? std::min(*ms, unit->total_ms) : *ms);
+  if (!port.active_ms()) return std::nullopt;
+  return facts.counter_scale * std::min({*port.active_ms(), port.summed_ms.value_or(HUGE_VAL),
+                                         unit != nullptr ? unit->total_ms : HUGE_VAL});
 }
 
 // At the peak rate, the same bytes would still take some time.
@@ -148,10 +148,12 @@ Observations ObserveUnreadData(const Facts& facts) {
 
 Observations ObservePortWidths(const Facts& facts) {
   // The runtime's figure for DDR is right on embedded boards from 2021.1 on.
+  constexpr double kWidestEmbeddedPortBits = 128;
   double ddr_bits = 512;
   for (const auto& [element, value] : facts.Parameters("MEMORY_TYPE_BIT_WIDTH")) {
     if (element.ends_with("|DDR")) ddr_bits = ParseDouble(value).value_or(ddr_bits);
   }
+  if (facts.is_embedded()) ddr_bits = std::min(ddr_bits, kWidestEmbeddedPortBits);
   std::set<std::string> on_hbm;
   std::map<std::string, double> gains;
   for (const v1::Design& design : facts.profile.designs()) {
@@ -173,7 +175,7 @@ Observations ObservePortWidths(const Facts& facts) {
     const double memory_bits = on_hbm.contains(Lower(port)) ? kHbmBits : ddr_bits;
     Observation& seen = all.emplace_back(
         Observation{port, bits, fmt::format("its memory has {} bits", memory_bits)});
-    if (bits >= memory_bits) seen.excuse = "it is as wide as its memory";
+    seen.highest_threshold = memory_bits;
     if (gains.contains(Lower(port)))
       seen.max_gain_ms = gains[Lower(port)] * (1 - bits / memory_bits);
   }
@@ -245,7 +247,7 @@ constexpr std::string_view kBurstFix =
     "Access memory in bursts, in pipelined loops over consecutive addresses, and widen the data "
     "type.";
 constexpr std::string_view kBandwidthFix =
-    "Widen the port to 512 bits, use bursts, and give reading and writing dataflow stages of their "
+    "Widen the port, use bursts, and give reading and writing dataflow stages of their "
     "own.";
 constexpr std::string_view kBankFix =
     "Use longer bursts and more outstanding transfers on this bank's ports.";
@@ -271,7 +273,7 @@ std::span<const Rule> MemoryRules() {
        OPERATOR_BELOW, 2, "Read data once, and keep it in a buffer on the chip.",
        kLacksPortCounters, ObserveReadAmount},
       {"KERNEL_PORT_DATA_WIDTH", "Width of a memory port", "bits", OPERATOR_AT_LEAST, 512,
-       "Use a wider data type, such as hls::vector or ap_uint<512>, or set "
+       "Use a wider data type, such as hls::vector or ap_uint, or set "
        "m_axi_max_widen_bitwidth.",
        "No port's width is known: upload the run summary or the xclbin too.", ObservePortWidths},
       {"DDR_BANK_CONNECTIONS", "Ports that share a memory bank", "ports", OPERATOR_AT_MOST, 1,

@@ -23,6 +23,8 @@ struct Observation {
   // These two count only if it is not met.
   std::optional<double> max_gain_ms;
   std::optional<v1::Window> window;
+  // The most that can be asked of this subject.
+  double highest_threshold = HUGE_VAL;
 };
 
 using Observations = std::vector<Observation>;

@@ -114,7 +114,12 @@ std::vector<IniLine> ProfilingLines(const v1::Environment& environment) {
       line.key = std::ranges::find_if(
           kIniKeys, [&](const IniKey& key) { return IsNearMiss(key.name, Lower(line.name)); });
     }
-    if (line.key != std::end(kIniKeys)) lines.push_back(std::move(line));
+    if (line.key == std::end(kIniKeys)) continue;
+    // XRT takes the quotes off a word, but not off a switch.
+    if (line.key->values != kSwitch && value.size() > 1 && value.starts_with('"') &&
+        value.ends_with('"'))
+      line.value = value.substr(1, value.size() - 2);
+    lines.push_back(std::move(line));
   }
   std::ranges::sort(lines, {}, &IniLine::name);
   return lines;

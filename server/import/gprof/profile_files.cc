@@ -1,5 +1,6 @@
 // Reads a run's gmon files together, with the one of its programs that they are of.
 #include <algorithm>
+#include <set>
 
 #include <fmt/format.h>
 
@@ -38,7 +39,7 @@ std::optional<Identity> RecogniseGmon(const FileHead& head) {
       .problem = head.bytes.empty()
                      ? "it is empty; the profile is written only when the program exits normally"
                      : "it does not start with `gmon`, so it is damaged, or in the old BSD form, "
-                       "which `gprof --sum --file-format=magic` converts"};
+                       "which `gprof --sum PROGRAM FILE` converts to a gmon.sum"};
 }
 
 std::optional<Identity> RecogniseProgram(const FileHead& head) {
@@ -83,14 +84,21 @@ absl::StatusOr<ProgramProfile> ReadWithProgram(Import& import, std::span<const s
   Gmon sum;
   for (const size_t file : files) {
     const auto blame = [&](const absl::Status& error) {
-      return file == files.front() ? error : InContext(import.file(file).path, error);
+      return file == files.front() ? error : InContext("with " + import.file(file).path, error);
     };
     ASSIGN_OR_RETURN(bytes, import.ReadBytes(file, import.limits().gmon_bytes));
     absl::StatusOr<Gmon> gmon = ParseGmon(bytes, program.layout());
     RETURN_IF_ERROR(blame(gmon.status()));
-    if (const std::string why = WhyNotOfProgram(*gmon, program, symbols, code); !why.empty()) {
-      return blame(Fail(v1::ERROR_REASON_UNREADABLE_FILE,
-                        "it does not belong to {}: {}; upload the very ELF that ran", path, why));
+    const std::string why = WhyNotOfProgram(*gmon, program, symbols, code);
+    if (!why.empty() && file == files.front()) {
+      return Fail(v1::ERROR_REASON_UNREADABLE_FILE,
+                  "it does not belong to {}: {}; upload the very ELF that ran", path, why);
+    }
+    if (!why.empty()) {
+      return Fail(v1::ERROR_REASON_UNREADABLE_FILE,
+                  "it is of {}, but {} is not, so they do not add up; upload the profile of each "
+                  "program or build by itself",
+                  path, import.file(file).path);
     }
     RETURN_IF_ERROR(blame(sum.Add(*std::move(gmon))));
     if (std::ssize(sum.arcs) > import.limits().call_sites) {
@@ -103,7 +111,11 @@ absl::StatusOr<ProgramProfile> ReadWithProgram(Import& import, std::span<const s
     return Fail(v1::ERROR_REASON_LIMIT_EXCEEDED, "{}: more than {} functions have samples or calls",
                 path, import.limits().names);
   }
-  AddSourceNames(program, found.calls);
+  AddSourceNames(program, code, found.calls);
+  if (program.HasSection(".interp")) {
+    found.calls.mutable_about()->add_notes(
+        "Time in shared libraries is not sampled; link with -static to see it.");
+  }
   return found;
 }
 
@@ -194,9 +206,15 @@ absl::Status ReadGmonFiles(Import& import, std::span<const size_t> files) {
 const InputFile* ChooseGmonFiles(std::vector<InputFile>& files,
                                  const std::vector<InputFile*>& run_files) {
   std::vector<InputFile*> chosen;
+  std::set<std::string_view> folders;
+  for (const InputFile& file : files) {
+    if (file.format == &kGmon && file.verdict == Verdict::kRead)
+      folders.insert(FolderOf(file.path));
+  }
   for (InputFile& file : files) {
     if (file.format != &kGmon || file.verdict != Verdict::kRead) continue;
-    if (run_files.empty() || FolderOf(file.path) == FolderOf(run_files.front()->path)) {
+    if (run_files.empty() || folders.size() == 1 ||
+        FolderOf(file.path) == FolderOf(run_files.front()->path)) {
       chosen.push_back(&file);
     } else {
       file.verdict = Verdict::kUnrelated;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include <elf.h>
 #include <fmt/core.h>
 
 namespace fabscope::gprof {
@@ -55,14 +56,17 @@ std::string WhyCallsDiffer(const Gmon& gmon, const CodeMap& code) {
     });
   }
   size_t strays = 0;
+  bool entered_twice = false;
   std::optional<size_t> previous;
   for (const uint64_t entry : entries) {
     const std::optional<size_t> callee = FindSymbol(code, entry);
     if (!callee || callee == previous || entry - code[*callee].address > kMaxPrologueBytes)
       ++strays;
+    entered_twice |= callee && callee == previous && code[*callee].type == STT_FUNC;
     previous = callee;
   }
-  if (strays <= entries.size() / 20) return "";
+  // A library may lack some local symbols, but no function calls the profiler from two places.
+  if (!entered_twice && strays <= entries.size() / 20) return "";
   return fmt::format(
       "{} of the {} functions that the profile calls do not begin there in the ELF, as after a "
       "rebuild or `strip -x`",

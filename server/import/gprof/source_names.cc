@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <memory>
 
+#include <absl/container/flat_hash_map.h>
 #include <cxxabi.h>
 #include <elfutils/libdw.h>
 
@@ -45,6 +46,26 @@ int PlaceFunction(Dwarf_Die* entry, void* profile) {
   return DWARF_CB_OK;
 }
 
+// The entry of a lambda names no place, but the table of lines does.
+void PlaceByLineTable(Dwarf_Die& unit, stored::v1::CallProfile& profile) {
+  auto& functions = *profile.mutable_functions();
+  Dwarf_Addr base = 0;
+  Dwarf_Addr start = 0;
+  Dwarf_Addr end = 0;
+  for (ptrdiff_t next = 0; (next = dwarf_ranges(&unit, next, &base, &start, &end)) > 0;) {
+    for (auto function = std::ranges::lower_bound(functions, start, {}, &StoredFunction::address);
+         function != functions.end() && function->address() < end; ++function) {
+      if (function->line() > 0) continue;
+      Dwarf_Line* entry = dwarf_getsrc_die(&unit, function->address());
+      const char* file = dwarf_linesrc(entry, nullptr, nullptr);
+      int line = 0;
+      if (file == nullptr || dwarf_lineno(entry, &line) != 0) continue;
+      function->set_file(ToText(file));
+      function->set_line(line);
+    }
+  }
+}
+
 void AddSourceLines(const Program& program, stored::v1::CallProfile& profile) {
   // libdw would follow this link to a file on the server.
   if (program.HasSection(".gnu_debugaltlink") || program.HasSection(".zgnu_debugaltlink")) return;
@@ -56,17 +77,26 @@ void AddSourceLines(const Program& program, stored::v1::CallProfile& profile) {
        dwarf_nextcu(dwarf.get(), offset, &next, &header_bytes, nullptr, nullptr, nullptr) == 0;
        offset = next) {
     Dwarf_Die unit;
-    if (dwarf_offdie(dwarf.get(), offset + header_bytes, &unit) != nullptr)
-      dwarf_getfuncs(&unit, PlaceFunction, &profile, 0);
+    if (dwarf_offdie(dwarf.get(), offset + header_bytes, &unit) == nullptr) continue;
+    dwarf_getfuncs(&unit, PlaceFunction, &profile, 0);
+    PlaceByLineTable(unit, profile);
   }
 }
 
 }  // namespace
 
-void AddSourceNames(const Program& program, stored::v1::CallProfile& profile) {
-  for (StoredFunction& function : *profile.mutable_functions()) Demangle(function);
+void AddSourceNames(const Program& program, const CodeMap& code, stored::v1::CallProfile& profile) {
+  // A name must not depend on which of its namesakes happened to run.
+  absl::flat_hash_map<std::string_view, int> uses;
+  for (const Symbol& symbol : code) ++uses[symbol.name];
+  std::set<std::string> shared;
+  for (StoredFunction& function : *profile.mutable_functions()) {
+    const auto found = uses.find(std::string_view(function.name()));
+    Demangle(function);
+    if (found != uses.end() && found->second > 1) shared.insert(function.name());
+  }
   AddSourceLines(program, profile);
-  QualifyEqualNames(profile);
+  QualifyEqualNames(profile, shared);
 }
 
 }  // namespace fabscope::gprof

@@ -199,13 +199,33 @@ std::vector<std::string> UnitNames(const v1::Design& design) {
   return names;
 }
 
+bool HasKernelThatRan(const v1::Design& design, const v1::Environment& environment) {
+  return std::ranges::any_of(design.compute_units(), [&](const v1::ComputeUnit& unit) {
+    return std::ranges::count(environment.kernels(), unit.kernel()) > 0;
+  });
+}
+
+void IgnoreXclbin(Import& import, size_t file, std::string_view why) {
+  import.profile().mutable_files(static_cast<int>(file))->set_use(v1::FILE_USE_STALE);
+  import.diagnostics().Count(kStaleFile, {import.file(file).path}, "ignored: {}", why);
+}
+
 absl::Status ReadXclbin(Import& import, std::span<const size_t> files) {
   const std::string& path = import.file(files.front()).path;
+  const v1::Environment before = import.environment();
+  const bool ran_kernels = !before.kernels().empty();
   ASSIGN_OR_RETURN(Xclbin xclbin, ReadSections(import, files.front()));
   ASSIGN_OR_RETURN(v1::Design design, DesignOfSections(xclbin, path, import));
   const std::string& json = xclbin.sections[kSystemMetadata];
   ASSIGN_OR_RETURN(std::optional<v1::Design> described,
                    ReadSystemMetadata(json.substr(0, json.find('\0')), path, import));
+  // The runtime goes by the binary sections, and xclbinutil can change them alone.
+  if (described && !std::ranges::includes(UnitNames(*described), UnitNames(design))) {
+    import.diagnostics().Count(kBadPart, {path},
+                               "its SYSTEM_METADATA lacks compute units that its IP_LAYOUT has, "
+                               "and is passed over");
+    described.reset();
+  }
   if (described) {
     FillGaps(design, *described);
     design = *std::move(described);
@@ -224,9 +244,13 @@ absl::Status ReadXclbin(Import& import, std::span<const size_t> files) {
       return absl::OkStatus();
     }
     if (known.xclbin() != design.xclbin()) continue;
-    import.profile().mutable_files(static_cast<int>(files.front()))->set_use(v1::FILE_USE_STALE);
-    import.diagnostics().Count(kStaleFile, {path},
-                               "ignored: it is another build of {} than the run's", known.xclbin());
+    IgnoreXclbin(import, files.front(),
+                 fmt::format("it is another build of {} than the run's", known.xclbin()));
+    return absl::OkStatus();
+  }
+  if (ran_kernels && !design.compute_units().empty() && !HasKernelThatRan(design, before)) {
+    IgnoreXclbin(import, files.front(), "none of its kernels is one that the run used");
+    import.environment() = before;
     return absl::OkStatus();
   }
   *import.profile().add_designs() = std::move(design);

@@ -137,6 +137,10 @@ std::vector<Sides> BothSidesOfEachRule() {
        Parameter("PORT_BIT_WIDTH,k_1/m_axi_a,{},\nMEMORY_TYPE_BIT_WIDTH,card-0|DDR,64,\n"),
        64,
        32},
+      {{"KERNEL_PORT_DATA_WIDTH"},
+       Parameter("PORT_BIT_WIDTH,k_1/m_axi_a,{},\nMEMORY_USAGE,card-0|HP0,1,\n"),
+       128,
+       64},
       {{"DDR_BANK_CONNECTIONS"},
        [](double banks) {
          return Summarized(PortTable(1, 50) + "card-0,k_1/m_axi_b,DDR[0],READ,1,1,1,1,\n",
@@ -246,6 +250,27 @@ TEST(RulesTest, EachRuleIsMetOnOneSideOfItsThresholdAndNotOnTheOther) {
   for (const v1::Rule& rule : guidance::DescribeRules({})) {
     EXPECT_TRUE(tested.contains(rule.id())) << rule.id();
     EXPECT_GT(rule.explanation().size(), 80) << rule.id();
+  }
+}
+
+TEST(RulesTest, WhatOnlyLooksLikeAFaultOrLikeAPassIsNeither) {
+  const auto outcome = [](const Files& files, const std::string& rule) {
+    return ResultFor(GuidanceOf(files), rule).outcome();
+  };
+  EXPECT_EQ(outcome(WithIni("[Debug]\nstall_trace=\"all\""), "INI_INEFFECTIVE"), v1::OUTCOME_MET);
+  EXPECT_EQ(outcome(WithIni("[Debug]\nopencl_trace=\"true\""), "INI_INEFFECTIVE"),
+            v1::OUTCOME_NOT_MET);
+  EXPECT_EQ(
+      outcome(Summarized("", "TRACE_BUFFER_FULL,card-0,0,\nXRT_INI_SETTING,device_trace,off,\n"),
+              "TRACE_BUFFER_FULL"),
+      v1::OUTCOME_NO_DATA);
+  for (const int groups : {1, 2}) {
+    const Files files =
+        Summarized(fmt::format("Compute Unit Utilization\nDevice,Compute Unit,Kernel,Global Work "
+                               "Size,Local Work Size,\ncard-0,k_1,k,{}:1:1,1:1:1,\n",
+                               groups),
+                   "KERNEL_COUNT,k,2,\nMAX_PARALLEL_KERNEL_ENQUEUES,k,1,\n");
+    EXPECT_EQ(outcome(files, "KERNEL_COUNT"), groups == 2 ? v1::OUTCOME_MET : v1::OUTCOME_NOT_MET);
   }
 }
 

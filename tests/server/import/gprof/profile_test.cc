@@ -5,6 +5,7 @@
 #include "server/analysis/metrics.h"
 #include "tests/support/span_rows.h"
 #include "tests/support/written_program.h"
+#include "tests/support/xrt_text.h"
 
 namespace fabscope::testing {
 namespace {
@@ -87,6 +88,9 @@ TEST(GmonTest, StaticFunctionsOfOneNameAreToldApartByTheirFiles) {
                      {"main", 0x100000, 0x100}};
   EXPECT_THAT(NamesOf(MemoryRun(FilesOf(program))),
               ElementsAre("step (a.c)", "step (b.c)", "main"));
+  program.samples.erase(0x100200);
+  program.arcs.pop_back();
+  EXPECT_THAT(NamesOf(MemoryRun(FilesOf(program))), ElementsAre("step (a.c)", "main"));
 }
 
 TEST(GmonTest, FilesAddUpPastSixteenBitsEvenIfEqualButGprofsSumDoesNot) {
@@ -128,6 +132,28 @@ TEST(GmonTest, WhatDoesNotBelongTogetherIsRefusedWithItsCause) {
   EXPECT_THAT(RefusalOf(files), HasSubstr("the sample rates differ (100,000 and 1,000,000 Hz)"));
   slower.rate = 0;
   EXPECT_THAT(RefusalOf(FilesOf(slower)), HasSubstr("sample rate is 0"));
+}
+
+TEST(GmonTest, ARebuildThatMovesOneFunctionOfManyIsRefused) {
+  const WrittenProgram ran = RandomProgram(100, 1);
+  WrittenProgram rebuilt = ran;
+  rebuilt.symbols[50].size += 32;
+  rebuilt.symbols[51].address += 32;
+  rebuilt.symbols[51].size -= 32;
+  EXPECT_THAT(RefusalOf({{"app.elf", rebuilt.Elf()}, {"gmon.out", ran.Gmon()}}),
+              HasSubstr("does not belong"));
+}
+
+TEST(GmonTest, AProfileInAnotherFolderJoinsARunUnlessThereAreSeveral) {
+  Files files = {{"summary.csv", SummaryCsv("", "")},
+                 {"build/app.elf", SmallProgram().Elf()},
+                 {"build/gmon.out", SmallProgram().Gmon()}};
+  EXPECT_EQ(Of(MemoryRun(files), "calls", "work"), 10);
+  files["tool/gmon.out"] = RandomProgram(100, 1).Gmon();
+  EXPECT_EQ(MemoryRun(files).profile().call_profiles_size(), 0);
+  files.erase("summary.csv");
+  EXPECT_THAT(RefusalOf(files),
+              HasSubstr("build/gmon.out: it is of build/app.elf, but tool/gmon.out is not"));
 }
 
 TEST(GmonTest, AmongSeveralProgramsTheOneThatFitsIsTaken) {
@@ -195,10 +221,9 @@ TEST(FunctionsTest, SearchSortAndPagesOfTheCallTable) {
   query.add_patterns("R");
   EXPECT_THAT(NamesOf(run, query), ElementsAre("work", "rest"));
 
-  const std::vector<FunctionRef> all = ChooseFunctions(run.profile(), {}).value();
   std::vector<std::string> rows;
   for (int offset = 0; offset < 10; offset += 2) {
-    for (const v1::CallRow& row : ListCallRows(all, offset, 2))
+    for (const v1::CallRow& row : CallRowsOf(run.profile(), offset, 2))
       rows.push_back(fmt::format("{} {}", row.name(), row.calls()));
   }
   EXPECT_THAT(rows,
@@ -231,6 +256,12 @@ TEST(FunctionsTest, TheDiffNamesWhatSlowedDownAndPassesOverSamplingNoise) {
   program.arcs[0].count += 10;
   EXPECT_THAT(DiffOf(base, MemoryRun(FilesOf(program)))->findings(0).text(),
               HasSubstr("at the same cost each"));
+
+  program = SmallProgram();
+  program.symbols[1].name = "labour";
+  const std::string renamed = R"({"renames": {"work": "labour"}})";
+  EXPECT_EQ(DiffOf(base, MemoryRun(FilesOf(program)), renamed)->findings(0).text(),
+            "No difference beyond noise.");
 }
 
 std::string SimulatedXml(const std::string& tile, int kernel_cycles) {
@@ -272,7 +303,7 @@ TEST(SimulatorProfileTest, EachTileIsAProfileInCyclesFromItsXmlOrElseItsText) {
   EXPECT_EQ(run.Metric("function.self_mean_cycles", "fir<4, 2>", v1::SOURCE_REPORTED), 75);
   EXPECT_EQ(run.Metric("function.total_cycles", "3,0/main", v1::SOURCE_REPORTED), 400);
   EXPECT_EQ(run.Metric("function.self_pct", "4,1/main", v1::SOURCE_REPORTED), 100);
-  const v1::CallRow parent = ListCallRows(ChooseFunctions(run.profile(), {}).value(), 1, 1).at(0);
+  const v1::CallRow parent = CallRowsOf(run.profile(), 1, 1).at(0);
   EXPECT_EQ(std::tuple(parent.name(), parent.calls(), parent.self_time()),
             std::tuple("main", 4, 300));
 

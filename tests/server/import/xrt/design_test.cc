@@ -102,13 +102,22 @@ TEST(DesignTest, AnXclbinIsSentOnlyIfNamedAndJoinsTheRunsOwnDesign) {
   offered.set_named(true);
   EXPECT_TRUE(PlanFiles(request).files(0).send());
 
-  Files files = RunWithMetadata(kMetadata);
+  Files files =
+      RunWithMetadata(kMetadata, "Kernel Execution\nKernel,Number Of Enqueues,\nfeed,1,\n");
   files["chain.xclbin"] = ChainXclbin();
   const MemoryRun both(files, {}, 100);
   EXPECT_EQ(both.Metric("clock.achieved_mhz", "chain/DATA_CLK", v1::SOURCE_REPORTED), 287);
   EXPECT_EQ(both.Metric("cu.lut", "pair/k_1", v1::SOURCE_REPORTED), 100);
   files["pair.xclbin"] = files.extract("chain.xclbin").mapped();
   EXPECT_THAT(MemoryRun(files).Message("stale_file"), HasSubstr("another build of pair"));
+}
+
+TEST(DesignTest, AnXclbinWithoutAKernelThatRanIsIgnored) {
+  const MemoryRun run(
+      {{"summary.csv", SummaryCsv("Kernel Execution\nKernel,Number Of Enqueues,\nother,1,\n", "")},
+       {"chain.xclbin", ChainXclbin()}});
+  EXPECT_THAT(run.Message("stale_file"), HasSubstr("none of its kernels"));
+  EXPECT_EQ(run.profile().designs_size() + run.profile().environment().builds_size(), 0);
 }
 
 TEST(DesignTest, ACutOrDamagedXclbinIsRefusedOrReadButNeverCrashes) {
