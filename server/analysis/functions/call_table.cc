@@ -1,5 +1,7 @@
 #include <algorithm>
 #include <map>
+#include <numeric>
+#include <span>
 
 #include "server/analysis/functions/functions.h"
 
@@ -7,23 +9,44 @@ namespace fabscope {
 namespace {
 
 // The calls into and out of each function of one profile, but for those of itself.
-class CallIndex {
+// The rows of the calls, by the function at one of their ends. Recursion is left out.
+class CallsByFunction {
  public:
-  explicit CallIndex(const CallProfile& profile)
-      : profile_(profile), parents_(profile.functions_size()), children_(profile.functions_size()) {
-    for (const CallProfile::Call& call : profile.calls()) {
-      if (call.caller() == call.callee()) continue;
-      parents_[call.callee()].push_back(&call);
-      children_[call.caller()].push_back(&call);
+  CallsByFunction(const CallProfile& profile, const google::protobuf::RepeatedField<int32_t>& ends)
+      : firsts_(profile.functions_size() + 2), rows_(ends.size()) {
+    const auto counts = [&](int row) {
+      return profile.calls().callers(row) != profile.calls().callees(row);
+    };
+    for (int row = 0; row < ends.size(); ++row) firsts_[ends[row] + 2] += counts(row) ? 1 : 0;
+    std::partial_sum(firsts_.begin(), firsts_.end(), firsts_.begin());
+    for (int row = 0; row < ends.size(); ++row) {
+      if (counts(row)) rows_[firsts_[ends[row] + 1]++] = row;
     }
   }
 
-  int64_t RowCount(const FunctionRef& function) const {
-    return (function.stored().cycle() > 0 ? 2 : 1) + std::ssize(parents_[function.index]) +
-           std::ssize(children_[function.index]);
+  std::span<const int> Of(int32_t function) const {
+    return std::span(rows_).subspan(firsts_[function], firsts_[function + 1] - firsts_[function]);
   }
 
-  std::vector<v1::CallRow> RowsOf(const FunctionRef& function) {
+ private:
+  std::vector<int> firsts_;
+  std::vector<int> rows_;
+};
+
+class CallIndex {
+ public:
+  explicit CallIndex(const CallProfile& profile)
+      : profile_(profile),
+        calls_(profile.calls()),
+        parents_(profile, calls_.callees()),
+        children_(profile, calls_.callers()) {}
+
+  int64_t RowCount(const FunctionRef& function) const {
+    return (function.stored().cycle() > 0 ? 2 : 1) + std::ssize(parents_.Of(function.index)) +
+           std::ssize(children_.Of(function.index));
+  }
+
+  std::vector<v1::CallRow> RowsOf(const FunctionRef& function) const {
     std::vector<v1::CallRow> rows;
     rows.reserve(RowCount(function));
     const auto add = [&](v1::Relation relation,
@@ -42,13 +65,15 @@ class CallIndex {
     if (own.cycle() > 0) DescribeWhole(UnitOf(own), add(v1::RELATION_CYCLE, UnitOf(own)));
     for (const v1::Relation relation : {v1::RELATION_PARENT, v1::RELATION_CHILD}) {
       const bool upward = relation == v1::RELATION_PARENT;
-      Calls& calls = (upward ? parents_ : children_)[function.index];
-      std::ranges::stable_sort(calls, std::greater(), [](const CallProfile::Call* call) {
-        return std::pair(call->self_time() + call->child_time(), call->count());
+      const std::span<const int> unsorted = (upward ? parents_ : children_).Of(function.index);
+      std::vector<int> calls(unsorted.begin(), unsorted.end());
+      std::ranges::stable_sort(calls, std::greater(), [this](int call) {
+        const auto [self, child] = TimesOf(call);
+        return std::pair(self + child, calls_.counts(call));
       });
-      for (const CallProfile::Call* call : calls) {
-        const int32_t other = upward ? call->caller() : call->callee();
-        DescribeCall(*call, add(relation, profile_.functions(other)));
+      for (const int call : calls) {
+        const int32_t other = upward ? calls_.callers(call) : calls_.callees(call);
+        DescribeCall(call, add(relation, profile_.functions(other)));
         rows.back().set_id(function.id - function.index + other);
       }
     }
@@ -56,8 +81,6 @@ class CallIndex {
   }
 
  private:
-  using Calls = std::vector<const CallProfile::Call*>;
-
   // What a caller outside sees: the function, or all of its cycle.
   const CallProfile::Function& UnitOf(const CallProfile::Function& function) const {
     return function.cycle() > 0 ? profile_.cycles(function.cycle() - 1) : function;
@@ -77,17 +100,36 @@ class CallIndex {
     SetTimes(function.self_time(), function.child_time(), row);
   }
 
-  void DescribeCall(const CallProfile::Call& call, v1::CallRow& row) const {
-    const CallProfile::Function& callee = profile_.functions(call.callee());
-    row.set_calls(call.count());
-    if (callee.cycle() > 0 && callee.cycle() == profile_.functions(call.caller()).cycle()) return;
-    row.set_callee_calls(UnitOf(callee).calls());
-    SetTimes(call.self_time(), call.child_time(), row);
+  const CallProfile::Function& CalleeOf(int call) const {
+    return UnitOf(profile_.functions(calls_.callees(call)));
+  }
+
+  bool IsWithinCycle(int call) const {
+    return &CalleeOf(call) == &UnitOf(profile_.functions(calls_.callers(call)));
+  }
+
+  // The callee's own time, and its children's.
+  std::pair<double, double> TimesOf(int call) const {
+    if (!calls_.self_times().empty()) return {calls_.self_times(call), calls_.child_times(call)};
+    if (IsWithinCycle(call)) return {0, 0};
+    const CallProfile::Function& callee = CalleeOf(call);
+    const double share =
+        static_cast<double>(calls_.counts(call)) / static_cast<double>(callee.calls());
+    return {share * callee.self_time(), share * callee.child_time()};
+  }
+
+  void DescribeCall(int call, v1::CallRow& row) const {
+    row.set_calls(calls_.counts(call));
+    if (IsWithinCycle(call)) return;
+    row.set_callee_calls(CalleeOf(call).calls());
+    const auto [self, child] = TimesOf(call);
+    SetTimes(self, child, row);
   }
 
   const CallProfile& profile_;
-  std::vector<Calls> parents_;
-  std::vector<Calls> children_;
+  const CallProfile::Calls& calls_;
+  CallsByFunction parents_;
+  CallsByFunction children_;
 };
 
 }  // namespace
@@ -96,7 +138,7 @@ void VisitCallRows(const std::vector<FunctionRef>& functions, int64_t offset,
                    const std::function<bool(v1::CallRow)>& take) {
   std::map<const CallProfile*, CallIndex> indices;
   for (const FunctionRef& function : functions) {
-    CallIndex& index = indices.try_emplace(function.profile, *function.profile).first->second;
+    const CallIndex& index = indices.try_emplace(function.profile, *function.profile).first->second;
     if (offset >= index.RowCount(function)) {
       offset -= index.RowCount(function);
       continue;

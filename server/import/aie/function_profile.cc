@@ -76,22 +76,27 @@ void AddCalls(pugi::xml_node root, CallProfile& profile) {
     by_symbol.emplace(function.child_value("mangled_function_name"), caller++);
   caller = 0;
   for (const pugi::xml_node function : root.children("function")) {
-    std::map<int, CallProfile::Call> calls;
+    // The count, the self time and the children's time, by callee.
+    std::map<int, std::tuple<int64_t, double, double>> calls;
     for (const pugi::xml_node site : function.children("callee")) {
       const auto callee = by_symbol.find(site.child_value("mangled_function_name"));
       if (callee == by_symbol.end() || CountAt(site, "calls") == 0) continue;
-      CallProfile::Call& call = calls[callee->second];
+      auto& [count, self_time, child_time] = calls[callee->second];
       const auto self = static_cast<double>(CountAt(site, "function_time/cycle_count"));
       const auto total =
           static_cast<double>(CountAt(site, "function_and_descendants_time/cycle_count"));
-      call.set_count(std::min(call.count() + CountAt(site, "calls"), kMaxTime));
-      call.set_self_time(call.self_time() + self);
-      call.set_child_time(call.child_time() + total - self);
+      count = std::min(count + CountAt(site, "calls"), kMaxTime);
+      self_time += self;
+      child_time += total - self;
     }
-    for (auto& [callee, call] : calls) {
-      call.set_caller(caller);
-      call.set_callee(callee);
-      *profile.add_calls() = std::move(call);
+    for (const auto& [callee, figures] : calls) {
+      const auto& [count, self_time, child_time] = figures;
+      CallProfile::Calls& columns = *profile.mutable_calls();
+      columns.add_callers(caller);
+      columns.add_callees(callee);
+      columns.add_counts(count);
+      columns.add_self_times(self_time);
+      columns.add_child_times(child_time);
     }
     ++caller;
   }

@@ -57,12 +57,14 @@ std::optional<size_t> FindCallee(const CodeMap& code, uint64_t address) {
 
 // One for each caller and callee, in their order.
 std::vector<CodeCall> ResolveCalls(const Gmon& gmon, const CodeMap& code) {
+  std::vector<bool> counts_calls(code.size());
+  for (size_t i = 0; i < code.size(); ++i) counts_calls[i] = CountsCalls(code[i]);
   std::vector<CodeCall> sites;
+  sites.reserve(gmon.arcs.size());
   for (const Arc& arc : gmon.arcs) {
     const std::optional<size_t> caller = FindSymbol(code, arc.from);
     const std::optional<size_t> callee = FindCallee(code, arc.to);
-    if (caller && callee && arc.count > 0 && !CountsCalls(code[*caller]) &&
-        !CountsCalls(code[*callee]))
+    if (caller && callee && arc.count > 0 && !counts_calls[*caller] && !counts_calls[*callee])
       sites.push_back({{*caller, *callee}, arc.count});
   }
   std::ranges::sort(sites, {}, &CodeCall::ends);
@@ -122,10 +124,9 @@ stored::v1::CallProfile Attribute(const Gmon& gmon, const CodeMap& code) {
     function.set_self_time(samples[i] * sample_ns);
   }
   for (const CodeCall& call : calls) {
-    stored::v1::CallProfile::Call& added = *profile.add_calls();
-    added.set_caller(index[call.ends.first]);
-    added.set_callee(index[call.ends.second]);
-    added.set_count(call.count);
+    profile.mutable_calls()->add_callers(index[call.ends.first]);
+    profile.mutable_calls()->add_callees(index[call.ends.second]);
+    profile.mutable_calls()->add_counts(call.count);
   }
   DescribeSamples(static_cast<double>(all_samples), in_functions, in_profiler, about);
   about.set_total_time(about.samples() * sample_ns);

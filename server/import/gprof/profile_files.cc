@@ -189,7 +189,7 @@ absl::Status ReadGmonFiles(Import& import, std::span<const size_t> files) {
   v1::FunctionProfile& about = *found.calls.mutable_about();
   about.set_name(std::string(BaseName(import.file(found.file).path)));
   if (files.size() > 1) about.add_notes(fmt::format("{} gmon files are added up.", files.size()));
-  about.add_notes(found.calls.calls().empty()
+  about.add_notes(found.calls.calls().counts().empty()
                       ? "No call was recorded; compile with -pg, and do not only link with it."
                       : "Total times are estimates: they take all calls of a function to cost the "
                         "same, and lack the time of callees built without -pg.");

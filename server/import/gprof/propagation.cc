@@ -19,7 +19,7 @@ class Propagator {
  public:
   explicit Propagator(CallProfile& profile)
       : profile_(profile), nodes_(profile.functions_size() + 1) {
-    for (const CallProfile::Call& call : profile.calls()) ++nodes_[call.caller() + 1].first_call;
+    for (const int caller : profile.calls().callers()) ++nodes_[caller + 1].first_call;
     for (size_t i = 1; i < nodes_.size(); ++i) nodes_[i].first_call += nodes_[i - 1].first_call;
   }
 
@@ -53,7 +53,7 @@ class Propagator {
     const int function = path_.back();
     Node& node = nodes_[function];
     if (node.next_call < nodes_[function + 1].first_call) {
-      const int callee = profile_.calls(node.next_call).callee();
+      const int callee = profile_.calls().callees(node.next_call);
       if (nodes_[callee].visit == 0) return Enter(callee);
       if (!nodes_[callee].finished)
         node.earliest_reached = std::min(node.earliest_reached, nodes_[callee].earliest_reached);
@@ -72,11 +72,11 @@ class Propagator {
     int64_t inner_calls = 0;
     for (const int member : members) {
       for (int i = nodes_[member].first_call; i < nodes_[member + 1].first_call; ++i) {
-        CallProfile::Call& call = *profile_.mutable_calls(i);
-        if (nodes_[call.callee()].finished) {
-          ChargeToCaller(call);
-        } else if (call.callee() != member) {
-          inner_calls += call.count();
+        const int callee = profile_.calls().callees(i);
+        if (nodes_[callee].finished) {
+          ChargeToCaller(member, FunctionAt(callee), profile_.calls().counts(i));
+        } else if (callee != member) {
+          inner_calls += profile_.calls().counts(i);
         }
       }
     }
@@ -96,15 +96,12 @@ class Propagator {
     }
   }
 
-  void ChargeToCaller(CallProfile::Call& call) {
-    const CallProfile::Function& function = FunctionAt(call.callee());
+  void ChargeToCaller(int index, const CallProfile::Function& function, int64_t count) {
     const CallProfile::Function& callee =
         function.cycle() > 0 ? profile_.cycles(function.cycle() - 1) : function;
-    const double share = static_cast<double>(call.count()) / static_cast<double>(callee.calls());
-    call.set_self_time(share * callee.self_time());
-    call.set_child_time(share * callee.child_time());
-    CallProfile::Function& caller = FunctionAt(call.caller());
-    caller.set_child_time(caller.child_time() + call.self_time() + call.child_time());
+    const double share = static_cast<double>(count) / static_cast<double>(callee.calls());
+    CallProfile::Function& caller = FunctionAt(index);
+    caller.set_child_time(caller.child_time() + share * (callee.self_time() + callee.child_time()));
   }
 
   CallProfile& profile_;
@@ -118,12 +115,13 @@ class Propagator {
 }  // namespace
 
 void Propagate(CallProfile& profile) {
-  for (const CallProfile::Call& call : profile.calls()) {
-    CallProfile::Function& callee = *profile.mutable_functions(call.callee());
-    if (call.caller() == call.callee()) {
-      callee.set_recursive_calls(call.count());
+  const CallProfile::Calls& calls = profile.calls();
+  for (int i = 0; i < calls.counts_size(); ++i) {
+    CallProfile::Function& callee = *profile.mutable_functions(calls.callees(i));
+    if (calls.callers(i) == calls.callees(i)) {
+      callee.set_recursive_calls(calls.counts(i));
     } else {
-      callee.set_calls(callee.calls() + call.count());
+      callee.set_calls(callee.calls() + calls.counts(i));
     }
   }
   Propagator(profile).Run();
