@@ -9,11 +9,11 @@ declare -A groups=(
     libelf-dev libfmt-dev libgrpc++-dev libinih-dev libpq-dev libpqxx-dev libprotobuf-dev
     libpugixml-dev libre2-dev libsimdjson-dev libspdlog-dev libssl-dev libzstd-dev zlib1g-dev"
   [test]="libgmock-dev libgtest-dev libxrt-dev libxrt-utils uuid-dev binutils-multiarch bsdutils curl
-    graphviz jq xz-utils zip zstd"
+    git graphviz jq xz-utils zip zstd"
   [cross]="qemu-user gcc-arm-linux-gnueabihf libc6-dev-armhf-cross gcc-aarch64-linux-gnu
     libc6-dev-arm64-cross gcc-powerpc-linux-gnu libc6-dev-powerpc-cross"
   [lint]="clang-format-19 clang-tidy-19 git shellcheck"
-  [bench]="binutils-multiarch gtkwave hyperfine jq time"
+  [bench]="binutils-multiarch curl gtkwave hyperfine jq time"
 )
 
 missing=()

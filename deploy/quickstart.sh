@@ -39,7 +39,8 @@ web=http://${BASH_REMATCH[2]}
 last=
 for run in "${runs[@]}"; do
   echo
-  if stored=$("$bin/fabscope" upload "$run" --project "$project" --test "$(basename "$(realpath "$run")")"); then
+  if stored=$("$bin/fabscope" upload "$run" --project "$project" --commit '' \
+    --test "$(basename "$(realpath "$run")")"); then
     echo "$stored"
     last=${stored%%$'\n'*}
   fi

@@ -12,6 +12,9 @@ fabscope_library(fabscope_analysis analysis analysis/functions analysis/stalls a
   LINK fabscope_model)
 target_compile_options(fabscope_analysis PRIVATE $<$<CONFIG:Release>:-O3>)
 fabscope_library(fabscope_diff analysis/diff LINK fabscope_analysis re2::re2)
+fabscope_library(fabscope_history analysis/history LINK fabscope_diff Boost::headers)
+# Boost.Math is slow to compile.
+set_source_files_properties(analysis/history/statistics.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 # The rules' page of the docs is what the server serves as their explanations.
 set(rules_page ${PROJECT_SOURCE_DIR}/docs/rules.md)
@@ -34,7 +37,7 @@ fabscope_library(fabscope_store store LINK fabscope_model PkgConfig::libpqxx Pkg
 target_include_directories(fabscope_store PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
 fabscope_library(fabscope_service service
-  LINK fabscope_import fabscope_diff fabscope_guidance fabscope_store spdlog::spdlog)
+  LINK fabscope_import fabscope_history fabscope_guidance fabscope_store spdlog::spdlog)
 fabscope_library(fabscope_api api
   LINK fabscope_service fabscope_services gRPC::grpc++_reflection Boost::headers)
 # These two are slow to compile and seldom change.

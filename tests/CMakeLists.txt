@@ -1,7 +1,7 @@
 find_package(GTest CONFIG REQUIRED)
 include(GoogleTest)
 
-fabscope_library(fabscope_test_support support LINK fabscope_import fabscope_diff fabscope_guidance)
+fabscope_library(fabscope_test_support support LINK fabscope_import fabscope_history fabscope_guidance)
 target_compile_definitions(fabscope_test_support
   PUBLIC FABSCOPE_SOURCE_DIR="${PROJECT_SOURCE_DIR}" FABSCOPE_BIN_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
 
@@ -21,6 +21,7 @@ endfunction()
 fabscope_tests(unit_tests client server/analysis server/import server/model LINK fabscope_cli)
 fabscope_tests(trace_tests server/analysis/diff server/analysis/stalls server/analysis/timeline)
 fabscope_tests(view_tests server/analysis/guidance server/import/gprof server/import/xrt)
+fabscope_tests(history_tests server/analysis/history)
 fabscope_tests(e2e_tests e2e LINK fabscope_api)
 add_dependencies(e2e_tests fabscope fabscope-server fabscope-bench frames)
 

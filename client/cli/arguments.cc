@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "base/enum_words.h"
+#include "base/history_text.h"
 #include "base/text.h"
 
 namespace fabscope::cli {
@@ -87,8 +88,8 @@ void AddLimitOption(CLI::App& command, int& limit) {
       ->check(CLI::Range(0, INT_MAX - 1).description(""));
 }
 
-void AddRunArgument(CLI::App& command, const std::string& name, std::string& run) {
-  command
+CLI::Option* AddRunArgument(CLI::App& command, const std::string& name, std::string& run) {
+  return command
       .add_option_function<std::string>(
           name,
           [&run, name](const std::string& text) {
@@ -160,6 +161,22 @@ void AddFilterOptions(CLI::App& command, v1::SpanFilter& filter) {
   AddRepeatedOption(command, "--name", "Only spans whose name contains this",
                     [&filter](const std::string& pattern) { filter.add_names(pattern); })
       ->type_name("PATTERN");
+}
+
+void AddExpectationOptions(CLI::App& command,
+                           google::protobuf::RepeatedPtrField<v1::Budget>& budgets,
+                           google::protobuf::RepeatedPtrField<std::string>& expected_tests) {
+  AddRepeatedOption(command, "--budget", "A bound, such as 'cu.total_ms < 40' or 'fps[4k] >= 30'",
+                    [&budgets](const std::string& text) {
+                      const std::optional<v1::Budget> budget = ParseBudget(text);
+                      if (!budget)
+                        throw CLI::ValidationError("--budget",
+                                                   "write a metric, one of < <= > >= and a number");
+                      *budgets.Add() = *budget;
+                    });
+  AddRepeatedOption(command, "--expect", "A test that each commit must have a run of",
+                    [&expected_tests](const std::string& test) { *expected_tests.Add() = test; })
+      ->type_name("TEST");
 }
 
 CLI::Option* AddRepeatedOption(CLI::App& command, const std::string& name,

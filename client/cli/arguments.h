@@ -8,6 +8,7 @@
 
 #include <CLI/App.hpp>
 
+#include "fabscope/v1/policy.pb.h"
 #include "fabscope/v1/table.pb.h"
 #include "fabscope/v1/trace.pb.h"
 
@@ -35,7 +36,7 @@ void AddTriggerOption(CLI::App& command, const std::string& name, const std::str
 inline constexpr int kDefaultLimit = 100;
 void AddLimitOption(CLI::App& command, int& limit);
 
-void AddRunArgument(CLI::App& command, const std::string& name, std::string& run);
+CLI::Option* AddRunArgument(CLI::App& command, const std::string& name, std::string& run);
 
 // Sets `parent` to `projects/P`.
 CLI::Option* AddProjectOption(CLI::App& command, std::string& parent);
@@ -44,6 +45,11 @@ void AddSourceOption(CLI::App& command, const std::vector<std::string>& words,
                      std::function<void(v1::Source)> set);
 void AddWindowOptions(CLI::App& command, v1::Window& window);
 void AddFilterOptions(CLI::App& command, v1::SpanFilter& filter);
+
+// --budget and --expect.
+void AddExpectationOptions(CLI::App& command,
+                           google::protobuf::RepeatedPtrField<v1::Budget>& budgets,
+                           google::protobuf::RepeatedPtrField<std::string>& expected_tests);
 
 // An option that may be given many times, with one value each.
 CLI::Option* AddRepeatedOption(CLI::App& command, const std::string& name,

@@ -10,9 +10,8 @@ namespace {
 
 constexpr int kFailure = 2;
 
-absl::Status RunCommand(const Action& action, const SessionOptions& options) {
+absl::Status RunCommand(const Action& action, Session& session) {
   try {
-    Session session(options);
     RETURN_IF_ERROR(action(session));
     if (std::fflush(stdout) == 0) return absl::OkStatus();
     return Fail(v1::ERROR_REASON_INTERNAL, "cannot write the output: {}", std::strerror(errno));
@@ -41,7 +40,8 @@ int Main(int argc, char** argv) {
   for (const auto add :
        {AddUploadCommands, AddListCommands, AddShowCommand, AddSummaryCommand, AddGuidanceCommands,
         AddDiagramCommand, AddFunctionsCommand, AddTracksCommand, AddTimelineCommand,
-        AddSpanCommands, AddExportCommand, AddDiffCommands, AddStallCommands, AddDownloadCommand,
+        AddSpanCommands, AddExportCommand, AddDiffCommands, AddStallCommands, AddHistoryCommands,
+        AddCheckCommand, AddPolicyCommand, AddMarkCommands, AddDownloadCommand,
         AddUpkeepCommands}) {
     add(commands);
   }
@@ -54,12 +54,14 @@ int Main(int argc, char** argv) {
     fmt::print(stderr, "{}", app.help());
     return kFailure;
   }
-  if (options.format == "dot" && !app.got_subcommand("diagram")) {
-    Tell("fabscope: only `diagram` has the format dot");
+  for (const auto& [format, command] : {std::pair("dot", "diagram"), {"junit", "check"}}) {
+    if (options.format != format || app.got_subcommand(command)) continue;
+    Tell(fmt::format("fabscope: only `{}` has the format {}", command, format));
     return kFailure;
   }
-  const absl::Status status = RunCommand(commands.chosen(), options);
-  if (status.ok()) return 0;
+  Session session(options);
+  const absl::Status status = RunCommand(commands.chosen(), session);
+  if (status.ok()) return session.said_no() ? 1 : 0;
   Tell("fabscope: " + MessageOf(status));
   return kFailure;
 }

@@ -22,13 +22,13 @@ v1::Table RunTable(const google::protobuf::RepeatedPtrField<v1::Run>& runs) {
                                {"spans", "Spans"},
                                {"warnings", "Warnings"},
                                {"create_time", "Uploaded"},
-                               {"labels", "Labels"}});
+                               {"labels", "Labels"},
+                               {"marks", "Marks"}});
   for (const v1::Run& run : runs) {
-    const std::vector<std::string_view> name = Split(run.name(), '/');
     AddRow(table,
-           {run.order(), std::string(name.at(1)).append("/").append(name.at(3)), run.test(),
-            WordOf(run.status()), run.commit(), run.branch(), run.platform(), run.span_count(),
-            run.warning_count(), TimeText(run.create_time()), JoinedPairs(run.labels())});
+           {run.order(), ShortRunName(run.name()), run.test(), WordOf(run.status()), run.commit(),
+            run.branch(), run.platform(), run.span_count(), run.warning_count(),
+            TimeText(run.create_time()), JoinedPairs(run.labels()), MarksOf(run)});
   }
   return table;
 }
@@ -41,6 +41,18 @@ std::string JoinedPairs(const google::protobuf::Map<std::string, std::string>& p
 std::string TimeText(const google::protobuf::Timestamp& time) {
   return absl::FormatTime("%Y-%m-%dT%H:%M:%SZ", absl::FromUnixSeconds(time.seconds()),
                           absl::UTCTimeZone());
+}
+
+std::string ShortRunName(std::string_view name) {
+  const std::vector<std::string_view> parts = Split(name, '/');
+  return std::string(parts.at(1)).append("/").append(parts.at(3));
+}
+
+std::string MarksOf(const v1::Run& run) {
+  std::vector<std::string> marks = {run.pinned() ? "pinned" : "", run.excluded() ? "excluded" : "",
+                                    WordOf(run.review())};
+  std::erase(marks, "");
+  return absl::StrJoin(marks, ", ");
 }
 
 }  // namespace fabscope::cli

@@ -13,4 +13,10 @@ std::string JoinedPairs(const google::protobuf::Map<std::string, std::string>& p
 // In UTC, to the second.
 std::string TimeText(const google::protobuf::Timestamp& time);
 
+// `P/R` for `projects/P/runs/R`.
+std::string ShortRunName(std::string_view name);
+
+// Such as "pinned, accepted".
+std::string MarksOf(const v1::Run& run);
+
 }  // namespace fabscope::cli

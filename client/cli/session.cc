@@ -59,7 +59,7 @@ void AddSessionOptions(CLI::App& app, SessionOptions& options) {
       ->group(group);
   app.add_option("--format", options.format, "How to print the answer")
       ->type_name("")
-      ->check(CLI::IsMember({"table", "json", "csv", "markdown", "dot"}))
+      ->check(CLI::IsMember({"table", "json", "csv", "markdown", "dot", "junit"}))
       ->group(group);
   app.add_option("--timeout", options.connection.timeout_s,
                  "Give up a call to the server after this long")

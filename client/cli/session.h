@@ -43,9 +43,14 @@ class Session {
   // Prints `answer` if the format is JSON, and else `report`.
   void Print(const google::protobuf::Message& answer, const Report& report) const;
 
+  // The command worked, and its answer makes the program exit with 1.
+  void SayNo() { said_no_ = true; }
+  bool said_no() const { return said_no_; }
+
  private:
   std::string format_;
   Connection connection_;
+  bool said_no_ = false;
 };
 
 // Writes lines to standard error.

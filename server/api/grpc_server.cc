@@ -4,19 +4,24 @@
 #include <grpcpp/ext/proto_server_reflection_plugin.h>
 #include <grpcpp/health_check_service_interface.h>
 
+#include "fabscope/v1/check.grpc.pb.h"
 #include "fabscope/v1/diagram.grpc.pb.h"
 #include "fabscope/v1/diff.grpc.pb.h"
 #include "fabscope/v1/function.grpc.pb.h"
 #include "fabscope/v1/guidance.grpc.pb.h"
+#include "fabscope/v1/history.grpc.pb.h"
+#include "fabscope/v1/policy.grpc.pb.h"
 #include "fabscope/v1/run.grpc.pb.h"
 #include "fabscope/v1/stall.grpc.pb.h"
 #include "fabscope/v1/summary.grpc.pb.h"
 #include "fabscope/v1/timeline.grpc.pb.h"
 #include "fabscope/v1/upload.grpc.pb.h"
+#include "server/service/check_calls.h"
 #include "server/service/diagram_calls.h"
 #include "server/service/diff_calls.h"
 #include "server/service/function_calls.h"
 #include "server/service/guidance_calls.h"
+#include "server/service/history_calls.h"
 #include "server/service/run_calls.h"
 #include "server/service/stall_calls.h"
 #include "server/service/summary_calls.h"
@@ -65,6 +70,7 @@ struct RunMethods : GatedService<v1::RunService> {
   FABSCOPE_SERVE(GetRun, v1::Run)
   FABSCOPE_SERVE(ListMetrics, v1::ListMetricsResponse)
   FABSCOPE_SERVE(DownloadFile, FileStream)
+  FABSCOPE_SERVE(UpdateRun, v1::Run)
   FABSCOPE_SERVE(ReimportRun, v1::Run)
   FABSCOPE_SERVE(DeleteRun, Empty)
 };
@@ -116,6 +122,25 @@ struct FunctionMethods : GatedService<v1::FunctionService> {
   FABSCOPE_SERVE(ListCalls, v1::ListCallsResponse)
 };
 
+struct HistoryMethods : GatedService<v1::HistoryService> {
+  using GatedService::GatedService;
+  FABSCOPE_SERVE(ListTests, v1::ListTestsResponse)
+  FABSCOPE_SERVE(ListSeries, v1::ListSeriesResponse)
+  FABSCOPE_SERVE(GetHistory, v1::History)
+  FABSCOPE_SERVE(ListChanges, v1::ListChangesResponse)
+};
+
+struct CheckMethods : GatedService<v1::CheckService> {
+  using GatedService::GatedService;
+  FABSCOPE_SERVE(CheckRuns, v1::Check)
+};
+
+struct PolicyMethods : GatedService<v1::PolicyService> {
+  using GatedService::GatedService;
+  FABSCOPE_SERVE(GetPolicy, v1::Policy)
+  FABSCOPE_SERVE(UpdatePolicy, v1::Policy)
+};
+
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<GrpcServer>> GrpcServer::Start(const std::string& address,
@@ -131,6 +156,9 @@ absl::StatusOr<std::unique_ptr<GrpcServer>> GrpcServer::Start(const std::string&
   self->services_.push_back(std::make_unique<GuidanceMethods>(self->gate_));
   self->services_.push_back(std::make_unique<DiagramMethods>(self->gate_));
   self->services_.push_back(std::make_unique<FunctionMethods>(self->gate_));
+  self->services_.push_back(std::make_unique<HistoryMethods>(self->gate_));
+  self->services_.push_back(std::make_unique<CheckMethods>(self->gate_));
+  self->services_.push_back(std::make_unique<PolicyMethods>(self->gate_));
 
   grpc::EnableDefaultHealthCheckService(true);
   // Reflection can describe the health service only if its descriptor is linked in.

@@ -34,6 +34,14 @@ struct Limits {
   // Of each run in a diff, which holds about 16 bytes for every span and 80 for those of a few
   // tracks.
   int64_t diff_spans = 25'000'000;
+  // Of one test in a history, or of the commit in a check.
+  int64_t history_runs = 10'000;
+  // In the answer about one metric.
+  int64_t history_points = 200'000;
+  // Of all metrics of one test, when changes are sought or runs are checked.
+  int64_t history_figures = 5'000'000;
+  // Budgets, expected tests and metric settings of a project, each.
+  int64_t policy_entries = 1000;
   // Further imports wait for their turn.
   int64_t concurrent_imports = 4;
   int64_t labels_per_run = 100;

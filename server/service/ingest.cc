@@ -57,6 +57,8 @@ ImportOutcome OutcomeOf(const Profile& profile, const Tables& traced, const v1::
   v1::Run& run = outcome.run;
   run.set_status(spec.failed() ? v1::RUN_STATUS_FAILED : v1::RUN_STATUS_OK);
   if (profile.aborted()) run.set_status(v1::RUN_STATUS_ABORTED);
+  if (std::ranges::count(profile.diagnostics(), "hang", &v1::Diagnostic::code) > 0)
+    run.set_status(v1::RUN_STATUS_HUNG);
   run.set_platform(spec.platform().empty() ? DerivePlatform(profile.environment())
                                            : spec.platform());
   run.set_target(profile.environment().target());

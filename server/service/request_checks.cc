@@ -5,6 +5,7 @@
 
 #include <absl/strings/str_join.h>
 
+#include "base/enum_words.h"
 #include "base/paths.h"
 #include "base/status.h"
 #include "base/text.h"
@@ -92,6 +93,10 @@ absl::Status CheckSpec(const v1::RunSpec& spec, const Limits& limits) {
   RETURN_IF_ERROR(CheckText("the commit", spec.commit(), limits));
   RETURN_IF_ERROR(CheckText("the branch", spec.branch(), limits));
   RETURN_IF_ERROR(CheckText("the platform", spec.platform(), limits));
+  RETURN_IF_ERROR(CheckText("the job's link", spec.job_url(), limits));
+  if (!spec.job_url().empty() && !spec.job_url().starts_with("http://") &&
+      !spec.job_url().starts_with("https://"))
+    return Fail(v1::ERROR_REASON_BAD_REQUEST, "the job's link must start with http:// or https://");
   RETURN_IF_ERROR(CheckCount("labels", spec.labels_size(), limits.labels_per_run));
   for (const auto& [key, value] : spec.labels()) {
     if (key.empty()) return Fail(v1::ERROR_REASON_BAD_REQUEST, "a label needs a key");
@@ -143,6 +148,54 @@ absl::Status CheckSpanFilter(const v1::SpanFilter& filter, const Limits& limits)
     for (const std::string& pattern : *patterns)
       RETURN_IF_ERROR(CheckText("a pattern", pattern, limits));
   }
+  return absl::OkStatus();
+}
+
+absl::Status CheckHistoryScope(const v1::HistoryScope& scope, const Limits& limits) {
+  RETURN_IF_ERROR(CheckText("the test", scope.test(), limits));
+  if (scope.max_runs() < 0 || scope.max_runs() > limits.history_runs)
+    return Fail(v1::ERROR_REASON_BAD_REQUEST, "a history has up to {} runs", limits.history_runs);
+  RETURN_IF_ERROR(CheckCount("keys to group by", scope.group_by_size(), limits.filter_terms));
+  for (const std::string& key : scope.group_by()) {
+    RETURN_IF_ERROR(CheckText("a key to group by", key, limits));
+    if (key != "branch" && (!key.starts_with("labels.") || key == "labels."))
+      return Fail(v1::ERROR_REASON_BAD_REQUEST, "group by branch or labels.KEY, not '{}'", key);
+  }
+  return absl::OkStatus();
+}
+
+absl::Status CheckPolicy(const v1::Policy& policy, const Limits& limits) {
+  RETURN_IF_ERROR(CheckCount("series labels", policy.series_labels_size(), limits.filter_terms));
+  RETURN_IF_ERROR(
+      CheckCount("expected tests", policy.expected_tests_size(), limits.policy_entries));
+  RETURN_IF_ERROR(CheckCount("budgets", policy.budgets_size(), limits.policy_entries));
+  RETURN_IF_ERROR(CheckCount("metric settings", policy.metrics_size(), limits.policy_entries));
+  std::vector<std::string_view> names(policy.series_labels().begin(), policy.series_labels().end());
+  names.insert(names.end(), policy.expected_tests().begin(), policy.expected_tests().end());
+  if (std::ranges::count(names, "") > 0)
+    return Fail(v1::ERROR_REASON_BAD_REQUEST, "a label or an expected test needs a name");
+  names.push_back(policy.base_branch());
+  for (const v1::Budget& budget : policy.budgets()) {
+    names.insert(names.end(), {budget.metric(), budget.subject(), budget.test()});
+    if (budget.metric().empty() || WordOf(budget.met_if()).empty() ||
+        !std::isfinite(budget.limit()))
+      return Fail(v1::ERROR_REASON_BAD_REQUEST,
+                  "a budget needs a metric, an operator and a finite limit");
+  }
+  for (const v1::MetricSetting& setting : policy.metrics()) {
+    names.insert(names.end(), {setting.metric(), setting.subject()});
+    if (setting.metric().empty() || !v1::Better_IsValid(setting.better()))
+      return Fail(v1::ERROR_REASON_BAD_REQUEST,
+                  "a metric setting needs a metric, and a known direction or none");
+    if (!std::isfinite(setting.min_effect_pct()) || setting.min_effect_pct() < 0)
+      return Fail(v1::ERROR_REASON_BAD_REQUEST, "a least effect is a percentage from 0 up");
+  }
+  return CheckTexts("a name in the policy", names, limits);
+}
+
+absl::Status CheckTexts(std::string_view what, const std::vector<std::string_view>& texts,
+                        const Limits& limits) {
+  for (const std::string_view text : texts) RETURN_IF_ERROR(CheckText(what, text, limits));
   return absl::OkStatus();
 }
 

@@ -4,6 +4,7 @@
 #include <absl/status/status.h>
 
 #include "fabscope/v1/diff.pb.h"
+#include "fabscope/v1/history.pb.h"
 #include "fabscope/v1/upload.pb.h"
 #include "server/model/limits.h"
 
@@ -13,5 +14,10 @@ absl::Status CheckRequest(const v1::PlanUploadRequest& request, const Limits& li
 absl::Status CheckRequest(const v1::CreateUploadRequest& request, const Limits& limits);
 absl::Status CheckComparison(const v1::Comparison& comparison, const Limits& limits);
 absl::Status CheckSpanFilter(const v1::SpanFilter& filter, const Limits& limits);
+
+absl::Status CheckHistoryScope(const v1::HistoryScope& scope, const Limits& limits);
+absl::Status CheckPolicy(const v1::Policy& policy, const Limits& limits);
+absl::Status CheckTexts(std::string_view what, const std::vector<std::string_view>& texts,
+                        const Limits& limits);
 
 }  // namespace fabscope

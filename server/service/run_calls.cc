@@ -8,6 +8,7 @@
 #include "server/service/ingest.h"
 #include "server/service/open_run.h"
 #include "server/service/paging.h"
+#include "server/service/request_checks.h"
 #include "server/service/resource_names.h"
 #include "server/service/run_filter.h"
 #include "server/store/points.h"
@@ -85,6 +86,16 @@ absl::Status DownloadFile(const Call& call, const v1::DownloadFileRequest& reque
     chunk.clear_filename();
   }
   return absl::OkStatus();
+}
+
+absl::StatusOr<v1::Run> UpdateRun(const Call& call, const v1::UpdateRunRequest& request) {
+  RETURN_IF_ERROR(CheckTexts("the note", {request.note()}, call.limits()));
+  if (!v1::Review_IsValid(request.review()))
+    return Fail(v1::ERROR_REASON_BAD_REQUEST, "there is no such review");
+  ASSIGN_OR_RETURN(const StoredRun before, LookUpRun(call, request.name()));
+  RETURN_IF_ERROR(UpdateMarks(call.database(), before.id, request));
+  ASSIGN_OR_RETURN(const StoredRun after, LookUpRun(call, before.run.name()));
+  return WithLink(call, after.run);
 }
 
 absl::StatusOr<v1::Run> ReimportRun(const Call& call, const v1::ReimportRunRequest& request) {

@@ -14,6 +14,7 @@ absl::StatusOr<v1::ListMetricsResponse> ListMetrics(const Call& call,
                                                     const v1::ListMetricsRequest& request);
 absl::Status DownloadFile(const Call& call, const v1::DownloadFileRequest& request,
                           const SendChunk& send);
+absl::StatusOr<v1::Run> UpdateRun(const Call& call, const v1::UpdateRunRequest& request);
 absl::StatusOr<v1::Run> ReimportRun(const Call& call, const v1::ReimportRunRequest& request);
 absl::StatusOr<google::protobuf::Empty> DeleteRun(const Call& call,
                                                   const v1::DeleteRunRequest& request);

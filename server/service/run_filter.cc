@@ -46,18 +46,23 @@ absl::Status Normalise(RunCondition& term) {
                                        : WordOf(EnumOfWord<v1::Target>(term.value));
     if (!equality) return BadTerm(term, "use = or !=");
     if (word.empty()) {
-      return BadTerm(term, is_status ? "a status is ok, failed or aborted"
+      return BadTerm(term, is_status ? "a status is ok, failed, aborted or hung"
                                      : "a target is hardware, hardware_emulation, "
                                        "software_emulation, aie_simulation or x86_simulation");
     }
     term.value = word;
     return absl::OkStatus();
   }
+  if (term.field == "pinned" || term.field == "excluded") {
+    const bool is_switch = term.value == "true" || term.value == "false";
+    return equality && is_switch ? absl::OkStatus() : BadTerm(term, "write = true or = false");
+  }
   if (term.field != "test" && term.field != "commit" && term.field != "branch" &&
       term.field != "platform" && (term.field != "labels" || term.label.empty())) {
-    return BadTerm(term,
-                   "the fields are test, commit, branch, platform, status, target, order, "
-                   "create_time and labels.KEY");
+    return BadTerm(
+        term,
+        "the fields are test, commit, branch, platform, status, target, pinned, excluded, order, "
+        "create_time and labels.KEY");
   }
   return equality || term.comparison == ":" ? absl::OkStatus()
                                             : BadTerm(term, "text takes =, != or :");

@@ -1,5 +1,6 @@
 #include "server/store/database.h"
 
+#include <fmt/format.h>
 #include <poll.h>
 #include <pqxx/pqxx>
 
@@ -80,6 +81,10 @@ bool WasClosed(const DatabaseConnection& connection) {
 }
 
 }  // namespace
+
+SqlValue SqlValue::Array(const std::vector<int64_t>& numbers) {
+  return fmt::format("{{{}}}", fmt::join(numbers, ","));
+}
 
 int64_t SqlRow::Int(size_t column) const { return ParseInt(Text(column)).value_or(0); }
 

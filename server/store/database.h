@@ -24,6 +24,8 @@ struct SqlValue {
   template <std::integral Integer>
   SqlValue(Integer number) : bytes(std::to_string(number)) {}
 
+  static SqlValue Array(const std::vector<int64_t>& numbers);
+
   static SqlValue Bytea(std::string data) {
     SqlValue value(std::move(data));
     value.is_bytea = true;

@@ -80,14 +80,16 @@ absl::StatusOr<bool> PublishRun(Database& database, const NewRun& run,
   RETURN_IF_ERROR(Keep(transaction, "uploads", run.upload));
   RETURN_IF_ERROR(Keep(transaction, "imports", outcome.run.import_id()));
   SqlValues values = ValuesOfImport(outcome.run);
-  values.insert(values.end(), {project, spec.run_id(), run.fingerprint, run.upload, spec.test(),
-                               spec.commit(), spec.branch(), JsonOfLabels(spec),
-                               spec.has_order() ? std::to_string(spec.order()) : ""});
+  values.insert(values.end(),
+                {project, spec.run_id(), run.fingerprint, run.upload, spec.test(), spec.commit(),
+                 spec.branch(), JsonOfLabels(spec),
+                 spec.has_order() ? std::to_string(spec.order()) : "", spec.job_url()});
   ASSIGN_OR_RETURN(const SqlRows inserted, transaction.Query(R"(
       INSERT INTO runs (import_id, status, platform, target, span_count, warning_count, project_id, name,
-                        fingerprint, upload_id, test, commit, branch, labels, run_order)
+                        fingerprint, upload_id, test, commit, branch, labels, run_order, job_url)
       VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14,
-              coalesce(nullif($15, '')::bigint, (SELECT max(run_order) + 1 FROM runs WHERE project_id = $7), 1))
+              coalesce(nullif($15, '')::bigint, (SELECT max(run_order) + 1 FROM runs WHERE project_id = $7), 1),
+              $16)
       RETURNING id)",
                                                              values));
   RETURN_IF_ERROR(InsertPoints(transaction, inserted[0].Int(0), outcome.metrics));

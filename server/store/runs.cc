@@ -31,8 +31,13 @@ absl::StatusOr<StoredRun> RunOfRow(const SqlRow& row) {
   run.set_span_count(row.Int(12));
   run.set_warning_count(static_cast<int32_t>(row.Int(13)));
   *run.mutable_create_time() = TimeUtil::MicrosecondsToTimestamp(row.Int(14));
+  run.set_job_url(row.Text(16));
+  run.set_pinned(row.Text(17) == "t");
+  run.set_excluded(row.Text(18) == "t");
+  run.set_review(EnumOfWord<v1::Review>(row.Text(19)));
+  run.set_note(row.Text(20));
   google::protobuf::Struct labels;
-  RETURN_IF_ERROR(FromJson(row.Text(15), labels));
+  if (row.Text(15) != "{}") RETURN_IF_ERROR(FromJson(row.Text(15), labels));
   for (const auto& [key, value] : labels.fields())
     (*run.mutable_labels())[key] = value.string_value();
   return stored;
@@ -43,7 +48,8 @@ absl::StatusOr<std::vector<StoredRun>> RunsWhere(Database& database, const std::
   ASSIGN_OR_RETURN(const SqlRows rows,
                    database.Query(fmt::format(R"(
       SELECT r.id, upload_id, (SELECT name FROM projects WHERE id = project_id), name, import_id, test,
-             commit, branch, run_order, status, platform, target, span_count, warning_count, {}, labels
+             commit, branch, run_order, status, platform, target, span_count, warning_count, {}, labels,
+             job_url, pinned, excluded, review, note
       FROM runs r WHERE {} ORDER BY run_order DESC, id DESC LIMIT {})",
                                               MicrosecondsOf("create_time"), condition, limit),
                                   values));
@@ -97,17 +103,29 @@ absl::StatusOr<std::vector<v1::Project>> SelectProjects(Database& database,
 }
 
 absl::StatusOr<std::vector<StoredRun>> SelectRuns(Database& database, const RunQuery& query) {
-  std::string where = kInProject;
-  SqlValues values = {query.project};
+  // With the id itself, the planner knows how many runs the project has.
+  ASSIGN_OR_RETURN(const int64_t project, FindProject(database, query.project));
+  std::string where = "project_id = $1";
+  SqlValues values = {project};
   for (const RunCondition& condition : query.conditions)
     where += " AND " + SqlOfCondition(condition, values);
+  if (query.base_branch) {
+    values.emplace_back(*query.base_branch);
+    where += fmt::format(" AND branch IN (${}, '')", values.size());
+  }
+  if (!query.with_series.empty()) {
+    // Unlike EXISTS, this never makes the planner read a whole series first.
+    values.push_back(SqlValue::Array(query.with_series));
+    where += fmt::format(
+        " AND (SELECT 1 FROM points WHERE run_id = r.id AND series_id = ANY (${}::bigint[]) LIMIT "
+        "1) IS NOT NULL",
+        values.size());
+  }
   if (query.after) {
     values.insert(values.end(), {query.after->first, query.after->second});
     where += fmt::format(" AND (run_order, id) < (${}, ${})", values.size() - 1, values.size());
   }
-  ASSIGN_OR_RETURN(std::vector<StoredRun> runs, RunsWhere(database, where, values, query.limit));
-  if (runs.empty()) RETURN_IF_ERROR(FindProject(database, query.project).status());
-  return runs;
+  return RunsWhere(database, where, values, query.limit);
 }
 
 absl::StatusOr<StoredRun> FindRun(Database& database, const std::string& project,
@@ -127,6 +145,21 @@ absl::StatusOr<StoredRun> FindRun(Database& database, const std::string& project
 absl::StatusOr<std::optional<StoredRun>> FindRunOfUpload(Database& database, int64_t upload) {
   ASSIGN_OR_RETURN(std::vector<StoredRun> runs, RunsWhere(database, "upload_id = $1", {upload}, 1));
   return runs.empty() ? std::nullopt : std::optional(std::move(runs.front()));
+}
+
+absl::Status UpdateMarks(Database& database, int64_t run, const v1::UpdateRunRequest& marks) {
+  std::string changes = "name = name";
+  SqlValues values = {run};
+  const auto set = [&](bool is_given, std::string_view column, SqlValue value) {
+    if (!is_given) return;
+    values.push_back(std::move(value));
+    changes += fmt::format(", {} = ${}", column, values.size());
+  };
+  set(marks.has_pinned(), "pinned", marks.pinned());
+  set(marks.has_excluded(), "excluded", marks.excluded());
+  set(marks.has_review(), "review", WordOf(marks.review()));
+  set(marks.has_note(), "note", marks.note());
+  return database.Run(fmt::format("UPDATE runs SET {} WHERE id = $1", changes), values);
 }
 
 }  // namespace fabscope

@@ -22,7 +22,7 @@ struct RunCondition {
   // A field of v1::Run, or `labels` with `label` set.
   std::string field;
   std::string label;
-  // One of = != < <= > >= :
+  // One of = != < <= > >=, or : for "contains" and ^@ for "starts with".
   std::string comparison;
   // For create_time, microseconds since the epoch.
   std::string value;
@@ -31,6 +31,10 @@ struct RunCondition {
 struct RunQuery {
   std::string project;
   std::vector<RunCondition> conditions;
+  // Only runs of this branch, or of none.
+  std::optional<std::string> base_branch;
+  // If there are any, only runs with a figure in one of these series.
+  std::vector<int64_t> with_series;
   // The order and id of the last run of the page before.
   std::optional<std::pair<int64_t, int64_t>> after;
   int32_t limit = 0;
@@ -51,5 +55,7 @@ absl::StatusOr<StoredRun> FindRun(Database& database, const std::string& project
                                   const std::string& run_id);
 
 absl::StatusOr<std::optional<StoredRun>> FindRunOfUpload(Database& database, int64_t upload);
+
+absl::Status UpdateMarks(Database& database, int64_t run, const v1::UpdateRunRequest& marks);
 
 }  // namespace fabscope

@@ -25,4 +25,16 @@ absl::Status ChangeSetting(Database& database, const std::string& project, const
   return transaction.Commit();
 }
 
+absl::StatusOr<bool> ReplaceSetting(Database& database, int64_t project,
+                                    const google::protobuf::Message& setting, int64_t old_version) {
+  ASSIGN_OR_RETURN(const SqlRows replaced,
+                   database.Query(R"(
+      INSERT INTO settings VALUES ($1, $2, '', $3)
+      ON CONFLICT (project_id, kind, name) DO UPDATE SET value = excluded.value
+      WHERE settings.value ->> 'version' = $4 RETURNING 1)",
+                                  {project, setting.GetTypeName(),
+                                   ToJson(setting, JsonLayout::kCompact), old_version}));
+  return !replaced.empty();
+}
+
 }  // namespace fabscope

@@ -29,4 +29,9 @@ absl::StatusOr<std::map<std::string, Setting>> ReadSettings(Database& database,
 absl::Status ChangeSetting(Database& database, const std::string& project, const std::string& name,
                            const google::protobuf::Message& change, bool reset);
 
+// For a kind that a project has once, under the empty name, and that has a `version`. Returns
+// false, and changes nothing, if the stored one has another than `old_version`.
+absl::StatusOr<bool> ReplaceSetting(Database& database, int64_t project,
+                                    const google::protobuf::Message& setting, int64_t old_version);
+
 }  // namespace fabscope

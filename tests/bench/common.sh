@@ -10,7 +10,8 @@ cd "$work"
 exec {announcement}< <(exec fabscope-server --data-dir data --grpc 127.0.0.1:0 --http 127.0.0.1:0 2>server.log)
 server=$!
 trap 'kill "$server"; wait "$server"; rm -rf "$work"' EXIT
-read -r -u "$announcement" _ grpc _
+# shellcheck disable=SC2034 # A benchmark may use the HTTP address.
+read -r -u "$announcement" _ grpc http
 export FABSCOPE_SERVER=${grpc#grpc=}
 
 # medians ROUNDS COMMAND...: seconds for each. They take turns, so that a slow spell hits all alike.

@@ -16,7 +16,8 @@ void EndToEndTest::SetUp() {
   ASSERT_NE(mkdtemp(name.data()), nullptr);
   folder_ = name;
   for (const char* setting :
-       {"FABSCOPE_DATABASE", "FABSCOPE_PROJECT", "FABSCOPE_SPOOL", "FABSCOPE_TOKEN"})
+       {"FABSCOPE_DATABASE", "FABSCOPE_PROJECT", "FABSCOPE_SPOOL", "FABSCOPE_TOKEN",
+        "GITHUB_ACTIONS", "GITLAB_CI", "JENKINS_HOME", "JENKINS_URL"})
     unsetenv(setting);
   StartServer();
 }

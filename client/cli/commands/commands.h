@@ -60,6 +60,10 @@ void AddStallCommands(Commands& commands);
 void AddGuidanceCommands(Commands& commands);
 void AddDiagramCommand(Commands& commands);
 void AddFunctionsCommand(Commands& commands);
+void AddHistoryCommands(Commands& commands);
+void AddCheckCommand(Commands& commands);
+void AddPolicyCommand(Commands& commands);
+void AddMarkCommands(Commands& commands);
 void AddDownloadCommand(Commands& commands);
 void AddUpkeepCommands(Commands& commands);
 

@@ -72,7 +72,7 @@ void AddListCommands(Commands& commands) {
   runs.command
       .add_option("--filter", *runs.flags.request.mutable_filter(),
                   "Comparisons joined by AND, on test, commit, branch, platform, status, target, "
-                  "order, create_time and labels.KEY")
+                  "pinned, excluded, order, create_time and labels.KEY")
       ->check(Utf8());
   runs.command.add_option("--limit", runs.flags.limit, "Only this many")
       ->type_name("N")

@@ -1,8 +1,10 @@
 // `upload` and `flush`.
 #include "base/enum_words.h"
+#include "base/history_text.h"
 #include "client/cli/commands/commands.h"
 #include "client/cli/run_table.h"
 #include "client/cli/upload/plan.h"
+#include "client/cli/upload/provenance.h"
 #include "client/cli/upload/spool.h"
 #include "client/cli/upload/transfer.h"
 
@@ -19,6 +21,8 @@ struct UploadFlags {
   v1::CreateUploadRequest request;
   std::vector<std::string> paths;
   FilePatterns patterns;
+  std::optional<std::string> commit;
+  std::optional<std::string> branch;
   bool dry_run = false;
   SendFlags send;
 };
@@ -51,6 +55,16 @@ void ShowUploaded(const Session& session, const v1::FinishUploadResponse& finish
   session.Print(run, report);
 }
 
+// The checkout's branch says nothing about another commit.
+void FillProvenance(const UploadFlags& flags, v1::RunSpec& spec) {
+  const Provenance found = DetectProvenance();
+  const bool is_that_commit =
+      !flags.commit || (!flags.commit->empty() && found.commit.starts_with(*flags.commit));
+  spec.set_commit(flags.commit.value_or(found.commit));
+  spec.set_branch(flags.branch.value_or(is_that_commit ? found.branch : ""));
+  if (spec.job_url().empty()) spec.set_job_url(found.job_url);
+}
+
 absl::Status Upload(Session& session, const UploadFlags& flags) {
   if (flags.paths.empty() && flags.request.spec().metrics().empty()) {
     return Fail(v1::ERROR_REASON_BAD_REQUEST,
@@ -61,6 +75,7 @@ absl::Status Upload(Session& session, const UploadFlags& flags) {
   session.server().set_retries(flags.send.retries);
   v1::CreateUploadRequest request = flags.request;
   request.set_request_id(NewRequestId());
+  FillProvenance(flags, *request.mutable_spec());
 
   // Earlier runs go first, so that the server numbers them in their order.
   const Spool spool(flags.send.spool);
@@ -119,9 +134,11 @@ void AddUserMetric(v1::RunSpec& spec, const std::string& text) {
   const size_t equals = text.rfind('=');
   const std::optional<double> value = ParseDouble(text.substr(equals + 1));
   if (equals == 0 || equals == std::string::npos || !value)
-    throw CLI::ValidationError("--metric", "write NAME=NUMBER");
+    throw CLI::ValidationError("--metric", "write NAME=NUMBER or NAME[SUBJECT]=NUMBER");
   v1::Metric& metric = *spec.add_metrics();
-  metric.set_name(text.substr(0, equals));
+  const MetricName name = ParseMetricName(text.substr(0, equals));
+  metric.set_name(name.metric);
+  metric.set_subject(name.subject.value_or(""));
   metric.set_value(*value);
 }
 
@@ -131,8 +148,7 @@ void AddSpecOptions(CLI::App& command, v1::RunSpec& spec) {
   };
   add_text("--test", *spec.mutable_test(), "The application or benchmark");
   add_text("--name", *spec.mutable_run_id(), "The run's name; by default the test and a digest");
-  add_text("--commit", *spec.mutable_commit(), "The commit that was built");
-  add_text("--branch", *spec.mutable_branch(), "Its branch");
+  add_text("--job-url", *spec.mutable_job_url(), "A link to the job; by default the CI system's");
   add_text("--platform", *spec.mutable_platform(),
            "The kind of board; by default what the files say");
   command
@@ -149,9 +165,9 @@ void AddSpecOptions(CLI::App& command, v1::RunSpec& spec) {
   AddRepeatedOption(command, "--label", "A label to filter by", [&spec](const std::string& text) {
     AddLabel(spec, text);
   })->type_name("KEY=VALUE");
-  AddRepeatedOption(command, "--metric", "A figure of your own", [&spec](const std::string& text) {
-    AddUserMetric(spec, text);
-  })->type_name("NAME=VALUE");
+  AddRepeatedOption(command, "--metric", "A figure of your own; NAME[SUBJECT] gives it a subject",
+                    [&spec](const std::string& text) { AddUserMetric(spec, text); })
+      ->type_name("NAME=VALUE");
   command.add_flag_callback(
       "--failed", [&spec] { spec.set_failed(true); }, "The program reported failure");
 }
@@ -192,7 +208,7 @@ void AddArrayOptions(CLI::App& command, v1::RunSpec& spec) {
 void AddUploadCommands(Commands& commands) {
   const auto upload =
       commands.Add("upload", "Send one run to the server",
-                   "build/run --project radar --test fft --commit $(git rev-parse HEAD)", Upload);
+                   "build/run --project radar --test fft --label board=u50", Upload);
   CLI::App& command = upload.command;
   FilePatterns& patterns = upload.flags.patterns;
   command
@@ -201,6 +217,16 @@ void AddUploadCommands(Commands& commands) {
       ->type_name("");
   AddProjectOption(command, *upload.flags.request.mutable_parent());
   AddSpecOptions(command, *upload.flags.request.mutable_spec());
+  const auto add_text = [&](const char* name, std::optional<std::string>& field,
+                            const char* description) {
+    command
+        .add_option_function<std::string>(
+            name, [&field](const std::string& text) { field = text; }, description)
+        ->check(Utf8());
+  };
+  add_text("--commit", upload.flags.commit,
+           "The commit that was built; by default the CI job's or the checkout's, and '' for none");
+  add_text("--branch", upload.flags.branch, "Its branch, with the same default");
   AddArrayOptions(command, *upload.flags.request.mutable_spec());
   AddRepeatedOption(command, "--include", "Also send files that match, such as '*.log'",
                     [&patterns](const std::string& glob) { patterns.include.push_back(glob); })

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <set>
 
+#include "base/operators.h"
 #include "base/status.h"
 #include "base/text.h"
 #include "server/analysis/guidance/rule.h"
@@ -53,13 +54,6 @@ v1::Rule Describe(const Rule& rule, const RuleSettings& settings) {
     described.set_muted(setting->second.muted());
   }
   return described;
-}
-
-// A size of exactly 0.512 KB must not pass for more through a division's rounding.
-bool Meets(double actual, v1::Operator met_if, double threshold) {
-  if (std::abs(actual - threshold) <= 1e-9 * std::abs(threshold))
-    return met_if == v1::OPERATOR_AT_LEAST || met_if == v1::OPERATOR_AT_MOST;
-  return (actual > threshold) == (met_if == v1::OPERATOR_ABOVE || met_if == v1::OPERATOR_AT_LEAST);
 }
 
 v1::RuleResult ResultOf(const v1::Rule& rule, const Observation& seen) {

@@ -1,0 +1,93 @@
+#include <fstream>
+
+#include "client/cli/check_report.h"
+#include "client/cli/commands/commands.h"
+#include "client/cli/upload/provenance.h"
+#include "fabscope/v1/check.grpc.pb.h"
+
+namespace fabscope::cli {
+namespace {
+
+struct CheckFlags {
+  v1::CheckRunsRequest request;
+  std::string run;
+  std::optional<std::string> commit;
+  std::string junit_file;
+  bool all = false;
+};
+
+absl::Status Check(Session& session, const CheckFlags& flags) {
+  v1::CheckRunsRequest request = flags.request;
+  if (!flags.run.empty()) {
+    request.set_run(flags.run);
+  } else {
+    request.set_commit(flags.commit ? *flags.commit : DetectProvenance().commit);
+    if (request.commit().empty() || request.parent().empty())
+      return Fail(v1::ERROR_REASON_BAD_REQUEST,
+                  "name a run to check, or give --project and --commit");
+  }
+  ASSIGN_OR_RETURN(const v1::Check check,
+                   session.server().Call(&v1::CheckService::Stub::CheckRuns, request));
+  if (session.format() == "junit") {
+    fmt::print("{}", JunitXml(check));
+  } else {
+    session.Print(check, session.is_for_people() ? CheckReport(check, flags.all)
+                                                 : Report{{check.text()}, {}, {CheckTable(check)}});
+  }
+  if (!flags.junit_file.empty() &&
+      !(std::ofstream(flags.junit_file) << JunitXml(check) << std::flush))
+    return Fail(v1::ERROR_REASON_INTERNAL, "cannot write {}: {}", flags.junit_file,
+                std::strerror(errno));
+  if (check.outcome() != v1::CHECK_OUTCOME_PASSED) session.SayNo();
+  return absl::OkStatus();
+}
+
+void SetBaseline(v1::CheckRunsRequest& request, const std::string& text) {
+  if (const std::optional<std::string> run = FullRunName(text)) {
+    request.set_baseline_run(*run);
+  } else if (text == "pinned") {
+    request.set_pinned(true);
+  } else if (text != "recent") {
+    throw CLI::ValidationError("--baseline", "write recent, pinned or PROJECT/RUN");
+  }
+}
+
+}  // namespace
+
+void AddCheckCommand(Commands& commands) {
+  const auto check =
+      commands.Add("check", "Judge a run or a commit; exit with 1 on a regression",
+                   "--project radar --commit 3f2a91c --format markdown --junit check.xml", Check);
+  CLI::App& command = check.command;
+  CheckFlags& flags = check.flags;
+  v1::CheckRunsRequest& request = flags.request;
+  CLI::Option* run = AddRunArgument(command, "RUN", flags.run)->required(false);
+  AddProjectOption(command, *request.mutable_parent())->required(false);
+  command
+      .add_option("--commit", flags.commit,
+                  "All runs of this commit; without RUN, by default the one that `upload` fills in")
+      ->check(Utf8())
+      ->excludes(run);
+  command
+      .add_option_function<std::string>(
+          "--baseline", [&request](const std::string& text) { SetBaseline(request, text); },
+          "What to compare with; by default recent")
+      ->type_name("recent|pinned|RUN")
+      ->check(Utf8());
+  command
+      .add_option("--base-branch", *request.mutable_base_branch(), "The branch of the recent runs")
+      ->check(Utf8());
+  command
+      .add_option("--filter", *request.mutable_baseline_filter(),
+                  "Only these runs are a baseline, as in `fabscope runs`")
+      ->check(Utf8());
+  command.add_flag_callback(
+      "--require-baseline", [&request] { request.set_require_baseline(true); },
+      "Fail a test that has nothing to compare with");
+  AddExpectationOptions(command, *request.mutable_budgets(), *request.mutable_expected_tests());
+  command.add_option("--junit", flags.junit_file, "Also write JUnit XML to this file")
+      ->type_name("FILE");
+  command.add_flag("--all", flags.all, "Also list what passed or was skipped");
+}
+
+}  // namespace fabscope::cli

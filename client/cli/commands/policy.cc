@@ -1,0 +1,171 @@
+#include <fmt/format.h>
+
+#include "base/enum_words.h"
+#include "base/history_text.h"
+#include "client/cli/commands/commands.h"
+#include "fabscope/v1/policy.grpc.pb.h"
+
+namespace fabscope::cli {
+namespace {
+
+struct PolicyFlags {
+  std::string parent;
+  // What to add, or with `remove` to take away.
+  v1::Policy named;
+  std::string test;
+  // For each of the named metrics.
+  v1::MetricSetting setting;
+  bool remove = false;
+};
+
+std::string NameOfSetting(const v1::MetricSetting& setting) {
+  return MetricText(
+      {setting.metric(), setting.has_subject() ? std::optional(setting.subject()) : std::nullopt});
+}
+
+// A new limit replaces the old one.
+std::string PlaceOfBudget(v1::Budget budget) {
+  budget.clear_limit();
+  const bool is_cap =
+      budget.met_if() == v1::OPERATOR_BELOW || budget.met_if() == v1::OPERATOR_AT_MOST;
+  budget.set_met_if(is_cap ? v1::OPERATOR_BELOW : v1::OPERATOR_ABOVE);
+  return budget.SerializeAsString();
+}
+
+// Adds, updates or removes each of `named`. Returns false if there was nothing to remove.
+template <typename Item, typename KeyOf>
+bool Edit(google::protobuf::RepeatedPtrField<Item>& items,
+          const google::protobuf::RepeatedPtrField<Item>& named, bool remove, const KeyOf& key_of) {
+  for (const Item& item : named) {
+    const auto found = std::ranges::find(items, key_of(item), key_of);
+    if (found != items.end()) {
+      items.erase(found);
+    } else if (remove) {
+      return false;
+    }
+    if (!remove) *items.Add() = item;
+  }
+  return true;
+}
+
+absl::Status ApplyFlags(const PolicyFlags& flags, v1::Policy& policy) {
+  v1::Policy named = flags.named;
+  if (!flags.remove && named.metrics().empty() != (flags.setting.ByteSizeLong() == 0))
+    return Fail(v1::ERROR_REASON_BAD_REQUEST,
+                "--metric goes with --better, --gate or --min-effect");
+  if (!flags.test.empty() && named.budgets().empty())
+    return Fail(v1::ERROR_REASON_BAD_REQUEST, "--test goes with --budget");
+  for (v1::Budget& budget : *named.mutable_budgets()) budget.set_test(flags.test);
+  for (v1::MetricSetting& setting : *named.mutable_metrics()) {
+    const auto known = std::ranges::find(policy.metrics(), NameOfSetting(setting), NameOfSetting);
+    if (known != policy.metrics().end()) setting = *known;
+    setting.MergeFrom(flags.setting);
+  }
+  if (!named.base_branch().empty()) policy.set_base_branch(flags.remove ? "" : named.base_branch());
+  const auto same = [](const std::string& text) { return text; };
+  if (Edit(*policy.mutable_series_labels(), named.series_labels(), flags.remove, same) &&
+      Edit(*policy.mutable_expected_tests(), named.expected_tests(), flags.remove, same) &&
+      Edit(*policy.mutable_budgets(), named.budgets(), flags.remove, PlaceOfBudget) &&
+      Edit(*policy.mutable_metrics(), named.metrics(), flags.remove, NameOfSetting))
+    return absl::OkStatus();
+  return Fail(v1::ERROR_REASON_NOT_FOUND,
+              "the policy has no such entry; `fabscope policy` lists them");
+}
+
+v1::Table PolicyTable(const v1::Policy& policy) {
+  v1::Table table = MakeTable("policy", "", v1::SOURCE_UNSPECIFIED,
+                              {{"kind", "Kind"}, {"entry", "Entry"}, {"detail", "Detail"}});
+  if (!policy.base_branch().empty()) AddRow(table, {"base branch", policy.base_branch(), ""});
+  for (const std::string& label : policy.series_labels())
+    AddRow(table, {"series label", label, ""});
+  for (const std::string& test : policy.expected_tests())
+    AddRow(table, {"expected test", test, ""});
+  for (const v1::Budget& budget : policy.budgets())
+    AddRow(table,
+           {"budget", BudgetText(budget), budget.test().empty() ? "" : "test " + budget.test()});
+  for (const v1::MetricSetting& setting : policy.metrics()) {
+    std::vector<std::string> parts;
+    if (setting.better() != v1::BETTER_UNSPECIFIED)
+      parts.push_back(WordOf(setting.better()) + " is better");
+    if (setting.has_gated()) parts.emplace_back(setting.gated() ? "gated" : "not gated");
+    if (setting.has_min_effect_pct())
+      parts.push_back(fmt::format("least effect {}%", setting.min_effect_pct()));
+    AddRow(table, {"metric", NameOfSetting(setting), fmt::format("{}", fmt::join(parts, ", "))});
+  }
+  table.set_empty_reason(
+      "The project uses the defaults. `fabscope policy --help` lists what it can set.");
+  return table;
+}
+
+absl::Status ShowPolicy(Session& session, const PolicyFlags& flags) {
+  v1::GetPolicyRequest get;
+  get.set_parent(flags.parent);
+  ASSIGN_OR_RETURN(v1::Policy policy,
+                   session.server().Call(&v1::PolicyService::Stub::GetPolicy, get));
+  RETURN_IF_ERROR(ApplyFlags(flags, policy));
+  if (flags.named.ByteSizeLong() > 0) {
+    v1::UpdatePolicyRequest update;
+    update.set_parent(flags.parent);
+    *update.mutable_policy() = policy;
+    ASSIGN_OR_RETURN(policy, session.server().Call(&v1::PolicyService::Stub::UpdatePolicy, update));
+  }
+  session.Print(policy, {.tables = {PolicyTable(policy)}});
+  return absl::OkStatus();
+}
+
+void AddMetricSettingOptions(CLI::App& command, PolicyFlags& flags) {
+  AddRepeatedOption(command, "--metric",
+                    "The metrics that the next three options are for; * is any text",
+                    [&flags](const std::string& text) {
+                      const MetricName name = ParseMetricName(text);
+                      v1::MetricSetting& setting = *flags.named.add_metrics();
+                      setting.set_metric(name.metric);
+                      if (name.subject) setting.set_subject(*name.subject);
+                    })
+      ->type_name("NAME[SUBJECT]");
+  command
+      .add_option_function<std::string>(
+          "--better",
+          [&flags](const std::string& word) {
+            flags.setting.set_better(EnumOfWord<v1::Better>(word));
+          },
+          "Which way they should move")
+      ->type_name("")
+      ->check(CLI::IsMember({"lower", "higher", "neither"}));
+  command
+      .add_option_function<std::string>(
+          "--gate", [&flags](const std::string& word) { flags.setting.set_gated(word == "on"); },
+          "Whether `check` compares them with the baseline")
+      ->type_name("")
+      ->check(CLI::IsMember({"on", "off"}));
+  command
+      .add_option_function<double>(
+          "--min-effect", [&flags](double percent) { flags.setting.set_min_effect_pct(percent); },
+          "The least change that can fail a check")
+      ->type_name("PERCENT");
+}
+
+}  // namespace
+
+void AddPolicyCommand(Commands& commands) {
+  const auto policy =
+      commands.Add("policy", "Show or change a project's budgets, base branch and metric settings",
+                   "--project radar --budget 'cu.total_ms[fft_1] < 40' --test fft", ShowPolicy);
+  CLI::App& command = policy.command;
+  v1::Policy& named = policy.flags.named;
+  AddProjectOption(command, policy.flags.parent);
+  command
+      .add_option("--base-branch", *named.mutable_base_branch(),
+                  "The branch that baselines come from")
+      ->check(Utf8());
+  AddRepeatedOption(command, "--series-label", "Never compare runs that differ in this label",
+                    [&named](const std::string& key) { named.add_series_labels(key); })
+      ->type_name("KEY");
+  AddExpectationOptions(command, *named.mutable_budgets(), *named.mutable_expected_tests());
+  command.add_option("--test", policy.flags.test, "The one test that the budgets are for")
+      ->check(Utf8());
+  AddMetricSettingOptions(command, policy.flags);
+  command.add_flag("--remove", policy.flags.remove, "Remove the entries that the options name");
+}
+
+}  // namespace fabscope::cli

@@ -1,0 +1,18 @@
+// Where a run comes from, as the CI system or the git checkout around the command says.
+#pragma once
+
+#include <string>
+
+namespace fabscope::cli {
+
+// What is unknown is empty.
+struct Provenance {
+  // Ends in `-dirty` outside CI if tracked files are changed.
+  std::string commit;
+  std::string branch;
+  std::string job_url;
+};
+
+Provenance DetectProvenance();
+
+}  // namespace fabscope::cli

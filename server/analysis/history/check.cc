@@ -1,0 +1,170 @@
+#include "server/analysis/history/check.h"
+
+#include <algorithm>
+#include <set>
+
+#include <fmt/format.h>
+
+#include "base/enum_words.h"
+#include "base/history_text.h"
+#include "base/operators.h"
+#include "base/paths.h"
+#include "base/text.h"
+#include "server/analysis/history/points.h"
+#include "server/analysis/history/tolerance.h"
+
+namespace fabscope::history {
+namespace {
+
+constexpr size_t kBaselineCommits = 30;
+constexpr double kFalseAlarms = 0.003;
+
+v1::CheckResult Failure(v1::CheckKind kind, const std::string& name, const std::string& detail) {
+  v1::CheckResult result;
+  result.set_kind(kind);
+  result.set_outcome(v1::CHECK_OUTCOME_FAILED);
+  result.set_name(name);
+  result.set_detail(detail);
+  return result;
+}
+
+v1::CheckResult JudgeStatus(const std::vector<v1::Run>& runs) {
+  std::vector<std::string> faults;
+  for (const v1::Run& run : runs) {
+    if (run.status() == v1::RUN_STATUS_OK) continue;
+    faults.push_back(fmt::format("{} {}", BaseName(run.name()),
+                                 run.status() == v1::RUN_STATUS_HUNG
+                                     ? "hung; `fabscope stalls` gives the cause"
+                                 : run.status() == v1::RUN_STATUS_ABORTED ? "was aborted"
+                                                                          : "failed"));
+  }
+  v1::CheckResult result =
+      Failure(v1::CHECK_KIND_RUN, "status", fmt::format("{}", fmt::join(faults, "; ")));
+  if (faults.empty()) result.set_outcome(v1::CHECK_OUTCOME_PASSED);
+  return result;
+}
+
+v1::CheckResult JudgeFigure(v1::Budget budget, const SeriesKey& key,
+                            const std::vector<RunFigure>& figures) {
+  if (!key.subject.empty()) budget.set_subject(key.subject);
+  v1::CheckResult result = Failure(v1::CHECK_KIND_BUDGET, "budget " + BudgetText(budget), "");
+  result.set_metric(key.metric);
+  result.set_subject(key.subject);
+  result.set_source(key.source);
+  result.set_limit(budget.limit());
+  std::vector<double> values;
+  for (const RunFigure& figure : figures) {
+    if (figure.quality == v1::QUALITY_GOOD) values.push_back(figure.value);
+  }
+  if (values.empty()) {
+    result.set_detail("the capture is incomplete, so the budget cannot be shown to hold");
+    return result;
+  }
+  const bool is_cap =
+      budget.met_if() == v1::OPERATOR_BELOW || budget.met_if() == v1::OPERATOR_AT_MOST;
+  result.set_value(BetterMedian(values, is_cap ? v1::BETTER_LOWER : v1::BETTER_HIGHER));
+  if (Meets(result.value(), budget.met_if(), budget.limit()))
+    result.set_outcome(v1::CHECK_OUTCOME_PASSED);
+  return result;
+}
+
+std::vector<v1::CheckResult> JudgeBudgets(RunHistory candidates, const v1::Policy& policy) {
+  for (v1::Run& run : candidates.runs) {
+    run.set_status(v1::RUN_STATUS_OK);
+    run.clear_excluded();
+  }
+  DropOtherSources(candidates);
+  std::vector<v1::CheckResult> results;
+  for (const v1::Budget& budget : policy.budgets()) {
+    if (!budget.test().empty() && budget.test() != candidates.runs.front().test()) continue;
+    const size_t before = results.size();
+    for (auto series = candidates.series.lower_bound({budget.metric()});
+         series != candidates.series.end() && series->first.metric == budget.metric(); ++series) {
+      if (!budget.has_subject() || budget.subject() == series->first.subject)
+        results.push_back(JudgeFigure(budget, series->first, series->second));
+    }
+    if (results.size() > before) continue;
+    results.push_back(Failure(v1::CHECK_KIND_BUDGET, "budget " + BudgetText(budget),
+                              "the run has no such figure"));
+    if (budget.test().empty()) results.back().set_outcome(v1::CHECK_OUTCOME_SKIPPED);
+  }
+  std::set<std::string> names;
+  std::erase_if(results,
+                [&](const v1::CheckResult& result) { return !names.insert(result.name()).second; });
+  return results;
+}
+
+}  // namespace
+
+size_t StaleRuns(const std::vector<v1::Run>& runs) {
+  const Commits commits(runs);
+  size_t first_place = commits.size() - std::min(commits.size(), kBaselineCommits);
+  for (size_t run = 0; run < runs.size(); ++run) {
+    if (runs[run].review() == v1::REVIEW_ACCEPTED)
+      first_place = std::max(first_place, commits.PlaceOf(run));
+  }
+  size_t stale = 0;
+  while (stale < runs.size() && commits.PlaceOf(stale) < first_place) ++stale;
+  return stale;
+}
+
+void CheckTest(const RunHistory& candidates, const RunHistory& baseline, const CheckRules& rules,
+               v1::TestCheck& test) {
+  for (const v1::Run& run : candidates.runs) test.add_runs(run.name());
+  std::vector<v1::CheckResult> results =
+      JudgeProbes(GatherProbes(candidates, baseline, rules.policy),
+                  kFalseAlarms / static_cast<double>(rules.tests));
+  if (std::ranges::count(candidates.runs, v1::REVIEW_ACCEPTED, &v1::Run::review) > 0) {
+    for (v1::CheckResult& result : results) {
+      if (result.outcome() == v1::CHECK_OUTCOME_FAILED)
+        result.set_outcome(v1::CHECK_OUTCOME_ACCEPTED);
+    }
+  }
+  const auto has_judged = [&] {
+    return std::ranges::any_of(results, [](const v1::CheckResult& result) {
+      return result.outcome() != v1::CHECK_OUTCOME_SKIPPED;
+    });
+  };
+  if (!has_judged() && !baseline.runs.empty())
+    test.set_baseline_text(test.baseline_text() + " No gated figure is usable on both sides.");
+  if (!has_judged() && rules.require_baseline)
+    results.push_back(Failure(v1::CHECK_KIND_RUN, "baseline", "a baseline is required"));
+  std::ranges::move(JudgeBudgets(candidates, rules.policy), std::back_inserter(results));
+  test.set_outcome(has_judged() ? v1::CHECK_OUTCOME_PASSED : v1::CHECK_OUTCOME_SKIPPED);
+  results.push_back(JudgeStatus(candidates.runs));
+  std::ranges::stable_sort(results, {}, [](const v1::CheckResult& result) {
+    return std::tuple(result.outcome(), result.kind(), -std::abs(result.change_pct()));
+  });
+  if (results.front().outcome() == v1::CHECK_OUTCOME_FAILED)
+    test.set_outcome(v1::CHECK_OUTCOME_FAILED);
+  test.mutable_results()->Add(results.begin(), results.end());
+}
+
+v1::TestCheck MissingTest(const std::string& name) {
+  v1::TestCheck test;
+  test.mutable_cohort()->set_test(name);
+  test.set_outcome(v1::CHECK_OUTCOME_FAILED);
+  *test.add_results() = Failure(v1::CHECK_KIND_RUN, "status", "it is expected, but has no run");
+  return test;
+}
+
+v1::Check Conclude(std::vector<v1::TestCheck> tests) {
+  std::ranges::stable_sort(tests, {}, &v1::TestCheck::outcome);
+  const auto count = [&](v1::CheckOutcome outcome) {
+    return std::ranges::count(tests, outcome, &v1::TestCheck::outcome);
+  };
+  const int64_t failed = count(v1::CHECK_OUTCOME_FAILED);
+  const int64_t skipped = count(v1::CHECK_OUTCOME_SKIPPED);
+  const std::string all = Counted(std::ssize(tests), "test");
+  v1::Check check;
+  check.set_outcome(failed > 0 ? v1::CHECK_OUTCOME_FAILED : v1::CHECK_OUTCOME_PASSED);
+  check.set_text(
+      failed > 0 ? fmt::format("Failed: {} of {}.", failed, all)
+      : skipped > 0
+          ? fmt::format("Passed, but {} of {} had too little history to judge.", skipped, all)
+          : fmt::format("Passed: no regression in {}.", all));
+  check.mutable_tests()->Add(tests.begin(), tests.end());
+  return check;
+}
+
+}  // namespace fabscope::history

@@ -1,0 +1,219 @@
+#include "server/analysis/history/probes.h"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "server/analysis/history/points.h"
+#include "server/analysis/history/shifts.h"
+#include "server/analysis/history/statistics.h"
+#include "server/model/reported.h"
+
+namespace fabscope::history {
+namespace {
+
+constexpr double kHostJitterMs = 0.05;
+
+// By run; NaN where it has no good figure.
+using Column = std::vector<double>;
+
+std::vector<double> Known(Column column) {
+  std::erase_if(column, [](double value) { return !std::isfinite(value); });
+  return column;
+}
+
+void Fill(const std::vector<RunFigure>& figures, Column& column) {
+  for (const RunFigure& figure : figures) {
+    if (figure.quality == v1::QUALITY_GOOD) column[figure.run] = figure.value;
+  }
+}
+
+Column ColumnOf(const RunHistory& history, const SeriesKey& key) {
+  Column column(history.runs.size(), NAN);
+  // A machine with several cards of one kind gives a job any of them.
+  if (key.metric.starts_with("device.")) {
+    for (auto other = history.series.lower_bound({key.metric});
+         other != history.series.end() && other->first.metric == key.metric; ++other) {
+      if (other->first.source == key.source &&
+          WithoutDeviceIndex(other->first.subject) == WithoutDeviceIndex(key.subject))
+        Fill(other->second, column);
+    }
+  }
+  if (const auto found = history.series.find(key); found != history.series.end())
+    Fill(found->second, column);
+  return column;
+}
+
+// Of all kernels together.
+Column EnqueuesOf(const RunHistory& history) {
+  Column most(history.runs.size(), NAN);
+  for (const v1::Source source : {v1::SOURCE_REPORTED, v1::SOURCE_TRACE, v1::SOURCE_USER}) {
+    std::map<size_t, double> sums;
+    for (const auto& [key, figures] : history.series) {
+      if (key.metric != "kernel.enqueues" || key.source != source) continue;
+      for (const RunFigure& figure : figures) sums[figure.run] += figure.value;
+    }
+    for (const auto& [run, sum] : sums) most[run] = std::fmax(most[run], sum);
+  }
+  return most;
+}
+
+// `kernel.min_ms` for `kernel.total_ms`.
+SeriesKey Sibling(SeriesKey key, std::string_view figure) {
+  key.metric.replace(key.metric.find('.') + 1, std::string::npos, figure);
+  return key;
+}
+
+// Nothing unless the metric adds up calls.
+std::optional<SeriesKey> CountOf(const SeriesKey& key) {
+  if (!key.metric.ends_with(".total_ms") && !key.metric.ends_with(".busy_ms")) return std::nullopt;
+  for (const auto& [family, count] : {std::pair("kernel.", "enqueues"),
+                                      {"range.", "count"},
+                                      {"stall.", "count"},
+                                      {"transfer.", "transfers"}}) {
+    if (key.metric.starts_with(family)) return Sibling(key, count);
+  }
+  return Sibling(key, "calls");
+}
+
+// The candidates, then the baseline.
+using Sides = std::array<Column, 2>;
+
+bool Varies(const Sides& counts) {
+  std::set<double> seen;
+  for (const Column& side : counts) std::ranges::copy(Known(side), std::inserter(seen, seen.end()));
+  return seen.size() > 1;
+}
+
+bool IsKnown(const Sides& sides) { return !Known(sides[0]).empty() && !Known(sides[1]).empty(); }
+
+class ProbeGatherer {
+ public:
+  ProbeGatherer(const RunHistory& candidates, const RunHistory& baseline)
+      : candidates_(candidates),
+        baseline_(baseline),
+        commits_(baseline.runs),
+        enqueues_{EnqueuesOf(candidates), EnqueuesOf(baseline)} {}
+
+  Sides Of(const SeriesKey& key) const {
+    return {ColumnOf(candidates_, key), ColumnOf(baseline_, key)};
+  }
+
+  Probe Gather(SeriesKey key, const Traits& traits) const {
+    if (key.metric == "kernel.total_ms" && EnqueuesOverlap(key.subject))
+      key = {"kernel.busy_ms", key.subject, v1::SOURCE_TRACE};
+    Probe probe{key, traits};
+    Sides values = Of(key);
+    double calls = 1;
+    if (const std::optional<Sides> counts = DifferingCounts(key, values)) {
+      probe.per_call = true;
+      calls = Median(Known(counts->front()));
+      for (size_t side = 0; side < values.size(); ++side)
+        std::ranges::transform(values[side], (*counts)[side], values[side].begin(), std::divides());
+    }
+    probe.candidates = Known(values[0]);
+    probe.baseline = SinceLastShift(values[1]);
+    probe.call_noise = CallNoise(key);
+    if (key.source != v1::SOURCE_USER && key.metric.ends_with("_ms") &&
+        !key.metric.starts_with("cu."))
+      probe.jitter = kHostJitterMs / std::max(calls, 1.0);
+    return probe;
+  }
+
+ private:
+  // An enqueue's time then includes its wait for the others, which grows as a design improves.
+  bool EnqueuesOverlap(const std::string& kernel) const {
+    const Sides total = Of({"kernel.total_ms", kernel, v1::SOURCE_TRACE});
+    const Sides busy = Of({"kernel.busy_ms", kernel, v1::SOURCE_TRACE});
+    const auto overlap = [&](size_t side) {
+      return !std::ranges::equal(total[side], busy[side],
+                                 [](double all, double once) { return !(all > 1.02 * once); });
+    };
+    return IsKnown(busy) && (overlap(0) || overlap(1));
+  }
+
+  std::optional<Sides> DifferingCounts(const SeriesKey& key, const Sides& values) const {
+    if (!IsKnown(values)) return std::nullopt;
+    if (key.metric == "device.active_ms") {
+      // It includes costs that less work does not shrink, so only more work excuses it.
+      const bool does_more =
+          IsKnown(enqueues_) && Median(Known(enqueues_[0])) > Median(Known(enqueues_[1]));
+      return does_more ? std::optional(enqueues_) : std::nullopt;
+    }
+    const std::optional<SeriesKey> count = CountOf(key);
+    if (!count) return std::nullopt;
+    // The same enqueues in other work groups are the same work.
+    if (key.metric.starts_with("cu.") && IsKnown(enqueues_) && !Varies(enqueues_))
+      return std::nullopt;
+    Sides counts = Of(*count);
+    return IsKnown(counts) && Varies(counts) ? std::optional(std::move(counts)) : std::nullopt;
+  }
+
+  std::vector<double> SinceLastShift(const Column& column) const {
+    std::vector<RunFigure> figures;
+    for (size_t run = 0; run < column.size(); ++run) {
+      if (std::isfinite(column[run])) figures.push_back({run, column[run]});
+    }
+    const std::vector<SeriesPoint> points = commits_.PointsOf(figures);
+    const std::vector<LevelShift> shifts = FindShifts(ValuesOf(points));
+    const size_t first_place = shifts.empty() ? 0 : points[shifts.back().index].place;
+    std::vector<double> values;
+    for (const RunFigure& figure : figures) {
+      if (commits_.PlaceOf(figure.run) >= first_place) values.push_back(figure.value);
+    }
+    return values;
+  }
+
+  // No variance is greater than (max - mean) (mean - min).
+  std::optional<double> CallNoise(const SeriesKey& key) const {
+    const std::optional<SeriesKey> count = CountOf(key);
+    if (!count) return std::nullopt;
+    const Sides calls = Of(*count);
+    const Sides mean = Of(Sibling(key, "mean_ms"));
+    const Sides least = Of(Sibling(key, "min_ms"));
+    const Sides most = Of(Sibling(key, "max_ms"));
+    double variance = 0;
+    for (size_t side = 0; side < calls.size(); ++side) {
+      Column of_means(calls[side].size(), NAN);
+      for (size_t run = 0; run < of_means.size(); ++run) {
+        if (calls[side][run] < 3) continue;
+        of_means[run] = std::abs((most[side][run] / mean[side][run] - 1) *
+                                 (1 - least[side][run] / mean[side][run])) /
+                        calls[side][run];
+      }
+      if (Known(of_means).empty()) return std::nullopt;
+      variance += Median(Known(of_means));
+    }
+    return std::sqrt(variance);
+  }
+
+  const RunHistory& candidates_;
+  const RunHistory& baseline_;
+  Commits commits_;
+  Sides enqueues_;
+};
+
+}  // namespace
+
+std::vector<Probe> GatherProbes(const RunHistory& candidates, const RunHistory& baseline,
+                                const v1::Policy& policy) {
+  const ProbeGatherer gatherer(candidates, baseline);
+  std::map<std::pair<std::string, std::string>, std::map<v1::Source, size_t>> sources;
+  for (const auto& [key, figures] : candidates.series) {
+    if (!TraitsOf(key, policy).gated) continue;
+    const Sides values = gatherer.Of(key);
+    // A source that both sides have beats any that one lacks.
+    sources[{key.metric, key.subject}][key.source] =
+        Known(values[0]).empty() ? 0 : 1 + 2 * Known(values[1]).size();
+  }
+  std::vector<Probe> probes;
+  std::set<SeriesKey> taken;
+  for (const auto& [name, counts] : sources) {
+    const SeriesKey key{name.first, name.second, ChooseSource(counts)};
+    Probe probe = gatherer.Gather(key, TraitsOf(key, policy));
+    if (taken.insert(probe.key).second) probes.push_back(std::move(probe));
+  }
+  return probes;
+}
+
+}  // namespace fabscope::history

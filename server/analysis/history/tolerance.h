@@ -1,0 +1,18 @@
+// How far a figure may lie from its baseline. docs/check.md describes both methods.
+#pragma once
+
+#include "fabscope/v1/check.pb.h"
+#include "server/analysis/history/probes.h"
+
+namespace fabscope::history {
+
+// A baseline of fewer runs says too little about its own noise.
+inline constexpr size_t kRunsForStatistics = 5;
+
+// Of an even number of values, the better of the middle two.
+double BetterMedian(std::vector<double> values, v1::Better better);
+
+// One result for each. The chance of any false failure among them is at most about `false_alarms`.
+std::vector<v1::CheckResult> JudgeProbes(const std::vector<Probe>& probes, double false_alarms);
+
+}  // namespace fabscope::history

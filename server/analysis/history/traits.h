@@ -1,0 +1,24 @@
+// What is assumed about a metric, unless the project's policy says otherwise.
+#pragma once
+
+#include <optional>
+
+#include "fabscope/v1/diff.pb.h"
+#include "fabscope/v1/policy.pb.h"
+#include "server/model/history.h"
+
+namespace fabscope::history {
+
+struct Traits {
+  v1::Effect EffectOf(double difference) const;
+
+  v1::Better better = v1::BETTER_NEITHER;
+  // Never without a direction.
+  bool gated = false;
+  // As a share. Nothing leaves it to the method.
+  std::optional<double> min_effect;
+};
+
+Traits TraitsOf(const SeriesKey& key, const v1::Policy& policy);
+
+}  // namespace fabscope::history

@@ -1,0 +1,96 @@
+#include "server/service/cohorts.h"
+
+#include <ranges>
+
+#include "base/enum_words.h"
+#include "base/status.h"
+#include "server/service/resource_names.h"
+#include "server/store/series.h"
+#include "server/store/settings.h"
+
+namespace fabscope {
+namespace {
+
+constexpr std::string_view kLabelPrefix = "labels.";
+
+v1::Cohort CohortOf(const v1::Run& run, const std::vector<std::string>& group_keys) {
+  v1::Cohort cohort;
+  cohort.set_test(run.test());
+  cohort.set_platform(run.platform());
+  cohort.set_target(run.target());
+  for (const std::string& key : group_keys) {
+    std::string& value = (*cohort.mutable_group())[key];
+    if (!key.starts_with(kLabelPrefix)) {
+      value = run.branch();
+    } else if (const auto label = run.labels().find(key.substr(kLabelPrefix.size()));
+               label != run.labels().end()) {
+      value = label->second;
+    }
+  }
+  return cohort;
+}
+
+}  // namespace
+
+absl::StatusOr<OpenedProject> OpenProject(const Call& call, const std::string& name) {
+  OpenedProject project;
+  ASSIGN_OR_RETURN(project.name, ParseProjectName(name));
+  ASSIGN_OR_RETURN(project.id, FindProject(call.database(), project.name));
+  ASSIGN_OR_RETURN(auto policies, ReadSettings<v1::Policy>(call.database(), project.name));
+  project.policy = policies[""];
+  return project;
+}
+
+std::vector<std::string> GroupKeys(const v1::Policy& policy,
+                                   const google::protobuf::RepeatedPtrField<std::string>& more) {
+  std::vector<std::string> keys;
+  for (const std::string& label : policy.series_labels())
+    keys.push_back(std::string(kLabelPrefix) + label);
+  keys.insert(keys.end(), more.begin(), more.end());
+  return keys;
+}
+
+std::vector<CohortRuns> SplitIntoCohorts(std::vector<StoredRun> runs,
+                                         const std::vector<std::string>& group_keys) {
+  std::map<std::vector<std::string>, CohortRuns> cohorts;
+  for (StoredRun& stored : std::views::reverse(runs)) {
+    v1::Cohort cohort = CohortOf(stored.run, group_keys);
+    std::vector<std::string> key = {cohort.test(), cohort.platform(),
+                                    std::to_string(cohort.target())};
+    for (const std::string& group_key : group_keys) key.push_back(cohort.group().at(group_key));
+    CohortRuns& found = cohorts[key];
+    if (found.runs.empty()) found.cohort = std::move(cohort);
+    found.runs.push_back(std::move(stored));
+  }
+  std::vector<CohortRuns> list;
+  list.reserve(cohorts.size());
+  for (auto& [key, cohort] : cohorts) list.push_back(std::move(cohort));
+  return list;
+}
+
+RunQuery QueryOfCohort(const OpenedProject& project, const v1::Cohort& cohort,
+                       std::vector<RunCondition> conditions) {
+  conditions.insert(conditions.end(), {{"test", "", "=", cohort.test()},
+                                       {"platform", "", "=", cohort.platform()},
+                                       {"target", "", "=", WordOf(cohort.target())}});
+  for (const auto& [key, value] : cohort.group()) {
+    conditions.push_back(key.starts_with(kLabelPrefix)
+                             ? RunCondition{"labels", key.substr(kLabelPrefix.size()), "=", value}
+                             : RunCondition{"branch", "", "=", value});
+  }
+  return {.project = project.name, .conditions = std::move(conditions)};
+}
+
+absl::StatusOr<bool> KeepToBaseBranch(const Call& call, const OpenedProject& project,
+                                      const std::string& test, RunQuery& query) {
+  if (std::ranges::count(query.conditions, "branch", &RunCondition::field) > 0) return false;
+  ASSIGN_OR_RETURN(const std::vector<std::string> branches,
+                   SelectBranches(call.database(), project.id, test));
+  const std::string& chosen = project.policy.base_branch();
+  query.base_branch = chosen.empty() && !branches.empty() ? branches.front() : chosen;
+  return std::ranges::any_of(branches, [&](const std::string& branch) {
+    return !branch.empty() && branch != query.base_branch;
+  });
+}
+
+}  // namespace fabscope

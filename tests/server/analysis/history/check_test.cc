@@ -1,0 +1,204 @@
+#include "server/analysis/history/check.h"
+
+#include <gmock/gmock.h>
+
+#include "tests/support/synthetic_history.h"
+#include "tests/support/synthetic_series.h"
+
+namespace fabscope::testing {
+namespace {
+
+using ::testing::Contains;
+using ::testing::ElementsAre;
+using ::testing::IsEmpty;
+
+RunHistory HistoryOf(const std::vector<NamedFigures>& runs,
+                     v1::Source source = v1::SOURCE_REPORTED) {
+  RunHistory history;
+  for (const NamedFigures& figures : runs) AddRun(history, figures, source);
+  return history;
+}
+
+// The names of what fails.
+std::vector<std::string> FailuresOf(const RunHistory& candidates, const RunHistory& baseline,
+                                    const history::CheckRules& rules = {}) {
+  v1::TestCheck test;
+  history::CheckTest(candidates, baseline, rules, test);
+  std::vector<std::string> names;
+  for (const v1::CheckResult& result : test.results()) {
+    if (result.outcome() == v1::CHECK_OUTCOME_FAILED)
+      names.push_back(result.name() + (result.per_call() ? " each" : ""));
+  }
+  EXPECT_EQ(test.outcome() == v1::CHECK_OUTCOME_FAILED, !names.empty());
+  return names;
+}
+
+std::vector<std::string> FailuresAgainst(const NamedFigures& base, const NamedFigures& candidate,
+                                         v1::Source source = v1::SOURCE_REPORTED) {
+  return FailuresOf(HistoryOf({candidate}, source), HistoryOf({base}, source));
+}
+
+struct Trial {
+  int baseline_runs = 0;
+  int repeats = 1;
+  double candidate_outliers = 0;
+  NoiseShape shape = NoiseShape::kNormal;
+};
+
+// The percentages of unchanged runs that fail, and of 15 % slowdowns of one kernel in 200 that do.
+std::pair<double, double> FailureRates(const Trial& trial) {
+  constexpr int kRounds = 500;
+  std::vector<std::string> names(200);
+  for (size_t i = 0; i < names.size(); ++i) names[i] = fmt::format("kernel.total_ms[k{}]", i);
+  std::pair<double, double> rates;
+  for (int seed = 0; seed < kRounds; ++seed) {
+    NoisyMeter meter(seed, 0.02, trial.shape);
+    const auto measure = [&](int runs, double outliers, double slowdown) {
+      RunHistory history;
+      for (int run = 0; run < runs; ++run) AddRun(history, {});
+      for (size_t i = 0; i < names.size(); ++i) {
+        auto& figures =
+            history.series[{"kernel.total_ms", fmt::format("k{}", i), v1::SOURCE_REPORTED}];
+        for (size_t run = 0; run < history.runs.size(); ++run)
+          figures.push_back(
+              {run, meter.Measure(static_cast<double>(i + 1) * (i == 7 ? slowdown : 1), outliers)});
+      }
+      return history;
+    };
+    const RunHistory baseline = measure(trial.baseline_runs, 0.02, 1);
+    if (!FailuresOf(measure(trial.repeats, trial.candidate_outliers, 1), baseline).empty())
+      rates.first += 100.0 / kRounds;
+    if (std::ranges::count(
+            FailuresOf(measure(trial.repeats, trial.candidate_outliers, 1.15), baseline),
+            names[7]) > 0)
+      rates.second += 100.0 / kRounds;
+  }
+  fmt::print("{} runs, {} repeats, skewness {}: {:.1f} % false, {:.1f} % caught\n",
+             trial.baseline_runs, trial.repeats, static_cast<int>(trial.shape), rates.first,
+             rates.second);
+  return rates;
+}
+
+class CheckRatesTest : public ::testing::TestWithParam<Trial> {};
+
+TEST_P(CheckRatesTest, FewFalseFailuresAndFewMisses) {
+  const auto [false_failures, caught] = FailureRates(GetParam());
+  EXPECT_LE(false_failures, 2);
+  EXPECT_GE(caught, 95);
+}
+
+INSTANTIATE_TEST_SUITE_P(, CheckRatesTest,
+                         ::testing::Values(Trial{10}, Trial{30}, Trial{10, 3, 0.02},
+                                           Trial{30, 3, 0.02},
+                                           Trial{30, 3, 0.02, NoiseShape::kGamma}),
+                         [](const auto& trial) { return std::to_string(trial.index); });
+
+TEST(CheckTest, AMetricThatNeverVariedMayMoveByTheLeastEffect) {
+  const RunHistory steady = HistoryOf(
+      std::vector<NamedFigures>(10, {{"fps", 100}, {"errors", 0}, {"score", 1}}), v1::SOURCE_USER);
+  const auto failures = [&](const NamedFigures& figures, const history::CheckRules& rules = {}) {
+    return FailuresOf(HistoryOf({figures}, v1::SOURCE_USER), steady, rules);
+  };
+  EXPECT_THAT(failures({{"fps", 98}, {"errors", 0}, {"score", 9}}), IsEmpty());
+  EXPECT_THAT(failures({{"fps", 300}}), IsEmpty());
+  EXPECT_THAT(failures({{"fps", 96}, {"errors", 1}}), ElementsAre("fps", "errors"));
+  history::CheckRules strict;
+  v1::MetricSetting& setting = *strict.policy.add_metrics();
+  setting.set_metric("*");
+  setting.set_min_effect_pct(1);
+  EXPECT_THAT(failures({{"fps", 98}}, strict), ElementsAre("fps"));
+}
+
+TEST(CheckTest, TheBaselineStartsAgainAfterAShiftOrAnAcceptedRun) {
+  std::vector<NamedFigures> runs(20, {{"cu.total_ms[a]", 10}});
+  runs.insert(runs.end(), 6, {{"cu.total_ms[a]", 5}});
+  RunHistory baseline = HistoryOf(runs);
+  EXPECT_THAT(FailuresOf(HistoryOf({runs.front()}), baseline), ElementsAre("cu.total_ms[a]"));
+  EXPECT_EQ(history::StaleRuns(baseline.runs), 0);
+  baseline.runs[23].set_review(v1::REVIEW_ACCEPTED);
+  EXPECT_EQ(history::StaleRuns(baseline.runs), 23);
+  EXPECT_EQ(history::StaleRuns(HistoryOf(std::vector<NamedFigures>(45)).runs), 15);
+}
+
+NamedFigures Kernel(double calls, double mean_ms, double spread) {
+  return {{"kernel.enqueues[k]", calls},
+          {"kernel.total_ms[k]", calls * mean_ms},
+          {"kernel.mean_ms[k]", mean_ms},
+          {"kernel.min_ms[k]", mean_ms * (1 - spread)},
+          {"kernel.max_ms[k]", mean_ms * (1 + spread)}};
+}
+
+TEST(CheckTest, AgainstOneRunTheSpreadOfTheCallsAndALeastEffectDecide) {
+  EXPECT_THAT(FailuresAgainst(Kernel(10, 1, 0.01), Kernel(10, 1.08, 0.01)), IsEmpty());
+  EXPECT_THAT(FailuresAgainst(Kernel(10, 1, 0.01), Kernel(10, 1.15, 0.01)),
+              ElementsAre("kernel.total_ms[k]"));
+  EXPECT_THAT(FailuresAgainst(Kernel(10, 1, 0.3), Kernel(10, 1.15, 0.3)), IsEmpty());
+  EXPECT_THAT(FailuresAgainst(Kernel(1, 1, 0), Kernel(1, 1.2, 0)), IsEmpty());
+  EXPECT_THAT(FailuresAgainst(Kernel(1, 1, 0), Kernel(1, 1.3, 0)),
+              ElementsAre("kernel.total_ms[k]"));
+  EXPECT_THAT(FailuresAgainst(Kernel(1, 0.02, 0), Kernel(1, 0.05, 0)), IsEmpty());
+}
+
+TEST(CheckTest, MoreWorkIsNoRegressionButSlowerCallsAre) {
+  NamedFigures base = Kernel(100, 1, 0.01);
+  NamedFigures more = Kernel(200, 1, 0.01);
+  base["device.active_ms[card-0]"] = 100;
+  more["device.active_ms[card-1]"] = 200;
+  EXPECT_THAT(FailuresAgainst(base, more), IsEmpty());
+  more["device.active_ms[card-1]"] = 300;
+  EXPECT_THAT(FailuresAgainst(base, more), ElementsAre("device.active_ms[card-1] each"));
+  EXPECT_THAT(FailuresAgainst(base, Kernel(50, 1.3, 0.01)), ElementsAre("kernel.total_ms[k] each"));
+
+  const auto unit = [](double groups, double total_ms) {
+    return NamedFigures{
+        {"kernel.enqueues[k]", 1}, {"cu.calls[k_1]", groups}, {"cu.total_ms[k_1]", total_ms}};
+  };
+  EXPECT_THAT(FailuresAgainst(unit(64, 24), unit(4, 8)), IsEmpty());
+}
+
+TEST(CheckTest, EnqueuesThatWaitForOneAnotherAreJudgedByTheirBusyTime) {
+  const auto kernel = [](double total_ms, double busy_ms) {
+    return NamedFigures{{"kernel.total_ms[k]", total_ms}, {"kernel.busy_ms[k]", busy_ms}};
+  };
+  EXPECT_THAT(FailuresAgainst(kernel(10, 10), kernel(80, 9), v1::SOURCE_TRACE), IsEmpty());
+  EXPECT_THAT(FailuresAgainst(kernel(80, 9), kernel(20, 20), v1::SOURCE_TRACE),
+              ElementsAre("kernel.busy_ms[k]"));
+}
+
+TEST(CheckTest, BudgetsAndStatusNeedNoBaselineAndOutlastAnAcceptance) {
+  history::CheckRules rules;
+  for (const char* budget : {"cu.total_ms < 40", "cu.total_ms[b] >= 50", "absent > 1"})
+    *rules.policy.add_budgets() = ParseBudget(budget).value_or(v1::Budget());
+  RunHistory run = HistoryOf({{{"cu.total_ms[a]", 39}, {"cu.total_ms[b]", 50}}});
+  EXPECT_THAT(FailuresOf(run, {}, rules), ElementsAre("budget cu.total_ms[b] < 40"));
+  run.runs[0].set_test("fft");
+  rules.policy.mutable_budgets(0)->set_test("other");
+  rules.policy.mutable_budgets(2)->set_test("fft");
+  EXPECT_THAT(FailuresOf(run, {}, rules), ElementsAre("budget absent > 1"));
+
+  const RunHistory faster = HistoryOf({{{"cu.total_ms[a]", 1}}});
+  EXPECT_THAT(FailuresOf(run, faster, rules), Contains("cu.total_ms[a]"));
+  run.runs[0].set_review(v1::REVIEW_ACCEPTED);
+  run.runs[0].set_status(v1::RUN_STATUS_HUNG);
+  EXPECT_THAT(FailuresOf(run, faster, rules), ElementsAre("status", "budget absent > 1"));
+}
+
+TEST(CheckTest, AnIncompleteFigureIsNeitherJudgedNorABaseline) {
+  RunHistory spoilt;
+  AddRun(spoilt, {{"cu.total_ms[a]", 5}}, v1::SOURCE_REPORTED, v1::QUALITY_INCOMPLETE);
+  const history::CheckRules demanding{.require_baseline = true};
+  EXPECT_THAT(FailuresOf(HistoryOf({{{"cu.total_ms[a]", 50}}}), spoilt), IsEmpty());
+  EXPECT_THAT(FailuresOf(spoilt, HistoryOf({{{"cu.total_ms[a]", 1}}}), demanding),
+              ElementsAre("baseline"));
+}
+
+TEST(BudgetTextTest, ReadsWhatItWritesAndNothingElse) {
+  for (const char* text : {"fps >= 29.97", "function.self_ms[fir<4, 2>[x]] < 1e-05", "a[] <= -1"})
+    EXPECT_EQ(BudgetText(ParseBudget(text).value_or(v1::Budget())), text);
+  for (const char* text :
+       {"", "fps", "fps = 3", "< 3", "fps < ", "fps < 3ms", "1 < fps < 3", "fps =< 3", "a[b < 1"})
+    EXPECT_FALSE(ParseBudget(text)) << text;
+}
+
+}  // namespace
+}  // namespace fabscope::testing
