@@ -130,7 +130,8 @@ std::string JunitXml(const v1::Check& check) {
     suite.append_attribute("tests") = test.results_size();
     suite.append_attribute("failures") = CountOf(test, v1::CHECK_OUTCOME_FAILED);
     suite.append_attribute("errors") = 0;
-    suite.append_attribute("skipped") = CountOf(test, v1::CHECK_OUTCOME_SKIPPED);
+    suite.append_attribute("skipped") =
+        CountOf(test, v1::CHECK_OUTCOME_SKIPPED) + CountOf(test, v1::CHECK_OUTCOME_MISSING);
     for (const v1::CheckResult& result : test.results()) {
       pugi::xml_node entry = suite.append_child("testcase");
       entry.append_attribute("classname") = name.c_str();
@@ -142,7 +143,8 @@ std::string JunitXml(const v1::Check& check) {
         failure.text() =
             fmt::format("{}\n{}\n{}", sentence, XmlText(test.baseline_text()), XmlText(test.link()))
                 .c_str();
-      } else if (result.outcome() == v1::CHECK_OUTCOME_SKIPPED) {
+      } else if (result.outcome() == v1::CHECK_OUTCOME_SKIPPED ||
+                 result.outcome() == v1::CHECK_OUTCOME_MISSING) {
         entry.append_child("skipped").append_attribute("message") = sentence.c_str();
       } else if (!sentence.empty()) {
         entry.append_child("system-out").text() = sentence.c_str();

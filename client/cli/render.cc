@@ -46,7 +46,10 @@ std::vector<ShownColumn> ShownColumns(const v1::Table& table) {
       if (cell.has_number_value()) {
         const int decimals =
             described.unit().empty() ? DecimalsFor(cell.number_value(), "") : shared_decimals;
-        column.cells.push_back(fmt::format("{:.{}f}", cell.number_value(), decimals));
+        const double size = std::abs(cell.number_value());
+        column.cells.push_back(size >= 1e18 || (size > 0 && size < 1e-6 && described.unit().empty())
+                                   ? fmt::format("{:.3g}", cell.number_value())
+                                   : fmt::format("{:.{}f}", cell.number_value(), decimals));
       } else {
         column.cells.push_back(cell.has_string_value() ? cell.string_value() : "-");
       }

@@ -9,7 +9,7 @@ jobs:
     runs-on: self-hosted
     env:
       FABSCOPE_SERVER: ${{ vars.FABSCOPE_SERVER }}
-      FABSCOPE_TOKEN: ${{ secrets.FABSCOPE_TOKEN }}
+      BASE_BRANCH: ${{ github.event.repository.default_branch }}
       FABSCOPE_PROJECT: radar
     defaults:
       run:
@@ -20,4 +20,4 @@ jobs:
       - run: make profile # Yours: build, and run the test in build/run.
       - run: |
           fabscope upload build/run --test fft
-          fabscope check --expect fft --format markdown | tee -a "$GITHUB_STEP_SUMMARY"
+          fabscope check --expect fft --base-branch "$BASE_BRANCH" --format markdown | tee -a "$GITHUB_STEP_SUMMARY"

@@ -46,6 +46,12 @@ absl::StatusOr<std::vector<StoredRun>> RunsOfCommit(const Call& call, const std:
   return runs;
 }
 
+void DropRuns(std::vector<StoredRun>& runs, const std::vector<StoredRun>& unwanted) {
+  std::erase_if(runs, [&](const StoredRun& run) {
+    return std::ranges::count(unwanted, run.id, &StoredRun::id) > 0;
+  });
+}
+
 struct Baseline {
   // Oldest first.
   std::vector<StoredRun> runs;
@@ -53,8 +59,11 @@ struct Baseline {
 };
 
 absl::StatusOr<Baseline> NamedBaseline(const Call& call, const std::string& name,
-                                       const v1::Cohort& cohort) {
+                                       const CohortRuns& candidates) {
+  const v1::Cohort& cohort = candidates.cohort;
   ASSIGN_OR_RETURN(const StoredRun stored, LookUpRun(call, name));
+  if (std::ranges::count(candidates.runs, stored.id, &StoredRun::id) > 0)
+    return Baseline{{}, "There is no baseline: the named run is being checked itself."};
   const v1::Run& run = stored.run;
   std::string text = fmt::format("The baseline is {}.", BaseName(run.name()));
   if (run.platform() != cohort.platform() || run.target() != cohort.target())
@@ -67,11 +76,14 @@ absl::StatusOr<Baseline> NamedBaseline(const Call& call, const std::string& name
   return baseline;
 }
 
-absl::StatusOr<Baseline> PinnedBaseline(const Call& call, RunQuery query) {
+absl::StatusOr<Baseline> PinnedBaseline(const Call& call, const CohortRuns& candidates,
+                                        RunQuery query) {
   query.conditions.push_back({"pinned", "", "=", "true"});
-  query.limit = 1;
+  query.limit = static_cast<int32_t>(candidates.runs.size()) + 1;
   ASSIGN_OR_RETURN(std::vector<StoredRun> runs, SelectRuns(call.database(), query));
-  if (runs.empty()) return Baseline{{}, "There is no baseline: no comparable run is pinned."};
+  DropRuns(runs, candidates.runs);
+  if (runs.size() > 1) runs.resize(1);
+  if (runs.empty()) return Baseline{{}, "There is no baseline: no other comparable run is pinned."};
   return Baseline{
       runs, fmt::format("The baseline is the pinned run {}.", BaseName(runs.front().run.name()))};
 }
@@ -110,15 +122,43 @@ absl::StatusOr<Baseline> RecentBaseline(const Call& call, const OpenedProject& p
 absl::StatusOr<Baseline> ChooseBaseline(const Call& call, const OpenedProject& project,
                                         const v1::CheckRunsRequest& request,
                                         const CohortRuns& candidates) {
-  if (request.has_baseline_run())
-    return NamedBaseline(call, request.baseline_run(), candidates.cohort);
+  if (request.has_baseline_run()) return NamedBaseline(call, request.baseline_run(), candidates);
   ASSIGN_OR_RETURN(std::vector<RunCondition> conditions,
                    ParseRunFilter(request.baseline_filter(), call.limits()));
   conditions.insert(conditions.end(), {{"status", "", "=", "ok"}, {"excluded", "", "=", "false"}});
   RunQuery query = QueryOfCohort(project, candidates.cohort, std::move(conditions));
   return request.pinned()
-             ? PinnedBaseline(call, std::move(query))
+             ? PinnedBaseline(call, candidates, std::move(query))
              : RecentBaseline(call, project, candidates.runs.front(), std::move(query));
+}
+
+// The accepted candidates, and what was lately accepted on other branches, which a merge brings in.
+absl::StatusOr<std::vector<RunHistory>> AcceptedRuns(const Call& call, const OpenedProject& project,
+                                                     const CohortRuns& candidates,
+                                                     const Baseline& baseline) {
+  constexpr size_t kLately = 10;
+  if (baseline.runs.empty()) return std::vector<RunHistory>();
+  const v1::Run& since =
+      baseline.runs[baseline.runs.size() - std::min(baseline.runs.size(), kLately)].run;
+  RunQuery query = QueryOfCohort(
+      project, candidates.cohort,
+      {{"review", "", "=", "accepted"}, {"order", "", ">", std::to_string(since.order())}});
+  query.after = {candidates.runs.front().run.order(), candidates.runs.front().id};
+  query.limit = kLately;
+  ASSIGN_OR_RETURN(std::vector<StoredRun> runs, SelectRuns(call.database(), query));
+  DropRuns(runs, baseline.runs);
+  std::erase_if(runs, [](const StoredRun& stored) { return stored.run.excluded(); });
+  for (const StoredRun& candidate : candidates.runs) {
+    if (candidate.run.review() == v1::REVIEW_ACCEPTED) runs.insert(runs.begin(), candidate);
+  }
+  std::vector<RunHistory> accepted;
+  for (StoredRun& stored : runs) {
+    stored.run.set_status(v1::RUN_STATUS_OK);
+    stored.run.clear_excluded();
+    ASSIGN_OR_RETURN(accepted.emplace_back(), SelectHistory(call.database(), {&stored, 1}, {},
+                                                            call.limits().history_figures));
+  }
+  return accepted;
 }
 
 }  // namespace
@@ -152,8 +192,12 @@ absl::StatusOr<v1::Check> CheckRuns(const Call& call, const v1::CheckRunsRequest
                 request.commit());
   }
 
-  const std::vector<CohortRuns> cohorts =
-      SplitIntoCohorts(std::move(runs), GroupKeys(project.policy));
+  std::vector<CohortRuns> cohorts = SplitIntoCohorts(std::move(runs), GroupKeys(project.policy));
+  for (auto& [cohort, repeats] : cohorts) {
+    // The uploads of a changed checkout are edits, not repeats.
+    if (repeats.front().run.commit().ends_with("-dirty"))
+      repeats.erase(repeats.begin(), repeats.end() - 1);
+  }
   const history::CheckRules rules{project.policy, request.require_baseline(), cohorts.size()};
   const int64_t max_figures = call.limits().history_figures;
   std::vector<v1::TestCheck> tests;
@@ -161,16 +205,18 @@ absl::StatusOr<v1::Check> CheckRuns(const Call& call, const v1::CheckRunsRequest
     RETURN_IF_ERROR(call.cancellation.Check());
     missing.erase(candidates.cohort.test());
     ASSIGN_OR_RETURN(const Baseline baseline, ChooseBaseline(call, project, request, candidates));
-    ASSIGN_OR_RETURN(const RunHistory now,
+    history::CheckedRuns figures;
+    ASSIGN_OR_RETURN(figures.candidates,
                      SelectHistory(call.database(), candidates.runs, {}, max_figures));
-    ASSIGN_OR_RETURN(const RunHistory before,
+    ASSIGN_OR_RETURN(figures.baseline,
                      SelectHistory(call.database(), baseline.runs, {}, max_figures));
+    ASSIGN_OR_RETURN(figures.accepted, AcceptedRuns(call, project, candidates, baseline));
     v1::TestCheck& test = tests.emplace_back();
     *test.mutable_cohort() = candidates.cohort;
-    test.set_link(WithLink(call, now.runs.front()).link());
+    test.set_link(WithLink(call, candidates.runs.front().run).link());
     test.set_baseline_text(baseline.text);
-    if (!before.runs.empty()) test.set_baseline_run(before.runs.back().name());
-    history::CheckTest(now, before, rules, test);
+    if (!baseline.runs.empty()) test.set_baseline_run(baseline.runs.back().run.name());
+    history::CheckTest(figures, rules, test);
   }
   for (const std::string& name : missing) tests.push_back(history::MissingTest(name));
   return history::Conclude(std::move(tests));

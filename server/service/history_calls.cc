@@ -211,6 +211,7 @@ absl::StatusOr<v1::ListChangesResponse> ListChanges(const Call& call,
           AddChanges(call, figures, cohort, reader.project().policy, *response.mutable_changes()));
     }
   }
+  response.mutable_notes()->Add(reader.notes().begin(), reader.notes().end());
   if (next < tests.size())
     response.set_next_page_token(page.NextToken({static_cast<int64_t>(next)}));
   return response;

@@ -110,7 +110,10 @@ absl::StatusOr<std::vector<std::string>> SelectBranches(Database& database, int6
         SELECT usual, 0 FROM unnest('{main,master}'::text[]) usual
         WHERE (SELECT branch FROM runs WHERE project_id = $1 AND test = $2 AND branch >= usual
                ORDER BY branch LIMIT 1) = usual) recent
-      GROUP BY branch ORDER BY branch != 'main', branch != 'master', count(*) DESC, min(run_order))",
+      GROUP BY branch 
+      ORDER BY branch != 'main', branch != 'master',
+               (branch = '') != (2 * count(*) > sum(count(*)) OVER () AND branch = ''),
+               branch != '', min(run_order))",
                                                       {project, test}));
   std::vector<std::string> branches;
   for (const SqlRow& row : rows) branches.push_back(row.Text(0));

@@ -40,8 +40,9 @@ absl::StatusOr<std::vector<StoredSeries>> SelectSeries(Database& database,
 absl::StatusOr<RunHistory> SelectHistory(Database& database, std::span<const StoredRun> runs,
                                          const std::vector<int64_t>& series, int64_t max_figures);
 
-// Those of a test's recent runs, with `main` and `master` first wherever they ever ran, then the
-// most frequent. Runs without a branch count as the branch "".
+// Those of a test's recent runs, the likeliest base branch first: `main` and `master` wherever they
+// ever ran, then by their first run. Runs without a branch count as the branch "", which comes last
+// unless most runs have it.
 absl::StatusOr<std::vector<std::string>> SelectBranches(Database& database, int64_t project,
                                                         const std::string& test);
 

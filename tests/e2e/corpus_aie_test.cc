@@ -146,8 +146,10 @@ TEST_F(CorpusAieTest, EveryCaseGivesItsExpectedValues) {
       continue;
     }
     const auto run = Ask<v1::Run>("upload --project c " + Case(name));
-    EXPECT_EQ(run.status(),
-              name == "aiesim-crashed-log" ? v1::RUN_STATUS_ABORTED : v1::RUN_STATUS_OK);
+    EXPECT_EQ(run.status(), name == "aiesim-crashed-log" ? v1::RUN_STATUS_ABORTED
+                            : name == "tutorial-hang-status" || name == "x86sim-deadlock"
+                                ? v1::RUN_STATUS_HUNG
+                                : v1::RUN_STATUS_OK);
     EXPECT_EQ(std::ranges::count(run.diagnostics(), "trace_buffer_full", &v1::Diagnostic::code),
               name == "npu-matmul-buffer-full" || name == "npu1-starved-no-start" ? 1 : 0);
     EXPECT_EQ(Ask<v1::StallReport>("stalls c/latest").diagnosis().hung(),

@@ -83,12 +83,24 @@ TEST_F(HistoryTest, TheGateJudgesARunOrACommitAgainstEachKindOfBaseline) {
               HasSubstr("give more of the commit"));
   EXPECT_THAT(Refusal("fabscope check --project p --commit 999"),
               HasSubstr("no run of the commit"));
+  EXPECT_EQ(ExitOfCheck("p/slow36 --baseline pinned --require-baseline"), 1);
+  UploadSteadyRuns(14, 14, 36);
+  EXPECT_EQ(ExitOfCheck("p/r14"), 1);
   Shell("fabscope accept p/slow36; fabscope check --project p --commit abcdef");
+  EXPECT_THAT(Shell("fabscope check p/r14"), HasSubstr("as accepted in slow36"));
 
   Shell(R"(fabscope upload "$SAMPLES/hang-synthetic" --project p --test array --commit c13)");
   EXPECT_THAT(Try("fabscope check --project p --commit c13").output,
               HasSubstr("Failed: 1 of 2 tests"));
   Shell("fabscope exclude p/latest; fabscope check --project p --commit c13");
+}
+
+TEST_F(HistoryTest, ABusyBranchDoesNotBecomeItsOwnBaseline) {
+  Shell(
+      R"(export FABSCOPE_PROJECT=p; fabscope upload --metric a_ms=100; fabscope upload --branch develop --metric a_ms=100
+           for n in 1 2 3 4; do fabscope upload --branch feature --metric a_ms=150; done)");
+  EXPECT_THAT(Try("fabscope check p/latest").output,
+              ::testing::AllOf(HasSubstr("Failed"), HasSubstr("of develop")));
 }
 
 TEST_F(HistoryTest, APolicyHoldsForEveryCheckAndEachResultIsAJunitCase) {

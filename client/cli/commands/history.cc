@@ -1,4 +1,6 @@
 // `tests`, `series`, `history` and `changes`.
+#include <set>
+
 #include <fmt/format.h>
 
 #include "base/enum_words.h"
@@ -188,6 +190,8 @@ absl::Status ListChanges(Session& session, const ChangesFlags& flags) {
                                  ? ""
                                  : " `fabscope accept RUN` or `fabscope dismiss RUN` closes one.",
                              hidden > 0 ? fmt::format(" --all shows {} reviewed.", hidden) : "")}};
+  for (const std::string& note : std::set(list.notes().begin(), list.notes().end()))
+    report.lines.push_back(note);
   if (session.is_for_people()) {
     AddChangeLines(list.changes(), report);
   } else {

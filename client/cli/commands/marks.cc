@@ -17,7 +17,7 @@ struct Mark {
 
 constexpr Mark kMarks[] = {
     {"accept", "Say that the change at a run is intended",
-     "is accepted: its regressions pass the check, and the baseline starts again there.",
+     "is accepted: a regression of this size passes the check, here and after a merge.",
      "has no review now.",
      [](v1::UpdateRunRequest& request, bool on) {
        request.set_review(on ? v1::REVIEW_ACCEPTED : v1::REVIEW_UNSPECIFIED);

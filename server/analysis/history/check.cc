@@ -68,7 +68,58 @@ v1::CheckResult JudgeFigure(v1::Budget budget, const SeriesKey& key,
   return result;
 }
 
-std::vector<v1::CheckResult> JudgeBudgets(RunHistory candidates, const v1::Policy& policy) {
+// What the baseline's newest run has, and no candidate. A device's name varies with the card.
+std::vector<SeriesKey> VanishedFigures(const RunHistory& candidates, const RunHistory& baseline) {
+  std::vector<SeriesKey> keys;
+  for (const auto& [key, figures] : baseline.series) {
+    const auto same = candidates.series.lower_bound(
+        {key.metric, key.metric.starts_with("device.") ? "" : key.subject});
+    const bool stays = same != candidates.series.end() && same->first.metric == key.metric &&
+                       (same->first.subject == key.subject || key.metric.starts_with("device."));
+    const bool is_listed =
+        !keys.empty() && keys.back().metric == key.metric && keys.back().subject == key.subject;
+    if (!stays && !is_listed && figures.back().run + 1 == baseline.runs.size()) keys.push_back(key);
+  }
+  return keys;
+}
+
+// A regression passes if an accepted run was as bad, to within the figure's own margin.
+void Excuse(const RunHistory& candidates, const RunHistory& accepted, const v1::Policy& policy,
+            std::vector<v1::CheckResult>& results) {
+  std::map<std::string, Probe> probes;
+  for (Probe& probe : GatherProbes(candidates, accepted, policy))
+    probes[FigureName(probe.key.metric, probe.key.subject)] = std::move(probe);
+  for (v1::CheckResult& result : results) {
+    const Probe& probe = probes[result.name()];
+    if (result.outcome() != v1::CHECK_OUTCOME_FAILED || probe.baseline.empty() ||
+        probe.candidates.empty())
+      continue;
+    const double margin =
+        result.baseline() == 0 ? 0 : std::abs(result.limit() / result.baseline() - 1);
+    const double difference =
+        BetterMedian(probe.candidates, probe.traits.better) - probe.baseline.back();
+    if (probe.traits.EffectOf(difference) == v1::EFFECT_REGRESSION &&
+        std::abs(difference) > margin * std::abs(probe.baseline.back()))
+      continue;
+    result.set_outcome(v1::CHECK_OUTCOME_ACCEPTED);
+    result.set_detail(fmt::format("as accepted in {}", BaseName(accepted.runs.back().name())));
+  }
+}
+
+std::string WhyNothingIsJudged(const RunHistory& candidates, const v1::Policy& policy) {
+  for (const auto& [key, figures] : candidates.series) {
+    if (key.source == v1::SOURCE_USER && TraitsOf(key, policy).better == v1::BETTER_NEITHER) {
+      return fmt::format(
+          "{} has no direction, so it is not gated; `fabscope policy --better` gives it one.",
+          key.metric);
+    }
+  }
+  return "No gated figure is usable on both sides.";
+}
+
+std::vector<v1::CheckResult> JudgeBudgets(RunHistory candidates,
+                                          const std::vector<SeriesKey>& vanished,
+                                          const v1::Policy& policy) {
   for (v1::Run& run : candidates.runs) {
     run.set_status(v1::RUN_STATUS_OK);
     run.clear_excluded();
@@ -86,7 +137,12 @@ std::vector<v1::CheckResult> JudgeBudgets(RunHistory candidates, const v1::Polic
     if (results.size() > before) continue;
     results.push_back(Failure(v1::CHECK_KIND_BUDGET, "budget " + BudgetText(budget),
                               "the run has no such figure"));
-    if (budget.test().empty()) results.back().set_outcome(v1::CHECK_OUTCOME_SKIPPED);
+    const bool had_it = std::ranges::any_of(vanished, [&](const SeriesKey& key) {
+      return key.metric == budget.metric() &&
+             (!budget.has_subject() || key.subject == budget.subject());
+    });
+    results.back().set_metric(budget.metric());
+    if (budget.test().empty() && !had_it) results.back().set_outcome(v1::CHECK_OUTCOME_SKIPPED);
   }
   std::set<std::string> names;
   std::erase_if(results,
@@ -94,43 +150,61 @@ std::vector<v1::CheckResult> JudgeBudgets(RunHistory candidates, const v1::Polic
   return results;
 }
 
+// A budget that no test has a figure for may well be misspelt.
+void FlagIdleBudgets(std::vector<v1::TestCheck>& tests) {
+  std::set<std::string> judged;
+  std::vector<v1::CheckResult*> skipped;
+  for (v1::TestCheck& test : tests) {
+    for (v1::CheckResult& result : *test.mutable_results()) {
+      if (result.kind() != v1::CHECK_KIND_BUDGET) continue;
+      if (result.outcome() == v1::CHECK_OUTCOME_SKIPPED) {
+        skipped.push_back(&result);
+      } else {
+        judged.insert(result.metric());
+      }
+    }
+  }
+  for (v1::CheckResult* result : skipped) {
+    if (!judged.contains(result->metric())) result->set_outcome(v1::CHECK_OUTCOME_MISSING);
+  }
+}
+
 }  // namespace
 
 size_t StaleRuns(const std::vector<v1::Run>& runs) {
   const Commits commits(runs);
-  size_t first_place = commits.size() - std::min(commits.size(), kBaselineCommits);
-  for (size_t run = 0; run < runs.size(); ++run) {
-    if (runs[run].review() == v1::REVIEW_ACCEPTED)
-      first_place = std::max(first_place, commits.PlaceOf(run));
-  }
+  const size_t first_place = commits.size() - std::min(commits.size(), kBaselineCommits);
   size_t stale = 0;
   while (stale < runs.size() && commits.PlaceOf(stale) < first_place) ++stale;
   return stale;
 }
 
-void CheckTest(const RunHistory& candidates, const RunHistory& baseline, const CheckRules& rules,
-               v1::TestCheck& test) {
+void CheckTest(const CheckedRuns& runs, const CheckRules& rules, v1::TestCheck& test) {
+  const auto& [candidates, baseline, accepted] = runs;
   for (const v1::Run& run : candidates.runs) test.add_runs(run.name());
   std::vector<v1::CheckResult> results =
       JudgeProbes(GatherProbes(candidates, baseline, rules.policy),
                   kFalseAlarms / static_cast<double>(rules.tests));
-  if (std::ranges::count(candidates.runs, v1::REVIEW_ACCEPTED, &v1::Run::review) > 0) {
-    for (v1::CheckResult& result : results) {
-      if (result.outcome() == v1::CHECK_OUTCOME_FAILED)
-        result.set_outcome(v1::CHECK_OUTCOME_ACCEPTED);
-    }
-  }
+  for (const RunHistory& run : accepted) Excuse(candidates, run, rules.policy, results);
   const auto has_judged = [&] {
     return std::ranges::any_of(results, [](const v1::CheckResult& result) {
       return result.outcome() != v1::CHECK_OUTCOME_SKIPPED;
     });
   };
   if (!has_judged() && !baseline.runs.empty())
-    test.set_baseline_text(test.baseline_text() + " No gated figure is usable on both sides.");
+    test.set_baseline_text(test.baseline_text() + " " +
+                           WhyNothingIsJudged(candidates, rules.policy));
   if (!has_judged() && rules.require_baseline)
     results.push_back(Failure(v1::CHECK_KIND_RUN, "baseline", "a baseline is required"));
-  std::ranges::move(JudgeBudgets(candidates, rules.policy), std::back_inserter(results));
+  const std::vector<SeriesKey> vanished = VanishedFigures(candidates, baseline);
+  std::ranges::move(JudgeBudgets(candidates, vanished, rules.policy), std::back_inserter(results));
   test.set_outcome(has_judged() ? v1::CHECK_OUTCOME_PASSED : v1::CHECK_OUTCOME_SKIPPED);
+  for (const SeriesKey& key : vanished) {
+    if (!TraitsOf(key, rules.policy).gated) continue;
+    results.push_back(Failure(v1::CHECK_KIND_FIGURE, FigureName(key.metric, key.subject),
+                              "only the baseline has it"));
+    results.back().set_outcome(v1::CHECK_OUTCOME_MISSING);
+  }
   results.push_back(JudgeStatus(candidates.runs));
   std::ranges::stable_sort(results, {}, [](const v1::CheckResult& result) {
     return std::tuple(result.outcome(), result.kind(), -std::abs(result.change_pct()));
@@ -149,6 +223,7 @@ v1::TestCheck MissingTest(const std::string& name) {
 }
 
 v1::Check Conclude(std::vector<v1::TestCheck> tests) {
+  FlagIdleBudgets(tests);
   std::ranges::stable_sort(tests, {}, &v1::TestCheck::outcome);
   const auto count = [&](v1::CheckOutcome outcome) {
     return std::ranges::count(tests, outcome, &v1::TestCheck::outcome);
@@ -161,7 +236,9 @@ v1::Check Conclude(std::vector<v1::TestCheck> tests) {
   check.set_text(
       failed > 0 ? fmt::format("Failed: {} of {}.", failed, all)
       : skipped > 0
-          ? fmt::format("Passed, but {} of {} had too little history to judge.", skipped, all)
+          ? fmt::format(
+                "Passed, but {} of {} had too little history, or no gated figure, to judge.",
+                skipped, all)
           : fmt::format("Passed: no regression in {}.", all));
   check.mutable_tests()->Add(tests.begin(), tests.end());
   return check;

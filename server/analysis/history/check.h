@@ -17,9 +17,15 @@ struct CheckRules {
   size_t tests = 1;
 };
 
+struct CheckedRuns {
+  RunHistory candidates;
+  RunHistory baseline;
+  // Of one run each: those whose regressions somebody accepted, and that the baseline lacks.
+  std::vector<RunHistory> accepted;
+};
+
 // Sets the outcome, the runs and the results.
-void CheckTest(const RunHistory& candidates, const RunHistory& baseline, const CheckRules& rules,
-               v1::TestCheck& test);
+void CheckTest(const CheckedRuns& runs, const CheckRules& rules, v1::TestCheck& test);
 
 v1::TestCheck MissingTest(const std::string& name);
 

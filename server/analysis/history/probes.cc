@@ -111,8 +111,17 @@ class ProbeGatherer {
       for (size_t side = 0; side < values.size(); ++side)
         std::ranges::transform(values[side], (*counts)[side], values[side].begin(), std::divides());
     }
+    const auto ended_well = [](const v1::Run& run) { return run.status() == v1::RUN_STATUS_OK; };
+    for (size_t run = 0; run < values[0].size(); ++run) {
+      if (!ended_well(candidates_.runs[run]) && std::ranges::any_of(candidates_.runs, ended_well))
+        values[0][run] = NAN;
+    }
     probe.candidates = Known(values[0]);
-    probe.baseline = SinceLastShift(values[1]);
+    probe.earlier_levels = LevelsOf(values[1]);
+    if (!probe.earlier_levels.empty()) {
+      probe.baseline = std::move(probe.earlier_levels.back());
+      probe.earlier_levels.pop_back();
+    }
     probe.call_noise = CallNoise(key);
     if (key.source != v1::SOURCE_USER && key.metric.ends_with("_ms") &&
         !key.metric.starts_with("cu."))
@@ -149,19 +158,27 @@ class ProbeGatherer {
     return IsKnown(counts) && Varies(counts) ? std::optional(std::move(counts)) : std::nullopt;
   }
 
-  std::vector<double> SinceLastShift(const Column& column) const {
+  // Each shift and each accepted run starts a level. None is empty.
+  std::vector<std::vector<double>> LevelsOf(const Column& column) const {
     std::vector<RunFigure> figures;
     for (size_t run = 0; run < column.size(); ++run) {
       if (std::isfinite(column[run])) figures.push_back({run, column[run]});
     }
     const std::vector<SeriesPoint> points = commits_.PointsOf(figures);
-    const std::vector<LevelShift> shifts = FindShifts(ValuesOf(points));
-    const size_t first_place = shifts.empty() ? 0 : points[shifts.back().index].place;
-    std::vector<double> values;
-    for (const RunFigure& figure : figures) {
-      if (commits_.PlaceOf(figure.run) >= first_place) values.push_back(figure.value);
+    std::set<size_t> starts = {0};
+    for (const LevelShift& shift : FindShifts(ValuesOf(points)))
+      starts.insert(points[shift.index].place);
+    for (size_t run = 0; run < baseline_.runs.size(); ++run) {
+      if (baseline_.runs[run].review() == v1::REVIEW_ACCEPTED) starts.insert(commits_.PlaceOf(run));
     }
-    return values;
+    std::map<size_t, std::vector<double>> by_start;
+    for (const RunFigure& figure : figures)
+      by_start[*std::prev(starts.upper_bound(commits_.PlaceOf(figure.run)))].push_back(
+          figure.value);
+    std::vector<std::vector<double>> levels;
+    levels.reserve(by_start.size());
+    for (auto& [start, values] : by_start) levels.push_back(std::move(values));
+    return levels;
   }
 
   // No variance is greater than (max - mean) (mean - min).
@@ -211,7 +228,8 @@ std::vector<Probe> GatherProbes(const RunHistory& candidates, const RunHistory& 
   for (const auto& [name, counts] : sources) {
     const SeriesKey key{name.first, name.second, ChooseSource(counts)};
     Probe probe = gatherer.Gather(key, TraitsOf(key, policy));
-    if (taken.insert(probe.key).second) probes.push_back(std::move(probe));
+    probe.traits = WithSettings(probe.traits, probe.key, policy);
+    if (probe.traits.gated && taken.insert(probe.key).second) probes.push_back(std::move(probe));
   }
   return probes;
 }

@@ -138,6 +138,27 @@ std::vector<LevelShift> Prune(Values values, std::vector<size_t> bounds) {
   return shifts;
 }
 
+// An outlier beside a step can outvote a good value in the median, so the raw values give the
+// place.
+size_t RefinedIndex(Values raw, const LevelShift& shift, size_t first, size_t end, double noise) {
+  constexpr size_t kReach = kMedianWindow / 2;
+  const size_t low = std::max(shift.index - kReach, first + 2);
+  const size_t high = std::min(shift.index + kReach, end - 2);
+  const double most = std::max(kOutlierSigmas * noise, std::abs(shift.after - shift.before) / 2);
+  const auto cost = [&](size_t index) {
+    double sum = 0;
+    for (size_t i = low; i < high; ++i)
+      sum +=
+          std::pow(std::min(std::abs(raw[i] - (i < index ? shift.before : shift.after)), most), 2);
+    return sum;
+  };
+  size_t best = shift.index;
+  for (size_t index = low; index <= high; ++index) {
+    if (cost(index) < cost(best)) best = index;
+  }
+  return best;
+}
+
 // A sharp jump need not wait for a level of full length: two or three values that agree will do.
 std::optional<LevelShift> JumpAtEnd(Values raw, Values cleaned, size_t level_start, double noise) {
   for (size_t count = kShortestLevel - 1; count >= 2; --count) {
@@ -176,6 +197,10 @@ std::vector<LevelShift> FindShifts(std::vector<double> values) {
   const std::vector<double> cleaned = WithoutOutliers(values, noise);
   const double penalty = 2 * noise * noise * std::log(static_cast<double>(values.size()));
   std::vector<LevelShift> shifts = Prune(cleaned, Partition(cleaned, penalty));
+  for (size_t i = 0; i < shifts.size(); ++i) {
+    shifts[i].index = RefinedIndex(values, shifts[i], i == 0 ? 0 : shifts[i - 1].index,
+                                   shifts[i].index + shifts[i].length, noise);
+  }
   const size_t last_level = shifts.empty() ? 0 : shifts.back().index;
   if (const auto jump = JumpAtEnd(values, cleaned, last_level, noise)) shifts.push_back(*jump);
   for (LevelShift& shift : shifts) {

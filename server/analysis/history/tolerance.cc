@@ -25,12 +25,17 @@ constexpr double kLeastVariance = 1e-12;
 class Scale {
  public:
   explicit Scale(const Probe& probe) : sign_(probe.traits.better == v1::BETTER_LOWER ? 1 : -1) {
-    for (const auto* side : {&probe.candidates, &probe.baseline}) {
-      for (const double value : *side) {
+    const auto take = [this](const std::vector<double>& values) {
+      for (const double value : values) {
         logarithmic_ = logarithmic_ && value > 0;
         unit_ = std::max(unit_, std::abs(value));
       }
-    }
+    };
+    take(probe.candidates);
+    take(probe.baseline);
+    std::ranges::for_each(probe.earlier_levels, take);
+    if (const double level = std::abs(Median(probe.baseline)); level > 1e-100 * unit_)
+      unit_ = level;
   }
 
   std::vector<double> Sorted(std::vector<double> values) const {
@@ -53,18 +58,45 @@ struct Noise {
   double center = 0;
   double variance = 0;
   double freedom = 0;
+  // Of the values that make the center.
+  double count = 0;
 };
 
-// Without up to a fifth of the values, which lie far from the median.
-Noise TrimmedNoise(std::vector<double> values) {
-  const double median = Median(values);
-  const auto distance = [median](double value) { return std::abs(value - median); };
-  std::ranges::sort(values, {}, distance);
-  const double far = 4 * std::max(1.4826 * distance(values[values.size() / 2]), 0.01);
-  for (size_t spare = values.size() / 5; spare > 0 && distance(values.back()) > far; --spare)
-    values.pop_back();
-  const auto freedom = static_cast<double>(values.size() - 1);
-  return {Mean(values), SumOfSquares(values) / freedom, freedom};
+// About each level's own mean, and without up to a fifth of the values, which lie far from their
+// level's median. Nothing if there are too few.
+std::optional<Noise> TrimmedNoise(const Probe& probe) {
+  if (probe.baseline.empty()) return std::nullopt;
+  struct Deviation {
+    double size = 0;
+    size_t level = 0;
+    double value = 0;
+  };
+  const Scale scale(probe);
+  std::vector<Deviation> all;
+  std::vector<std::vector<double>> levels = probe.earlier_levels;
+  levels.push_back(probe.baseline);
+  for (size_t level = 0; level < levels.size(); ++level) {
+    const std::vector<double> values = scale.Sorted(std::exchange(levels[level], {}));
+    const double median = values[(values.size() - 1) / 2];
+    for (const double value : values) all.push_back({std::abs(value - median), level, value});
+  }
+  if (all.size() + 1 < levels.size() + kRunsForStatistics) return std::nullopt;
+  std::ranges::sort(all, {}, &Deviation::size);
+  const double usual = all[all.size() / 2].size;
+  const auto is_outlier = [&](const Deviation& last) {
+    // A coarse figure's other value is no outlier if it comes again.
+    return last.size > 4 * std::max(1.4826 * usual, 0.01) &&
+           (usual > 0 || std::ranges::count(all, last.value, &Deviation::value) == 1);
+  };
+  for (size_t spare = (all.size() + 1 - levels.size()) / 5; spare > 0 && is_outlier(all.back());
+       --spare)
+    all.pop_back();
+  for (const Deviation& kept : all) levels[kept.level].push_back(kept.value);
+  Noise noise{Mean(levels.back()), 0, static_cast<double>(all.size() - levels.size()),
+              static_cast<double>(levels.back().size())};
+  for (const std::vector<double>& level : levels)
+    noise.variance += SumOfSquares(level) / noise.freedom;
+  return noise;
 }
 
 // What the metrics of a run say together about the noise of each. It weighs the more, the less
@@ -88,9 +120,7 @@ Noise CommonNoise(const std::vector<std::optional<Noise>>& all) {
 
 struct Bounds {
   double center = 0;
-  // A figure fails past `worst + margin`, and has improved before `best - margin`.
-  double best = 0;
-  double worst = 0;
+  // Either way.
   double margin = 0;
 };
 
@@ -98,22 +128,23 @@ Bounds ByStatistics(const Probe& probe, const Noise& own, const Noise& common, d
   const double weight = own.variance < kLeastVariance ? 0 : common.freedom;
   const double freedom = own.freedom + weight;
   const double variance = (own.freedom * own.variance + weight * common.variance) / freedom;
-  const double by_noise =
-      CriticalValue(tail, freedom) * std::sqrt(variance * (1 + 1 / (own.freedom + 1)));
-  return {own.center, own.center, own.center,
+  const double by_noise = CriticalValue(tail, freedom) * std::sqrt(variance * (1 + 1 / own.count));
+  return {own.center,
           std::max(by_noise, Scale(probe).StepOf(probe.traits.min_effect.value_or(kLeastEffect)))};
 }
 
 Bounds ByFewRuns(const Probe& probe) {
   const Scale scale(probe);
-  const std::vector<double> values = scale.Sorted(probe.baseline);
+  // The newest run says best where the figure stands. From three on, one lucky run does not.
+  const ptrdiff_t newest = probe.baseline.size() < 3 ? 1 : 2;
+  const double reference =
+      scale.Sorted({probe.baseline.end() - newest, probe.baseline.end()}).back();
   const bool is_counted_on_device = probe.key.source != v1::SOURCE_USER && probe.jitter == 0;
   const double effect = probe.traits.min_effect.value_or(
       is_counted_on_device || probe.call_noise ? kLeastSupportedEffect : kLeastUnsupportedEffect);
   const double level = Median(probe.baseline);
   const double by_jitter = level > 0 ? probe.jitter / level : 0;
-  return {Median(values), values.front(), values.back(),
-          scale.StepOf(std::max({effect, 3 * probe.call_noise.value_or(0), by_jitter}))};
+  return {reference, scale.StepOf(std::max({effect, 3 * probe.call_noise.value_or(0), by_jitter}))};
 }
 
 void JudgeByBounds(const Probe& probe, const Bounds& bounds, v1::CheckResult& result) {
@@ -121,15 +152,16 @@ void JudgeByBounds(const Probe& probe, const Bounds& bounds, v1::CheckResult& re
   const std::vector<double> repeats = scale.Sorted(probe.candidates);
   const double middle = repeats[(repeats.size() - 1) / 2];
   result.set_baseline(scale.Back(bounds.center));
-  const double limit = scale.Back(bounds.worst + bounds.margin);
+  const double limit = scale.Back(bounds.center + bounds.margin);
   if (std::isfinite(limit)) result.set_limit(limit);
   const double percent = 100 * ((result.value() - result.baseline()) / std::abs(result.baseline()));
   if (std::isfinite(percent)) result.set_change_pct(percent);
-  result.set_detail("against " + Counted(std::ssize(probe.baseline), "run"));
-  result.set_outcome(middle < bounds.best - bounds.margin ? v1::CHECK_OUTCOME_IMPROVED
-                                                          : v1::CHECK_OUTCOME_PASSED);
-  if (middle <= bounds.worst + bounds.margin) return;
-  if (repeats.front() > bounds.worst + kShareForBestRepeat * bounds.margin) {
+  result.set_detail("against " + Counted(std::ssize(probe.baseline), "run") +
+                    (probe.earlier_levels.empty() ? "" : " at this level"));
+  result.set_outcome(middle < bounds.center - bounds.margin ? v1::CHECK_OUTCOME_IMPROVED
+                                                            : v1::CHECK_OUTCOME_PASSED);
+  if (middle <= bounds.center + bounds.margin) return;
+  if (repeats.front() > bounds.center + kShareForBestRepeat * bounds.margin) {
     result.set_outcome(v1::CHECK_OUTCOME_FAILED);
   } else {
     result.set_detail(result.detail() + "; the repeats disagree");
@@ -160,10 +192,7 @@ double BetterMedian(std::vector<double> values, v1::Better better) {
 
 std::vector<v1::CheckResult> JudgeProbes(const std::vector<Probe>& probes, double false_alarms) {
   std::vector<std::optional<Noise>> noises(probes.size());
-  for (size_t i = 0; i < probes.size(); ++i) {
-    if (probes[i].baseline.size() >= kRunsForStatistics)
-      noises[i] = TrimmedNoise(Scale(probes[i]).Sorted(probes[i].baseline));
-  }
+  std::ranges::transform(probes, noises.begin(), TrimmedNoise);
   const Noise common = CommonNoise(noises);
   const double tail = false_alarms / static_cast<double>(probes.size());
   std::vector<v1::CheckResult> results;

@@ -21,4 +21,7 @@ struct Traits {
 
 Traits TraitsOf(const SeriesKey& key, const v1::Policy& policy);
 
+// Applies what the policy says about `key`.
+Traits WithSettings(Traits traits, const SeriesKey& key, const v1::Policy& policy);
+
 }  // namespace fabscope::history

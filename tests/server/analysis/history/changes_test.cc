@@ -121,12 +121,13 @@ TEST(TraitsTest, ANameGivesTheDirectionUnlessThePolicyDoes) {
   };
   for (const char* name :
        {"cu.total_ms", "tile.lock_stall_pct", "design.lut_pct", "power.energy_j", "Latency_P99",
-        "ms_per_frame", "throughput_test_s", "tile.kernel_cycles"})
+        "ms_per_frame", "throughput_test_ms", "wallTime", "build_s", "tile.kernel_cycles"})
     EXPECT_EQ(traits(name).better, v1::BETTER_LOWER) << name;
-  for (const char* name :
-       {"port.rate_mb_s", "clock.achieved_mhz", "fps", "frames_per_second", "frames/s"})
+  for (const char* name : {"port.rate_mb_s", "clock.achieved_mhz", "fps", "frames_per_second",
+                           "frames/s", "bandwidth_gib_s", "samples_sec", "wns_ns"})
     EXPECT_EQ(traits(name).better, v1::BETTER_HIGHER) << name;
-  for (const char* name : {"cu.calls", "tile.traced_cycles", "transfer.mean_kb", "score", "_"})
+  for (const char* name : {"cu.calls", "tile.traced_cycles", "transfer.mean_kb", "score", "_",
+                           "accuracy_loss", "throughput_test_s"})
     EXPECT_EQ(traits(name).better, v1::BETTER_NEITHER) << name;
   for (const char* name :
        {"run.duration_ms", "phase.time_ms", "tile.lock_stall_pct", "stall.stall_pct"})

@@ -21,9 +21,10 @@ RunHistory HistoryOf(const std::vector<NamedFigures>& runs,
 
 // The names of what fails.
 std::vector<std::string> FailuresOf(const RunHistory& candidates, const RunHistory& baseline,
-                                    const history::CheckRules& rules = {}) {
+                                    const history::CheckRules& rules = {},
+                                    const std::vector<RunHistory>& accepted = {}) {
   v1::TestCheck test;
-  history::CheckTest(candidates, baseline, rules, test);
+  history::CheckTest({candidates, baseline, accepted}, rules, test);
   std::vector<std::string> names;
   for (const v1::CheckResult& result : test.results()) {
     if (result.outcome() == v1::CHECK_OUTCOME_FAILED)
@@ -114,10 +115,46 @@ TEST(CheckTest, TheBaselineStartsAgainAfterAShiftOrAnAcceptedRun) {
   runs.insert(runs.end(), 6, {{"cu.total_ms[a]", 5}});
   RunHistory baseline = HistoryOf(runs);
   EXPECT_THAT(FailuresOf(HistoryOf({runs.front()}), baseline), ElementsAre("cu.total_ms[a]"));
-  EXPECT_EQ(history::StaleRuns(baseline.runs), 0);
-  baseline.runs[23].set_review(v1::REVIEW_ACCEPTED);
-  EXPECT_EQ(history::StaleRuns(baseline.runs), 23);
+
+  runs.assign(12, {{"a_ms", 100}, {"b_ms", 100}});
+  runs.push_back({{"a_ms", 130}, {"b_ms", 100}});
+  baseline = HistoryOf(runs, v1::SOURCE_USER);
+  const RunHistory next = HistoryOf({{{"a_ms", 130}, {"b_ms", 110}}}, v1::SOURCE_USER);
+  EXPECT_THAT(FailuresOf(next, baseline), ElementsAre("a_ms", "b_ms"));
+  EXPECT_THAT(FailuresOf(next, baseline, {}, {HistoryOf({runs.back()}, v1::SOURCE_USER)}),
+              ElementsAre("b_ms"));
+  baseline.runs.back().set_review(v1::REVIEW_ACCEPTED);
+  EXPECT_THAT(FailuresOf(next, baseline), ElementsAre("b_ms"));
   EXPECT_EQ(history::StaleRuns(HistoryOf(std::vector<NamedFigures>(45)).runs), 15);
+}
+
+TEST(CheckTest, OddBaselinesKeepTheirLimitsSensible) {
+  const auto fails = [](const std::vector<double>& values, double candidate) {
+    RunHistory baseline;
+    for (const double value : values) AddRun(baseline, {{"a_ms", value}}, v1::SOURCE_USER);
+    return !FailuresOf(HistoryOf({{{"a_ms", candidate}}}, v1::SOURCE_USER), baseline).empty();
+  };
+  EXPECT_FALSE(fails({10, 10, 10, 11, 10, 10, 10, 10, 11, 10, 10, 10}, 11));
+  EXPECT_TRUE(fails({10, 10, 10, 11, 10, 10, 10, 10, 11, 10, 10, 10}, 13));
+  EXPECT_TRUE(fails({100, 101, 99, 100.5, 99.5, 100.2, 0, 100, 1000, 100, 101, 99}, 120));
+  EXPECT_TRUE(fails({100, 50, 50.2, 49.9}, 100));
+  EXPECT_FALSE(fails({100, 100, 100, 50}, 100));
+}
+
+TEST(CheckTest, AFigureThatVanishesIsListedAndBreaksItsBudget) {
+  const RunHistory before = HistoryOf({{{"a_ms", 1}, {"fps", 40}}}, v1::SOURCE_USER);
+  const RunHistory after = HistoryOf({{{"a_ms", 1}}}, v1::SOURCE_USER);
+  history::CheckRules rules;
+  *rules.policy.add_budgets() = ParseBudget("fsp > 30").value_or(v1::Budget());
+  v1::TestCheck test;
+  history::CheckTest({after, before}, rules, test);
+  const v1::Check check = history::Conclude({test});
+  EXPECT_EQ(check.outcome(), v1::CHECK_OUTCOME_PASSED);
+  EXPECT_EQ(std::ranges::count(check.tests(0).results(), v1::CHECK_OUTCOME_MISSING,
+                               &v1::CheckResult::outcome),
+            2);
+  rules.policy.mutable_budgets(0)->set_metric("fps");
+  EXPECT_THAT(FailuresOf(after, before, rules), ElementsAre("budget fps > 30"));
 }
 
 NamedFigures Kernel(double calls, double mean_ms, double spread) {
@@ -178,9 +215,10 @@ TEST(CheckTest, BudgetsAndStatusNeedNoBaselineAndOutlastAnAcceptance) {
 
   const RunHistory faster = HistoryOf({{{"cu.total_ms[a]", 1}}});
   EXPECT_THAT(FailuresOf(run, faster, rules), Contains("cu.total_ms[a]"));
-  run.runs[0].set_review(v1::REVIEW_ACCEPTED);
+  const RunHistory accepted = run;
   run.runs[0].set_status(v1::RUN_STATUS_HUNG);
-  EXPECT_THAT(FailuresOf(run, faster, rules), ElementsAre("status", "budget absent > 1"));
+  EXPECT_THAT(FailuresOf(run, faster, rules, {accepted}),
+              ElementsAre("status", "budget absent > 1"));
 }
 
 TEST(CheckTest, AnIncompleteFigureIsNeitherJudgedNorABaseline) {

@@ -82,6 +82,12 @@ TEST(ShiftsTest, AMetricThatNeverVariedHasAShiftOnlyIfItStaysMoved) {
   EXPECT_THAT(PlacesOf({}), IsEmpty());
 }
 
+TEST(ShiftsTest, AnOutlierJustBeforeAStepDoesNotMoveIt) {
+  EXPECT_THAT(
+      PlacesOf({40.2, 39.8, 40.5, 39.9, 40.1, 52.0, 39.7, 40.3, 46.1, 45.8, 46.4, 45.9, 46.2}),
+      ElementsAre(8));
+}
+
 TEST(ShiftsTest, ACoarseFigureThatFlickersHasNoShift) {
   for (int seed = 0; seed < 100; ++seed) {
     NoisyMeter meter(seed, 0);
