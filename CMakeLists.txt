@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(fabscope VERSION 0.1.0 LANGUAGES C CXX)
+project(fabscope VERSION 0.1.0 LANGUAGES ASM C CXX)
 
 option(FABSCOPE_TESTS "Build the tests and benchmarks" OFF)
 option(FABSCOPE_WERROR "Treat compiler warnings as errors" OFF)
@@ -19,6 +19,7 @@ include(cmake/targets.cmake)
 
 add_subdirectory(proto)
 add_subdirectory(base)
+add_subdirectory(client/web)
 add_subdirectory(server)
 add_subdirectory(client/cli)
 

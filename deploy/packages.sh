@@ -8,13 +8,16 @@ declare -A groups=(
     protobuf-compiler-grpc libabsl-dev libarchive-dev libboost1.81-dev libcli11-dev libdw-dev
     libelf-dev libfmt-dev libgrpc++-dev libinih-dev libpq-dev libpqxx-dev libprotobuf-dev
     libpugixml-dev libre2-dev libsimdjson-dev libspdlog-dev libssl-dev libzstd-dev zlib1g-dev"
-  [test]="libgmock-dev libgtest-dev libxrt-dev libxrt-utils uuid-dev binutils-multiarch bsdutils curl
+  [test]="libgmock-dev libgtest-dev libxrt-dev libxrt-utils uuid-dev binutils-multiarch bsdutils chromium curl
     git graphviz jq xz-utils zip zstd"
   [cross]="qemu-user gcc-arm-linux-gnueabihf libc6-dev-armhf-cross gcc-aarch64-linux-gnu
     libc6-dev-arm64-cross gcc-powerpc-linux-gnu libc6-dev-powerpc-cross"
   [lint]="clang-format-19 clang-tidy-19 git shellcheck"
-  [bench]="binutils-multiarch curl gtkwave hyperfine jq time"
+  [bench]="binutils-multiarch chromium curl gtkwave hyperfine jq time"
 )
+
+# Debian's npm cannot be installed beside a Node.js from elsewhere, which brings its own.
+command -v npm >/dev/null || groups[build]+=" ca-certificates nodejs npm"
 
 missing=()
 for group in "$@"; do

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Checks format, includes, .proto files, scripts and C++, with warnings as errors. Needs buf on PATH,
+# Checks format, includes, .proto files, scripts, TypeScript and C++, with warnings as errors. Needs buf on PATH,
 # and the build that tests/run.sh makes.
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -12,9 +12,10 @@ tools/check_includes.sh
 buf lint proto
 buf format --diff --exit-code proto
 files '*.sh' .ci/run | xargs -0 shellcheck
+npm --prefix client/web run --silent lint
 
 # Each unit of the build but the generated code and Boost's. Most are several sources in one.
-jq -r '.[].file' build/compile_commands.json | grep -vE '/build/proto/|boost_url' |
+jq -r '.[].file' build/compile_commands.json | grep -vE '/build/proto/|boost_url|\.s$' |
   xargs -d '\n' -n 1 -P "$(nproc)" clang-tidy-19 -p build --config-file=.clang-tidy --quiet \
     --header-filter="^$PWD/(base|client|server|tests)/" 2> >(grep -v 'warnings\? generated' >&2)
 echo "Lint passed."

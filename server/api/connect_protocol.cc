@@ -13,7 +13,7 @@
 #include "base/status.h"
 #include "base/text.h"
 #include "fabscope/v1/file.pb.h"
-#include "server/service/guidance_calls.h"
+#include "server/api/web_pages.h"
 
 namespace fabscope {
 namespace {
@@ -68,28 +68,6 @@ const protobuf::MethodDescriptor* FindMethod(std::string_view path) {
   }
   return protobuf::DescriptorPool::generated_pool()->FindMethodByName(
       fmt::format("{}.{}", parts[1], parts[2]));
-}
-
-// The addresses that people open lead to the call that answers them.
-HttpAnswer RouteLink(const std::string& path) {
-  const std::vector<std::string_view> parts = Split(path, '/');
-  if (parts.size() == 3 && parts[1] == "rules") {
-    absl::StatusOr<std::string> page = RulePage(std::string(parts[2]));
-    if (!page.ok()) return ErrorAnswer(page.status());
-    return {.headers = {{"Content-Type", "text/plain; charset=utf-8"}}, .body = *std::move(page)};
-  }
-  std::string target = "/fabscope.v1.RunService/ListProjects";
-  if (parts.size() == 5 && parts[1] == "projects" && parts[3] == "runs") {
-    protobuf::Struct request;
-    (*request.mutable_fields())["run"].set_string_value(ToText(path.substr(1)));
-    target =
-        "/fabscope.v1.SummaryService/GetSummary?encoding=json&message=" +
-        boost::urls::encode(ToJson(request, JsonLayout::kCompact), boost::urls::unreserved_chars);
-  } else if (path != "/") {
-    return ErrorAnswer(
-        Fail(v1::ERROR_REASON_NOT_FOUND, "there is no method or page {}", Excerpt(path)));
-  }
-  return {.status = 302, .headers = {{"Location", target}}};
 }
 
 std::optional<HttpAnswer> ReadGet(const boost::urls::url_view& url, ConnectCall& call) {
@@ -147,7 +125,7 @@ std::variant<ConnectCall, HttpAnswer> RouteRequest(const HttpRequest& request) {
   }
   ConnectCall call{.path = url->path()};
   call.method = FindMethod(call.path);
-  if (call.method == nullptr) return RouteLink(call.path);
+  if (call.method == nullptr) return AnswerWithPage(call.path, request.accept);
   if (auto refusal = request.verb == "GET" ? ReadGet(*url, call) : ReadPost(request, call))
     return *std::move(refusal);
   if (!request.timeout_ms.empty()) {

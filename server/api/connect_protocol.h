@@ -18,6 +18,7 @@ namespace fabscope {
 struct HttpRequest {
   std::string_view verb;
   std::string_view target;
+  std::string_view accept;
   std::string_view content_type;
   std::string_view content_encoding;
   std::string_view timeout_ms;

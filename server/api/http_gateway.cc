@@ -127,7 +127,7 @@ class HttpConnection {
         CheckLocalRequest(request[http::field::host], request[http::field::origin]);
     std::variant<ConnectCall, HttpAnswer> route =
         local.ok() ? RouteRequest({request.method_string(), request.target(),
-                                   request[http::field::content_type],
+                                   request[http::field::accept], request[http::field::content_type],
                                    request[http::field::content_encoding],
                                    request["Connect-Timeout-Ms"], request.body()})
                    : ErrorAnswer(local);
@@ -203,9 +203,9 @@ class HttpConnection {
   http::response<http::string_body> ResponseOf(HttpAnswer answer) const {
     http::response<http::string_body> response(static_cast<http::status>(answer.status), 11,
                                                std::move(answer.body));
-    for (const auto& [name, value] : answer.headers) response.set(name, value);
     response.set("X-Content-Type-Options", "nosniff");
     response.set(http::field::cache_control, "no-store");
+    for (const auto& [name, value] : answer.headers) response.set(name, value);
     response.keep_alive(keep_alive_);
     return response;
   }

@@ -1,5 +1,6 @@
 // The parts of the benchmarks that are not the product's own programs; the scripts here call them.
 #include <chrono>
+#include <filesystem>
 #include <fstream>
 #include <random>
 
@@ -117,6 +118,13 @@ int Main(const std::vector<std::string>& words) {
     fmt::print("{}", GraphJsonOf(ReferenceDesign(0, 1)));
     return 0;
   }
+  if (words.size() == 3 && words[0] == "chain") {
+    const std::filesystem::path folder = words[2];
+    ArrayModel model(BlockedChain(number(1)));
+    std::ofstream(folder / "compiler_report.json") << GraphJsonOf(model.design());
+    std::ofstream(folder / "synthetic.vcd") << VcdOf(model, 10'000);
+    return 0;
+  }
   if (words.size() == 2 && words[0] == "frames") {
     std::mt19937_64 random(1);
     TraceEncoder encoder;
@@ -144,7 +152,8 @@ int Main(const std::vector<std::string>& words) {
              "usage: fabscope-bench generate SPANS SEED EDIT_RATE | import FILE | view SERVER RUN "
              "START END\n"
              "  | vcd FIFO_DEPTH ITERATIONS CYCLES DATA_SIGNALS | graph | frames COUNT | program "
-             "FUNCTIONS FOLDER\n");
+             "FUNCTIONS FOLDER\n"
+             "  | chain KERNELS FOLDER\n");
   return 2;
 }
 

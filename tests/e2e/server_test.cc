@@ -92,8 +92,11 @@ TEST_F(ServerTest, TheGatewayRefusesOtherSitesAndBadRequests) {
         << arguments;
   }
   EXPECT_THAT(Shell("curl -si $HTTP/fabscope.v1.RunService/DeleteRun"), HasSubstr(" 405 "));
-  EXPECT_THAT(Shell("curl -siL $HTTP/projects/none/runs/r"),
+  EXPECT_THAT(Shell("curl -si $HTTP/fabscope.v1.RunService/GetRun --json '{\"name\": "
+                    "\"projects/none/runs/r\"}'"),
               AllOf(HasSubstr("\"not_found\""), HasSubstr("ERROR_REASON_NOT_FOUND")));
+  EXPECT_THAT(Shell("curl -si $HTTP/projects/none/runs/r"),
+              HasSubstr("Content-Security-Policy: default-src 'none'"));
 }
 
 TEST_F(ServerTest, ARunGoesUpAndDownOverHttpAndEachCallMayBeRepeated) {

@@ -51,6 +51,37 @@ void ArrayModel::Step() {
   ++cycle_;
 }
 
+ModelDesign BlockedChain(int kernels) {
+  using enum ModelStep::Kind;
+  constexpr int kRows = 10;
+  constexpr int kIterations = 60;
+  ModelDesign design;
+  for (int row = 0; row < kRows; ++row) {
+    const auto last_net = [&] { return static_cast<int>(design.nets.size()) - 1; };
+    const auto add_net = [&] {
+      const auto source = static_cast<int>(design.nodes.size());
+      design.nets.push_back({source, source + 1});
+    };
+    add_net();
+    design.nodes.push_back(
+        {"gr.in" + std::to_string(row), {}, {{kWrite, last_net(), 8}}, kIterations});
+    for (int index = row * kernels / kRows; index < (row + 1) * kernels / kRows; ++index) {
+      add_net();
+      design.nodes.push_back({"gr.k[" + std::to_string(index) + "]",
+                              ModelTile{index / 8, index % 8},
+                              {{kEvent0},
+                               {kRead, last_net() - 1, 8},
+                               {kCompute, 0, 20},
+                               {kWrite, last_net(), 8},
+                               {kEvent1}},
+                              kIterations});
+    }
+    design.nodes.push_back(
+        {"gr.out" + std::to_string(row), {}, {{kRead, last_net(), 8}}, row == 0 ? 5 : kIterations});
+  }
+  return design;
+}
+
 ModelDesign ReferenceDesign(int fifo_depth, int iterations) {
   using enum ModelStep::Kind;
   constexpr ModelTile kMemory = {24, 0};

@@ -99,6 +99,9 @@ class ArrayModel {
 // The tutorial's two kernels, with a stream beside a buffer.
 ModelDesign ReferenceDesign(int fifo_depth, int iterations);
 
+// Ten rows of kernels that pass a stream on. The first row's output soon takes no more.
+ModelDesign BlockedChain(int kernels);
+
 // compiler_report.json.
 std::string GraphJsonOf(const ModelDesign& design);
 

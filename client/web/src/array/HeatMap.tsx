@@ -1,0 +1,101 @@
+import type { JSX } from "react";
+import { SelectField } from "../components/Fields";
+import type { Grid, Row } from "../components/grid";
+import { percentText } from "../format";
+import { COLORS } from "../theme";
+import { setParams, useParam } from "../url";
+
+export function tileOf(text: unknown): { column: number; row: number } | undefined {
+  const [, column, row] = /^(\d{1,4}),(\d{1,4})$/.exec(String(text)) ?? [];
+  return column ? { column: Number(column), row: Number(row) } : undefined;
+}
+
+/** The cores where they lie, with the first row at the bottom. `tiles` is the table of that id. */
+export function HeatMap({ tiles }: { tiles: Grid }): JSX.Element {
+  const [kind] = useParam("heat");
+  const [chosen] = useParam("tile");
+  const kinds = tiles.columns.filter(
+    ({ id }) => id.endsWith("_stall_pct") && tiles.rows.some((row) => row[id] !== undefined),
+  );
+  const shareOf = (row: Row) => {
+    const shares = kinds
+      .filter(({ id }) => !kind || id === kind)
+      .flatMap(({ id }) => row[id] ?? []);
+    return shares.length > 0
+      ? Math.min(
+          shares.reduce<number>((sum, share) => sum + Number(share), 0),
+          100,
+        )
+      : undefined;
+  };
+  const cores = tiles.rows.flatMap((row) => {
+    const place = tileOf(row.tile);
+    return place
+      ? [{ ...place, name: String(row.tile), kernel: row.kernel, share: shareOf(row) }]
+      : [];
+  });
+  const span = (values: number[]) =>
+    Array.from(
+      { length: Math.max(...values) - Math.min(...values) + 1 },
+      (_, i) => Math.min(...values) + i,
+    );
+  if (cores.length === 0) return <></>;
+  const columns = span(cores.map((core) => core.column));
+  const rows = span(cores.map((core) => core.row)).reverse();
+  const byName = new Map(cores.map((core) => [core.name, core]));
+  const cell = (name: string) => {
+    const core = byName.get(name);
+    if (!core) return null;
+    const text = `Tile ${name}${core.kernel ? `, ${core.kernel}` : ""}: ${core.share === undefined ? "stalls not traced" : `stalled ${percentText(core.share)}`}`;
+    return (
+      <button
+        title={text}
+        aria-label={text}
+        aria-pressed={name === chosen}
+        style={{ background: `color-mix(in oklab, ${COLORS.orange} ${core.share ?? 0}%, #f4f6f9)` }}
+        onClick={() => setParams({ tile: name === chosen ? null : name, page: null })}
+      >
+        {core.share?.toFixed(0) ?? "?"}
+      </button>
+    );
+  };
+  return (
+    <section aria-label="Tile array">
+      <div className="toolbar">
+        <h2>Tile array</h2>
+        <SelectField
+          param="heat"
+          label="Percent of cycles in"
+          value={kind}
+          options={[
+            ["", "any stall"],
+            ...kinds.map(({ id }): [string, string] => [id, id.replace("_stall_pct", " stalls")]),
+          ]}
+        />
+        <span className="quiet">Choose a tile to list only its stalls.</span>
+      </div>
+      <div className="overflow-auto">
+        <table className="heat">
+          <tbody>
+            {rows.map((row) => (
+              <tr key={row}>
+                <th scope="row">Row {row}</th>
+                {columns.map((column) => (
+                  <td key={column}>{cell(`${column},${row}`)}</td>
+                ))}
+              </tr>
+            ))}
+            <tr>
+              <th>Column</th>
+              {columns.map((column) => (
+                <th key={column} scope="col">
+                  {column}
+                </th>
+              ))}
+            </tr>
+          </tbody>
+        </table>
+      </div>
+    </section>
+  );
+}

@@ -1,0 +1,79 @@
+// The graph of kernels, with the paths of a diagnosis on it.
+import { useMemo, type JSX } from "react";
+import { Legend } from "../components/Facts";
+import { GraphView, type Emphasis, type Graph as Drawing } from "../components/GraphView";
+import { wordOf } from "../format";
+import { NodeKind, PortKind, type Graph } from "../gen/fabscope/v1/array_pb";
+import type { Diagnosis } from "../gen/fabscope/v1/stall_pb";
+import { COLORS } from "../theme";
+
+export const BLOCKED: Emphasis = { name: "blocked", color: COLORS.red };
+export const HOLDER: Emphasis = { name: "holder", color: COLORS.sky };
+
+function drawingOf({ nodes, ports, nets }: Graph): Drawing {
+  const nodeOf = (port: number) => nodes[ports[port]!.node]!.name;
+  return {
+    boxes: nodes.map(({ name, kind, function: code, tile }) => ({
+      id: name,
+      title: name,
+      lines: [code, tile ? `tile ${tile.column},${tile.row}` : wordOf(NodeKind, kind)].filter(
+        Boolean,
+      ),
+      kind: kind === NodeKind.KERNEL ? "unit" : "host",
+    })),
+    arrows: nets.map(({ source, target }) => ({
+      from: nodeOf(source),
+      to: nodeOf(target),
+      label: wordOf(PortKind, Math.max(ports[source]!.kind, ports[target]!.kind)),
+    })),
+  };
+}
+
+export function WaitGraph({
+  graph,
+  diagnosis,
+}: {
+  graph: Graph;
+  diagnosis?: Diagnosis;
+}): JSX.Element {
+  const drawing = useMemo(() => drawingOf(graph), [graph]);
+  const [boxes, arrows] = useMemo(() => {
+    const emphasised = [new Map<string, Emphasis>(), new Map<number, Emphasis>()] as const;
+    const { stalledPath = [], holderPath = [] } = diagnosis ?? {};
+    const names = new Set(drawing.boxes.map(({ id }) => id));
+    for (const { awaited } of [...stalledPath, ...holderPath])
+      if (names.has(awaited)) emphasised[0].set(awaited, HOLDER);
+    for (const [path, emphasis] of [
+      [holderPath, HOLDER],
+      [stalledPath, BLOCKED],
+    ] as const) {
+      for (const { waiter, net } of path) {
+        if (names.has(waiter)) emphasised[0].set(waiter, emphasis);
+        if (net !== undefined) emphasised[1].set(net, emphasis);
+      }
+    }
+    return emphasised;
+  }, [drawing, diagnosis]);
+  return (
+    <section aria-label="Graph">
+      <div className="toolbar">
+        <h2>Graph</h2>
+        {boxes.size > 0 && (
+          <Legend
+            entries={[
+              [BLOCKED.color, "blocked path (solid)"],
+              [HOLDER.color, "path of the holder or awaited kernel (dashed)"],
+            ]}
+          />
+        )}
+      </div>
+      <GraphView
+        graph={drawing}
+        label="Kernels and nets"
+        boxes={boxes}
+        arrows={arrows}
+        maxHeight="22rem"
+      />
+    </section>
+  );
+}

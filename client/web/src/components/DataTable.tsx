@@ -1,0 +1,226 @@
+import {
+  getCoreRowModel,
+  getSortedRowModel,
+  useReactTable,
+  type ColumnDef,
+} from "@tanstack/react-table";
+import { useMemo, type JSX, type ReactNode } from "react";
+import { counted, matchesPattern, numberText } from "../format";
+import { Source, type Table } from "../gen/fabscope/v1/table_pb";
+import { useParam } from "../url";
+import { TextField } from "./Fields";
+import { downloadCsv, gridOf, headingOf, type Grid, type Row, type Value } from "./grid";
+import { Notices, Prose } from "./States";
+
+const FIRST_ROWS = 25;
+
+interface Props {
+  grid: Grid;
+  /** Replaces a cell's text, unless it returns undefined. */
+  cell?: (row: Row, column: string) => ReactNode;
+  rowClass?: (row: Row) => string | undefined;
+  /** In place of the field that searches the rows. */
+  tools?: ReactNode;
+  /** The order of the rows means something. */
+  unsorted?: boolean;
+  firstRows?: number;
+}
+
+function textOf(value: Value, unit: string | undefined): string {
+  if (typeof value !== "number") return value ?? "–";
+  return unit === "%" && Math.abs(value) < 1000 ? value.toFixed(1) : numberText(value);
+}
+
+/** Sortable and searchable. Its state is in the parameters that start with the grid's id. */
+export function DataTable({
+  grid,
+  cell,
+  rowClass,
+  tools,
+  unsorted,
+  firstRows = FIRST_ROWS,
+}: Props): JSX.Element {
+  const [sort, setSort] = useParam(`${grid.id}.sort`);
+  const [find] = useParam(`${grid.id}.find`);
+  const [shownText, setShown] = useParam(`${grid.id}.rows`);
+  const filled = useMemo(
+    () =>
+      grid.columns.filter(({ id }) =>
+        grid.rows.some((row) => row[id] !== undefined && row[id] !== ""),
+      ),
+    [grid],
+  );
+  const data = useMemo(
+    () =>
+      grid.rows.filter(
+        (row) => !find || filled.some(({ id }) => matchesPattern(String(row[id] ?? ""), find)),
+      ),
+    [grid, filled, find],
+  );
+  const isNumeric = (id: string) => grid.rows.some((row) => typeof row[id] === "number");
+  const columns = useMemo<ColumnDef<Row>[]>(
+    () =>
+      filled.map(({ id }) => ({
+        id,
+        accessorFn: (row) => row[id],
+        sortUndefined: "last",
+        sortingFn: data.some((row) => typeof row[id] === "number") ? "basic" : "alphanumeric",
+      })),
+    [filled, data],
+  );
+  const sorting = useMemo(
+    () =>
+      filled
+        .filter(({ id }) => sort === id || sort === `-${id}`)
+        .map(({ id }) => ({ id, desc: sort !== id })),
+    [filled, sort],
+  );
+  const table = useReactTable({
+    data,
+    columns,
+    state: { sorting },
+    autoResetPageIndex: false,
+    getCoreRowModel: getCoreRowModel(),
+    getSortedRowModel: getSortedRowModel(),
+  });
+  const rows = table.getRowModel().rows.map((row) => row.original);
+  const shown = Number(shownText) > 0 ? Number(shownText) : firstRows;
+  const numeric = new Set(filled.map(({ id }) => id).filter(isNumeric));
+
+  const heading = (id: string, text: string) => {
+    const cycle = numeric.has(id) ? [`-${id}`, id] : [id, `-${id}`];
+    const direction = sort === id ? "ascending" : sort === `-${id}` ? "descending" : undefined;
+    return (
+      <th
+        key={id}
+        scope="col"
+        aria-sort={direction}
+        className={numeric.has(id) ? "number" : undefined}
+      >
+        {unsorted ? (
+          text
+        ) : (
+          <button className="link" onClick={() => setSort(cycle[cycle.indexOf(sort) + 1] ?? "")}>
+            {text}
+          </button>
+        )}
+      </th>
+    );
+  };
+
+  return (
+    <section className="table" aria-label={grid.title}>
+      <div className="toolbar">
+        <h2>{grid.title}</h2>
+        {grid.source === Source.REPORTED && (
+          <span
+            className="badge"
+            title="As the vendor's tools wrote it; percentiles and busy times come from the trace"
+          >
+            reported
+          </span>
+        )}
+        {grid.source === Source.TRACE && <span className="badge">from the trace</span>}
+        {tools ??
+          ((grid.rows.length > 5 || find) && (
+            <TextField
+              param={`${grid.id}.find`}
+              label={`Find in ${grid.title}`}
+              placeholder="Find"
+            />
+          ))}
+        {grid.rows.length > 0 && (
+          <button
+            className="outline secondary"
+            title="Download these rows"
+            onClick={() => downloadCsv(grid, rows)}
+          >
+            CSV
+          </button>
+        )}
+      </div>
+      <Notices tone="warning" texts={grid.caveats ?? []} />
+      {rows.length === 0 ? (
+        <p className="quiet">
+          <Prose
+            text={grid.rows.length > 0 ? "No row matches." : grid.emptyReason || "There are none."}
+          />
+        </p>
+      ) : (
+        <div className="overflow-auto">
+          <table>
+            <thead>
+              <tr>{filled.map((column) => heading(column.id, headingOf(column)))}</tr>
+            </thead>
+            <tbody>
+              {rows.slice(0, shown).map((row, i) => (
+                <tr key={i} className={rowClass?.(row)}>
+                  {filled.map(({ id, unit }) => (
+                    <td
+                      key={id}
+                      className={
+                        numeric.has(id)
+                          ? "number"
+                          : String(row[id]).length > 48
+                            ? "long"
+                            : undefined
+                      }
+                    >
+                      {cell?.(row, id) ?? textOf(row[id], unit)}
+                    </td>
+                  ))}
+                </tr>
+              ))}
+            </tbody>
+          </table>
+        </div>
+      )}
+      {rows.length > shown && (
+        <button className="link" onClick={() => setShown(String(shown + 200))}>
+          Show more of {counted(rows.length, "row")}
+        </button>
+      )}
+      {grid.notes?.map((note, i) => (
+        <p key={i} className="quiet">
+          <Prose text={note} />
+        </p>
+      ))}
+    </section>
+  );
+}
+
+/** The server's tables. Those without rows come last, folded, with what would fill them. */
+export function Tables({
+  tables,
+  prefix = "",
+  cell,
+}: {
+  tables: Table[];
+  prefix?: string;
+  cell?: (grid: Grid) => Props["cell"];
+}): JSX.Element {
+  const grids = useMemo(
+    () => tables.map((table) => ({ ...gridOf(table), id: prefix + table.id })),
+    [tables, prefix],
+  );
+  const empty = grids.filter((grid) => grid.rows.length === 0);
+  return (
+    <>
+      {grids.map(
+        (grid, i) => grid.rows.length > 0 && <DataTable key={i} grid={grid} cell={cell?.(grid)} />,
+      )}
+      {empty.length > 0 && (
+        <details>
+          <summary>{counted(empty.length, "table")} without data</summary>
+          <ul>
+            {empty.map((grid, i) => (
+              <li key={i}>
+                <b>{grid.title}.</b> <Prose text={grid.emptyReason ?? ""} />
+              </li>
+            ))}
+          </ul>
+        </details>
+      )}
+    </>
+  );
+}

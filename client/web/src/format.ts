@@ -1,0 +1,125 @@
+// Numbers and names as people read and type them.
+import { timestampDate, type Timestamp } from "@bufbuild/protobuf/wkt";
+import type { Cohort } from "./gen/fabscope/v1/history_pb";
+import { Target } from "./gen/fabscope/v1/environment_pb";
+import { TimeUnit, TriggerKind, type Trigger } from "./gen/fabscope/v1/trace_pb";
+
+const whole = new Intl.NumberFormat("en", { maximumFractionDigits: 0 });
+const significant = new Intl.NumberFormat("en", { maximumSignificantDigits: 4 });
+
+export function numberText(value: number | bigint): string {
+  return (Math.abs(Number(value)) >= 1000 ? whole : significant).format(value);
+}
+
+export const percentText = (value: number): string => `${value.toFixed(1)} %`;
+
+export function counted(count: number | bigint, noun: string): string {
+  return `${whole.format(count)} ${noun}${Number(count) === 1 ? "" : "s"}`;
+}
+
+const NANOSECONDS = { s: 1e9, ms: 1e6, µs: 1e3, ns: 1 };
+
+function scaleOf(ticks: number, unit: TimeUnit): [string, number] {
+  if (unit === TimeUnit.CYCLES) return ["cycles", 1];
+  return Object.entries(NANOSECONDS).find(([, size]) => Math.abs(ticks) >= size) ?? ["ns", 1];
+}
+
+export function durationText(ticks: number | bigint, unit = TimeUnit.NANOSECONDS): string {
+  const [symbol, size] = scaleOf(Number(ticks), unit);
+  return `${numberText(Number(ticks) / size)} ${symbol}`;
+}
+
+/** Exact to `step` ticks, in the unit that suits `reach`. */
+export function momentText(ticks: number, unit: TimeUnit, step = 1, reach = ticks): string {
+  const [symbol, size] = scaleOf(reach, unit);
+  const decimals = Math.max(0, Math.ceil(Math.log10(size / Math.max(step, 1)) - 1e-9));
+  return `${(ticks / size + 0).toLocaleString("en", { maximumFractionDigits: decimals })} ${symbol}`;
+}
+
+/** Reads "1.5 s", "-200us" or "900 cycles". A bare number is in milliseconds, or in cycles. */
+export function parseTime(text: string, unit: TimeUnit): number | undefined {
+  const [, digits, symbol] =
+    /^([+-]?(?:\d+\.?\d*|\.\d+))\s*(\S*)$/.exec(text.trim().toLowerCase()) ?? [];
+  const sizes = new Map<string | undefined, number>(
+    Object.entries(
+      unit === TimeUnit.CYCLES ? { "": 1, cycles: 1 } : { "": 1e6, us: 1e3, ...NANOSECONDS },
+    ),
+  );
+  const ticks = Math.round(Number(digits) * (sizes.get(symbol) ?? NaN));
+  return Number.isSafeInteger(ticks) ? ticks : undefined;
+}
+
+export function bytesText(bytes: number | bigint, base: 1000 | 1024 = 1000): string {
+  const symbols = base === 1000 ? ["B", "KB", "MB", "GB", "TB"] : ["B", "KiB", "MiB", "GiB", "TiB"];
+  let value = Number(bytes);
+  let power = 0;
+  for (; value >= base && power < 4; power++) value /= base;
+  return `${numberText(value)} ${symbols[power]}`;
+}
+
+const METRIC_UNITS: [RegExp, string][] = [
+  [/_mb_s$/, "MB/s"],
+  [/_pct$/, "%"],
+  [/_mhz$/, "MHz"],
+  [/_kb$/, "KB"],
+  [/_w$/, "W"],
+  [/_j$/, "J"],
+  [/_per_s$/, "/s"],
+  [/_ms$/, "ms"],
+  [/_us$/, "µs"],
+  [/_ns$/, "ns"],
+  [/_s$/, "s"],
+  [/_cycles$/, "cycles"],
+];
+
+export function unitOfMetric(metric: string): string {
+  return METRIC_UNITS.find(([ending]) => ending.test(metric))?.[1] ?? "";
+}
+
+/** "hardware emulation" for HARDWARE_EMULATION, and nothing for an unspecified or unknown value. */
+export function wordOf(names: Record<number, string>, value: number): string {
+  return value === 0 ? "" : (names[value] ?? "").toLowerCase().replaceAll("_", " ");
+}
+
+export function dateText(time: Timestamp | undefined): string {
+  return time
+    ? timestampDate(time).toLocaleString("sv", { dateStyle: "short", timeStyle: "short" })
+    : "";
+}
+
+export const shortCommit = (commit: string): string =>
+  commit.replace(/^([0-9a-f]{10})[0-9a-f]{30,}/, "$1");
+
+export function cohortText(cohort: Cohort | undefined): string {
+  if (!cohort) return "";
+  const target = cohort.target === Target.HARDWARE ? "" : wordOf(Target, cohort.target);
+  const group = Object.entries(cohort.group)
+    .sort()
+    .map(([key, value]) => `${key.replace(/^labels\./, "")}=${value}`);
+  return [cohort.test, cohort.platform, target, ...group].filter(Boolean).join(" · ");
+}
+
+export function delayText({ kind, value, unit }: Trigger): string {
+  const start =
+    kind === TriggerKind.KERNEL_EVENT0
+      ? "at the kernel's first event0()"
+      : value === 0n
+        ? "after a delay that the files do not give"
+        : kind === TriggerKind.ITERATION
+          ? `at iteration ${value}`
+          : `after ${durationText(value, unit)}`;
+  return `The trace began ${start}. Times count from there, and totals cover only the captured part.`;
+}
+
+/** As the server's patterns: anywhere in the text, in any case, with `*` for any characters. */
+export function matchesPattern(text: string, pattern: string): boolean {
+  let at = 0;
+  return pattern
+    .toLowerCase()
+    .split("*")
+    .every((part) => {
+      const found = text.toLowerCase().indexOf(part, at);
+      at = found + part.length;
+      return found >= 0;
+    });
+}

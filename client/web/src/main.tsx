@@ -1,0 +1,39 @@
+import "@picocss/pico/css/pico.blue.css";
+import "@xyflow/react/dist/style.css";
+import "./style.css";
+import { QueryClientProvider } from "@tanstack/react-query";
+import { createRoot } from "react-dom/client";
+import { Route, Switch } from "wouter";
+import { queryClient } from "./api";
+import { ComparePage } from "./compare/ComparePage";
+import { Page } from "./components/Page";
+import { Notice } from "./components/States";
+import { HomePage } from "./project/HomePage";
+import { ProjectPage } from "./project/ProjectPage";
+import { RulePage } from "./run/RulePage";
+import { RunPage } from "./run/RunPage";
+
+createRoot(document.getElementById("root")!).render(
+  <QueryClientProvider client={queryClient}>
+    <Switch>
+      <Route path="/" component={HomePage} />
+      <Route path="/rules/:id">{({ id }) => <RulePage id={id} />}</Route>
+      <Route path="/projects/:project/compare">
+        {({ project }) => <ComparePage project={`projects/${project}`} />}
+      </Route>
+      <Route path="/projects/:project/runs/:run/:view?">
+        {({ project, run, view }) => (
+          <RunPage name={`projects/${project}/runs/${run}`} view={view ?? ""} />
+        )}
+      </Route>
+      <Route path="/projects/:project/:view?">
+        {({ project, view }) => <ProjectPage project={`projects/${project}`} view={view ?? ""} />}
+      </Route>
+      <Route>
+        <Page title="Not found">
+          <Notice tone="bad">There is no such page.</Notice>
+        </Page>
+      </Route>
+    </Switch>
+  </QueryClientProvider>,
+);

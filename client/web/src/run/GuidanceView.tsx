@@ -1,0 +1,156 @@
+import type { JSX } from "react";
+import { Link } from "wouter";
+import { api, useCall } from "../api";
+import { DataTable } from "../components/DataTable";
+import { Loaded, Notice, Prose } from "../components/States";
+import { counted, durationText, numberText, wordOf } from "../format";
+import { Operator, Outcome, type RuleResult } from "../gen/fabscope/v1/guidance_pb";
+import type { Run } from "../gen/fabscope/v1/run_pb";
+import { lastPart, linkTo, projectOf } from "../url";
+
+const SHOWN_SUBJECTS = 5;
+
+type Advice = [RuleResult, ...RuleResult[]];
+
+/** The results that are not met, rule by rule, in the server's ranking. */
+export function adviceOf(results: RuleResult[]): Advice[] {
+  const byRule = new Map<string, Advice>();
+  for (const result of results) {
+    if (result.outcome !== Outcome.NOT_MET) continue;
+    if (!byRule.get(result.rule)?.push(result)) byRule.set(result.rule, [result]);
+  }
+  return [...byRule.values()];
+}
+
+export const gainText = ({ maxGainMs }: RuleResult): string =>
+  maxGainMs ? `up to ${durationText(1e6 * maxGainMs)} to win` : "";
+
+export function conditionText({
+  metIf,
+  threshold,
+  unit,
+}: {
+  metIf: Operator;
+  threshold: number;
+  unit: string;
+}): string {
+  return `${wordOf(Operator, metIf)} ${numberText(threshold)} ${unit}`.trim();
+}
+
+const ruleLink = (run: Run, rule: string) =>
+  linkTo("rules", rule, { project: lastPart(projectOf(run.name)) });
+
+function Subject({ run, result }: { run: Run; result: RuleResult }) {
+  const { subject, actual = 0, unit, detail, window } = result;
+  // A figure without a unit only says yes or no.
+  const parts = [
+    unit && `${numberText(actual)} ${unit}, should be ${conditionText(result)}`,
+    detail,
+  ].filter(Boolean);
+  if (!subject && parts.length === 0) return null;
+  return (
+    <li>
+      {subject && (
+        <>
+          <b>{subject}</b>
+          {parts.length > 0 && ": "}
+        </>
+      )}
+      <Prose text={parts.join("; ")} />{" "}
+      {window && (
+        <Link
+          href={linkTo(run.name, "timeline", {
+            from: window.start,
+            to: window.end,
+            clock: window.clock,
+          })}
+        >
+          Show on the timeline
+        </Link>
+      )}
+    </li>
+  );
+}
+
+function AdviceCard({ run, advice, rank }: { run: Run; advice: Advice; rank: number }) {
+  const [first] = advice;
+  const subjects = advice.map((result, i) => <Subject key={i} run={run} result={result} />);
+  return (
+    <article aria-label={first.rule}>
+      <div className="toolbar">
+        <h2>
+          {rank}. {first.title}
+        </h2>
+        {gainText(first) && <span className="badge warning">{gainText(first)}</span>}
+        <Link href={ruleLink(run, first.rule)}>{first.rule}</Link>
+      </div>
+      <ul>{subjects.slice(0, SHOWN_SUBJECTS)}</ul>
+      {subjects.length > SHOWN_SUBJECTS && (
+        <details>
+          <summary>{subjects.length - SHOWN_SUBJECTS} more</summary>
+          <ul>{subjects.slice(SHOWN_SUBJECTS)}</ul>
+        </details>
+      )}
+      <b>Fix:</b> <Prose text={first.fix} />
+    </article>
+  );
+}
+
+function OtherResults({ run, results }: { run: Run; results: RuleResult[] }) {
+  const grid = {
+    id: "others",
+    title: "Met, or without data",
+    columns: ["Outcome", "Rule", "Subject", "Actual", "Condition", "Detail"].map((title) => ({
+      id: title.toLowerCase(),
+      title,
+    })),
+    rows: results
+      .filter(({ outcome }) => outcome !== Outcome.NOT_MET)
+      .map((result) => ({
+        outcome: wordOf(Outcome, result.outcome),
+        rule: result.rule,
+        subject: result.subject,
+        actual:
+          result.actual === undefined ? undefined : `${numberText(result.actual)} ${result.unit}`,
+        condition: conditionText(result),
+        detail: result.detail,
+      })),
+  };
+  return (
+    <DataTable
+      grid={grid}
+      cell={({ rule, detail }, column) =>
+        column === "rule" ? (
+          <Link href={ruleLink(run, String(rule))}>{rule}</Link>
+        ) : column === "detail" ? (
+          <Prose text={String(detail)} />
+        ) : undefined
+      }
+    />
+  );
+}
+
+export function GuidanceView({ run }: { run: Run }): JSX.Element {
+  return (
+    <Loaded query={useCall(api.getGuidance, { run: run.name })} what="the guidance">
+      {({ results, mutedRules, omittedResults }) => {
+        const advice = adviceOf(results);
+        return (
+          <>
+            <Notice tone={advice.length === 0 ? "good" : "plain"}>
+              {counted(advice.length, "rule")} not met.
+              {advice.length > 0 &&
+                " These are rules of thumb. The times to win are upper bounds, and overlap."}
+              {mutedRules.length > 0 && ` Muted: ${mutedRules.join(", ")}.`}
+              {omittedResults > 0 && ` ${counted(omittedResults, "lesser result")} left out.`}
+            </Notice>
+            {advice.map((each, i) => (
+              <AdviceCard key={i} run={run} advice={each} rank={i + 1} />
+            ))}
+            <OtherResults run={run} results={results} />
+          </>
+        );
+      }}
+    </Loaded>
+  );
+}

@@ -1,0 +1,25 @@
+import type { JSX } from "react";
+import { counted, wordOf } from "../format";
+import { Review, RunStatus, type Run } from "../gen/fabscope/v1/run_pb";
+
+export function RunBadges({ run }: { run: Run }): JSX.Element {
+  const marks = [run.pinned && "pinned", run.excluded && "excluded", wordOf(Review, run.review)];
+  return (
+    <>
+      <span className={`badge ${run.status === RunStatus.OK ? "good" : "bad"}`}>
+        {wordOf(RunStatus, run.status)}
+      </span>
+      {run.warningCount > 0 && (
+        <span className="badge warning">{counted(run.warningCount, "warning")}</span>
+      )}
+      {marks.map(
+        (mark) =>
+          mark && (
+            <span key={mark} className="badge" title={run.note}>
+              {mark}
+            </span>
+          ),
+      )}
+    </>
+  );
+}

@@ -1,0 +1,344 @@
+// The canvas with its track labels. What is selected, and what that means, is the caller's.
+import {
+  useEffect,
+  useLayoutEffect,
+  useMemo,
+  useRef,
+  useState,
+  useSyncExternalStore,
+  type JSX,
+} from "react";
+import { Tip } from "../components/Facts";
+import { Failure } from "../components/States";
+import {
+  counted,
+  delayText,
+  durationText,
+  matchesPattern,
+  momentText,
+  numberText,
+} from "../format";
+import type { Span, TimeUnit, Track } from "../gen/fabscope/v1/trace_pb";
+import { useTheme } from "../theme";
+import { setParams, useParams } from "../url";
+import { GESTURE_HELP, listenToGestures } from "./gestures";
+import { paint } from "./paint";
+import { RowLoader } from "./RowLoader";
+import { groupsOf, layOutRows, rowsBetween, type Row } from "./rows";
+import { hitAt, RULER_HEIGHT, timeAt, type Hit, type Mark, type Scene } from "./scene";
+import { colorOfSpan, type Trace } from "./trace";
+import type { Stretch, Viewport } from "./viewport";
+
+interface Props {
+  trace: Trace;
+  viewport: Viewport;
+  label: string;
+  /** Before the parameters `tracks`, `names` and `closed`. */
+  prefix?: string;
+  /** Of the window's height. */
+  maxHeight: string;
+  /** What to add to the viewport's times to get the trace's. */
+  offset?: number;
+  colorOf?: (track: Track, name: string) => string;
+  marks?: Mark[];
+  selected?: Span;
+  arrows?: [Span, Span][];
+  range?: Stretch;
+  onSelect: (id: bigint | undefined) => void;
+  /** Without it, a drag zooms to the range. */
+  onRange?: (range: Stretch | undefined) => void;
+}
+
+function HitTip({ hit: { row, data, span, bucket, sample }, unit }: { hit: Hit; unit: TimeUnit }) {
+  const { names, buckets, samples } = data.fetched;
+  if (span) {
+    return (
+      <Tip
+        title={span.name}
+        facts={[
+          ["Start", momentText(span.start, unit)],
+          ["Duration", durationText(span.end - span.start, unit)],
+          ["Track", row.label],
+        ]}
+      />
+    );
+  }
+  if (bucket !== undefined) {
+    const count = buckets!.counts[bucket]!;
+    return (
+      <Tip
+        title={`Mostly ${names[buckets!.names[bucket]!]}`}
+        facts={[
+          ["In this pixel", count > 0 && counted(count, "span")],
+          ["Busy", `${buckets!.busyPercents[bucket]} %`],
+          ["Click", "to zoom in"],
+        ]}
+      />
+    );
+  }
+  return (
+    <Tip
+      title={row.label}
+      facts={[["Value", `${numberText(samples!.highs[sample!]!)} ${row.track!.unit}`]]}
+    />
+  );
+}
+
+function RowLabel({ row, toggle }: { row: Row; toggle: (key: string) => void }) {
+  const { track, label, key, closed } = row;
+  const style = { top: row.top, height: row.height, paddingLeft: 6 + 10 * row.depth };
+  if (!track) {
+    return (
+      <button
+        className="label group"
+        style={style}
+        title={label}
+        aria-expanded={!closed}
+        onClick={() => toggle(key)}
+      >
+        {label}
+      </button>
+    );
+  }
+  const remarks = [
+    key,
+    counted(track.spanCount, "span"),
+    track.inferred && "Inferred from other events",
+    track.loss && `Incomplete: ${track.loss}`,
+  ];
+  return (
+    <div className="label" style={style} title={remarks.filter(Boolean).join("\n")}>
+      {track.loss && "⚠ "}
+      {label}
+    </div>
+  );
+}
+
+function groupMarks(marks: Mark[] = []): Scene["marks"] {
+  const byTrack: Scene["marks"] = new Map();
+  for (const mark of marks)
+    (byTrack.get(mark.track) ?? byTrack.set(mark.track, new Map()).get(mark.track)!).set(
+      mark.id,
+      mark,
+    );
+  return byTrack;
+}
+
+export function Timeline(props: Props): JSX.Element {
+  const { trace, viewport, prefix = "", colorOf = colorOfSpan, selected } = props;
+  const params = useParams();
+  const [trackPattern, namePattern] = [
+    params.get(`${prefix}tracks`) ?? "",
+    params.get(`${prefix}names`) ?? "",
+  ];
+  const closedText = JSON.stringify(params.getAll(`${prefix}closed`));
+  const closed = useMemo(() => JSON.parse(closedText) as string[], [closedText]);
+  const rows = useMemo(
+    () =>
+      layOutRows(
+        trace.tracks.filter((track) => matchesPattern(track.path.join("/"), trackPattern)),
+        closed,
+      ),
+    [trace, trackPattern, closed],
+  );
+  const marks = useMemo(() => groupMarks(props.marks), [props.marks]);
+  const theme = useTheme();
+  const canvasRef = useRef<HTMLCanvasElement>(null);
+  const labelsRef = useRef<HTMLDivElement>(null);
+  const [hover, setHover] = useState<{ hit: Hit; x: number; y: number }>();
+  const [failure, setFailure] = useState<{ error: unknown; retry: () => void }>();
+  const scrollTop = useSyncExternalStore(viewport.subscribe, () => viewport.scrollTop);
+
+  // The drawing loop reads these, and must not start again for each change.
+  const latest = useRef({ props, rows, marks, theme, redraw: () => {} });
+  useLayoutEffect(() => {
+    Object.assign(latest.current, { props, rows, marks, theme });
+    latest.current.redraw();
+  }, [props, rows, marks, theme]);
+
+  useEffect(() => {
+    const [canvas, labels] = [canvasRef.current!, labelsRef.current!];
+    const pen = canvas.getContext("2d", { alpha: false })!;
+    let frame = 0;
+    let dragged: Stretch | undefined;
+    let linkedTop = 0;
+    const sceneNow = (): Scene => {
+      const { offset = 0, selected, arrows = [], range } = latest.current.props;
+      return {
+        start: viewport.start + offset,
+        end: viewport.end + offset,
+        cursor: viewport.cursor === undefined ? undefined : viewport.cursor + offset,
+        width: canvas.clientWidth,
+        height: canvas.clientHeight,
+        scrollTop: labels.scrollTop,
+        unit: trace.unit,
+        rows: latest.current.rows,
+        marks: latest.current.marks,
+        data: loader.rows,
+        range: dragged ? { start: dragged.start + offset, end: dragged.end + offset } : range,
+        selected,
+        arrows,
+      };
+    };
+    const draw = () => {
+      frame = 0;
+      const scene = sceneNow();
+      const [width, height] = [
+        Math.round(scene.width * devicePixelRatio),
+        Math.round(scene.height * devicePixelRatio),
+      ];
+      if (width === 0) return;
+      if (canvas.width !== width || canvas.height !== height)
+        Object.assign(canvas, { width, height });
+      pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
+      paint(pen, scene, latest.current.theme);
+      const near = rowsBetween(
+        scene.rows,
+        scene.scrollTop - 50,
+        scene.scrollTop + scene.height + 50,
+      );
+      loader.want({
+        start: scene.start,
+        end: scene.end,
+        width: scene.width,
+        tracks: near.flatMap(({ track }) => track?.id ?? []),
+      });
+      canvas.ariaBusy = String(loader.busy);
+      canvas.ariaDescription = `From ${momentText(scene.start, trace.unit)} to ${momentText(scene.end, trace.unit)}. ${GESTURE_HELP}`;
+    };
+    const redraw = (latest.current.redraw = () => void (frame ||= requestAnimationFrame(draw)));
+    const loader: RowLoader = new RowLoader(
+      { run: trace.run, clock: trace.clock, namePattern, colorOf },
+      () => {
+        if (listening.signal.aborted) return;
+        setFailure(loader.error ? { error: loader.error, retry: loader.retry } : undefined);
+        redraw();
+      },
+    );
+
+    const listening = new AbortController();
+    const onScroll = () => {
+      // A scroll that only follows the other timeline must not pull that one back.
+      if (labels.scrollTop !== linkedTop)
+        viewport.update({ scrollTop: (linkedTop = labels.scrollTop) });
+      redraw();
+    };
+    labels.addEventListener("scroll", onScroll, { signal: listening.signal });
+    let followedTop = viewport.scrollTop;
+    const unsubscribe = viewport.subscribe(() => {
+      if (followedTop !== viewport.scrollTop) {
+        labels.scrollTop = followedTop = viewport.scrollTop;
+        linkedTop = labels.scrollTop;
+      }
+      redraw();
+    });
+    const resizes = new ResizeObserver(redraw);
+    resizes.observe(canvas);
+    const stopGestures = listenToGestures(canvas, viewport, {
+      hover: (point) => {
+        const hit = point && hitAt(sceneNow(), point.x, point.y);
+        const { left, top } = canvas.getBoundingClientRect();
+        setHover(hit && { hit, x: left + point.x, y: top + point.y });
+      },
+      click: ({ x, y }) => {
+        const hit = hitAt(sceneNow(), x, y);
+        if (hit?.bucket === undefined) latest.current.props.onSelect(hit?.span?.id);
+        else viewport.zoom(0.1, timeAt(sceneNow(), x) - (latest.current.props.offset ?? 0));
+      },
+      drag: (range, isDone) => {
+        dragged = isDone ? undefined : range;
+        if (isDone) (latest.current.props.onRange ?? viewport.show.bind(viewport))(range);
+        redraw();
+      },
+      scroll: (pixels) => labels.scrollBy(0, pixels),
+      escape: () => {
+        latest.current.props.onSelect(undefined);
+        latest.current.props.onRange?.(undefined);
+      },
+    });
+    return () => {
+      listening.abort();
+      stopGestures();
+      unsubscribe();
+      resizes.disconnect();
+      loader.stop();
+      cancelAnimationFrame(frame);
+    };
+  }, [trace, viewport, namePattern, colorOf]);
+
+  // A new selection opens its groups and scrolls to its row, once.
+  const revealed = useRef<bigint>(undefined);
+  useEffect(() => {
+    const track = trace.tracks.find(({ id }) => id === selected?.track);
+    if (!track || revealed.current === selected?.id) return;
+    const row = rows.find((each) => each.track === track);
+    if (!row)
+      return setParams({
+        [`${prefix}closed`]: closed.filter((key) => !groupsOf(track).includes(key)),
+      });
+    revealed.current = selected?.id;
+    const labels = labelsRef.current!;
+    const isSeen =
+      row.top >= labels.scrollTop && row.top + row.height <= labels.scrollTop + labels.clientHeight;
+    if (!isSeen) labels.scrollTop = row.top - labels.clientHeight / 2;
+  }, [selected, rows, trace, closed, prefix]);
+
+  const toggle = (key: string) =>
+    setParams({
+      [`${prefix}closed`]: closed.includes(key)
+        ? closed.filter((each) => each !== key)
+        : [...closed, key],
+    });
+  const rowsHeight = rows.reduce((sum, row) => sum + row.height, 0);
+  const ownTop = Math.min(scrollTop, rowsHeight);
+  return (
+    <>
+      <div
+        className="timeline"
+        role="group"
+        aria-label={props.label}
+        style={{
+          height: `clamp(5rem, ${rowsHeight + RULER_HEIGHT + 2}px, max(${props.maxHeight}, 12rem))`,
+        }}
+      >
+        <div className="corner">{props.label}</div>
+        <div className="labels" ref={labelsRef} tabIndex={0}>
+          <div style={{ height: rowsHeight }}>
+            {rowsBetween(rows, ownTop - innerHeight, ownTop + 2 * innerHeight).map((row) => (
+              <RowLabel key={`${row.track?.id} ${row.key}`} row={row} toggle={toggle} />
+            ))}
+          </div>
+          {rows.length === 0 && <p className="quiet">No track matches.</p>}
+        </div>
+        <canvas
+          ref={canvasRef}
+          tabIndex={0}
+          role="application"
+          aria-label={`${props.label}: spans`}
+          aria-busy
+        />
+        {trace.delay && (
+          <span className="badge warning delayed" tabIndex={0}>
+            Delayed capture
+            <span className="tip" role="tooltip">
+              {delayText(trace.delay)}
+            </span>
+          </span>
+        )}
+        {hover && (
+          <div
+            className="floating"
+            style={
+              hover.x < innerWidth / 2
+                ? { left: hover.x + 14, top: hover.y + 14 }
+                : { right: innerWidth - hover.x + 8, top: hover.y + 14 }
+            }
+          >
+            <HitTip hit={hover.hit} unit={trace.unit} />
+          </div>
+        )}
+      </div>
+      {failure && <Failure {...failure} />}
+    </>
+  );
+}

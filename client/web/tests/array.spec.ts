@@ -1,0 +1,53 @@
+import { expect, type Page } from "@playwright/test";
+import { column, region, test, TimelineOnPage } from "./page";
+
+const RED = "rgb(213, 48, 0)";
+
+async function expectPaths(page: Page, waiter: string, net: number) {
+  const graph = region(page, "Graph");
+  await expect(graph.locator(".blocked .box b")).toHaveText([waiter]);
+  await expect(graph.locator(`[data-id="${net}"] .react-flow__edge-path`)).toHaveCSS("stroke", RED);
+}
+
+test("a stall that is chosen in the list or on the timeline has its path drawn in red", async ({
+  page,
+}) => {
+  await page.goto("/projects/samples/runs/hang/array");
+  await expect(region(page, "Diagnosis")).toContainText("A deeper FIFO on net1");
+  await expect(page.getByRole("button", { name: "Tile 24,0, gr.k[1]: stalled 99.9 %" })).toHaveText(
+    "100",
+  );
+  await expect(column(region(page, "Stalls"), 4)).toHaveText(["lock", "lock", "stream"]);
+
+  await region(page, "Stalls").getByRole("row", { name: "24,0" }).getByRole("button").click();
+  await expect(region(page, "Selected stall")).toContainText(
+    /^.gr.k\[1\] waits for its input buffer buf1/,
+  );
+  await expectPaths(page, "gr.k[1]", 2);
+  const holder = region(page, "Graph").locator('[data-id="1"] .react-flow__edge-path');
+  await expect(holder).not.toHaveCSS("stroke", RED);
+  await expect(holder).toHaveCSS("stroke-dasharray", "7px, 5px");
+
+  await page.getByLabel("Filter tracks").fill("25,0*stream");
+  const timeline = new TimelineOnPage(page, "Tiles");
+  await expect(timeline.root.locator("div.label")).toHaveCount(1);
+  await timeline.click(await timeline.root.locator("div.label").innerText(), 5000);
+  await expect(region(page, "Selected stall")).toContainText("gr.k[0] cannot write to gr.k[1]/in");
+  await page.reload();
+  await expectPaths(page, "gr.k[0]", 1);
+});
+
+test("300 kernels stay usable", async ({ page }) => {
+  await page.goto("/projects/samples/runs/chain/array");
+  await expect(region(page, "Tile array").getByRole("button")).toHaveCount(300);
+  await page.getByRole("button", { name: /^Tile 3,5, gr.k\[29\]/ }).click();
+  await page.getByLabel("Shortest stall").fill("5000");
+  await expect(column(region(page, "Stalls"), 3)).toHaveText(["gr.k[29]"]);
+  await region(page, "Stalls").locator("tbody button").click();
+  await expect(region(page, "Selected stall")).toContainText("gr.out0");
+  // The view has moved to the path, at a size that can be read.
+  const box = region(page, "Graph").locator(".blocked .box");
+  await expect(box).toContainText("gr.k[29]");
+  await expect(box).toBeInViewport();
+  await expect.poll(async () => (await box.boundingBox())!.height).toBeGreaterThan(40);
+});
