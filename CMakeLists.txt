@@ -22,6 +22,7 @@ add_subdirectory(base)
 add_subdirectory(client/web)
 add_subdirectory(server)
 add_subdirectory(client/cli)
+include(cmake/packaging.cmake)
 
 if(FABSCOPE_TESTS)
   enable_testing()

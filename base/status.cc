@@ -26,6 +26,9 @@ absl::StatusCode CodeFor(v1::ErrorReason reason) {
       return absl::StatusCode::kAborted;
     case v1::ERROR_REASON_DAMAGED_DATA:
       return absl::StatusCode::kDataLoss;
+    case v1::ERROR_REASON_UNAUTHENTICATED:
+      return absl::StatusCode::kUnauthenticated;
+    case v1::ERROR_REASON_BUSY:
     case v1::ERROR_REASON_DATABASE_UNAVAILABLE:
       return absl::StatusCode::kUnavailable;
     case v1::ERROR_REASON_CANCELLED:

@@ -10,7 +10,7 @@ data_dir=${FABSCOPE_DATA_DIR:-$root/fabscope-data}
 bin=${FABSCOPE_BIN:-$root/build/bin}
 
 # Samples do not belong in a team's database.
-unset FABSCOPE_DATABASE FABSCOPE_SPOOL
+unset FABSCOPE_DATABASE FABSCOPE_SPOOL FABSCOPE_PUBLIC_URL FABSCOPE_TLS_CERT FABSCOPE_TLS_KEY
 
 project=quickstart
 runs=("$@")

@@ -39,7 +39,8 @@ target_include_directories(fabscope_store PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 fabscope_library(fabscope_service service
   LINK fabscope_import fabscope_history fabscope_guidance fabscope_store spdlog::spdlog)
 fabscope_library(fabscope_api api
-  LINK fabscope_service fabscope_services fabscope_web gRPC::grpc++_reflection Boost::headers)
+  LINK fabscope_service fabscope_services fabscope_web gRPC::grpc++_reflection Boost::headers OpenSSL::SSL
+       PkgConfig::prometheus-cpp-core)
 # These two are slow to compile and seldom change.
 set_source_files_properties(api/boost_url.cc api/http_gateway.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 

@@ -3,15 +3,18 @@
 
 #include <CLI/CLI.hpp>
 #include <malloc.h>
-#include <spdlog/sinks/stdout_sinks.h>
-#include <spdlog/spdlog.h>
+#include <re2/re2.h>
+#include <sys/resource.h>
 
 #include "base/status.h"
 #include "server/api/grpc_server.h"
 #include "server/api/http_gateway.h"
+#include "server/service/log.h"
 #include "server/store/migrations.h"
 #include "server/store/private_postgres.h"
+#include "server/store/retention.h"
 #include "server/store/sweep.h"
+#include "server/store/tokens.h"
 
 namespace fabscope {
 namespace {
@@ -21,6 +24,11 @@ struct Flags {
   std::string database;
   std::string grpc = "127.0.0.1:7410";
   std::string http = "127.0.0.1:7411";
+  std::string public_url;
+  std::string tls_certificate;
+  std::string tls_key;
+  std::vector<std::string> limits;
+  bool list_limits = false;
 };
 
 constexpr auto kSweepInterval = std::chrono::minutes(10);
@@ -35,50 +43,158 @@ sigset_t BlockSignals() {
   return signals;
 }
 
-void TendUntilStopped(const sigset_t& signals, Database& database, PrivatePostgres* postgres) {
+absl::Status Sweep(Database& database) {
+  RETURN_IF_ERROR(SweepExpired(database));
+  ASSIGN_OR_RETURN(const int64_t pruned, ApplyRetention(database));
+  if (pruned > 0) LogInfo("runs_pruned", {{"count", pruned}});
+  return absl::OkStatus();
+}
+
+void TendUntilStopped(const sigset_t& signals, Database& database, PrivatePostgres* postgres,
+                      Telemetry& telemetry) {
   auto next_sweep = std::chrono::steady_clock::now();
-  const timespec pause{.tv_sec = 5};
+  const timespec pause{.tv_sec = 2};
   for (int signal = 0; signal != SIGINT && signal != SIGTERM;
        signal = sigtimedwait(&signals, nullptr, &pause)) {
     absl::Status status = postgres != nullptr ? postgres->RestartIfStopped() : absl::OkStatus();
-    if (!status.ok()) {
-      // Its own exit would wake this loop at once.
-      std::this_thread::sleep_for(std::chrono::seconds(1));
-    } else if (std::chrono::steady_clock::now() >= next_sweep) {
+    // Its own exit would wake this loop at once.
+    if (!status.ok()) std::this_thread::sleep_for(std::chrono::seconds(1));
+    if (status.ok()) status = database.Run("SELECT 1");
+    telemetry.set_ready(status.ok());
+    if (status.ok() && std::chrono::steady_clock::now() >= next_sweep) {
       next_sweep = std::chrono::steady_clock::now() + kSweepInterval;
-      status = SweepExpired(database);
+      status = Sweep(database);
     }
-    if (!status.ok()) spdlog::error("{}", MessageOf(status));
+    if (!status.ok()) LogError("upkeep_failed", {{"message", MessageOf(status)}});
   }
+  telemetry.set_ready(false);
 }
 
-absl::Status Serve(const Flags& flags) {
-  ASSIGN_OR_RETURN(ListenAddress grpc_address, ParseLoopbackAddress(flags.grpc));
-  ASSIGN_OR_RETURN(ListenAddress http_address, ParseLoopbackAddress(flags.http));
+absl::Status CheckExposure(Backend& backend, bool has_tls) {
+  if (!backend.is_public) return absl::OkStatus();
+  ASSIGN_OR_RETURN(const bool has_tokens, HasTokens(backend.database));
+  if (!has_tokens) {
+    return Fail(v1::ERROR_REASON_BAD_REQUEST,
+                "without tokens the server listens only on loopback; make the first with the same "
+                "--data-dir or --database and the command create-admin-token");
+  }
+  if (!has_tls)
+    LogWarning(
+        "no_tls",
+        {{"message", "tokens and runs cross the network in clear; give --tls-cert and --tls-key"}});
+  return absl::OkStatus();
+}
+
+absl::Status Serve(const Flags& flags, const Limits& limits) {
+  ASSIGN_OR_RETURN(ListenAddress grpc_address, ListenAddress::Parse(flags.grpc));
+  ASSIGN_OR_RETURN(ListenAddress http_address, ListenAddress::Parse(flags.http));
+  if (!flags.tls_key.empty()) {
+    ASSIGN_OR_RETURN(grpc_address.tls, TlsIdentity::Read(flags.tls_certificate, flags.tls_key));
+    http_address.tls = grpc_address.tls;
+  }
   const sigset_t signals = BlockSignals();
   std::unique_ptr<PrivatePostgres> postgres;
   if (flags.database.empty()) {
     ASSIGN_OR_RETURN(postgres, PrivatePostgres::Start(flags.data_dir));
   }
-  Backend backend(postgres != nullptr ? postgres->url() : flags.database, Limits());
+  Backend backend(postgres != nullptr ? postgres->url() : flags.database, limits);
   RETURN_IF_ERROR(Migrate(backend.database));
+  backend.is_public = !grpc_address.IsLoopback() || !http_address.IsLoopback();
+  RETURN_IF_ERROR(CheckExposure(backend, http_address.tls.has_value()));
 
+  Telemetry telemetry;
+  telemetry.set_ready(true);
   ASSIGN_OR_RETURN(const std::unique_ptr<HttpGateway> gateway,
-                   HttpGateway::Listen(http_address, backend.limits));
+                   HttpGateway::Listen(http_address, backend.limits, telemetry));
   http_address.port = gateway->port();
-  backend.web_address = "http://" + http_address.Text();
-  // Whoever can reach the loopback address may do everything.
-  const Authorizer allow_all = [](const AccessRequest&) { return absl::OkStatus(); };
+  backend.web_address =
+      flags.public_url.empty()
+          ? (http_address.tls ? "https://" : "http://") + http_address.Text()
+          : flags.public_url.substr(0, flags.public_url.find_last_not_of('/') + 1);
   ASSIGN_OR_RETURN(const std::unique_ptr<GrpcServer> server,
-                   GrpcServer::Start(grpc_address.Text(), backend, allow_all));
+                   GrpcServer::Start(grpc_address, backend, telemetry));
   grpc_address.port = static_cast<uint16_t>(server->port());
   gateway->Serve(server->InProcessChannel());
 
   fmt::print("ready grpc={} http={}\n", grpc_address.Text(), http_address.Text());
   std::fflush(stdout);
-  TendUntilStopped(signals, backend.database, postgres.get());
-  spdlog::info("stopping");
+  TendUntilStopped(signals, backend.database, postgres.get(), telemetry);
+  LogInfo("stopping");
   return absl::OkStatus();
+}
+
+// Whoever can open the database may do this, also beside a running server.
+absl::Status CreateAdminToken(const Flags& flags) {
+  std::unique_ptr<PrivatePostgres> postgres;
+  if (flags.database.empty()) {
+    ASSIGN_OR_RETURN(postgres, PrivatePostgres::JoinOrStart(flags.data_dir));
+  }
+  Database database(postgres != nullptr ? postgres->url() : flags.database);
+  RETURN_IF_ERROR(Migrate(database));
+  v1::CreateTokenRequest request;
+  request.set_role(v1::ROLE_ADMIN);
+  request.set_description("made by create-admin-token");
+  ASSIGN_OR_RETURN(const v1::CreateTokenResponse issued, IssueToken(database, request));
+  fmt::print("{}\n", issued.secret());
+  fmt::print(stderr,
+             "This admin token is not shown again. From now on, every call needs a token.\n");
+  return absl::OkStatus();
+}
+
+absl::Status Run(const Flags& flags, bool creates_token) {
+  Limits limits;
+  for (const std::string& assignment : flags.limits) RETURN_IF_ERROR(SetLimit(limits, assignment));
+  if (flags.list_limits) {
+    for (const auto& [name, field] : LimitsByName()) fmt::print("{}={}\n", name, limits.*field);
+    return absl::OkStatus();
+  }
+  if (flags.data_dir.empty() && flags.database.empty())
+    return Fail(v1::ERROR_REASON_BAD_REQUEST,
+                "give --data-dir or --database; --help has an example");
+  return creates_token ? CreateAdminToken(flags) : Serve(flags, limits);
+}
+
+void AddFlags(CLI::App& app, Flags& flags) {
+  const auto add = [&](const char* name, auto& field, const char* type, const char* variable,
+                       const char* description) {
+    return app.add_option(name, field, description)
+        ->type_name(type)
+        ->envname(variable)
+        ->capture_default_str();
+  };
+  add("--data-dir", flags.data_dir, "DIR", "", "Where the private PostgreSQL keeps its data");
+  add("--database", flags.database, "URL", "FABSCOPE_DATABASE",
+      "Use this PostgreSQL instead: postgresql://USER@HOST/DATABASE");
+  add("--grpc", flags.grpc, "HOST:PORT", "FABSCOPE_GRPC",
+      "Where to serve gRPC; port 0 picks a free one");
+  add("--http", flags.http, "HOST:PORT", "FABSCOPE_HTTP",
+      "Where to serve HTTP; port 0 picks a free one");
+  add("--public-url", flags.public_url, "URL", "FABSCOPE_PUBLIC_URL",
+      "How browsers reach the HTTP port, for the links in answers");
+  CLI::Option* certificate = add("--tls-cert", flags.tls_certificate, "FILE", "FABSCOPE_TLS_CERT",
+                                 "Serve both ports by TLS, with this PEM chain");
+  certificate->needs(add("--tls-key", flags.tls_key, "FILE", "FABSCOPE_TLS_KEY", "Its PEM key")
+                         ->needs(certificate));
+  app.add_option("--limit", flags.limits, "Change a limit; repeatable")
+      ->type_name("NAME=N")
+      ->envname("FABSCOPE_LIMITS")
+      ->delimiter(',')
+      ->allow_extra_args(false);
+  app.add_flag("--list-limits", flags.list_limits, "Print the limits, and exit");
+}
+
+void TuneProcess() {
+  // gRPC moves calls between many threads, and an arena for each would keep what each one freed.
+  mallopt(M_ARENA_MAX, 2);
+  // Pieces and chunks come and go by the thousand; fresh pages for each cost more than filling
+  // them.
+  mallopt(M_MMAP_THRESHOLD, 4 << 20);
+  mallopt(M_TRIM_THRESHOLD, 32 << 20);
+  // An idle connection costs only a descriptor, of which the usual 1024 are soon gone.
+  if (rlimit files{}; getrlimit(RLIMIT_NOFILE, &files) == 0) {
+    files.rlim_cur = files.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &files);
+  }
 }
 
 int Main(int argc, char** argv) {
@@ -87,34 +203,26 @@ int Main(int argc, char** argv) {
       "Keeps profiling runs of AMD FPGA designs in PostgreSQL, and answers questions about them.",
       "fabscope-server");
   app.set_version_flag("--version", FABSCOPE_VERSION);
-  app.add_option("--data-dir", flags.data_dir, "Where the private PostgreSQL keeps its data")
-      ->type_name("DIR");
-  app.add_option("--database", flags.database,
-                 "Use this PostgreSQL instead: postgresql://USER@HOST/DATABASE")
-      ->type_name("URL")
-      ->envname("FABSCOPE_DATABASE");
-  app.add_option("--grpc", flags.grpc, "Where to serve gRPC; port 0 picks a free one")
-      ->type_name("HOST:PORT")
-      ->capture_default_str();
-  app.add_option("--http", flags.http, "Where to serve HTTP; port 0 picks a free one")
-      ->type_name("HOST:PORT")
-      ->capture_default_str();
+  AddFlags(app, flags);
+  const CLI::App* create_token =
+      app.add_subcommand("create-admin-token",
+                         "Print a new token for all projects, and turn access control on")
+          ->fallthrough();
   app.footer("Example:\n  fabscope-server --data-dir ~/fabscope-data");
   try {
+    const RE2 password(R"(://[^/@]*:[^/@]+@|password\s*=)");
+    if (std::any_of(argv, argv + argc,
+                    [&](const char* word) { return RE2::PartialMatch(word, password); }))
+      throw CLI::ValidationError("--database",
+                                 "every user can read a process's arguments; put the password in "
+                                 "FABSCOPE_DATABASE or ~/.pgpass");
     app.parse(argc, argv);
-    if (flags.data_dir.empty() && flags.database.empty()) throw CLI::RequiredError("--data-dir");
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : 2;
   }
-  spdlog::set_default_logger(spdlog::stderr_logger_mt("server"));
-  spdlog::set_pattern("%Y-%m-%dT%H:%M:%S.%eZ %l %v", spdlog::pattern_time_type::utc);
-  // gRPC moves calls between many threads, and an arena for each would keep what each one freed.
-  mallopt(M_ARENA_MAX, 2);
-  // Pieces and chunks come and go by the thousand; fresh pages for each cost more than filling
-  // them.
-  mallopt(M_MMAP_THRESHOLD, 4 << 20);
-  mallopt(M_TRIM_THRESHOLD, 32 << 20);
-  const absl::Status status = Serve(flags);
+  StartLog();
+  TuneProcess();
+  const absl::Status status = Run(flags, create_token->parsed());
   if (status.ok()) return 0;
   fmt::print(stderr, "fabscope-server: {}\n", MessageOf(status));
   return 2;

@@ -37,3 +37,6 @@ fabscope_configure(fabscope-bench)
 
 add_test(NAME WebClient COMMAND ${FABSCOPE_NPM} run --silent test WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/client/web)
 set_tests_properties(WebClient PROPERTIES ENVIRONMENT FABSCOPE_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY} TIMEOUT 900)
+
+add_test(NAME RandomKills COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/faults/kills.sh 12)
+set_tests_properties(RandomKills PROPERTIES ENVIRONMENT FABSCOPE_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY} TIMEOUT 300)

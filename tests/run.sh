@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Installs what is missing, builds, and runs every test. Arguments go to ctest, such as `-R Upload`.
-# Tests of real runs need FABSCOPE_CORPUS, and one needs grpcurl on PATH; without, they say so and skip.
+# Tests of real runs need FABSCOPE_CORPUS, and two need grpcurl and promtool on PATH;
+# without, they say so and skip.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 

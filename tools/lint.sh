@@ -11,7 +11,7 @@ files '*.cc' '*.h' | xargs -0 clang-format-19 --dry-run --Werror
 tools/check_includes.sh
 buf lint proto
 buf format --diff --exit-code proto
-files '*.sh' .ci/run | xargs -0 shellcheck
+files '*.sh' .ci/run deploy/package/{postinst,prerm} | xargs -0 shellcheck
 npm --prefix client/web run --silent lint
 
 # Each unit of the build but the generated code and Boost's. Most are several sources in one.

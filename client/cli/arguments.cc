@@ -163,6 +163,22 @@ void AddFilterOptions(CLI::App& command, v1::SpanFilter& filter) {
       ->type_name("PATTERN");
 }
 
+void AddKeepDaysOption(CLI::App& command, const std::string& description,
+                       const std::function<void(int)>& set) {
+  // CLI11 would read 030 as octal, and prune a week too much.
+  command
+      .add_option_function<std::string>(
+          "--keep-days",
+          [set](const std::string& text) {
+            const int64_t days = ParseInt(text).value_or(0);
+            if (days < 1 || days > INT32_MAX)
+              throw CLI::ValidationError("--keep-days", "write a whole number from 1 up");
+            set(static_cast<int>(days));
+          },
+          description)
+      ->type_name("N");
+}
+
 void AddExpectationOptions(CLI::App& command,
                            google::protobuf::RepeatedPtrField<v1::Budget>& budgets,
                            google::protobuf::RepeatedPtrField<std::string>& expected_tests) {

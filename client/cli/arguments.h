@@ -46,6 +46,9 @@ void AddSourceOption(CLI::App& command, const std::vector<std::string>& words,
 void AddWindowOptions(CLI::App& command, v1::Window& window);
 void AddFilterOptions(CLI::App& command, v1::SpanFilter& filter);
 
+void AddKeepDaysOption(CLI::App& command, const std::string& description,
+                       const std::function<void(int)>& set);
+
 // --budget and --expect.
 void AddExpectationOptions(CLI::App& command,
                            google::protobuf::RepeatedPtrField<v1::Budget>& budgets,

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "client/cli/commands/commands.h"
+#include "client/cli/completion.h"
 
 namespace fabscope::cli {
 namespace {
@@ -36,19 +37,26 @@ int Main(int argc, char** argv) {
       "Example:\n  fabscope upload build/run --project radar\n  fabscope summary radar/latest");
   SessionOptions options;
   AddSessionOptions(app, options);
+  const CLI::Option* completion =
+      app.add_flag("--completion")
+          ->description("Print the script that makes bash complete commands");
   Commands commands(app);
   for (const auto add :
-       {AddUploadCommands, AddListCommands, AddShowCommand, AddSummaryCommand, AddGuidanceCommands,
-        AddDiagramCommand, AddFunctionsCommand, AddTracksCommand, AddTimelineCommand,
-        AddSpanCommands, AddExportCommand, AddDiffCommands, AddStallCommands, AddHistoryCommands,
-        AddCheckCommand, AddPolicyCommand, AddMarkCommands, AddDownloadCommand,
-        AddUpkeepCommands}) {
+       {AddUploadCommands,   AddListCommands,    AddShowCommand,      AddSummaryCommand,
+        AddGuidanceCommands, AddDiagramCommand,  AddFunctionsCommand, AddTracksCommand,
+        AddTimelineCommand,  AddSpanCommands,    AddExportCommand,    AddDiffCommands,
+        AddStallCommands,    AddHistoryCommands, AddCheckCommand,     AddPolicyCommand,
+        AddMarkCommands,     AddDownloadCommand, AddUpkeepCommands,   AddTokenCommand}) {
     add(commands);
   }
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : kFailure;
+  }
+  if (completion->count() > 0) {
+    fmt::print("{}", CompletionScript(app));
+    return 0;
   }
   if (!commands.chosen()) {
     fmt::print(stderr, "{}", app.help());

@@ -1,5 +1,7 @@
 #include "client/cli/connection.h"
 
+#include <fstream>
+#include <sstream>
 #include <thread>
 
 #include <absl/random/random.h>
@@ -9,6 +11,20 @@
 #include "base/text.h"
 
 namespace fabscope::cli {
+namespace {
+
+constexpr std::string_view kTlsScheme = "grpcs://";
+// With the pauses and the server's own wait, about a quarter of an hour.
+constexpr int kRetriesWhenBusy = 20;
+
+std::shared_ptr<grpc::ChannelCredentials> ChannelCredentialsOf(const ConnectionOptions& options) {
+  if (!options.server.starts_with(kTlsScheme)) return grpc::InsecureChannelCredentials();
+  grpc::SslCredentialsOptions tls;
+  tls.pem_root_certs = (std::ostringstream() << std::ifstream(options.ca_file).rdbuf()).str();
+  return grpc::SslCredentials(tls);
+}
+
+}  // namespace
 
 const std::shared_ptr<grpc::Channel>& Connection::channel() {
   std::call_once(connected_, [&] {
@@ -22,11 +38,12 @@ const std::shared_ptr<grpc::Channel>& Connection::channel() {
     arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, 30'000);
     arguments.SetInt(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
     // Build farms set http_proxy for the internet, which cannot reach their own machine.
-    const std::string& server = options_.server;
+    const std::string server =
+        options_.server.substr(options_.server.starts_with(kTlsScheme) ? kTlsScheme.size() : 0);
     const bool local = server.starts_with("127.") || server.starts_with("localhost:") ||
                        server.starts_with("[::1]");
     arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, local ? 0 : 1);
-    channel_ = grpc::CreateCustomChannel(server, grpc::InsecureChannelCredentials(), arguments);
+    channel_ = grpc::CreateCustomChannel(server, ChannelCredentialsOf(options_), arguments);
   });
   return channel_;
 }
@@ -34,7 +51,10 @@ const std::shared_ptr<grpc::Channel>& Connection::channel() {
 absl::Status Connection::Attempt(const Try& call) const {
   absl::Status status = AttemptOnce(call);
   std::chrono::duration<double> pause(0.25);
-  for (int retry = 0; retry < retries_ && IsTransient(status); ++retry) {
+  for (int failures = 0, waits = 0; IsTransient(status);) {
+    const bool is_busy = ReasonOf(status) == v1::ERROR_REASON_BUSY;
+    if (is_busy ? ++waits > kRetriesWhenBusy : ++failures > retries_) break;
+    if (is_busy && waits == 1) fmt::print(stderr, "note: the server is busy; waiting\n");
     // At random, so that the machines of a farm do not all come back at once.
     std::this_thread::sleep_for(pause * absl::Uniform(absl::BitGen(), 1.0, 1.5));
     pause = std::min(2 * pause, std::chrono::duration<double>(30));
@@ -58,10 +78,12 @@ absl::Status Connection::AttemptOnce(const Try& call) const {
   absl::Status status = StatusOfCall(result, context);
   if (status.ok() || ReasonOf(status) != v1::ERROR_REASON_UNSPECIFIED) return status;
   if (absl::IsUnavailable(status)) {
-    return absl::UnavailableError(
-        fmt::format("cannot reach a server at {} ({}). Start fabscope-server, or give its gRPC "
-                    "address with --server or FABSCOPE_SERVER",
-                    options_.server, Trim(Split(result.error_message(), ':').back())));
+    return absl::UnavailableError(fmt::format(
+        "cannot reach a server at {} ({}). Start fabscope-server, or give its gRPC "
+        "address with --server or FABSCOPE_SERVER{}",
+        options_.server, Trim(Split(result.error_message(), ':').back()),
+        options_.server.starts_with(kTlsScheme) ? ". If its certificate is your own, give --ca-file"
+                                                : ", after grpcs:// if it uses TLS"));
   }
   if (absl::IsDeadlineExceeded(status))
     return InContext("the server did not answer within --timeout", status);

@@ -19,6 +19,8 @@ namespace fabscope::cli {
 struct ConnectionOptions {
   std::string server = "127.0.0.1:7410";
   std::string token;
+  // PEM certificates to trust in place of the system's.
+  std::string ca_file;
   // For each call; 0 for none.
   double timeout_s = 0;
 };
@@ -28,7 +30,8 @@ class Connection {
  public:
   explicit Connection(ConnectionOptions options) : options_(std::move(options)) {}
 
-  // How often a call is repeated, after ever longer pauses, while the server is unavailable.
+  // How often a call is repeated, after ever longer pauses, while the server is unavailable. A busy
+  // server is waited for in any case.
   void set_retries(int retries) { retries_ = retries; }
 
   template <typename Stub, typename Request, typename Response>

@@ -50,7 +50,7 @@ std::string ShortRunName(std::string_view name) {
 
 std::string MarksOf(const v1::Run& run) {
   std::vector<std::string> marks = {run.pinned() ? "pinned" : "", run.excluded() ? "excluded" : "",
-                                    WordOf(run.review())};
+                                    run.pruned() ? "pruned" : "", WordOf(run.review())};
   std::erase(marks, "");
   return absl::StrJoin(marks, ", ");
 }

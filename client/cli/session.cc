@@ -52,10 +52,17 @@ std::vector<std::string> TextBlocks(const Report& report, bool markdown) {
 
 void AddSessionOptions(CLI::App& app, SessionOptions& options) {
   const std::string group = "Options of every command";
-  app.add_option("--server", options.connection.server, "The server's gRPC address")
+  app.add_option("--server", options.connection.server,
+                 "The server's gRPC address, after grpcs:// for TLS")
       ->type_name("HOST:PORT")
       ->envname("FABSCOPE_SERVER")
       ->capture_default_str()
+      ->group(group);
+  app.add_option("--ca-file", options.connection.ca_file,
+                 "Trust these certificates, not the system's")
+      ->type_name("")
+      ->envname("FABSCOPE_CA_FILE")
+      ->check(CLI::ExistingFile)
       ->group(group);
   app.add_option("--format", options.format, "How to print the answer")
       ->type_name("")

@@ -9,6 +9,7 @@ jobs:
     runs-on: self-hosted
     env:
       FABSCOPE_SERVER: ${{ vars.FABSCOPE_SERVER }}
+      FABSCOPE_TOKEN: ${{ secrets.FABSCOPE_TOKEN }}
       BASE_BRANCH: ${{ github.event.repository.default_branch }}
       FABSCOPE_PROJECT: radar
     defaults:

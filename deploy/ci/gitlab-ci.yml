@@ -1,5 +1,5 @@
-# Add to .gitlab-ci.yml. The runner needs the card, and `fabscope` on its PATH. Set FABSCOPE_SERVER
-# among the project's CI/CD variables.
+# Add to .gitlab-ci.yml. The runner needs the card, and `fabscope` on its PATH. Set FABSCOPE_SERVER and
+# FABSCOPE_TOKEN among the project's CI/CD variables.
 performance:
   tags: [fpga]
   variables:

@@ -1,4 +1,4 @@
-// The one way from a gRPC method to its use case: authorization, cancellation and errors.
+// The one way from a gRPC method to its use case: access, load, cancellation and errors.
 #pragma once
 
 #include <functional>
@@ -8,24 +8,19 @@
 #include <grpcpp/support/sync_stream.h>
 
 #include "base/status.h"
+#include "server/api/telemetry.h"
 #include "server/service/call.h"
 
 namespace fabscope {
 
-struct AccessRequest {
-  // Its type tells the method, since no two methods take the same.
-  const google::protobuf::Message& request;
-  // The `authorization` header; empty if there is none.
-  std::string credentials;
-};
-
-// Returns a FORBIDDEN error to refuse a call. Called from many threads.
-using Authorizer = std::function<absl::Status(const AccessRequest&)>;
+// The gateway sets it on a request whose Host is not a loopback one. It can only take rights away.
+inline constexpr const char* kForeignHostHeader = "fabscope-foreign-host";
 
 class Gate {
  public:
-  Gate(Backend& backend, Authorizer authorize)
-      : backend_(backend), authorize_(std::move(authorize)) {}
+  Gate(Backend& backend, Telemetry& telemetry) : backend_(backend), telemetry_(telemetry) {}
+
+  const Limits& limits() const { return backend_.limits; }
 
   template <typename Request, typename Response>
   grpc::Status Serve(absl::StatusOr<Response> (*use_case)(const Call&, const Request&),
@@ -54,7 +49,7 @@ class Gate {
                      const std::function<absl::Status(const Call&)>& work) const;
 
   Backend& backend_;
-  Authorizer authorize_;
+  Telemetry& telemetry_;
 };
 
 }  // namespace fabscope

@@ -15,6 +15,7 @@
 #include "fabscope/v1/stall.grpc.pb.h"
 #include "fabscope/v1/summary.grpc.pb.h"
 #include "fabscope/v1/timeline.grpc.pb.h"
+#include "fabscope/v1/token.grpc.pb.h"
 #include "fabscope/v1/upload.grpc.pb.h"
 #include "server/service/check_calls.h"
 #include "server/service/diagram_calls.h"
@@ -26,6 +27,7 @@
 #include "server/service/stall_calls.h"
 #include "server/service/summary_calls.h"
 #include "server/service/timeline_calls.h"
+#include "server/service/token_calls.h"
 #include "server/service/upload_calls.h"
 
 namespace fabscope {
@@ -72,6 +74,7 @@ struct RunMethods : GatedService<v1::RunService> {
   FABSCOPE_SERVE(DownloadFile, FileStream)
   FABSCOPE_SERVE(UpdateRun, v1::Run)
   FABSCOPE_SERVE(ReimportRun, v1::Run)
+  FABSCOPE_SERVE(PruneRuns, v1::PruneRunsResponse)
   FABSCOPE_SERVE(DeleteRun, Empty)
 };
 
@@ -141,12 +144,27 @@ struct PolicyMethods : GatedService<v1::PolicyService> {
   FABSCOPE_SERVE(UpdatePolicy, v1::Policy)
 };
 
+struct TokenMethods : GatedService<v1::TokenService> {
+  using GatedService::GatedService;
+  FABSCOPE_SERVE(GetCaller, v1::Token)
+  FABSCOPE_SERVE(CreateToken, v1::CreateTokenResponse)
+  FABSCOPE_SERVE(ListTokens, v1::ListTokensResponse)
+  FABSCOPE_SERVE(RevokeToken, v1::Token)
+};
+
+std::shared_ptr<grpc::ServerCredentials> ServerCredentialsOf(const ListenAddress& address) {
+  if (!address.tls) return grpc::InsecureServerCredentials();
+  grpc::SslServerCredentialsOptions options;
+  options.pem_key_cert_pairs.push_back({address.tls->key, address.tls->certificates});
+  return grpc::SslServerCredentials(options);
+}
+
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<GrpcServer>> GrpcServer::Start(const std::string& address,
+absl::StatusOr<std::unique_ptr<GrpcServer>> GrpcServer::Start(const ListenAddress& address,
                                                               Backend& backend,
-                                                              Authorizer authorize) {
-  std::unique_ptr<GrpcServer> self(new GrpcServer(backend, std::move(authorize)));
+                                                              Telemetry& telemetry) {
+  std::unique_ptr<GrpcServer> self(new GrpcServer(backend, telemetry));
   self->services_.push_back(std::make_unique<UploadMethods>(self->gate_));
   self->services_.push_back(std::make_unique<RunMethods>(self->gate_));
   self->services_.push_back(std::make_unique<SummaryMethods>(self->gate_));
@@ -159,6 +177,7 @@ absl::StatusOr<std::unique_ptr<GrpcServer>> GrpcServer::Start(const std::string&
   self->services_.push_back(std::make_unique<HistoryMethods>(self->gate_));
   self->services_.push_back(std::make_unique<CheckMethods>(self->gate_));
   self->services_.push_back(std::make_unique<PolicyMethods>(self->gate_));
+  self->services_.push_back(std::make_unique<TokenMethods>(self->gate_));
 
   grpc::EnableDefaultHealthCheckService(true);
   // Reflection can describe the health service only if its descriptor is linked in.
@@ -170,17 +189,19 @@ absl::StatusOr<std::unique_ptr<GrpcServer>> GrpcServer::Start(const std::string&
   // Clients ping during long imports to learn that the server is still there.
   builder.AddChannelArgument(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS, 10'000);
   builder.SetMaxReceiveMessageSize(static_cast<int>(backend.limits.request_bytes));
-  builder.AddListeningPort(address, grpc::InsecureServerCredentials(), &self->port_);
+  builder.AddListeningPort(address.Text(), ServerCredentialsOf(address), &self->port_);
   for (const auto& service : self->services_) builder.RegisterService(service.get());
   self->server_ = builder.BuildAndStart();
   if (self->server_ != nullptr) return self;
   return Fail(v1::ERROR_REASON_INTERNAL,
-              "cannot listen on {}; if the port is taken, choose another with --grpc", address);
+              "cannot listen on {}; if the port is taken, choose another with --grpc",
+              address.Text());
 }
 
 GrpcServer::~GrpcServer() {
   if (server_ != nullptr)
-    server_->Shutdown(std::chrono::system_clock::now() + std::chrono::seconds(10));
+    server_->Shutdown(std::chrono::system_clock::now() +
+                      std::chrono::seconds(gate_.limits().drain_seconds));
 }
 
 std::shared_ptr<grpc::Channel> GrpcServer::InProcessChannel() const {

@@ -6,17 +6,18 @@
 
 #include <grpcpp/impl/service_type.h>
 
+#include "server/api/addresses.h"
 #include "server/api/gate.h"
 
 namespace fabscope {
 
 // Serves every method of the API, with health and reflection. Ending it lets calls in progress
-// finish for a few seconds.
+// finish, for up to `drain_seconds`.
 class GrpcServer {
  public:
-  // `address` is HOST:PORT. The backend must outlive the server.
-  static absl::StatusOr<std::unique_ptr<GrpcServer>> Start(const std::string& address,
-                                                           Backend& backend, Authorizer authorize);
+  // The backend and the telemetry must outlive the server.
+  static absl::StatusOr<std::unique_ptr<GrpcServer>> Start(const ListenAddress& address,
+                                                           Backend& backend, Telemetry& telemetry);
   GrpcServer(const GrpcServer&) = delete;
   GrpcServer& operator=(const GrpcServer&) = delete;
   ~GrpcServer();
@@ -27,7 +28,7 @@ class GrpcServer {
   std::shared_ptr<grpc::Channel> InProcessChannel() const;
 
  private:
-  GrpcServer(Backend& backend, Authorizer authorize) : gate_(backend, std::move(authorize)) {}
+  GrpcServer(Backend& backend, Telemetry& telemetry) : gate_(backend, telemetry) {}
 
   Gate gate_;
   std::vector<std::unique_ptr<grpc::Service>> services_;

@@ -11,11 +11,15 @@
 #include <boost/beast/core.hpp>
 #include <boost/beast/http.hpp>
 #include <grpcpp/generic/generic_stub.h>
+#include <poll.h>
 
 #include "base/grpc_status.h"
 #include "base/status.h"
 #include "base/text.h"
 #include "server/api/connect_protocol.h"
+#include "server/api/gate.h"
+#include "server/api/http_stream.h"
+#include "server/api/plain_routes.h"
 
 namespace fabscope {
 namespace {
@@ -35,7 +39,8 @@ class RelayedCall {
  public:
   using Resume = std::function<void(bool)>;
 
-  RelayedCall(const ConnectCall& call, std::string_view credentials) {
+  RelayedCall(const ConnectCall& call, std::string_view credentials, bool foreign_host) {
+    if (foreign_host) context_.AddMetadata(kForeignHostHeader, "1");
     if (call.timeout) context_.set_deadline(std::chrono::system_clock::now() + *call.timeout);
     if (!credentials.empty()) context_.AddMetadata("authorization", std::string(credentials));
   }
@@ -83,11 +88,21 @@ class RelayedCall {
 
 class HttpConnection {
  public:
-  HttpConnection(tcp::socket socket, grpc::GenericStub& stub, grpc::CompletionQueue& queue,
-                 const Limits& limits)
-      : stream_(std::move(socket)), stub_(stub), queue_(queue), limits_(limits) {}
+  HttpConnection(tcp::socket socket, asio::ssl::context* tls, grpc::GenericStub& stub,
+                 grpc::CompletionQueue& queue, const Limits& limits, const Telemetry& telemetry)
+      : stream_(std::move(socket), tls),
+        stub_(stub),
+        queue_(queue),
+        limits_(limits),
+        telemetry_(telemetry) {}
 
   awaitable<void> ServeRequests() {
+    if (stream_.tls() != nullptr) {
+      stream_.tcp().expires_after(kPatience);
+      const auto shaken = co_await stream_.tls()->async_handshake(asio::ssl::stream_base::server,
+                                                                  asio::as_tuple(use_awaitable));
+      keep_alive_ = !std::get<0>(shaken);
+    }
     while (keep_alive_) {
       http::request_parser<http::string_body> parser;
       parser.body_limit(limits_.request_bytes);
@@ -110,7 +125,7 @@ class HttpConnection {
   using Request = http::request<http::string_body>;
 
   awaitable<beast::error_code> Receive(http::request_parser<http::string_body>& parser) {
-    stream_.expires_after(kPatience);
+    stream_.tcp().expires_after(kPatience);
     const auto head =
         co_await http::async_read_header(stream_, buffer_, parser, asio::as_tuple(use_awaitable));
     if (std::get<0>(head)) co_return std::get<0>(head);
@@ -122,23 +137,35 @@ class HttpConnection {
     co_return std::get<0>(body);
   }
 
-  awaitable<void> Answer(const Request& request) {
-    const absl::Status local =
-        CheckLocalRequest(request[http::field::host], request[http::field::origin]);
-    std::variant<ConnectCall, HttpAnswer> route =
-        local.ok() ? RouteRequest({request.method_string(), request.target(),
-                                   request[http::field::accept], request[http::field::content_type],
-                                   request[http::field::content_encoding],
-                                   request["Connect-Timeout-Ms"], request.body()})
-                   : ErrorAnswer(local);
+  std::variant<ConnectCall, HttpAnswer> Route(const HttpRequest& request,
+                                              std::string_view credentials) const {
+    if (const absl::Status own = CheckOrigin(request.host, request.origin); !own.ok())
+      return ErrorAnswer(own);
     // gRPC aborts the process on metadata that is not printable ASCII.
-    const std::string_view credentials = request[http::field::authorization];
-    if (!std::ranges::all_of(credentials, absl::ascii_isprint)) {
-      route =
-          ErrorAnswer(Fail(v1::ERROR_REASON_BAD_REQUEST, "the Authorization header is not ASCII"));
-    }
+    if (!std::ranges::all_of(credentials, absl::ascii_isprint))
+      return ErrorAnswer(Fail(v1::ERROR_REASON_BAD_REQUEST, "the token is not ASCII"));
+    if (std::optional<HttpAnswer> answer = AnswerPlainRoute(request, telemetry_))
+      return *std::move(answer);
+    return RouteRequest(request);
+  }
+
+  awaitable<void> Answer(const Request& request) {
+    const HttpRequest parts{request.method_string(),
+                            request.target(),
+                            request[http::field::host],
+                            request[http::field::origin],
+                            request[http::field::authorization],
+                            request[http::field::cookie],
+                            request[http::field::accept],
+                            request[http::field::content_type],
+                            request[http::field::content_encoding],
+                            request["Connect-Timeout-Ms"],
+                            request.body()};
+    const std::string credentials = AuthorizationOf(parts);
+    std::variant<ConnectCall, HttpAnswer> route = Route(parts, credentials);
     if (const ConnectCall* call = std::get_if<ConnectCall>(&route)) {
-      co_await Relay(*call, std::make_shared<RelayedCall>(*call, credentials));
+      co_await Relay(*call,
+                     std::make_shared<RelayedCall>(*call, credentials, !NamesLoopback(parts.host)));
     } else {
       keep_alive_ = keep_alive_ && request.method() != http::verb::head;
       co_await Send(std::get<HttpAnswer>(std::move(route)));
@@ -160,19 +187,18 @@ class HttpConnection {
       co_await Send(std::move(answer));
     }
     beast::error_code ignored;
-    stream_.socket().cancel(ignored);  // NOLINT(bugprone-unused-return-value): it is `ignored`.
+    stream_.tcp().socket().cancel(
+        ignored);  // NOLINT(bugprone-unused-return-value): it is `ignored`.
   }
 
-  // A socket that is readable but has nothing to read was closed by the client.
+  // A socket also becomes readable when the client closes it.
   void CancelOnHangUp(const std::shared_ptr<RelayedCall>& relayed) {
-    stream_.socket().async_wait(
+    stream_.tcp().socket().async_wait(
         tcp::socket::wait_read, [this, weak = std::weak_ptr(relayed)](beast::error_code error) {
           const std::shared_ptr<RelayedCall> running = weak.lock();
-          char next = 0;
           if (error || running == nullptr) return;
-          const ssize_t peeked =
-              recv(stream_.socket().native_handle(), &next, 1, MSG_PEEK | MSG_DONTWAIT);
-          if (peeked == 0 || (peeked < 0 && errno != EAGAIN)) running->Cancel();
+          pollfd hang_up{.fd = stream_.tcp().socket().native_handle(), .events = POLLRDHUP};
+          if (poll(&hang_up, 1, 0) > 0) running->Cancel();
         });
   }
 
@@ -217,26 +243,30 @@ class HttpConnection {
   }
 
   awaitable<bool> Write(std::string bytes) {
-    stream_.expires_after(kPatience);
+    stream_.tcp().expires_after(kPatience);
     const auto written =
         co_await asio::async_write(stream_, asio::buffer(bytes), asio::as_tuple(use_awaitable));
     keep_alive_ = keep_alive_ && !std::get<0>(written);
     co_return !std::get<0>(written);
   }
 
-  beast::tcp_stream stream_;
+  HttpStream stream_;
   beast::flat_buffer buffer_;
   grpc::GenericStub& stub_;
   grpc::CompletionQueue& queue_;
   const Limits& limits_;
+  const Telemetry& telemetry_;
   bool keep_alive_ = true;
 };
 
 // One thread runs all connections, and another hands it the steps that gRPC completes.
 class BeastGateway : public HttpGateway {
  public:
-  BeastGateway(const ListenAddress& address, const Limits& limits)
-      : limits_(limits),
+  BeastGateway(const ListenAddress& address, std::unique_ptr<asio::ssl::context> tls,
+               const Limits& limits, const Telemetry& telemetry)
+      : tls_(std::move(tls)),
+        limits_(limits),
+        telemetry_(telemetry),
         acceptor_(io_, tcp::endpoint(asio::ip::make_address(address.host), address.port)) {}
   BeastGateway(const BeastGateway&) = delete;
   BeastGateway& operator=(const BeastGateway&) = delete;
@@ -283,11 +313,13 @@ class BeastGateway : public HttpGateway {
 
   awaitable<void> ServeConnection(tcp::socket socket) {
     socket.set_option(tcp::no_delay(true));
-    HttpConnection connection(std::move(socket), *stub_, queue_, limits_);
+    HttpConnection connection(std::move(socket), tls_.get(), *stub_, queue_, limits_, telemetry_);
     co_await connection.ServeRequests();
   }
 
+  std::unique_ptr<asio::ssl::context> tls_;
   Limits limits_;
+  const Telemetry& telemetry_;
   grpc::CompletionQueue queue_;
   std::unique_ptr<grpc::GenericStub> stub_;
   asio::io_context io_{1};
@@ -296,12 +328,30 @@ class BeastGateway : public HttpGateway {
   std::thread completions_;
 };
 
+// Null without TLS.
+absl::StatusOr<std::unique_ptr<asio::ssl::context>> TlsContextOf(const ListenAddress& address) {
+  if (!address.tls) return nullptr;
+  try {
+    auto context = std::make_unique<asio::ssl::context>(asio::ssl::context::tls_server);
+    SSL_CTX_set_min_proto_version(context->native_handle(), TLS1_2_VERSION);
+    context->use_certificate_chain(asio::buffer(address.tls->certificates));
+    context->use_private_key(asio::buffer(address.tls->key), asio::ssl::context::pem);
+    return context;
+  } catch (const boost::system::system_error& error) {
+    return Fail(v1::ERROR_REASON_BAD_REQUEST,
+                "TLS needs a certificate and its unencrypted key, both in PEM: {}",
+                error.code().message());
+  }
+}
+
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<HttpGateway>> HttpGateway::Listen(const ListenAddress& address,
-                                                                 const Limits& limits) {
+                                                                 const Limits& limits,
+                                                                 const Telemetry& telemetry) {
+  ASSIGN_OR_RETURN(std::unique_ptr<asio::ssl::context> tls, TlsContextOf(address));
   try {
-    return std::make_unique<BeastGateway>(address, limits);
+    return std::make_unique<BeastGateway>(address, std::move(tls), limits, telemetry);
   } catch (const boost::system::system_error& error) {
     return Fail(v1::ERROR_REASON_INTERNAL,
                 "cannot listen on {}: {}; choose another port with --http", address.Text(),

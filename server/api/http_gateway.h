@@ -4,7 +4,8 @@
 
 #include <grpcpp/channel.h>
 
-#include "server/api/loopback.h"
+#include "server/api/addresses.h"
+#include "server/api/telemetry.h"
 #include "server/model/limits.h"
 
 namespace fabscope {
@@ -15,7 +16,8 @@ class HttpGateway {
  public:
   // Takes the port, so that its number is known before any call is served.
   static absl::StatusOr<std::unique_ptr<HttpGateway>> Listen(const ListenAddress& address,
-                                                             const Limits& limits);
+                                                             const Limits& limits,
+                                                             const Telemetry& telemetry);
   virtual ~HttpGateway() = default;
 
   virtual uint16_t port() const = 0;

@@ -1,6 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
+#include <string_view>
+
+#include <absl/status/status.h>
 
 namespace fabscope {
 
@@ -42,8 +46,13 @@ struct Limits {
   int64_t history_figures = 5'000'000;
   // Budgets, expected tests and metric settings of a project, each.
   int64_t policy_entries = 1000;
-  // Further imports wait for their turn.
+  // Further imports, and further queries that read whole traces or histories, wait for their turn
+  // and then get BUSY.
   int64_t concurrent_imports = 4;
+  int64_t concurrent_queries = 8;
+  int64_t queue_seconds = 20;
+  // How long a server that is told to stop lets its calls go on.
+  int64_t drain_seconds = 30;
   int64_t labels_per_run = 100;
   int64_t user_metrics_per_run = 10'000;
   // A test, commit, branch, platform, label, metric name, subject or filter pattern.
@@ -51,5 +60,10 @@ struct Limits {
   // Comparisons in a list filter, and patterns in a span filter.
   int64_t filter_terms = 64;
 };
+
+const std::map<std::string_view, int64_t Limits::*>& LimitsByName();
+
+// Takes NAME=N.
+absl::Status SetLimit(Limits& limits, std::string_view assignment);
 
 }  // namespace fabscope

@@ -6,12 +6,13 @@
 #pragma once
 
 #include <functional>
-#include <semaphore>
 #include <string>
 
 #include "fabscope/v1/file.pb.h"
+#include "fabscope/v1/token.pb.h"
 #include "server/model/cancellation.h"
 #include "server/model/limits.h"
+#include "server/service/slots.h"
 #include "server/store/database.h"
 
 namespace fabscope {
@@ -21,13 +22,17 @@ struct Backend {
   Backend(std::string database_url, const Limits& chosen_limits)
       : database(std::move(database_url)),
         limits(chosen_limits),
-        import_slots(limits.concurrent_imports) {}
+        import_slots("imports", limits.concurrent_imports, limits.queue_seconds),
+        query_slots("queries", limits.concurrent_queries, limits.queue_seconds) {}
 
   Database database;
   const Limits limits;
-  std::counting_semaphore<> import_slots;
-  // Such as `http://127.0.0.1:7411`. Set before the first call.
+  Slots import_slots;
+  Slots query_slots;
+  // These two are set before the first call. The address is such as `http://127.0.0.1:7411`.
   std::string web_address;
+  // Other machines can reach it, so it needs a token even if the database has none.
+  bool is_public = false;
 };
 
 struct Call {
@@ -36,6 +41,7 @@ struct Call {
 
   Backend& backend;
   Cancellation cancellation;
+  v1::Token caller;
 };
 
 // Sends the next stretch of a streamed answer. An error means that nobody listens any more.

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <future>
 
-#include <absl/cleanup/cleanup.h>
-
 #include "base/status.h"
 #include "server/analysis/clock_fit.h"
 #include "server/analysis/metrics.h"
@@ -96,10 +94,7 @@ absl::StatusOr<Ingested> FillImport(const Call& call, const StoredUpload& upload
 
 absl::StatusOr<Ingested> Ingest(const Call& call, const StoredUpload& upload) {
   RETURN_IF_ERROR(CheckAllPiecesStored(call.database(), upload));
-  std::counting_semaphore<>& slots = call.backend.import_slots;
-  while (!slots.try_acquire_for(std::chrono::milliseconds(100)))
-    RETURN_IF_ERROR(call.cancellation.Check());
-  const absl::Cleanup free_slot = [&] { slots.release(); };
+  ASSIGN_OR_RETURN(const Slots::Held slot, call.backend.import_slots.Take(call.cancellation));
 
   ASSIGN_OR_RETURN(const int64_t import, CreateImport(call.database()));
   absl::StatusOr<Ingested> ingested = FillImport(call, upload, import);

@@ -7,6 +7,7 @@ namespace fabscope {
 
 absl::Status OpenedRun::Blame(const absl::Status& status) const {
   const v1::ErrorReason reason = ReasonOf(status);
+  if (reason == v1::ERROR_REASON_EXPIRED) RETURN_IF_ERROR(CheckNotPruned(stored.run));
   const bool about_data =
       reason == v1::ERROR_REASON_DAMAGED_DATA || reason == v1::ERROR_REASON_EXPIRED;
   return about_data ? InContext(name(), status) : status;
@@ -28,6 +29,13 @@ absl::StatusOr<OpenedRun> OpenRun(const Call& call, const std::string& name) {
   ASSIGN_OR_RETURN(run.stored, LookUpRun(call, name));
   RETURN_IF_ERROR(run.Blame(ReadPart(call.database(), run.import(), run.profile)));
   return run;
+}
+
+absl::Status CheckNotPruned(const v1::Run& run) {
+  if (!run.pruned()) return absl::OkStatus();
+  return Fail(v1::ERROR_REASON_NO_DATA,
+              "{} was pruned, so its files and spans are gone; its summary and metrics remain",
+              run.name());
 }
 
 v1::Run WithLink(const Call& call, v1::Run run) {

@@ -164,7 +164,14 @@ absl::Status CheckHistoryScope(const v1::HistoryScope& scope, const Limits& limi
   return absl::OkStatus();
 }
 
+absl::Status CheckKeepDays(int32_t days) {
+  constexpr int32_t kMostDays = 100'000;
+  if (days >= 0 && days <= kMostDays) return absl::OkStatus();
+  return Fail(v1::ERROR_REASON_BAD_REQUEST, "runs are kept for 1 to {} days", kMostDays);
+}
+
 absl::Status CheckPolicy(const v1::Policy& policy, const Limits& limits) {
+  RETURN_IF_ERROR(CheckKeepDays(policy.keep_days()));
   RETURN_IF_ERROR(CheckCount("series labels", policy.series_labels_size(), limits.filter_terms));
   RETURN_IF_ERROR(
       CheckCount("expected tests", policy.expected_tests_size(), limits.policy_entries));

@@ -16,6 +16,7 @@ absl::Status CheckComparison(const v1::Comparison& comparison, const Limits& lim
 absl::Status CheckSpanFilter(const v1::SpanFilter& filter, const Limits& limits);
 
 absl::Status CheckHistoryScope(const v1::HistoryScope& scope, const Limits& limits);
+absl::Status CheckKeepDays(int32_t days);
 absl::Status CheckPolicy(const v1::Policy& policy, const Limits& limits);
 absl::Status CheckTexts(std::string_view what, const std::vector<std::string_view>& texts,
                         const Limits& limits);

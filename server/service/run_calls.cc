@@ -1,17 +1,18 @@
 #include "server/service/run_calls.h"
 
-#include <spdlog/spdlog.h>
-
 #include "base/paths.h"
 #include "base/status.h"
 #include "base/text.h"
+#include "server/service/cohorts.h"
 #include "server/service/ingest.h"
+#include "server/service/log.h"
 #include "server/service/open_run.h"
 #include "server/service/paging.h"
 #include "server/service/request_checks.h"
 #include "server/service/resource_names.h"
 #include "server/service/run_filter.h"
 #include "server/store/points.h"
+#include "server/store/retention.h"
 #include "server/store/sweep.h"
 
 namespace fabscope {
@@ -20,7 +21,8 @@ absl::StatusOr<v1::ListProjectsResponse> ListProjects(const Call& call,
                                                       const v1::ListProjectsRequest& request) {
   ASSIGN_OR_RETURN(const Page page, Page::Of(request));
   ASSIGN_OR_RETURN(std::vector<v1::Project> projects,
-                   SelectProjects(call.database(), page.text(), page.size() + 1));
+                   SelectProjects(call.database(), std::string(BaseName(call.caller.project())),
+                                  page.text(), page.size() + 1));
   v1::ListProjectsResponse response;
   if (page.Trim(projects))
     response.set_next_page_token(page.NextToken({}, std::string(BaseName(projects.back().name()))));
@@ -67,6 +69,7 @@ absl::StatusOr<v1::ListMetricsResponse> ListMetrics(const Call& call,
 absl::Status DownloadFile(const Call& call, const v1::DownloadFileRequest& request,
                           const SendChunk& send) {
   ASSIGN_OR_RETURN(const StoredRun stored, LookUpRun(call, request.run()));
+  RETURN_IF_ERROR(CheckNotPruned(stored.run));
   ASSIGN_OR_RETURN(const StoredUpload upload, FindUpload(call.database(), stored.upload));
   const auto& files = upload.request.files();
   const auto file = std::ranges::find(files, request.path(), &v1::UploadFile::path);
@@ -100,13 +103,32 @@ absl::StatusOr<v1::Run> UpdateRun(const Call& call, const v1::UpdateRunRequest& 
 
 absl::StatusOr<v1::Run> ReimportRun(const Call& call, const v1::ReimportRunRequest& request) {
   ASSIGN_OR_RETURN(const StoredRun stored, LookUpRun(call, request.name()));
+  RETURN_IF_ERROR(CheckNotPruned(stored.run));
   ASSIGN_OR_RETURN(const StoredUpload upload, FindUpload(call.database(), stored.upload));
   ASSIGN_OR_RETURN(const Ingested ingested, Ingest(call, upload));
   RETURN_IF_ERROR(ReplaceImport(call.database(), stored, ingested.outcome));
-  spdlog::info("imported {} again", stored.run.name());
+  LogInfo("run_reimported", {{"run", stored.run.name()}, {"token", call.caller.id()}});
   v1::GetRunRequest get;
   get.set_name(stored.run.name());
   return GetRun(call, get);
+}
+
+absl::StatusOr<v1::PruneRunsResponse> PruneRuns(const Call& call,
+                                                const v1::PruneRunsRequest& request) {
+  RETURN_IF_ERROR(CheckKeepDays(request.keep_days()));
+  ASSIGN_OR_RETURN(const OpenedProject project, OpenProject(call, request.parent()));
+  const int32_t days = request.keep_days() > 0 ? request.keep_days() : project.policy.keep_days();
+  if (days == 0)
+    return Fail(v1::ERROR_REASON_BAD_REQUEST,
+                "the project keeps its runs for ever; give --keep-days");
+  ASSIGN_OR_RETURN(
+      v1::PruneRunsResponse pruned,
+      PruneOldRuns(call.database(), {project.name, days, request.dry_run()}, call.cancellation));
+  if (!request.dry_run())
+    LogInfo("runs_pruned", {{"project", request.parent()},
+                            {"count", pruned.run_count()},
+                            {"token", call.caller.id()}});
+  return pruned;
 }
 
 absl::StatusOr<google::protobuf::Empty> DeleteRun(const Call& call,
@@ -117,7 +139,7 @@ absl::StatusOr<google::protobuf::Empty> DeleteRun(const Call& call,
                 "to delete a run, give its own name; the latest is {}", stored.run.name());
   }
   RETURN_IF_ERROR(RemoveRun(call.database(), stored));
-  spdlog::info("deleted {}", stored.run.name());
+  LogInfo("run_deleted", {{"run", stored.run.name()}, {"token", call.caller.id()}});
   // The run is gone either way, and a later sweep does what this one could not.
   SweepExpired(call.database()).IgnoreError();
   return google::protobuf::Empty();

@@ -16,6 +16,8 @@ absl::Status DownloadFile(const Call& call, const v1::DownloadFileRequest& reque
                           const SendChunk& send);
 absl::StatusOr<v1::Run> UpdateRun(const Call& call, const v1::UpdateRunRequest& request);
 absl::StatusOr<v1::Run> ReimportRun(const Call& call, const v1::ReimportRunRequest& request);
+absl::StatusOr<v1::PruneRunsResponse> PruneRuns(const Call& call,
+                                                const v1::PruneRunsRequest& request);
 absl::StatusOr<google::protobuf::Empty> DeleteRun(const Call& call,
                                                   const v1::DeleteRunRequest& request);
 

@@ -4,13 +4,13 @@
 
 #include <absl/strings/escaping.h>
 #include <google/protobuf/util/message_differencer.h>
-#include <spdlog/spdlog.h>
 
 #include "base/compression.h"
 #include "base/sha256.h"
 #include "base/status.h"
 #include "server/import/importer.h"
 #include "server/service/ingest.h"
+#include "server/service/log.h"
 #include "server/service/open_run.h"
 #include "server/service/request_checks.h"
 #include "server/service/resource_names.h"
@@ -129,7 +129,9 @@ absl::StatusOr<v1::FinishUploadResponse> FinishUpload(const Call& call,
   RETURN_IF_ERROR(is_new.status());
   const std::string run_name = fmt::format("projects/{}/runs/{}", run.project, run.spec.run_id());
   if (!*is_new) return AnswerWithOldRun(call, run_name);
-  spdlog::info("stored {} with {} spans", run_name, ingested.outcome.run.span_count());
+  LogInfo("run_stored", {{"run", run_name},
+                         {"spans", ingested.outcome.run.span_count()},
+                         {"token", call.caller.id()}});
   ASSIGN_OR_RETURN(const StoredRun stored, LookUpRun(call, run_name));
   v1::FinishUploadResponse response;
   *response.mutable_run() = WithDetails(WithLink(call, stored.run), ingested.profile);

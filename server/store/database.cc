@@ -86,6 +86,10 @@ SqlValue SqlValue::Array(const std::vector<int64_t>& numbers) {
   return fmt::format("{{{}}}", fmt::join(numbers, ","));
 }
 
+std::string MicrosecondsOf(std::string_view column) {
+  return fmt::format("(extract(epoch FROM {}) * 1000000)::bigint", column);
+}
+
 int64_t SqlRow::Int(size_t column) const { return ParseInt(Text(column)).value_or(0); }
 
 double SqlRow::Real(size_t column) const { return ParseDouble(Text(column)).value_or(0); }

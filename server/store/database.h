@@ -48,6 +48,9 @@ struct SqlRow {
 using SqlValues = std::vector<SqlValue>;
 using SqlRows = std::vector<SqlRow>;
 
+// An expression for a time, counted from the epoch.
+std::string MicrosecondsOf(std::string_view column);
+
 class Database;
 struct DatabaseConnection;
 

@@ -58,6 +58,15 @@ absl::StatusOr<std::unique_ptr<PrivatePostgres>> PrivatePostgres::Start(const fs
   return postgres;
 }
 
+absl::StatusOr<std::unique_ptr<PrivatePostgres>> PrivatePostgres::JoinOrStart(
+    const fs::path& data_dir) {
+  std::unique_ptr<PrivatePostgres> joined(new PrivatePostgres(data_dir));
+  joined->folder_handle_ =
+      FileDescriptor(open(joined->folder_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  if (joined->folder_handle_.is_open() && PQping(joined->url().c_str()) == PQPING_OK) return joined;
+  return Start(data_dir);
+}
+
 PrivatePostgres::~PrivatePostgres() {
   if (process_ <= 0) return;
   kill(process_, SIGINT);

@@ -21,6 +21,11 @@ class PrivatePostgres {
   static absl::StatusOr<std::unique_ptr<PrivatePostgres>> Start(
       const std::filesystem::path& data_dir);
 
+  // The same, but if a server is running on the folder, this uses its database and leaves it
+  // running.
+  static absl::StatusOr<std::unique_ptr<PrivatePostgres>> JoinOrStart(
+      const std::filesystem::path& data_dir);
+
   PrivatePostgres(const PrivatePostgres&) = delete;
   PrivatePostgres& operator=(const PrivatePostgres&) = delete;
   ~PrivatePostgres();

@@ -12,10 +12,6 @@ namespace {
 
 using google::protobuf::util::TimeUtil;
 
-std::string MicrosecondsOf(std::string_view column) {
-  return fmt::format("(extract(epoch FROM {}) * 1000000)::bigint", column);
-}
-
 absl::StatusOr<StoredRun> RunOfRow(const SqlRow& row) {
   StoredRun stored{.id = row.Int(0), .upload = row.Int(1)};
   v1::Run& run = stored.run;
@@ -36,6 +32,7 @@ absl::StatusOr<StoredRun> RunOfRow(const SqlRow& row) {
   run.set_excluded(row.Text(18) == "t");
   run.set_review(EnumOfWord<v1::Review>(row.Text(19)));
   run.set_note(row.Text(20));
+  run.set_pruned(row.Text(21) == "t");
   google::protobuf::Struct labels;
   if (row.Text(15) != "{}") RETURN_IF_ERROR(FromJson(row.Text(15), labels));
   for (const auto& [key, value] : labels.fields())
@@ -49,7 +46,7 @@ absl::StatusOr<std::vector<StoredRun>> RunsWhere(Database& database, const std::
                    database.Query(fmt::format(R"(
       SELECT r.id, upload_id, (SELECT name FROM projects WHERE id = project_id), name, import_id, test,
              commit, branch, run_order, status, platform, target, span_count, warning_count, {}, labels,
-             job_url, pinned, excluded, review, note
+             job_url, pinned, excluded, review, note, pruned
       FROM runs r WHERE {} ORDER BY run_order DESC, id DESC LIMIT {})",
                                               MicrosecondsOf("create_time"), condition, limit),
                                   values));
@@ -84,15 +81,14 @@ absl::StatusOr<int64_t> FindProject(Database& database, const std::string& proje
               "there is no project '{}'; `fabscope projects` lists them", project);
 }
 
-absl::StatusOr<std::vector<v1::Project>> SelectProjects(Database& database,
+absl::StatusOr<std::vector<v1::Project>> SelectProjects(Database& database, const std::string& only,
                                                         const std::string& after_name,
                                                         int32_t limit) {
-  ASSIGN_OR_RETURN(
-      const SqlRows rows,
-      database.Query(
-          fmt::format("SELECT name, {} FROM projects WHERE name > $1 ORDER BY name LIMIT $2",
-                      MicrosecondsOf("create_time")),
-          {after_name, limit}));
+  ASSIGN_OR_RETURN(const SqlRows rows,
+                   database.Query(fmt::format("SELECT name, {} FROM projects WHERE name > $1 AND "
+                                              "$3 IN ('', name) ORDER BY name LIMIT $2",
+                                              MicrosecondsOf("create_time")),
+                                  {after_name, limit, only}));
   std::vector<v1::Project> projects;
   for (const SqlRow& row : rows) {
     v1::Project& project = projects.emplace_back();

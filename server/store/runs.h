@@ -43,7 +43,8 @@ struct RunQuery {
 // Returns its id.
 absl::StatusOr<int64_t> FindProject(Database& database, const std::string& project);
 
-absl::StatusOr<std::vector<v1::Project>> SelectProjects(Database& database,
+// An empty `only` is any.
+absl::StatusOr<std::vector<v1::Project>> SelectProjects(Database& database, const std::string& only,
                                                         const std::string& after_name,
                                                         int32_t limit);
 

@@ -61,16 +61,19 @@ std::string EndToEndTest::Sql(const std::string& statement) {
       statement + "\nEND");
 }
 
-void EndToEndTest::StartServer() {
+void EndToEndTest::StartServer(const std::vector<std::string>& more_flags) {
   std::array<int, 2> ends{};
   ASSERT_EQ(pipe(ends.data()), 0);
   const std::string data = folder_ / "data";
+  std::vector<const char*> words = {"fabscope-server", "--data-dir", data.c_str(), "--grpc",
+                                    grpc_.c_str(),     "--http",     http_.c_str()};
+  for (const std::string& flag : more_flags) words.push_back(flag.c_str());
+  words.push_back(nullptr);
   server_ = fork();
   if (server_ == 0) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     dup2(ends[1], STDOUT_FILENO);
-    execl(FABSCOPE_BIN_DIR "/fabscope-server", "fabscope-server", "--data-dir", data.c_str(),
-          "--grpc", grpc_.c_str(), "--http", http_.c_str(), nullptr);
+    execv(FABSCOPE_BIN_DIR "/fabscope-server", const_cast<char* const*>(words.data()));
     _exit(127);
   }
   close(ends[1]);

@@ -41,7 +41,7 @@ class EndToEndTest : public ::testing::Test {
   std::string Sql(const std::string& statement);
 
   // On the same ports as before, if it ran before.
-  void StartServer();
+  void StartServer(const std::vector<std::string>& more_flags = {});
   void StopServer(int signal);
 
   // Whether the tool is there. Where tools are required, its absence fails the test.

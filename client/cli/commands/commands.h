@@ -66,5 +66,6 @@ void AddPolicyCommand(Commands& commands);
 void AddMarkCommands(Commands& commands);
 void AddDownloadCommand(Commands& commands);
 void AddUpkeepCommands(Commands& commands);
+void AddTokenCommand(Commands& commands);
 
 }  // namespace fabscope::cli

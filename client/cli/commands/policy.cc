@@ -62,6 +62,7 @@ absl::Status ApplyFlags(const PolicyFlags& flags, v1::Policy& policy) {
     setting.MergeFrom(flags.setting);
   }
   if (!named.base_branch().empty()) policy.set_base_branch(flags.remove ? "" : named.base_branch());
+  if (named.keep_days() > 0) policy.set_keep_days(flags.remove ? 0 : named.keep_days());
   const auto same = [](const std::string& text) { return text; };
   if (Edit(*policy.mutable_series_labels(), named.series_labels(), flags.remove, same) &&
       Edit(*policy.mutable_expected_tests(), named.expected_tests(), flags.remove, same) &&
@@ -76,6 +77,7 @@ v1::Table PolicyTable(const v1::Policy& policy) {
   v1::Table table = MakeTable("policy", "", v1::SOURCE_UNSPECIFIED,
                               {{"kind", "Kind"}, {"entry", "Entry"}, {"detail", "Detail"}});
   if (!policy.base_branch().empty()) AddRow(table, {"base branch", policy.base_branch(), ""});
+  if (policy.keep_days() > 0) AddRow(table, {"retention", Counted(policy.keep_days(), "day"), ""});
   for (const std::string& label : policy.series_labels())
     AddRow(table, {"series label", label, ""});
   for (const std::string& test : policy.expected_tests())
@@ -148,9 +150,9 @@ void AddMetricSettingOptions(CLI::App& command, PolicyFlags& flags) {
 }  // namespace
 
 void AddPolicyCommand(Commands& commands) {
-  const auto policy =
-      commands.Add("policy", "Show or change a project's budgets, base branch and metric settings",
-                   "--project radar --budget 'cu.total_ms[fft_1] < 40' --test fft", ShowPolicy);
+  const auto policy = commands.Add(
+      "policy", "Show or change a project's budgets, base branch, metric settings and retention",
+      "--project radar --budget 'cu.total_ms[fft_1] < 40' --test fft", ShowPolicy);
   CLI::App& command = policy.command;
   v1::Policy& named = policy.flags.named;
   AddProjectOption(command, policy.flags.parent);
@@ -165,6 +167,9 @@ void AddPolicyCommand(Commands& commands) {
   command.add_option("--test", policy.flags.test, "The one test that the budgets are for")
       ->check(Utf8());
   AddMetricSettingOptions(command, policy.flags);
+  AddKeepDaysOption(command,
+                    "Drop the files and spans of older runs; try `fabscope prune --dry-run` first",
+                    [&named](int days) { named.set_keep_days(days); });
   command.add_flag("--remove", policy.flags.remove, "Remove the entries that the options name");
 }
 

@@ -16,6 +16,7 @@ import { RunService } from "./gen/fabscope/v1/run_pb";
 import { StallService } from "./gen/fabscope/v1/stall_pb";
 import { SummaryService } from "./gen/fabscope/v1/summary_pb";
 import { TimelineService } from "./gen/fabscope/v1/timeline_pb";
+import { TokenService } from "./gen/fabscope/v1/token_pb";
 import { UploadService } from "./gen/fabscope/v1/upload_pb";
 
 const transport = createConnectTransport({ baseUrl: "/", useBinaryFormat: true });
@@ -30,8 +31,22 @@ export const api = {
   ...createClient(StallService, transport),
   ...createClient(SummaryService, transport),
   ...createClient(TimelineService, transport),
+  ...createClient(TokenService, transport),
   ...createClient(UploadService, transport),
 };
+
+export function isBusy(error: unknown): boolean {
+  return ConnectError.from(error).metadata.get("fabscope-reason") === "ERROR_REASON_BUSY";
+}
+
+/** Has the server keep the token in a cookie, or forget it if it is empty, and loads the page again. */
+export async function keepToken(secret: string): Promise<void> {
+  await fetch("/sign-in", {
+    method: "POST",
+    headers: secret ? { authorization: `Bearer ${secret}` } : {},
+  });
+  location.reload();
+}
 
 const withBigInts = (_: string, value: unknown) =>
   typeof value === "bigint" ? String(value) : value;
@@ -42,7 +57,7 @@ export const queryClient = new QueryClient({
       queryKeyHashFn: (key) => JSON.stringify(key, withBigInts),
       // The server is often on this very machine, so being offline is no reason to wait.
       networkMode: "always",
-      retry: false,
+      retry: (failures, error) => failures < 5 && isBusy(error),
       refetchOnWindowFocus: false,
       structuralSharing: false,
       staleTime: 10_000,
@@ -59,6 +74,11 @@ export type Method<Request, Response> = (
 
 const methodIds = new Map<unknown, number>();
 
+export function keyOf(method: unknown, request: unknown): unknown[] {
+  if (!methodIds.has(method)) methodIds.set(method, methodIds.size);
+  return [methodIds.get(method), request];
+}
+
 /**
  * Calls `method`, again whenever the request changes, and not at all for null. With `keep`, the last
  * answer stays on the screen until the next has come.
@@ -68,9 +88,8 @@ export function useCall<Request, Response>(
   request: NoInfer<Request> | null,
   { keep = false } = {},
 ): UseQueryResult<Response> {
-  if (!methodIds.has(method)) methodIds.set(method, methodIds.size);
   return useQuery({
-    queryKey: [methodIds.get(method), request],
+    queryKey: keyOf(method, request),
     queryFn: ({ signal }) => method(request as Request, { signal }),
     enabled: request !== null,
     placeholderData: keep && request !== null ? keepPreviousData : undefined,
@@ -102,7 +121,8 @@ export function lacksData(error: unknown): boolean {
 export function errorText(error: unknown): string {
   const { cause, rawMessage } = ConnectError.from(error);
   if (cause instanceof TypeError) return "The server cannot be reached. Check that it is running.";
-  return rawMessage.charAt(0).toUpperCase() + rawMessage.slice(1);
+  const text = rawMessage.replace(/^projects\/[^/]+\/runs\//, "the run ");
+  return text.charAt(0).toUpperCase() + text.slice(1);
 }
 
 /** Where a browser can save what a streaming method sends. */

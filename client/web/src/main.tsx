@@ -12,28 +12,31 @@ import { HomePage } from "./project/HomePage";
 import { ProjectPage } from "./project/ProjectPage";
 import { RulePage } from "./run/RulePage";
 import { RunPage } from "./run/RunPage";
+import { SignedIn } from "./SignIn";
 
 createRoot(document.getElementById("root")!).render(
   <QueryClientProvider client={queryClient}>
-    <Switch>
-      <Route path="/" component={HomePage} />
-      <Route path="/rules/:id">{({ id }) => <RulePage id={id} />}</Route>
-      <Route path="/projects/:project/compare">
-        {({ project }) => <ComparePage project={`projects/${project}`} />}
-      </Route>
-      <Route path="/projects/:project/runs/:run/:view?">
-        {({ project, run, view }) => (
-          <RunPage name={`projects/${project}/runs/${run}`} view={view ?? ""} />
-        )}
-      </Route>
-      <Route path="/projects/:project/:view?">
-        {({ project, view }) => <ProjectPage project={`projects/${project}`} view={view ?? ""} />}
-      </Route>
-      <Route>
-        <Page title="Not found">
-          <Notice tone="bad">There is no such page.</Notice>
-        </Page>
-      </Route>
-    </Switch>
+    <SignedIn>
+      <Switch>
+        <Route path="/" component={HomePage} />
+        <Route path="/rules/:id">{({ id }) => <RulePage id={id} />}</Route>
+        <Route path="/projects/:project/compare">
+          {({ project }) => <ComparePage project={`projects/${project}`} />}
+        </Route>
+        <Route path="/projects/:project/runs/:run/:view?">
+          {({ project, run, view }) => (
+            <RunPage name={`projects/${project}/runs/${run}`} view={view ?? ""} />
+          )}
+        </Route>
+        <Route path="/projects/:project/:view?">
+          {({ project, view }) => <ProjectPage project={`projects/${project}`} view={view ?? ""} />}
+        </Route>
+        <Route>
+          <Page title="Not found">
+            <Notice tone="bad">There is no such page.</Notice>
+          </Page>
+        </Route>
+      </Switch>
+    </SignedIn>
   </QueryClientProvider>,
 );

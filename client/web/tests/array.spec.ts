@@ -50,4 +50,12 @@ test("300 kernels stay usable", async ({ page }) => {
   await expect(box).toContainText("gr.k[29]");
   await expect(box).toBeInViewport();
   await expect.poll(async () => (await box.boundingBox())!.height).toBeGreaterThan(40);
+
+  // The first kernel waits for the last through 28 others.
+  await page.goto("/projects/samples/runs/chain/array?tile=0,0&least=5000");
+  await region(page, "Stalls").getByRole("button", { name: "Explain" }).click();
+  await expect(box).toContainText("gr.k[0]");
+  await expect.poll(async () => (await box.boundingBox())!.height).toBeGreaterThan(40);
+  await region(page, "Selected stall").getByRole("button", { name: "gr.out0" }).click();
+  await expect(region(page, "Graph").getByText("gr.out0")).toBeVisible();
 });

@@ -15,7 +15,7 @@ import { join, resolve } from "node:path";
 import { createInterface } from "node:readline";
 import { HOSTILE, SAMPLES } from "./page";
 
-const BIN = process.env.FABSCOPE_BIN ?? resolve("../../build/bin");
+export const BIN = process.env.FABSCOPE_BIN ?? resolve("../../build/bin");
 
 function upload(project: string, name: string, ...more: string[]) {
   const commit = more.includes("--commit") ? [] : ["--commit", ""];
@@ -129,12 +129,13 @@ function uploadRuns(work: string) {
   }
 }
 
-export default async function setUp() {
-  const work = mkdtempSync(join(tmpdir(), "fabscope-web-"));
-  for (const name of ["FABSCOPE_DATABASE", "FABSCOPE_SPOOL"]) delete process.env[name];
+export async function startServer() {
+  const folder = mkdtempSync(join(tmpdir(), "fabscope-web-"));
+  for (const name of ["FABSCOPE_DATABASE", "FABSCOPE_SPOOL", "FABSCOPE_TOKEN"])
+    delete process.env[name];
   const flags = [
     "--data-dir",
-    join(work, "data"),
+    join(folder, "data"),
     "--grpc",
     "127.0.0.1:0",
     "--http",
@@ -144,23 +145,28 @@ export default async function setUp() {
     stdio: ["ignore", "pipe", "ignore"],
   });
   const exited = once(server, "exit");
-  const tearDown = async () => {
+  const [line] = (await Promise.race([
+    once(createInterface(server.stdout), "line"),
+    exited,
+  ])) as unknown[];
+  const [, grpc, http] = /^ready grpc=(\S+) http=(\S+)$/.exec(String(line)) ?? [];
+  if (!grpc) throw new Error("The server did not start.");
+  const stop = async () => {
     server.kill();
     await exited;
-    rmSync(work, { recursive: true });
+    rmSync(folder, { recursive: true });
   };
+  return { folder, grpc, web: `http://${http}`, stop };
+}
+
+export default async function setUp() {
+  const { folder, grpc, web, stop } = await startServer();
+  Object.assign(process.env, { FABSCOPE_SERVER: grpc, FABSCOPE_WEB: web });
   try {
-    const [line] = (await Promise.race([
-      once(createInterface(server.stdout), "line"),
-      exited,
-    ])) as unknown[];
-    const [, grpc, http] = /^ready grpc=(\S+) http=(\S+)$/.exec(String(line)) ?? [];
-    if (!grpc) throw new Error("The server did not start.");
-    Object.assign(process.env, { FABSCOPE_SERVER: grpc, FABSCOPE_WEB: `http://${http}` });
-    uploadRuns(work);
+    uploadRuns(folder);
   } catch (error) {
-    await tearDown();
+    await stop();
     throw error;
   }
-  return tearDown;
+  return stop;
 }

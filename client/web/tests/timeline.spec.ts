@@ -12,6 +12,10 @@ const lengthOf = async (timeline: TimelineOnPage) => {
 test("the wheel and the keys zoom and pan, and the link keeps the view", async ({ page }) => {
   await page.goto(FIR);
   const timeline = new TimelineOnPage(page);
+  // The device works for 17 ms of 209, and the view opens on that.
+  expect(await lengthOf(timeline)).toBeCloseTo(1.1 * 16.95, 1);
+  await page.getByRole("button", { name: "Whole run" }).click();
+  await expect.poll(() => lengthOf(timeline)).toBeGreaterThan(200);
   const whole = await lengthOf(timeline);
   await timeline.hover("General", 100);
   await expect(page.getByRole("tooltip")).toContainText(
@@ -36,7 +40,7 @@ test("the wheel and the keys zoom and pan, and the link keeps the view", async (
 });
 
 test("groups fold, and filters narrow the tracks and the spans", async ({ page }) => {
-  await page.goto(FIR);
+  await page.goto(`${FIR}?from=0&to=209000000`);
   const timeline = new TimelineOnPage(page);
   await timeline.root.getByRole("button", { name: "OpenCL Host Trace" }).click();
   await expect(timeline.root.getByText("General")).toHaveCount(0);
@@ -97,7 +101,8 @@ test("a dragged range has its own summary", async ({ page }) => {
   await expect(
     column(region(page, "Selected range").getByRole("region", { name: /Kernel exec/ }), 1),
   ).toHaveText(["3"]);
-  await page.getByLabel("Compare to").selectOption({ label: "firmware" });
+  await page.getByText("Compare to").press("Enter");
+  await page.getByRole("link", { name: "firmware" }).press("Enter");
   await expect(page).toHaveURL(/base=firmware&candidate=fir/);
 });
 
@@ -134,6 +139,12 @@ test.describe("compare", () => {
     await expect.poll(() => lengthOf(base)).toBeLessThan(50);
     expect(await candidate.view()).toEqual(await base.view());
     await page.keyboard.press("ArrowDown");
+    await expect
+      .poll(() => candidate.root.locator(".labels").evaluate((labels) => labels.scrollTop))
+      .toBe(40);
+
+    await expect(page).toHaveURL(/candidate.top=40/);
+    await page.reload();
     await expect
       .poll(() => candidate.root.locator(".labels").evaluate((labels) => labels.scrollTop))
       .toBe(40);

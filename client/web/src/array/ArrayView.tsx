@@ -1,5 +1,5 @@
 import { useMemo, type JSX } from "react";
-import { api, useCall } from "../api";
+import { allPages, api, useCall } from "../api";
 import { DataTable, Tables } from "../components/DataTable";
 import { Pager, SelectField, TextField } from "../components/Fields";
 import { gridOf } from "../components/grid";
@@ -7,12 +7,19 @@ import { Failure, Loaded, Notice, Notices, Prose } from "../components/States";
 import { wordOf } from "../format";
 import { StallKind } from "../gen/fabscope/v1/array_pb";
 import type { Run } from "../gen/fabscope/v1/run_pb";
-import { Verdict, type Diagnosis, type StallReport } from "../gen/fabscope/v1/stall_pb";
-import { FilterFields, useSelectedSpan, ZoomControls } from "../timeline/controls";
+import {
+  Verdict,
+  type Diagnosis,
+  type Stall,
+  type StallReport,
+  type Wait,
+} from "../gen/fabscope/v1/stall_pb";
+import type { SpanDetails } from "../gen/fabscope/v1/timeline_pb";
+import { FilterFields, SpanPanel, useSelectedSpan, ZoomControls } from "../timeline/controls";
 import { stretchOfSpan } from "../timeline/scene";
 import { Timeline } from "../timeline/Timeline";
 import { openTrace, STALLS, type Trace } from "../timeline/trace";
-import { useViewport } from "../timeline/viewport";
+import { stretchOf, useViewport, windowOf } from "../timeline/viewport";
 import { setParams, useIdParam, useParams } from "../url";
 import { HeatMap, tileOf } from "./HeatMap";
 import { BLOCKED, WaitGraph } from "./WaitGraph";
@@ -27,12 +34,29 @@ const KINDS = [
 
 function DiagnosisView({ diagnosis, label }: { diagnosis: Diagnosis; label: string }) {
   const { hung, verdict, text, fix, observed, inferred } = diagnosis;
-  const evidence = [...observed, ...inferred];
+  const waits = [...diagnosis.stalledPath, ...diagnosis.holderPath];
+  const isLong = waits.length > 4;
+  const evidence = [...(isLong ? waits.map((wait) => wait.text) : []), ...observed, ...inferred];
+  const step = (wait: Wait) => (
+    <button
+      className="link"
+      title="Show it in the graph"
+      onClick={() => setParams({ kernel: wait.waiter })}
+    >
+      {wait.text}.
+    </button>
+  );
   return (
     <section aria-label={label}>
       <Notice tone={hung ? "bad" : verdict === Verdict.NO_HANG ? "good" : "plain"}>
         <b>
-          <Prose text={text} />
+          {isLong && verdict === Verdict.UNSPECIFIED ? (
+            <>
+              {step(waits[0]!)} After {waits.length - 2} more waits: {step(waits.at(-1)!)}
+            </>
+          ) : (
+            <Prose text={text} />
+          )}
         </b>
         {fix && (
           <div>
@@ -56,35 +80,55 @@ function DiagnosisView({ diagnosis, label }: { diagnosis: Diagnosis; label: stri
   );
 }
 
+function rowOfStall({ id, start, duration, tile, kernel, kind, place, unfinished }: Stall) {
+  return {
+    id: String(id),
+    start: Number(start),
+    duration: Number(duration),
+    tile: `${tile?.column},${tile?.row}`,
+    kernel,
+    kind: wordOf(StallKind, kind),
+    place,
+    end: unfinished ? "never" : "",
+  };
+}
+
 function StallList({ run, selected }: { run: string; selected?: bigint }) {
   const params = useParams();
-  const [tile, tokens] = [tileOf(params.get("tile")), params.getAll("page")];
+  const tile = tileOf(params.get("tile"));
+  // A page's token holds only for one tile and one view of the timeline.
+  const pageParam = `page${["tile", "from", "to"].map((name) => params.get(name) ?? "").join("")}`;
+  const tokens = params.getAll(pageParam);
   const kind =
     KINDS.find((each) => wordOf(StallKind, each) === params.get("kind")) ?? StallKind.UNSPECIFIED;
   // A lock that nobody contends for still takes a cycle.
   const minCycles = useIdParam("least") ?? 2n;
+  const view = stretchOf(params.get("from"), params.get("to"));
+  const request = { run, tile, kind, minCycles, window: view && windowOf(view) };
   const query = useCall(
     api.listStalls,
-    { run, tile, kind, minCycles, pageSize: 10, pageToken: tokens.at(-1) },
+    { ...request, pageSize: 10, pageToken: tokens.at(-1) },
     { keep: true },
   );
+  const allRows = async () =>
+    (await allPages(api.listStalls)(request, {})).flatMap((page) => page.stalls.map(rowOfStall));
   const tools = (
     <>
       <SelectField
         param="kind"
         label="Kind"
         value={wordOf(StallKind, kind)}
-        clears={["page"]}
+        clears={[pageParam]}
         options={KINDS.map((each) => [wordOf(StallKind, each), wordOf(StallKind, each) || "all"])}
       />
       <TextField
         param="least"
         label="Shortest stall, in cycles"
         placeholder="At least 2 cycles"
-        clears={["page"]}
+        clears={[pageParam]}
       />
       {tile && (
-        <button className="badge" onClick={() => setParams({ tile: null, page: null })}>
+        <button className="badge" onClick={() => setParams({ tile: null, [pageParam]: null })}>
           Tile {tile.column},{tile.row} ✕
         </button>
       )}
@@ -97,11 +141,12 @@ function StallList({ run, selected }: { run: string; selected?: bigint }) {
           <>
             <DataTable
               unsorted
+              allRows={allRows}
               tools={tools}
               rowClass={({ id }) => (id === String(selected) ? "selected" : undefined)}
               cell={({ id }, column) =>
                 column === "id" ? (
-                  <button className="link" onClick={() => setParams({ span: id })}>
+                  <button className="link" onClick={() => setParams({ span: id, kernel: null })}>
                     Explain
                   </button>
                 ) : undefined
@@ -117,22 +162,18 @@ function StallList({ run, selected }: { run: string; selected?: bigint }) {
                   { id: "kind", title: "Kind" },
                   { id: "place", title: "At" },
                   { id: "end", title: "End" },
-                  { id: "id", title: "Cause" },
+                  { id: "id", title: "Span" },
                 ],
-                rows: stalls.map((stall) => ({
-                  id: String(stall.id),
-                  start: Number(stall.start),
-                  duration: Number(stall.duration),
-                  tile: `${stall.tile?.column},${stall.tile?.row}`,
-                  kernel: stall.kernel,
-                  kind: wordOf(StallKind, stall.kind),
-                  place: stall.place,
-                  end: stall.unfinished ? "never" : "",
-                })),
-                emptyReason: "No stall matches.",
+                rows: stalls.map(rowOfStall),
+                emptyReason: "No stall of a core matches.",
+                notes: [
+                  view
+                    ? "In the timeline's view, by start."
+                    : "By start. Zoom the timeline to list a later part.",
+                ],
               }}
             />
-            <Pager param="page" tokens={tokens} next={nextPageToken} />
+            <Pager param={pageParam} tokens={tokens} next={nextPageToken} />
           </>
         )}
       </Loaded>
@@ -140,28 +181,27 @@ function StallList({ run, selected }: { run: string; selected?: bigint }) {
   );
 }
 
+const isCoreStall = (details?: SpanDetails) =>
+  Boolean(details?.tracks[0]?.tile && STALLS.includes(details.tracks[0].activity));
+
 function ArrayTimeline({ trace }: { trace: Trace }) {
   const viewport = useViewport(trace);
-  const span = useSelectedSpan(trace.run, "span", viewport).data?.span;
+  const details = useSelectedSpan(trace.run, "span", viewport).data;
+  const span = details?.span;
   const marks = useMemo(
     () =>
-      span
+      span && isCoreStall(details)
         ? [{ ...stretchOfSpan(span), id: span.id, track: span.track, color: BLOCKED.color }]
         : [],
-    [span],
+    [span, details],
   );
-  const select = async (id: bigint | undefined) => {
-    const track =
-      id === undefined ? undefined : (await api.getSpan({ run: trace.run, id })).tracks[0];
-    setParams({ span: track?.tile && STALLS.includes(track.activity) ? id : null });
-  };
   return (
     <section>
       <div className="toolbar">
         <h2>Timeline</h2>
         <FilterFields />
         <ZoomControls viewport={viewport} unit={trace.unit} />
-        <span className="quiet">Click a stall (orange) to explain it.</span>
+        <span className="quiet">Click a core's stall (orange) to explain it.</span>
       </div>
       <Timeline
         trace={trace}
@@ -170,14 +210,17 @@ function ArrayTimeline({ trace }: { trace: Trace }) {
         maxHeight="35vh"
         selected={span}
         marks={marks}
-        onSelect={(id) => void select(id)}
+        onSelect={(id) => setParams({ span: id, kernel: null })}
       />
+      {details && <SpanPanel details={details} />}
     </section>
   );
 }
 
 function Report({ run, report }: { run: Run; report: StallReport }) {
-  const selected = useIdParam("span");
+  const id = useIdParam("span");
+  const details = useCall(api.getSpan, id === undefined ? null : { run: run.name, id });
+  const selected = isCoreStall(details.data) ? id : undefined;
   const explained = useCall(
     api.explainStall,
     selected === undefined ? null : { run: run.name, id: selected },
@@ -201,13 +244,16 @@ function Report({ run, report }: { run: Run; report: StallReport }) {
               loaded.nodes.length > 0 && (
                 <WaitGraph
                   graph={loaded}
+                  tall={!tiles?.rows.length}
                   diagnosis={selected === undefined ? report.diagnosis : explained.data}
                 />
               )
             }
           </Loaded>
           {explained.data && <DiagnosisView diagnosis={explained.data} label="Selected stall" />}
-          {explained.isError && <Failure error={explained.error} />}
+          {(explained.error ?? details.error) && (
+            <Failure error={explained.error ?? details.error} />
+          )}
         </div>
       </div>
       {trace.data && <ArrayTimeline trace={trace.data} />}

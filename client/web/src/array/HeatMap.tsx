@@ -53,7 +53,7 @@ export function HeatMap({ tiles }: { tiles: Grid }): JSX.Element {
         aria-label={text}
         aria-pressed={name === chosen}
         style={{ background: `color-mix(in oklab, ${COLORS.orange} ${core.share ?? 0}%, #f4f6f9)` }}
-        onClick={() => setParams({ tile: name === chosen ? null : name, page: null })}
+        onClick={() => setParams({ tile: name === chosen ? null : name })}
       >
         {core.share?.toFixed(0) ?? "?"}
       </button>
@@ -65,7 +65,7 @@ export function HeatMap({ tiles }: { tiles: Grid }): JSX.Element {
         <h2>Tile array</h2>
         <SelectField
           param="heat"
-          label="Percent of cycles in"
+          label="Percent of a core's cycles in"
           value={kind}
           options={[
             ["", "any stall"],

@@ -1,11 +1,13 @@
 // The graph of kernels, with the paths of a diagnosis on it.
 import { useMemo, type JSX } from "react";
 import { Legend } from "../components/Facts";
+import { TextField } from "../components/Fields";
 import { GraphView, type Emphasis, type Graph as Drawing } from "../components/GraphView";
-import { wordOf } from "../format";
+import { matchesPattern, wordOf } from "../format";
 import { NodeKind, PortKind, type Graph } from "../gen/fabscope/v1/array_pb";
 import type { Diagnosis } from "../gen/fabscope/v1/stall_pb";
 import { COLORS } from "../theme";
+import { useParam } from "../url";
 
 export const BLOCKED: Emphasis = { name: "blocked", color: COLORS.red };
 export const HOLDER: Emphasis = { name: "holder", color: COLORS.sky };
@@ -32,10 +34,13 @@ function drawingOf({ nodes, ports, nets }: Graph): Drawing {
 export function WaitGraph({
   graph,
   diagnosis,
+  tall,
 }: {
   graph: Graph;
   diagnosis?: Diagnosis;
+  tall: boolean;
 }): JSX.Element {
+  const [find] = useParam("kernel");
   const drawing = useMemo(() => drawingOf(graph), [graph]);
   const [boxes, arrows] = useMemo(() => {
     const emphasised = [new Map<string, Emphasis>(), new Map<number, Emphasis>()] as const;
@@ -54,10 +59,25 @@ export function WaitGraph({
     }
     return emphasised;
   }, [drawing, diagnosis]);
+  const exact = drawing.boxes.filter(({ id }) => id === find);
+  const found =
+    exact.length > 0
+      ? exact
+      : drawing.boxes.filter(
+          ({ title, lines }) => find && matchesPattern([title, ...lines].join(" "), find),
+        );
+  const path = [...(diagnosis?.stalledPath ?? []), ...(diagnosis?.holderPath ?? [])].flatMap(
+    ({ waiter, awaited }) => [waiter, awaited],
+  );
   return (
     <section aria-label="Graph">
       <div className="toolbar">
         <h2>Graph</h2>
+        <TextField
+          param="kernel"
+          label="Find a kernel"
+          invalid={Boolean(find) && found.length === 0}
+        />
         {boxes.size > 0 && (
           <Legend
             entries={[
@@ -72,7 +92,8 @@ export function WaitGraph({
         label="Kernels and nets"
         boxes={boxes}
         arrows={arrows}
-        maxHeight="22rem"
+        focus={found.length > 0 ? found.map(({ id }) => id) : path}
+        maxHeight={tall ? "70vh" : "22rem"}
       />
     </section>
   );

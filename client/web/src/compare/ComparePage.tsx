@@ -11,7 +11,7 @@ import type { Diff, SpanPair } from "../gen/fabscope/v1/diff_pb";
 import type { Run } from "../gen/fabscope/v1/run_pb";
 import { ReviewButtons, toneOf } from "../project/ChangeList";
 import { openTrace } from "../timeline/trace";
-import { compareLink, lastPart, linkTo, setParams, useParam } from "../url";
+import { compareLink, lastPart, linkTo, projectOf, setParams, useParam } from "../url";
 import { PairedTimelines, type Comparison } from "./PairedTimelines";
 
 const FIRST_FINDINGS = 3;
@@ -99,12 +99,22 @@ function ChangeTables({ diff }: { diff: Diff }) {
   );
 }
 
-function Review({ name }: { name: string }) {
+/** `name` is the run that carries the review. */
+function Review({ name, candidate }: { name: string; candidate: Run }) {
+  const [metric] = useParam("metric");
   const { data: run } = useCall(api.getRun, { name });
+  const request = {
+    parent: projectOf(name),
+    metric,
+    scope: { test: candidate.test, groupBy: ["branch"] },
+  };
+  const change = useCall(api.getHistory, metric ? request : null).data?.changes.find(
+    (each) => each.run === candidate.name,
+  );
   return (
     run && (
       <Notice>
-        <b>A metric changed its level here.</b>
+        <b>{change?.text ?? `${metric || "A metric"} changed its level here.`}</b>
         <ReviewButtons run={run.name} review={run.review} note={run.note} />
       </Notice>
     )
@@ -210,7 +220,7 @@ export function ComparePage({ project }: { project: string }): JSX.Element {
                       Swap
                     </Link>
                   </div>
-                  {change && <Review name={fullName(change)} />}
+                  {change && <Review name={fullName(change)} candidate={candidate} />}
                   <Compared
                     key={`${base.name} ${candidate.name}`}
                     base={base}

@@ -14,7 +14,13 @@ import {
 } from "../gen/fabscope/v1/diff_pb";
 import { TrackRole, type Span, type Track } from "../gen/fabscope/v1/trace_pb";
 import { COLORS } from "../theme";
-import { FilterFields, spanFacts, useSelectedSpan, ZoomControls } from "../timeline/controls";
+import {
+  FilterFields,
+  spanFacts,
+  SpanSearch,
+  useSelectedSpan,
+  ZoomControls,
+} from "../timeline/controls";
 import { stretchOfSpan, type Mark } from "../timeline/scene";
 import { Timeline } from "../timeline/Timeline";
 import type { Trace } from "../timeline/trace";
@@ -105,10 +111,12 @@ export function PairedTimelines({
   offsetIsValid,
 }: Props): JSX.Element {
   const offset = Number(diff.offsetNs ?? diff.offsetCycles ?? 0);
-  const viewport = useViewport({
-    start: Math.min(base.start, candidate.start - offset),
-    end: Math.max(base.end, candidate.end - offset),
+  const both = (first: Stretch, second: Stretch) => ({
+    start: Math.min(first.start, second.start - offset),
+    end: Math.max(first.end, second.end - offset),
   });
+  const active = base.active && candidate.active && both(base.active, candidate.active);
+  const viewport = useViewport({ ...both(base, candidate), active });
   const params = useParams();
   const marks = useMarks(
     comparison,
@@ -134,22 +142,30 @@ export function PairedTimelines({
     candidate: chosenCandidate ?? pair?.candidate,
   };
 
-  const side = (name: "base" | "candidate", title: string, trace: Trace) => (
-    <Timeline
-      trace={trace}
-      viewport={viewport}
-      label={`${title}: ${lastPart(trace.run)}`}
-      prefix={`${name}.`}
-      maxHeight="33vh"
-      offset={name === "base" ? 0 : offset}
-      colorOf={unchanged}
-      marks={marks[name]}
-      selected={selected[name]}
-      onSelect={(id) =>
-        setParams({ "base.span": null, "candidate.span": null, [`${name}.span`]: id })
-      }
-    />
-  );
+  const side = (name: "base" | "candidate", title: string, trace: Trace) => {
+    const select = (id: bigint | undefined) =>
+      setParams({ "base.span": null, "candidate.span": null, [`${name}.span`]: id });
+    return (
+      <>
+        <div className="toolbar">
+          <FilterFields prefix={`${name}.`} of={`${name} `} />
+          <SpanSearch trace={trace} prefix={`${name}.`} of={`${name} `} onFind={select} />
+        </div>
+        <Timeline
+          trace={trace}
+          viewport={viewport}
+          label={`${title}: ${lastPart(trace.run)}`}
+          prefix={`${name}.`}
+          maxHeight="31vh"
+          offset={name === "base" ? 0 : offset}
+          colorOf={unchanged}
+          marks={marks[name]}
+          selected={selected[name]}
+          onSelect={select}
+        />
+      </>
+    );
+  };
   const panel = (title: string, span: Span | undefined, trace: Trace, shift: number) => (
     <section aria-label={`Selected in the ${title}`}>
       {span ? (
@@ -197,19 +213,7 @@ export function PairedTimelines({
             onEnter
           />
         </label>
-        <ZoomControls
-          viewport={viewport}
-          unit={base.unit}
-          active={
-            base.active &&
-            candidate.active && {
-              start: Math.min(base.active.start, candidate.active.start - offset),
-              end: Math.max(base.active.end, candidate.active.end - offset),
-            }
-          }
-        />
-        <FilterFields prefix="base." of="base " />
-        <FilterFields prefix="candidate." of="candidate " />
+        <ZoomControls viewport={viewport} unit={base.unit} active={active} />
       </div>
       {side("base", "Base", base)}
       {side("candidate", "Candidate", candidate)}

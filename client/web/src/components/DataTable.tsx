@@ -1,3 +1,4 @@
+import { useMutation } from "@tanstack/react-query";
 import {
   getCoreRowModel,
   getSortedRowModel,
@@ -10,7 +11,7 @@ import { Source, type Table } from "../gen/fabscope/v1/table_pb";
 import { useParam } from "../url";
 import { TextField } from "./Fields";
 import { downloadCsv, gridOf, headingOf, type Grid, type Row, type Value } from "./grid";
-import { Notices, Prose } from "./States";
+import { Failure, Notices, Prose } from "./States";
 
 const FIRST_ROWS = 25;
 
@@ -24,10 +25,14 @@ interface Props {
   /** The order of the rows means something. */
   unsorted?: boolean;
   firstRows?: number;
+  /** For the CSV, where the grid is one page of a list. */
+  allRows?: () => Promise<Row[]>;
 }
 
-function textOf(value: Value, unit: string | undefined): string {
+function textOf(value: Value, id: string, unit: string | undefined): string {
   if (typeof value !== "number") return value ?? "–";
+  // A moment needs its small digits, however late it is.
+  if (id.startsWith("start")) return value.toLocaleString("en", { maximumFractionDigits: 3 });
   return unit === "%" && Math.abs(value) < 1000 ? value.toFixed(1) : numberText(value);
 }
 
@@ -39,7 +44,11 @@ export function DataTable({
   tools,
   unsorted,
   firstRows = FIRST_ROWS,
+  allRows,
 }: Props): JSX.Element {
+  const download = useMutation({
+    mutationFn: async (shownRows: Row[]) => downloadCsv(grid, (await allRows?.()) ?? shownRows),
+  });
   const [sort, setSort] = useParam(`${grid.id}.sort`);
   const [find] = useParam(`${grid.id}.find`);
   const [shownText, setShown] = useParam(`${grid.id}.rows`);
@@ -133,12 +142,14 @@ export function DataTable({
           <button
             className="outline secondary"
             title="Download these rows"
-            onClick={() => downloadCsv(grid, rows)}
+            aria-busy={download.isPending}
+            onClick={() => download.mutate(rows)}
           >
             CSV
           </button>
         )}
       </div>
+      {download.isError && <Failure error={download.error} />}
       <Notices tone="warning" texts={grid.caveats ?? []} />
       {rows.length === 0 ? (
         <p className="quiet">
@@ -166,7 +177,7 @@ export function DataTable({
                             : undefined
                       }
                     >
-                      {cell?.(row, id) ?? textOf(row[id], unit)}
+                      {cell?.(row, id) ?? textOf(row[id], id, unit)}
                     </td>
                   ))}
                 </tr>
@@ -192,16 +203,21 @@ export function DataTable({
 /** The server's tables. Those without rows come last, folded, with what would fill them. */
 export function Tables({
   tables,
-  prefix = "",
+
   cell,
 }: {
   tables: Table[];
-  prefix?: string;
+
   cell?: (grid: Grid) => Props["cell"];
 }): JSX.Element {
   const grids = useMemo(
-    () => tables.map((table) => ({ ...gridOf(table), id: prefix + table.id })),
-    [tables, prefix],
+    () =>
+      tables.map((table, i) => {
+        // Both sources may have a table of one id.
+        const isRepeat = tables.findIndex(({ id }) => id === table.id) < i;
+        return { ...gridOf(table), id: isRepeat ? `${table.id}_${i}` : table.id };
+      }),
+    [tables],
   );
   const empty = grids.filter((grid) => grid.rows.length === 0);
   return (

@@ -3,8 +3,10 @@ import dagre from "@dagrejs/dagre";
 import {
   BaseEdge,
   Controls,
+  getViewportForBounds,
   Handle,
   MarkerType,
+  MiniMap,
   Position,
   ReactFlow,
   useReactFlow,
@@ -14,8 +16,9 @@ import {
   type Node,
   type NodeProps,
 } from "@xyflow/react";
-import { useEffect, useMemo, type JSX } from "react";
+import { useEffect, useMemo, useRef, type JSX } from "react";
 import { COLORS, useTheme } from "../theme";
+import { setParams } from "../url";
 
 export interface Box {
   id: string;
@@ -45,9 +48,13 @@ export interface Emphasis {
 interface Props {
   graph: Graph;
   label: string;
-  /** By the id of a box, and by the index of an arrow. The view moves to the boxes. */
+  /** By the id of a box, and by the index of an arrow. */
   boxes?: Map<string, Emphasis>;
   arrows?: Map<number, Emphasis>;
+  /** The ids of the boxes that the view moves to. */
+  focus?: string[];
+  /** Where a pan or zoom by hand is kept. */
+  param?: string;
   maxHeight?: string;
 }
 
@@ -180,21 +187,73 @@ function RouteView({ data, markerStart, markerEnd }: EdgeProps<RouteEdge>) {
 const NODE_TYPES = { box: BoxView };
 const EDGE_TYPES = { route: RouteView };
 
-function Focus({ ids, layout }: { ids: string; layout: unknown }) {
-  const { fitView } = useReactFlow();
-  const width = useStore((state) => state.width);
+// Below this, the names cannot be read.
+const LEAST_READABLE_ZOOM = 0.6;
+
+// Shows the boxes of `ids`, or all. If they do not fit, it shows the first of them and its surroundings.
+function Focus({
+  ids,
+  layout,
+  param,
+}: {
+  ids: string;
+  layout: { nodes: BoxNode[] };
+  param: string;
+}) {
+  const { setViewport } = useReactFlow();
+  const [width, height] = [useStore((state) => state.width), useStore((state) => state.height)];
+  const linked = useRef(new URLSearchParams(location.search).get(param)?.split("_").map(Number));
+  const opening = useRef({ ids, layout });
   useEffect(() => {
-    const nodes = (JSON.parse(ids) as string[]).map((id) => ({ id }));
-    void fitView({
-      nodes: nodes.length > 0 ? nodes : undefined,
-      maxZoom: 1.1,
-      padding: nodes.length > 0 ? 0.4 : 0.05,
-    });
-  }, [ids, layout, width, fitView]);
+    const [x = NaN, y = NaN, zoom = NaN] = linked.current ?? [];
+    const isOpening = opening.current.ids === ids && opening.current.layout === layout;
+    if (isOpening && Number.isFinite(x + y) && zoom > 0) return void setViewport({ x, y, zoom });
+    linked.current = undefined;
+    setParams({ [param]: null });
+    const chosen = (JSON.parse(ids) as string[]).flatMap((id) =>
+      layout.nodes.filter((node) => node.id === id),
+    );
+    const nodes = chosen.length > 0 ? chosen : layout.nodes;
+    const boundsOf = (some: BoxNode[]) => {
+      const [xs, ys] = [
+        some.flatMap((node) => [node.position.x, node.position.x + node.width!]),
+        some.flatMap((node) => [node.position.y, node.position.y + node.height!]),
+      ];
+      return {
+        x: Math.min(...xs),
+        y: Math.min(...ys),
+        width: Math.max(...xs) - Math.min(...xs),
+        height: Math.max(...ys) - Math.min(...ys),
+      };
+    };
+    const fitted = getViewportForBounds(
+      boundsOf(nodes),
+      width,
+      height,
+      0.01,
+      1.1,
+      chosen.length > 0 ? 0.3 : 0.15,
+    );
+    const around = getViewportForBounds(boundsOf(nodes.slice(0, 1)), width, height, 0.8, 0.8, 0);
+    if (width > 0 && nodes.length > 0)
+      void setViewport(
+        fitted.zoom >= LEAST_READABLE_ZOOM || (nodes.length < 25 && chosen.length === 0)
+          ? fitted
+          : around,
+      );
+  }, [ids, layout, param, width, height, setViewport]);
   return null;
 }
 
-export function GraphView({ graph, label, boxes, arrows, maxHeight = "80vh" }: Props): JSX.Element {
+export function GraphView({
+  graph,
+  label,
+  boxes,
+  arrows,
+  focus = [],
+  param = "graph",
+  maxHeight = "80vh",
+}: Props): JSX.Element {
   const layout = useMemo(() => layOut(graph), [graph]);
   const nodes = useMemo(
     () => layout.nodes.map((node) => ({ ...node, className: boxes?.get(node.id)?.name })),
@@ -234,6 +293,9 @@ export function GraphView({ graph, label, boxes, arrows, maxHeight = "80vh" }: P
         edgeTypes={EDGE_TYPES}
         colorMode={useTheme()}
         minZoom={0.02}
+        onMoveEnd={(event, { x, y, zoom }) =>
+          event && setParams({ [param]: `${Math.round(x)}_${Math.round(y)}_${zoom.toFixed(3)}` })
+        }
         nodesDraggable={false}
         edgesFocusable={false}
         elementsSelectable={false}
@@ -241,7 +303,8 @@ export function GraphView({ graph, label, boxes, arrows, maxHeight = "80vh" }: P
         onlyRenderVisibleElements={nodes.length > 100}
       >
         <Controls showInteractive={false} />
-        <Focus ids={JSON.stringify([...(boxes?.keys() ?? [])])} layout={layout} />
+        {nodes.length >= 25 && <MiniMap pannable style={{ width: 140, height: 100 }} />}
+        <Focus ids={JSON.stringify(focus)} layout={layout} param={param} />
       </ReactFlow>
     </div>
   );

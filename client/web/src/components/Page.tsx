@@ -1,5 +1,7 @@
 import type { JSX, ReactNode } from "react";
 import { Link } from "wouter";
+import { api, keepToken, keyOf, queryClient } from "../api";
+import type { Token } from "../gen/fabscope/v1/token_pb";
 import { setTheme, useTheme } from "../theme";
 import { lastPart, linkTo, useTitle } from "../url";
 
@@ -19,6 +21,7 @@ interface Props {
 }
 
 export function Page({ title, project, tabs, children }: Props): JSX.Element {
+  const caller = queryClient.getQueryData<Token>(keyOf(api.getCaller, {}));
   const other = useTheme() === "dark" ? "light" : "dark";
   useTitle(...[tabs?.titles[tabs.current], title].filter((part) => part !== undefined));
   return (
@@ -45,6 +48,15 @@ export function Page({ title, project, tabs, children }: Props): JSX.Element {
         <button className="outline secondary" onClick={() => setTheme(other)}>
           {other === "dark" ? "Dark" : "Light"} theme
         </button>
+        {Boolean(caller?.id) && (
+          <button
+            className="outline secondary"
+            title={`Signed in as ${caller?.description}`}
+            onClick={() => void keepToken("")}
+          >
+            Sign out
+          </button>
+        )}
       </header>
       <main>{children}</main>
     </>

@@ -31,7 +31,11 @@ function DesignView({
           ["UUID", design.uuid],
         ]}
       />
-      <GraphView graph={graph} label="System diagram" />
+      <GraphView
+        graph={graph}
+        label="System diagram"
+        param={`graph${diagram.designs.indexOf(design) || ""}`}
+      />
     </>
   );
 }

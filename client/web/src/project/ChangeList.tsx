@@ -20,6 +20,7 @@ export const toneOf = (effect: Effect): Tone =>
 export const changeLink = (change: Change): string =>
   compareLink(change.previousRun, change.run, {
     change: lastPart(change.reviewedRun || change.run),
+    metric: change.shifts[0]?.metric,
   });
 
 export function ReviewButtons({

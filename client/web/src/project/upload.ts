@@ -1,6 +1,6 @@
 // Sends the files of one run: plan, create, write the pieces, finish.
 import type { FileWithPath } from "react-dropzone";
-import { api } from "../api";
+import { api, isBusy } from "../api";
 import type { Run } from "../gen/fabscope/v1/run_pb";
 
 const FILES_PER_PLAN = 1000;
@@ -77,5 +77,12 @@ export async function uploadRun(
     }
   };
   await Promise.all(Array.from({ length: PIECES_AT_ONCE }, send));
-  return (await api.finishUpload({ name: upload.name })).run!;
+  for (;;) {
+    try {
+      return (await api.finishUpload({ name: upload.name })).run!;
+    } catch (error) {
+      // The server waits for a while before it says so.
+      if (!isBusy(error)) throw error;
+    }
+  }
 }

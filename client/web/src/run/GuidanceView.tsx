@@ -22,6 +22,16 @@ export function adviceOf(results: RuleResult[]): Advice[] {
   return [...byRule.values()];
 }
 
+/** Such as "2 rules not met, 5 met, 30 without data". */
+export function tallyText(results: RuleResult[]): string {
+  // A rule's gravest result comes first.
+  const outcomes = [
+    ...new Map(results.toReversed().map(({ rule, outcome }) => [rule, outcome])).values(),
+  ];
+  const count = (outcome: Outcome) => outcomes.filter((each) => each === outcome).length;
+  return `${counted(count(Outcome.NOT_MET), "rule")} not met, ${count(Outcome.MET)} met, ${count(Outcome.NO_DATA)} without data`;
+}
+
 export const gainText = ({ maxGainMs }: RuleResult): string =>
   maxGainMs ? `up to ${durationText(1e6 * maxGainMs)} to win` : "";
 
@@ -137,8 +147,8 @@ export function GuidanceView({ run }: { run: Run }): JSX.Element {
         const advice = adviceOf(results);
         return (
           <>
-            <Notice tone={advice.length === 0 ? "good" : "plain"}>
-              {counted(advice.length, "rule")} not met.
+            <Notice>
+              {tallyText(results)}.
               {advice.length > 0 &&
                 " These are rules of thumb. The times to win are upper bounds, and overlap."}
               {mutedRules.length > 0 && ` Muted: ${mutedRules.join(", ")}.`}

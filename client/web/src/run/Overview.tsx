@@ -15,7 +15,7 @@ import { RunStatus, type Run } from "../gen/fabscope/v1/run_pb";
 import { Source, type Table } from "../gen/fabscope/v1/table_pb";
 import { COLORS } from "../theme";
 import { linkTo, useParam } from "../url";
-import { adviceOf, gainText } from "./GuidanceView";
+import { adviceOf, gainText, tallyText } from "./GuidanceView";
 import { RunBadges } from "./RunBadges";
 
 const PHASE_TABLES = ["wall_time", "active_window"];
@@ -71,9 +71,9 @@ function Verdict({ run }: { run: Run }) {
           );
           if (advice.length === 0)
             return (
-              run.status === RunStatus.OK && (
-                <Notice tone="good">No rule finds anything to improve.</Notice>
-              )
+              <Notice>
+                <Link href={linkTo(run.name, "guidance")}>Guidance</Link>: {tallyText(results)}.
+              </Notice>
             );
           return (
             <Notice>
@@ -208,7 +208,7 @@ function FilesAndDiagnostics({ run }: { run: Run }) {
         grid={files}
         firstRows={8}
         cell={({ path }, column) =>
-          column === "path" ? (
+          column === "path" && !run.pruned ? (
             <a href={downloadLink("RunService/DownloadFile", { run: run.name, path })}>{path}</a>
           ) : undefined
         }

@@ -3,7 +3,12 @@ import { counted, wordOf } from "../format";
 import { Review, RunStatus, type Run } from "../gen/fabscope/v1/run_pb";
 
 export function RunBadges({ run }: { run: Run }): JSX.Element {
-  const marks = [run.pinned && "pinned", run.excluded && "excluded", wordOf(Review, run.review)];
+  const marks = [
+    run.pinned && "pinned",
+    run.excluded && "excluded",
+    run.pruned && "pruned",
+    wordOf(Review, run.review),
+  ];
   return (
     <>
       <span className={`badge ${run.status === RunStatus.OK ? "good" : "bad"}`}>

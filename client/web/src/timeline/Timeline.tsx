@@ -1,13 +1,5 @@
 // The canvas with its track labels. What is selected, and what that means, is the caller's.
-import {
-  useEffect,
-  useLayoutEffect,
-  useMemo,
-  useRef,
-  useState,
-  useSyncExternalStore,
-  type JSX,
-} from "react";
+import { useEffect, useLayoutEffect, useMemo, useRef, useState, type JSX } from "react";
 import { Tip } from "../components/Facts";
 import { Failure } from "../components/States";
 import {
@@ -22,6 +14,7 @@ import type { Span, TimeUnit, Track } from "../gen/fabscope/v1/trace_pb";
 import { useTheme } from "../theme";
 import { setParams, useParams } from "../url";
 import { GESTURE_HELP, listenToGestures } from "./gestures";
+import { useLinkedScroll } from "./linkedScroll";
 import { paint } from "./paint";
 import { RowLoader } from "./RowLoader";
 import { groupsOf, layOutRows, rowsBetween, type Row } from "./rows";
@@ -147,7 +140,8 @@ export function Timeline(props: Props): JSX.Element {
   const labelsRef = useRef<HTMLDivElement>(null);
   const [hover, setHover] = useState<{ hit: Hit; x: number; y: number }>();
   const [failure, setFailure] = useState<{ error: unknown; retry: () => void }>();
-  const scrollTop = useSyncExternalStore(viewport.subscribe, () => viewport.scrollTop);
+  const [scrollTop, setScrollTop] = useState(Number(params.get(`${prefix}top`)) || 0);
+  const scrollAlone = useLinkedScroll(labelsRef, viewport, `${prefix}top`);
 
   // The drawing loop reads these, and must not start again for each change.
   const latest = useRef({ props, rows, marks, theme, redraw: () => {} });
@@ -161,7 +155,7 @@ export function Timeline(props: Props): JSX.Element {
     const pen = canvas.getContext("2d", { alpha: false })!;
     let frame = 0;
     let dragged: Stretch | undefined;
-    let linkedTop = 0;
+
     const sceneNow = (): Scene => {
       const { offset = 0, selected, arrows = [], range } = latest.current.props;
       return {
@@ -217,21 +211,8 @@ export function Timeline(props: Props): JSX.Element {
     );
 
     const listening = new AbortController();
-    const onScroll = () => {
-      // A scroll that only follows the other timeline must not pull that one back.
-      if (labels.scrollTop !== linkedTop)
-        viewport.update({ scrollTop: (linkedTop = labels.scrollTop) });
-      redraw();
-    };
-    labels.addEventListener("scroll", onScroll, { signal: listening.signal });
-    let followedTop = viewport.scrollTop;
-    const unsubscribe = viewport.subscribe(() => {
-      if (followedTop !== viewport.scrollTop) {
-        labels.scrollTop = followedTop = viewport.scrollTop;
-        linkedTop = labels.scrollTop;
-      }
-      redraw();
-    });
+    labels.addEventListener("scroll", redraw, { signal: listening.signal });
+    const unsubscribe = viewport.subscribe(redraw);
     const resizes = new ResizeObserver(redraw);
     resizes.observe(canvas);
     const stopGestures = listenToGestures(canvas, viewport, {
@@ -280,8 +261,8 @@ export function Timeline(props: Props): JSX.Element {
     const labels = labelsRef.current!;
     const isSeen =
       row.top >= labels.scrollTop && row.top + row.height <= labels.scrollTop + labels.clientHeight;
-    if (!isSeen) labels.scrollTop = row.top - labels.clientHeight / 2;
-  }, [selected, rows, trace, closed, prefix]);
+    if (!isSeen) scrollAlone(row.top - labels.clientHeight / 2);
+  }, [selected, rows, trace, closed, prefix, scrollAlone]);
 
   const toggle = (key: string) =>
     setParams({
@@ -302,7 +283,12 @@ export function Timeline(props: Props): JSX.Element {
         }}
       >
         <div className="corner">{props.label}</div>
-        <div className="labels" ref={labelsRef} tabIndex={0}>
+        <div
+          className="labels"
+          ref={labelsRef}
+          tabIndex={0}
+          onScroll={(event) => setScrollTop(event.currentTarget.scrollTop)}
+        >
           <div style={{ height: rowsHeight }}>
             {rowsBetween(rows, ownTop - innerHeight, ownTop + 2 * innerHeight).map((row) => (
               <RowLabel key={`${row.track?.id} ${row.key}`} row={row} toggle={toggle} />

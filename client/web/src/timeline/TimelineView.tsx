@@ -1,5 +1,5 @@
 import { useMemo, type JSX } from "react";
-import { navigate } from "wouter/use-browser-location";
+import { Link } from "wouter";
 import { api, downloadLink, useCall } from "../api";
 import { Tables } from "../components/DataTable";
 import { optionsOf, SelectField } from "../components/Fields";
@@ -25,28 +25,24 @@ function CompareTo({ run }: { run: Run }) {
       filter: term("test", run.test).replace("=", "!="),
       pageSize: 30,
     }).data?.runs ?? [];
-  const options = (label: string, runs: Run[]) => (
-    <optgroup label={label}>
-      {runs.map(
-        ({ name, commit }) =>
-          name !== run.name && (
-            <option key={name} value={name}>
-              {lastPart(name)} {shortCommit(commit)}
-            </option>
-          ),
-      )}
-    </optgroup>
-  );
+  const others = [...sameTest, ...otherTests].filter(({ name }) => name !== run.name);
   return (
-    <select
-      aria-label="Compare to"
-      value=""
-      onChange={(event) => navigate(compareLink(event.target.value, run.name))}
-    >
-      <option value="">Compare to…</option>
-      {options("This test", sameTest)}
-      {options("Other tests", otherTests)}
-    </select>
+    <details className="dropdown menu">
+      <summary>Compare to</summary>
+      <ul>
+        {others.map(({ name, test, commit }) => (
+          <li key={name}>
+            <Link href={compareLink(name, run.name)}>
+              {lastPart(name)}{" "}
+              <span className="quiet">
+                {test} {shortCommit(commit)}
+              </span>
+            </Link>
+          </li>
+        ))}
+        {others.length === 0 && <li>The project has no other run.</li>}
+      </ul>
+    </details>
   );
 }
 
@@ -89,7 +85,10 @@ function RangeSummary({
           tables.length > 0 ? (
             <Tables tables={tables} />
           ) : (
-            <Notice>Nothing happens in this range.</Notice>
+            <Notice>
+              No span in this range
+              {filter.tracks.length + filter.names.length > 0 && " matches the filters"}.
+            </Notice>
           )
         }
       </Loaded>
@@ -125,7 +124,7 @@ function Explorer({ run, trace }: { run: Run; trace: Trace }) {
           />
         )}
         <FilterFields />
-        <SpanSearch trace={trace} />
+        <SpanSearch trace={trace} onFind={(id) => setParams({ span: id })} />
         <ZoomControls viewport={viewport} unit={trace.unit} active={trace.active} />
         <button className="outline secondary" onClick={() => setRange(viewport)}>
           Summarise view

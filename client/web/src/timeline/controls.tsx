@@ -4,7 +4,14 @@ import { useEffect, useRef, useSyncExternalStore, type JSX } from "react";
 import { api, errorText, useCall } from "../api";
 import { Facts, type Fact } from "../components/Facts";
 import { TextField } from "../components/Fields";
-import { bytesText, counted, durationText, momentText, numberText } from "../format";
+import {
+  bytesText,
+  counted,
+  durationText,
+  matchesPattern,
+  momentText,
+  numberText,
+} from "../format";
 import type { SpanDetails } from "../gen/fabscope/v1/timeline_pb";
 import type { Span, TimeUnit } from "../gen/fabscope/v1/trace_pb";
 import { setParams, useIdParam, useParams } from "../url";
@@ -85,26 +92,39 @@ export function useSelectedSpan(
   return query;
 }
 
-export function SpanSearch({ trace }: { trace: Trace }): JSX.Element {
+/** Its parameters start with `prefix`. */
+export function SpanSearch({
+  trace,
+  prefix = "",
+  of = "",
+  onFind,
+}: {
+  trace: Trace;
+  prefix?: string;
+  of?: string;
+  onFind: (id: bigint) => void;
+}): JSX.Element {
   const search = useMutation({
     mutationFn: async (direction: "afterSpan" | "beforeSpan") => {
       // The field has only just written its parameter.
       const params = new URLSearchParams(location.search);
-      const pattern = (name: string) => params.getAll(name).slice(0, 1);
+      const pattern = (name: string) => params.getAll(prefix + name).slice(0, 1);
       const request = {
         run: trace.run,
         window: { clock: trace.clock },
         filter: { names: pattern("search"), tracks: pattern("tracks") },
         pageSize: 1,
       };
-      const current = params.get("span");
+      const current = /^\d+$/.exec(params.get(`${prefix}span`) ?? "")?.[0];
       const beside = current
         ? await api.listSpans({ ...request, position: { case: direction, value: BigInt(current) } })
         : undefined;
       const starts = !beside || (beside.spans.length === 0 && direction === "afterSpan");
       const [found] = (starts ? await api.listSpans(request) : beside).spans;
       if (!found) throw new Error(starts ? "No span matches." : "There is none before.");
-      setParams({ span: found.id });
+      if (!matchesPattern(found.name, pattern("names")[0] ?? ""))
+        setParams({ [`${prefix}names`]: null });
+      onFind(found.id);
     },
   });
   return (
@@ -115,7 +135,7 @@ export function SpanSearch({ trace }: { trace: Trace }): JSX.Element {
         search.mutate("afterSpan");
       }}
     >
-      <TextField param="search" label="Search spans" />
+      <TextField param={`${prefix}search`} label={`Search ${of}spans`} />
       <button
         type="button"
         className="outline secondary"

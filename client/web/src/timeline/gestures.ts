@@ -74,9 +74,9 @@ export function listenToGestures(
   });
   on("pointercancel", () => (press = undefined));
   // So that the keys work without a click, which would select something.
-  on("pointerenter", () => {
-    if (!(document.activeElement instanceof HTMLInputElement))
-      canvas.focus({ preventScroll: true });
+  on("pointermove", ({ movementX, movementY }) => {
+    const isTyping = document.activeElement instanceof HTMLInputElement;
+    if (movementX || movementY || !isTyping) canvas.focus({ preventScroll: true });
   });
   on("pointerleave", () => {
     viewport.update({ cursor: undefined });

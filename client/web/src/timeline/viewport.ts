@@ -9,14 +9,15 @@ export interface Stretch {
 }
 
 const SHORTEST = 10;
-const SETTLE_MS = 150;
+export const SETTLE_MS = 150;
 
 export class Viewport implements Stretch {
   start: number;
   end: number;
   /** The time under the pointer. */
   cursor: number | undefined;
-  scrollTop = 0;
+  /** All the pixels that its timelines were scrolled by. */
+  scrolled = 0;
   private readonly listeners = new Set<() => void>();
 
   constructor(readonly whole: Stretch) {
@@ -33,7 +34,7 @@ export class Viewport implements Stretch {
     return () => this.listeners.delete(listener);
   };
 
-  update(changes: Partial<Pick<Viewport, "start" | "end" | "cursor" | "scrollTop">>): void {
+  update(changes: Partial<Pick<Viewport, "start" | "end" | "cursor" | "scrolled">>): void {
     Object.assign(this, changes);
     for (const listener of this.listeners) listener();
   }
@@ -60,7 +61,7 @@ export class Viewport implements Stretch {
   /** Moves only if the stretch is out of sight, or too short to see. */
   reveal({ start, end }: Stretch): void {
     const isSeen = end >= this.start && start <= this.end;
-    const isWide = end === start || end - start > this.length / 300;
+    const isWide = end === start || end - start > this.length / 100;
     if (isSeen && isWide) return;
     const length = isWide ? Math.max(this.length, 1.2 * (end - start)) : 20 * (end - start);
     this.show({ start: (start + end - length) / 2, end: (start + end + length) / 2 });
@@ -90,23 +91,31 @@ export const windowOf = (
   clock,
 });
 
-/** A viewport that follows the parameters `from` and `to`, and writes them when it comes to rest. */
-export function useViewport({ start, end }: Stretch): Viewport {
+/**
+ * A viewport that follows the parameters `from` and `to`, and writes them when it comes to rest.
+ * Without them it shows the whole, or `active` if that would be a mere sliver of it.
+ */
+export function useViewport({ start, end, active }: Stretch & { active?: Stretch }): Viewport {
+  const isSliver = active && active.end - active.start < (end - start) / 10;
+  const margin = isSliver ? Math.max((active.end - active.start) / 20, SHORTEST) : 0;
+  const homeStart = isSliver ? Math.max(Math.round(active.start - margin), start) : start;
+  const homeEnd = isSliver ? Math.min(Math.round(active.end + margin), end) : end;
   const viewport = useMemo(() => new Viewport({ start, end }), [start, end]);
   const params = useParams();
   const [from, to] = [params.get("from"), params.get("to")];
   useLayoutEffect(() => {
-    const stretch = stretchOf(from, to) ?? viewport.whole;
+    const stretch = stretchOf(from, to) ?? { start: homeStart, end: homeEnd };
     if (stretch.start !== Math.round(viewport.start) || stretch.end !== Math.round(viewport.end))
       viewport.show(stretch);
-  }, [viewport, from, to]);
+  }, [viewport, from, to, homeStart, homeEnd]);
   useEffect(() => {
     let timer: number | undefined;
     let last: Stretch | undefined;
     const write = () => {
-      const isWhole = viewport.start <= start && viewport.end >= end;
+      const isHome =
+        Math.round(viewport.start) === homeStart && Math.round(viewport.end) === homeEnd;
       setParams(
-        isWhole
+        isHome
           ? { from: null, to: null }
           : { from: Math.round(viewport.start), to: Math.round(viewport.end) },
       );
@@ -121,6 +130,6 @@ export function useViewport({ start, end }: Stretch): Viewport {
       stop();
       clearTimeout(timer);
     };
-  }, [viewport, start, end]);
+  }, [viewport, homeStart, homeEnd]);
   return viewport;
 }

@@ -1,0 +1,91 @@
+#include "server/service/access.h"
+
+#include <ctime>
+
+#include <google/protobuf/descriptor.pb.h>
+
+#include "base/enum_words.h"
+#include "base/status.h"
+#include "base/text.h"
+#include "server/store/tokens.h"
+
+namespace fabscope {
+namespace {
+
+absl::StatusOr<v1::Token> Authenticate(Backend& backend, const Credentials& credentials) {
+  std::string_view secret = credentials.authorization;
+  std::optional<v1::Token> token;
+  if (ConsumePrefix(secret, "Bearer ")) {
+    ASSIGN_OR_RETURN(token, FindToken(backend.database, Trim(secret)));
+  }
+  if (token) {
+    const bool expired =
+        token->has_expire_time() && token->expire_time().seconds() <= std::time(nullptr);
+    if (!expired && !token->has_revoke_time()) return *std::move(token);
+    return Fail(v1::ERROR_REASON_UNAUTHENTICATED, "the token {}; ask an admin for another",
+                token->has_revoke_time() ? "was revoked" : "has expired");
+  }
+  ASSIGN_OR_RETURN(const bool has_tokens, HasTokens(backend.database));
+  if (has_tokens || backend.is_public) {
+    return Fail(
+        v1::ERROR_REASON_UNAUTHENTICATED, "{}",
+        credentials.authorization.empty()
+            ? "this server needs a token: put yours in FABSCOPE_TOKEN, or ask an admin for one"
+            : "this server does not know the token");
+  }
+  // A page of another site can point a name of its own at this machine.
+  if (credentials.foreign_host)
+    return Fail(v1::ERROR_REASON_FORBIDDEN,
+                "without tokens, this server answers only as localhost");
+  v1::Token anyone;
+  anyone.set_role(v1::ROLE_ADMIN);
+  return anyone;
+}
+
+void CollectResources(const google::protobuf::Message& message, std::vector<std::string>& names) {
+  for (const char* name :
+       {"parent", "name", "run", "upload", "base", "candidate", "baseline_run"}) {
+    const auto* field = message.GetDescriptor()->FindFieldByName(name);
+    if (field != nullptr && message.GetReflection()->HasField(message, field))
+      names.push_back(message.GetReflection()->GetString(message, field));
+  }
+  if (const auto* nested = message.GetDescriptor()->FindFieldByName("comparison"))
+    CollectResources(message.GetReflection()->GetMessage(message, nested), names);
+}
+
+// These tell nothing of any project, or only of the caller's own.
+bool NeedsNoProject(const google::protobuf::MethodDescriptor& method) {
+  return method.name() == "GetCaller" || method.name() == "ListProjects" ||
+         method.name() == "ListRules";
+}
+
+}  // namespace
+
+v1::Role RoleNeededFor(const google::protobuf::MethodDescriptor& method) {
+  if (method.service()->name() == "UploadService" || method.name() == "UpdateRun")
+    return v1::ROLE_UPLOAD;
+  const bool only_reads =
+      method.options().idempotency_level() == google::protobuf::MethodOptions::NO_SIDE_EFFECTS;
+  return only_reads && method.name() != "ListTokens" ? v1::ROLE_READ : v1::ROLE_ADMIN;
+}
+
+absl::StatusOr<v1::Token> Authorize(Backend& backend,
+                                    const google::protobuf::MethodDescriptor& method,
+                                    const google::protobuf::Message& request,
+                                    const Credentials& credentials) {
+  ASSIGN_OR_RETURN(v1::Token token, Authenticate(backend, credentials));
+  if (token.role() < RoleNeededFor(method)) {
+    return Fail(v1::ERROR_REASON_FORBIDDEN, "this needs the role {}, and the token has {}",
+                WordOf(RoleNeededFor(method)), WordOf(token.role()));
+  }
+  if (token.project().empty()) return token;
+  std::vector<std::string> names;
+  CollectResources(request, names);
+  const bool stays_within = std::ranges::all_of(names, [&](const std::string& name) {
+    return (name + "/").starts_with(token.project() + "/");
+  });
+  if (stays_within && (!names.empty() || NeedsNoProject(method))) return token;
+  return Fail(v1::ERROR_REASON_FORBIDDEN, "the token is for {} only", token.project());
+}
+
+}  // namespace fabscope

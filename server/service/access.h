@@ -1,0 +1,27 @@
+// The one check that every call passes.
+#pragma once
+
+#include <string_view>
+
+#include "fabscope/v1/token.pb.h"
+#include "server/service/call.h"
+
+namespace fabscope {
+
+struct Credentials {
+  // The header of that name; empty if there is none.
+  std::string authorization;
+  // An HTTP request that does not call this machine `localhost` or by a loopback address.
+  bool foreign_host = false;
+};
+
+// What the method's descriptor implies. A new method needs an admin unless it only reads.
+v1::Role RoleNeededFor(const google::protobuf::MethodDescriptor& method);
+
+// Returns the caller's token, if it has the method's role in every project that the request names.
+absl::StatusOr<v1::Token> Authorize(Backend& backend,
+                                    const google::protobuf::MethodDescriptor& method,
+                                    const google::protobuf::Message& request,
+                                    const Credentials& credentials);
+
+}  // namespace fabscope

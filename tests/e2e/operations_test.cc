@@ -1,0 +1,165 @@
+#include <fmt/core.h>
+
+#include "server/model/limits.h"
+#include "tests/e2e/harness.h"
+
+namespace fabscope::testing {
+namespace {
+
+using ::testing::AllOf;
+using ::testing::HasSubstr;
+using ::testing::Not;
+
+using OperationsTest = EndToEndTest;
+
+constexpr const char* kSecondServer = R"(
+    exec {said}< <(exec fabscope-server --grpc 127.0.0.1:0 --http 127.0.0.1:0 --database "postgresql://fabscope@:5432/team?host=$PWD/data/postgres" 2>>log)
+    servers="$servers $!"; announcements="$announcements $said"; trap 'kill $servers; wait $servers' EXIT
+)";
+
+TEST_F(OperationsTest, ProbesAndMetricsFollowTheServerAndItsDatabase) {
+  Shell(
+      R"(fabscope upload --project p --metric a=1; ! fabscope show p/none; curl -sf $HTTP/metrics >metrics)");
+  EXPECT_THAT(Shell("cat metrics"),
+              AllOf(HasSubstr(R"(fabscope_calls_total{method="FinishUpload",outcome="ok"} 1)"),
+                    HasSubstr(R"(fabscope_calls_total{method="GetRun",outcome="not_found"} 1)")));
+  if (Has("promtool")) Shell("promtool check metrics <metrics");
+
+  Sql("CREATE DATABASE team");
+  Shell(std::string(kSecondServer) + R"sh(
+      read -r -u $said _ _ http; http=http://${http#http=}
+      becomes() { timeout 60 sh -c "until [ \$(curl -s -o body -w '%{http_code}' $http/readyz) = $1 ]; do sleep 0.2; done"; }
+      sql() { psql -Xq -h "$PWD/data/postgres" -p 5432 -U fabscope postgres "$@"; }
+      becomes 200
+      sql -c 'ALTER DATABASE team ALLOW_CONNECTIONS false' -c "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = 'team'"
+      becomes 503; curl -sf $http/healthz
+      sql -c 'ALTER DATABASE team ALLOW_CONNECTIONS true'; becomes 200)sh");
+  EXPECT_THAT(
+      Shell("head -1 log"),
+      ::testing::MatchesRegex("time=[^ ]+ level=error event=upkeep_failed message=\"[^\n]*\"\n"));
+}
+
+TEST_F(OperationsTest, TwoServersMigrateTogetherAndStoreOneNameOnce) {
+  Sql("CREATE DATABASE team");
+  EXPECT_THAT(Shell(std::string(kSecondServer) + kSecondServer + R"sh(
+      for said in $announcements; do read -r -u $said _ grpc _; addresses="$addresses ${grpc#grpc=}"; done
+      for name in 1 2 3 4 5; do
+        for address in $addresses; do
+          fabscope upload "$SAMPLES/frames" --project p --name same$name --server $address >>same & clients="$clients $!"
+          { fabscope upload --metric port=${address#*:} --project p --name other$name --server $address || true; } >>other 2>&1 & clients="$clients $!"
+        done
+      done
+      wait $clients
+      echo $(grep -c ^Stored same) $(grep -c ^Already same) $(grep -c ^Stored other) $(grep -c 'already has a run' other)
+      for address in $addresses; do fabscope runs --project p --server $address --format csv | md5sum; done | uniq | wc -l)sh"),
+              ::testing::StartsWith("5 5 5 5\n1\n"));
+}
+
+// Citus spreads a table by a column that starts each of its unique keys, and allows it no foreign
+// key to or from a table that is not spread.
+TEST_F(OperationsTest, TheBulkTablesCanBeDistributed) {
+  EXPECT_EQ(Sql(R"(SELECT conrelid::regclass, contype, attname FROM pg_constraint
+                     JOIN pg_attribute ON attrelid = conrelid AND attnum = conkey[1]
+                   WHERE ARRAY[conrelid, confrelid] && '{chunks,file_pieces,import_parts}'::regclass[]::oid[] AND contype != 'n'
+                   ORDER BY conrelid::regclass::text)"),
+            "chunks|p|import_id\nfile_pieces|p|upload_id\nimport_parts|p|import_id\n");
+}
+
+TEST_F(OperationsTest, LimitsAreAdjustableAndEachIsInTheManual) {
+  EXPECT_EQ(LimitsByName().size(), sizeof(Limits) / sizeof(int64_t));
+  Shell(
+      R"(for name in $(fabscope-server --list-limits | cut -d= -f1); do grep -q "^| .$name. |" "$SOURCE/docs/operating.md"; done)");
+  EXPECT_THAT(Refusal("fabscope-server --limit trakcs=1"), HasSubstr("no limit 'trakcs'"));
+  EXPECT_THAT(Refusal("fabscope-server --database postgresql://a:hunter2@/b"),
+              AllOf(HasSubstr("pgpass"), Not(HasSubstr("hunter2"))));
+  // The sample has five files.
+  for (const int limit : {4, 5}) {
+    StopServer(SIGTERM);
+    StartServer({"--limit", fmt::format("files_per_run={}", limit)});
+    EXPECT_EQ(Try(R"(fabscope upload "$SAMPLES/frames" --project p)").exit_code,
+              limit == 4 ? 2 : 0);
+  }
+}
+
+TEST_F(OperationsTest, ABusyServerSaysSoTheCommandWaitsAndAStopLetsCallsFinish) {
+  StopServer(SIGTERM);
+  StartServer({"--limit", "concurrent_queries=1,queue_seconds=1"});
+  // The lock holds the first query, and so the only slot, until the file `go` appears.
+  const std::string hold = R"sh(rm -f go locked
+      psql -Xq -h "$PWD/data/postgres" -p 5432 -U fabscope postgres -c 'BEGIN; LOCK points' \
+        -c '\! touch locked; timeout 100 sh -c "until [ -e go ]; do sleep 0.1; done"' -c COMMIT >psql.log 2>&1 &
+      timeout 60 sh -c 'until [ -e locked ]; do sleep 0.1; done'
+      await() { timeout 60 sh -c "until curl -s $HTTP/metrics | grep -q '$1'; do sleep 0.1; done"; }
+      (fabscope check p/latest && touch checked) >first.log 2>&1 & first=$!
+      await 'fabscope_running_calls 1'
+  )sh";
+  Shell("fabscope upload --project p --metric a_ms=1\n" + hold + R"sh(
+      fabscope history --project p --metric a_ms >second.log & second=$!
+      await 'outcome="busy"'
+      fabscope runs --project p; touch go; wait $first; wait $second; rm checked)sh");
+  Shell(
+      hold +
+      R"sh((timeout 60 sh -c "while curl -sf $HTTP/readyz; do sleep 0.1; done"; touch go) >ready.log 2>&1 &)sh");
+  StopServer(SIGTERM);
+  Shell("timeout 60 sh -c 'until [ -e checked ]; do sleep 0.1; done'");
+}
+
+TEST_F(OperationsTest, RetentionDropsFilesAndSpansButKeepsFiguresAndSparesPinnedRuns) {
+  Shell(
+      R"(for name in old pinned new; do fabscope upload "$SAMPLES/fir-synthetic" --project p --name $name; done; fabscope pin p/pinned)");
+  Sql("UPDATE runs SET create_time = now() - interval '31 days' WHERE name != 'new'");
+  const std::string figures =
+      "fabscope metrics p/old; fabscope summary p/old; fabscope history --project p --metric "
+      "cu.total_ms";
+  const std::string before = Shell(figures);
+  EXPECT_THAT(Refusal("fabscope prune --project p"), HasSubstr("--keep-days"));
+  EXPECT_THAT(Shell("fabscope prune --project p --keep-days 32"), HasSubstr("0 runs"));
+  EXPECT_THAT(Shell("fabscope prune --project p --keep-days 30 --dry-run; fabscope spans p/old"),
+              HasSubstr("Would drop the files and spans of 1 run"));
+
+  Shell("fabscope policy --project p --keep-days 30");
+  StopServer(SIGTERM);
+  StartServer();
+  Shell("timeout 60 sh -c 'until fabscope runs --project p | grep -q pruned; do sleep 0.1; done'");
+  EXPECT_EQ(Sql("SELECT count(DISTINCT upload_id) FROM file_pieces; SELECT count(DISTINCT "
+                "import_id) FROM chunks"),
+            "2\n2\n");
+  EXPECT_EQ(Shell(figures), before);
+  for (const char* command :
+       {"spans p/old", "download p/old", "reimport p/old", "diff p/old p/new"})
+    EXPECT_THAT(Refusal(std::string("fabscope ") + command), HasSubstr("pruned")) << command;
+  Shell(
+      "fabscope diff p/pinned p/new; fabscope check p/new --baseline p/old --require-baseline; "
+      "fabscope delete p/old");
+}
+
+TEST_F(OperationsTest, ADumpRestoresEverythingIntoAnotherDatabase) {
+  Shell(
+      R"(fabscope upload "$SAMPLES/fir-synthetic" --project p --name r; fabscope policy --project p --expect a
+           fabscope-server --data-dir data create-admin-token >admin)");
+  Sql("CREATE DATABASE team");
+  Shell(R"(at="--host $PWD/data/postgres --port 5432 --username fabscope"
+           pg_dump $at --format custom postgres >dump
+           pg_restore $at --dbname team --no-owner --clean --if-exists --single-transaction dump)" +
+        std::string(kSecondServer) + R"sh(
+           read -r -u $said _ grpc _; export FABSCOPE_TOKEN=$(cat admin)
+           look() { fabscope export p/r --output - "$@"; fabscope metrics p/r "$@"; fabscope policy --project p "$@"; }
+           look >original; look --server ${grpc#grpc=} >restored; cmp original restored
+           fabscope upload --project p --metric a=1 --server ${grpc#grpc=})sh");
+}
+
+TEST_F(OperationsTest, TheInstalledProgramsWorkAndTheShellCompletes) {
+  Shell(R"sh(cmake --install "$(dirname "$(command -v fabscope)")/.." --prefix "$PWD/usr"
+           usr/bin/fabscope upload usr/share/doc/fabscope/deploy/samples/frames --project p; usr/bin/fabscope-server --version)sh");
+  const auto complete = [&](const std::string& words) {
+    return Shell(fmt::format(
+        R"(source usr/share/bash-completion/completions/fabscope; COMP_WORDS=(fabscope {})
+                                COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1)); _fabscope; echo "${{COMPREPLY[*]}}")",
+        words));
+  };
+  EXPECT_EQ(complete("--format json gui"), "guidance\n");
+  EXPECT_EQ(complete("check p/r --req"), "--require-baseline\n");
+}
+
+}  // namespace
+}  // namespace fabscope::testing
