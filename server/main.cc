@@ -29,6 +29,7 @@ struct Flags {
   std::string tls_key;
   std::vector<std::string> limits;
   bool list_limits = false;
+  bool no_retention = false;
 };
 
 constexpr auto kSweepInterval = std::chrono::minutes(10);
@@ -43,15 +44,15 @@ sigset_t BlockSignals() {
   return signals;
 }
 
-absl::Status Sweep(Database& database) {
+absl::Status Sweep(Database& database, const Flags& flags) {
   RETURN_IF_ERROR(SweepExpired(database));
-  ASSIGN_OR_RETURN(const int64_t pruned, ApplyRetention(database));
-  if (pruned > 0) LogInfo("runs_pruned", {{"count", pruned}});
-  return absl::OkStatus();
+  if (flags.no_retention) return absl::OkStatus();
+  return ApplyRetention(database,
+                        [](const std::string& run) { LogInfo("run_pruned", {{"run", run}}); });
 }
 
-void TendUntilStopped(const sigset_t& signals, Database& database, PrivatePostgres* postgres,
-                      Telemetry& telemetry) {
+void TendUntilStopped(const Flags& flags, const sigset_t& signals, Database& database,
+                      PrivatePostgres* postgres, Telemetry& telemetry) {
   auto next_sweep = std::chrono::steady_clock::now();
   const timespec pause{.tv_sec = 2};
   for (int signal = 0; signal != SIGINT && signal != SIGTERM;
@@ -63,7 +64,7 @@ void TendUntilStopped(const sigset_t& signals, Database& database, PrivatePostgr
     telemetry.set_ready(status.ok());
     if (status.ok() && std::chrono::steady_clock::now() >= next_sweep) {
       next_sweep = std::chrono::steady_clock::now() + kSweepInterval;
-      status = Sweep(database);
+      status = Sweep(database, flags);
     }
     if (!status.ok()) LogError("upkeep_failed", {{"message", MessageOf(status)}});
   }
@@ -118,7 +119,7 @@ absl::Status Serve(const Flags& flags, const Limits& limits) {
 
   fmt::print("ready grpc={} http={}\n", grpc_address.Text(), http_address.Text());
   std::fflush(stdout);
-  TendUntilStopped(signals, backend.database, postgres.get(), telemetry);
+  TendUntilStopped(flags, signals, backend.database, postgres.get(), telemetry);
   LogInfo("stopping");
   return absl::OkStatus();
 }
@@ -127,6 +128,11 @@ absl::Status Serve(const Flags& flags, const Limits& limits) {
 absl::Status CreateAdminToken(const Flags& flags) {
   std::unique_ptr<PrivatePostgres> postgres;
   if (flags.database.empty()) {
+    // After a typing error, the server that was meant would stay open.
+    if (std::error_code error;
+        !std::filesystem::exists(std::filesystem::path(flags.data_dir) / "postgres", error))
+      fmt::print(stderr, "No server has used {} yet, so this makes a NEW database there.\n",
+                 flags.data_dir);
     ASSIGN_OR_RETURN(postgres, PrivatePostgres::JoinOrStart(flags.data_dir));
   }
   Database database(postgres != nullptr ? postgres->url() : flags.database);
@@ -180,6 +186,7 @@ void AddFlags(CLI::App& app, Flags& flags) {
       ->envname("FABSCOPE_LIMITS")
       ->delimiter(',')
       ->allow_extra_args(false);
+  app.add_flag("--no-retention", flags.no_retention, "Prune no run by policy, as after a restore");
   app.add_flag("--list-limits", flags.list_limits, "Print the limits, and exit");
 }
 

@@ -187,8 +187,8 @@ class HttpConnection {
       co_await Send(std::move(answer));
     }
     beast::error_code ignored;
-    stream_.tcp().socket().cancel(
-        ignored);  // NOLINT(bugprone-unused-return-value): it is `ignored`.
+    // NOLINTNEXTLINE(bugprone-unused-return-value): it is `ignored`.
+    stream_.tcp().socket().cancel(ignored);
   }
 
   // A socket also becomes readable when the client closes it.

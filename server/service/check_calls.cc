@@ -10,6 +10,7 @@
 #include "server/analysis/history/points.h"
 #include "server/analysis/history/tolerance.h"
 #include "server/service/cohorts.h"
+#include "server/service/log.h"
 #include "server/service/open_run.h"
 #include "server/service/request_checks.h"
 #include "server/service/resource_names.h"
@@ -237,8 +238,12 @@ absl::StatusOr<v1::Policy> UpdatePolicy(const Call& call, const v1::UpdatePolicy
     ASSIGN_OR_RETURN(replaced,
                      ReplaceSetting(call.database(), project.id, policy, project.policy.version()));
   }
-  if (replaced) return policy;
-  return Fail(v1::ERROR_REASON_EXPIRED, "the policy has changed since it was read; try again");
+  if (!replaced)
+    return Fail(v1::ERROR_REASON_EXPIRED, "the policy has changed since it was read; try again");
+  LogInfo("policy_changed", {{"project", request.parent()},
+                             {"keep_days", policy.keep_days()},
+                             {"token", call.caller.id()}});
+  return policy;
 }
 
 }  // namespace fabscope

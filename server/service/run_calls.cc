@@ -96,7 +96,11 @@ absl::StatusOr<v1::Run> UpdateRun(const Call& call, const v1::UpdateRunRequest& 
   if (!v1::Review_IsValid(request.review()))
     return Fail(v1::ERROR_REASON_BAD_REQUEST, "there is no such review");
   ASSIGN_OR_RETURN(const StoredRun before, LookUpRun(call, request.name()));
+  if (request.has_pinned() && !request.pinned() && call.caller.role() < v1::ROLE_ADMIN)
+    return Fail(v1::ERROR_REASON_FORBIDDEN,
+                "unpinning needs the role admin, since it lets the run be pruned");
   RETURN_IF_ERROR(UpdateMarks(call.database(), before.id, request));
+  LogInfo("run_marked", {{"run", before.run.name()}, {"token", call.caller.id()}});
   ASSIGN_OR_RETURN(const StoredRun after, LookUpRun(call, before.run.name()));
   return WithLink(call, after.run);
 }
@@ -121,14 +125,10 @@ absl::StatusOr<v1::PruneRunsResponse> PruneRuns(const Call& call,
   if (days == 0)
     return Fail(v1::ERROR_REASON_BAD_REQUEST,
                 "the project keeps its runs for ever; give --keep-days");
-  ASSIGN_OR_RETURN(
-      v1::PruneRunsResponse pruned,
-      PruneOldRuns(call.database(), {project.name, days, request.dry_run()}, call.cancellation));
-  if (!request.dry_run())
-    LogInfo("runs_pruned", {{"project", request.parent()},
-                            {"count", pruned.run_count()},
-                            {"token", call.caller.id()}});
-  return pruned;
+  return PruneOldRuns(call.database(), {project.name, days, request.dry_run()}, call.cancellation,
+                      [&](const std::string& run) {
+                        LogInfo("run_pruned", {{"run", run}, {"token", call.caller.id()}});
+                      });
 }
 
 absl::StatusOr<google::protobuf::Empty> DeleteRun(const Call& call,

@@ -39,17 +39,24 @@ SqlValues ValuesOfImport(const v1::Run& run) {
           WordOf(run.target()), run.span_count(),     run.warning_count()};
 }
 
-// Takes the lock of the run's project, and returns the run's import as it is now.
-absl::StatusOr<int64_t> LockRun(Transaction& transaction, const StoredRun& run) {
+struct LockedRun {
+  int64_t import = 0;
+  bool pruned = false;
+};
+
+// Takes the locks of the run and its project, and returns the run as it is now.
+absl::StatusOr<LockedRun> LockRun(Transaction& transaction, const StoredRun& run) {
   RETURN_IF_ERROR(
       transaction.Run("SELECT FROM projects WHERE id = (SELECT project_id FROM runs WHERE id = $1) "
                       "FOR NO KEY UPDATE",
                       {run.id}));
-  ASSIGN_OR_RETURN(const SqlRows rows,
-                   transaction.Query("SELECT import_id FROM runs WHERE id = $1", {run.id}));
+  ASSIGN_OR_RETURN(
+      const SqlRows rows,
+      transaction.Query("SELECT import_id, pruned::int FROM runs WHERE id = $1 FOR NO KEY UPDATE",
+                        {run.id}));
   if (rows.empty())
     return Fail(v1::ERROR_REASON_NOT_FOUND, "{} has just been deleted", run.run.name());
-  return rows[0].Int(0);
+  return LockedRun{rows[0].Int(0), rows[0].Int(1) != 0};
 }
 
 }  // namespace
@@ -66,10 +73,18 @@ absl::StatusOr<bool> PublishRun(Database& database, const NewRun& run,
   const int64_t project = locked[0].Int(0);
   ASSIGN_OR_RETURN(
       const SqlRows taken,
-      transaction.Query("SELECT fingerprint FROM runs WHERE project_id = $1 AND name = $2",
-                        {project, spec.run_id()}));
+      transaction.Query(
+          "SELECT fingerprint, pruned::int FROM runs WHERE project_id = $1 AND name = $2",
+          {project, spec.run_id()}));
   if (!taken.empty()) {
-    if (taken[0].Text(0) == run.fingerprint) return false;
+    const bool is_same = taken[0].Text(0) == run.fingerprint;
+    if (is_same && taken[0].Int(1) == 0) return false;
+    // "Already stored" could make someone delete the only copy of the files.
+    if (is_same)
+      return Fail(v1::ERROR_REASON_NAME_TAKEN,
+                  "project {} has this run as '{}', but pruned; to keep the files, choose another "
+                  "name, or delete that run",
+                  run.project, spec.run_id());
     return Fail(
         v1::ERROR_REASON_NAME_TAKEN,
         "project {} already has a run '{}' with other files or details; choose another name, or "
@@ -99,10 +114,12 @@ absl::StatusOr<bool> PublishRun(Database& database, const NewRun& run,
 
 absl::Status ReplaceImport(Database& database, const StoredRun& run, const ImportOutcome& outcome) {
   ASSIGN_OR_RETURN(Transaction transaction, database.Begin());
-  ASSIGN_OR_RETURN(const int64_t replaced, LockRun(transaction, run));
+  ASSIGN_OR_RETURN(const LockedRun replaced, LockRun(transaction, run));
+  if (replaced.pruned)
+    return Fail(v1::ERROR_REASON_NO_DATA, "{} has just been pruned", run.run.name());
   RETURN_IF_ERROR(Keep(transaction, "imports", outcome.run.import_id()));
   // Questions that are reading the old import get time to finish.
-  RETURN_IF_ERROR(Release(transaction, "imports", replaced, "1 hour"));
+  RETURN_IF_ERROR(Release(transaction, "imports", replaced.import, "1 hour"));
   SqlValues values = ValuesOfImport(outcome.run);
   values.emplace_back(run.id);
   RETURN_IF_ERROR(transaction.Run(R"(
@@ -116,10 +133,10 @@ absl::Status ReplaceImport(Database& database, const StoredRun& run, const Impor
 
 absl::Status RemoveRun(Database& database, const StoredRun& run) {
   ASSIGN_OR_RETURN(Transaction transaction, database.Begin());
-  ASSIGN_OR_RETURN(const int64_t import, LockRun(transaction, run));
+  ASSIGN_OR_RETURN(const LockedRun removed, LockRun(transaction, run));
   RETURN_IF_ERROR(DeletePoints(transaction, run.id));
   RETURN_IF_ERROR(transaction.Run("DELETE FROM runs WHERE id = $1", {run.id}));
-  RETURN_IF_ERROR(Release(transaction, "imports", import, "0"));
+  RETURN_IF_ERROR(Release(transaction, "imports", removed.import, "0"));
   RETURN_IF_ERROR(Release(transaction, "uploads", run.upload, "0"));
   return transaction.Commit();
 }

@@ -36,7 +36,8 @@ absl::StatusOr<std::optional<int64_t>> PruneRun(Database& database, int64_t run,
 }  // namespace
 
 absl::StatusOr<v1::PruneRunsResponse> PruneOldRuns(Database& database, const PruneOrder& order,
-                                                   const Cancellation& cancellation) {
+                                                   const Cancellation& cancellation,
+                                                   const OnPruned& on_pruned) {
   constexpr int kNamedRuns = 100;
   ASSIGN_OR_RETURN(const int64_t project, FindProject(database, order.project));
   ASSIGN_OR_RETURN(const SqlRows old, database.Query(R"(
@@ -53,29 +54,28 @@ absl::StatusOr<v1::PruneRunsResponse> PruneOldRuns(Database& database, const Pru
     if (!bytes) continue;
     pruned.set_run_count(pruned.run_count() + 1);
     pruned.set_size_bytes(pruned.size_bytes() + *bytes);
-    if (pruned.runs_size() < kNamedRuns)
-      pruned.add_runs(fmt::format("projects/{}/runs/{}", order.project, row.Text(1)));
+    const std::string name = fmt::format("projects/{}/runs/{}", order.project, row.Text(1));
+    if (!order.dry_run) on_pruned(name);
+    if (pruned.runs_size() < kNamedRuns) pruned.add_runs(name);
   }
   return pruned;
 }
 
-absl::StatusOr<int64_t> ApplyRetention(Database& database) {
+absl::Status ApplyRetention(Database& database, const OnPruned& on_pruned) {
   constexpr int32_t kRunsAtOnce = 500;
   ASSIGN_OR_RETURN(const SqlRows policies,
                    database.Query("SELECT projects.name, value FROM settings JOIN projects ON id = "
                                   "project_id WHERE kind = $1",
                                   {v1::Policy::descriptor()->full_name()}));
-  int64_t count = 0;
   for (const SqlRow& row : policies) {
     v1::Policy policy;
     RETURN_IF_ERROR(FromJson(row.Text(1), policy));
     if (policy.keep_days() <= 0) continue;
-    ASSIGN_OR_RETURN(const v1::PruneRunsResponse pruned,
-                     PruneOldRuns(database, {row.Text(0), policy.keep_days(), false, kRunsAtOnce},
-                                  Cancellation()));
-    count += pruned.run_count();
+    RETURN_IF_ERROR(PruneOldRuns(database, {row.Text(0), policy.keep_days(), false, kRunsAtOnce},
+                                 Cancellation(), on_pruned)
+                        .status());
   }
-  return count;
+  return absl::OkStatus();
 }
 
 }  // namespace fabscope

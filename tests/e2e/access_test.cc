@@ -169,6 +169,25 @@ TEST_F(AccessTest, ATokenIsStoredHashedAndEndsWhenRevokedOrExpired) {
   EXPECT_THAT(Refusal("fabscope projects"), HasSubstr("needs a token"));
 }
 
+TEST_F(AccessTest, NoFlagOrVariableWidensOrHidesAToken) {
+  Lock();
+  const std::string admin = "export FABSCOPE_TOKEN=$(cat admin) FABSCOPE_PROJECT=mine2; ";
+  EXPECT_THAT(Refusal(admin + "fabscope token create --role read --project mine --all-projects"),
+              HasSubstr("excludes"));
+  const std::string local = "FABSCOPE_TOKEN=" + NewToken("--role admin --project mine");
+  const std::string farm = "FABSCOPE_TOKEN=" + NewToken("--role upload --project mine");
+  const std::string ids = " fabscope token list --format csv | tail -n +2 | cut -d, -f1";
+  EXPECT_EQ(Shell(admin + ids), "1\n2\n3\n");
+  EXPECT_EQ(Shell(local + ids), "2\n3\n");
+
+  Shell(farm + " fabscope pin mine/r");
+  EXPECT_THAT(Refusal(farm + " fabscope pin mine/r --undo"), HasSubstr("needs the role admin"));
+  Shell(local + " fabscope pin mine/r --undo");
+  EXPECT_THAT(Refusal(admin + "fabscope token revoke 010"), HasSubstr("no token 10"));
+  EXPECT_THAT(Shell("fabscope-server --data-dir dta create-admin-token 2>&1"),
+              HasSubstr("NEW database"));
+}
+
 TEST_F(AccessTest, BothPortsServeTls) {
   Lock();
   StopServer(SIGTERM);

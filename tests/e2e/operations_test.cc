@@ -119,8 +119,17 @@ TEST_F(OperationsTest, RetentionDropsFilesAndSpansButKeepsFiguresAndSparesPinned
 
   Shell("fabscope policy --project p --keep-days 30");
   StopServer(SIGTERM);
+  // The sweep comes before the server looks for a signal, so it is over when the server ends.
+  const auto log_of_one_sweep = [&](const std::string& flags) {
+    return Shell(
+        "coproc { exec fabscope-server --data-dir data --grpc 127.0.0.1:0 --http 127.0.0.1:0 "
+        "2>log " +
+        flags + "; }; server=$!; read -r <&${COPROC[0]}; kill $server; wait $server; cat log");
+  };
+  EXPECT_THAT(log_of_one_sweep("--no-retention"), ::testing::Not(HasSubstr("run_pruned")));
+  EXPECT_THAT(log_of_one_sweep(""), HasSubstr(R"(event=run_pruned run="projects/p/runs/old")"));
   StartServer();
-  Shell("timeout 60 sh -c 'until fabscope runs --project p | grep -q pruned; do sleep 0.1; done'");
+  EXPECT_THAT(Shell("fabscope runs --project p"), HasSubstr("pruned"));
   EXPECT_EQ(Sql("SELECT count(DISTINCT upload_id) FROM file_pieces; SELECT count(DISTINCT "
                 "import_id) FROM chunks"),
             "2\n2\n");
@@ -128,6 +137,8 @@ TEST_F(OperationsTest, RetentionDropsFilesAndSpansButKeepsFiguresAndSparesPinned
   for (const char* command :
        {"spans p/old", "download p/old", "reimport p/old", "diff p/old p/new"})
     EXPECT_THAT(Refusal(std::string("fabscope ") + command), HasSubstr("pruned")) << command;
+  EXPECT_THAT(Refusal(R"(fabscope upload "$SAMPLES/fir-synthetic" --project p --name old)"),
+              HasSubstr("but pruned"));
   Shell(
       "fabscope diff p/pinned p/new; fabscope check p/new --baseline p/old --require-baseline; "
       "fabscope delete p/old");

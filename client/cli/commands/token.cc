@@ -47,12 +47,12 @@ v1::Table TokenTable(const std::vector<v1::Token>& tokens) {
   return table;
 }
 
-absl::Status CreateToken(Session& session, const TokenFlags& flags, const std::string& parent) {
-  if (flags.role.empty() || (parent.empty() && !flags.all_projects))
+absl::Status CreateToken(Session& session, const TokenFlags& flags) {
+  if (flags.role.empty() || (flags.parent.empty() && !flags.all_projects))
     return Fail(v1::ERROR_REASON_BAD_REQUEST,
                 "a new token needs --role, and --project or --all-projects");
   v1::CreateTokenRequest request;
-  request.set_parent(parent);
+  request.set_parent(flags.parent);
   request.set_role(EnumOfWord<v1::Role>(flags.role));
   request.set_description(flags.description);
   if (flags.days) {
@@ -67,15 +67,20 @@ absl::Status CreateToken(Session& session, const TokenFlags& flags, const std::s
   } else {
     fmt::print("{}\n", issued.secret());
   }
-  Tell(fmt::format("This is token {}. It is not shown again.", issued.token().id()));
+  Tell(fmt::format("This is token {}, with the role {} for {}. It is not shown again.",
+                   issued.token().id(), flags.role,
+                   flags.all_projects ? "all projects" : flags.parent));
   return absl::OkStatus();
 }
 
 absl::Status ManageTokens(Session& session, const TokenFlags& flags) {
-  const std::string parent = flags.all_projects ? "" : flags.parent;
   if (flags.id.has_value() != (flags.action == "revoke"))
     return Fail(v1::ERROR_REASON_BAD_REQUEST, "only `token revoke` takes an id, and it needs one");
-  if (flags.action == "create") return CreateToken(session, flags, parent);
+  if (flags.action == "create") return CreateToken(session, flags);
+  ASSIGN_OR_RETURN(v1::Token token,
+                   session.server().Call(&TokenStub::GetCaller, v1::GetCallerRequest()));
+  const std::string parent =
+      flags.parent.empty() && !flags.all_projects ? token.project() : flags.parent;
   if (flags.action == "list") {
     v1::ListTokensRequest request;
     request.set_parent(parent);
@@ -84,13 +89,12 @@ absl::Status ManageTokens(Session& session, const TokenFlags& flags) {
     session.Print(list, {.tables = {TokenTable({list.tokens().begin(), list.tokens().end()})}});
     return absl::OkStatus();
   }
-  v1::RevokeTokenRequest revoke;
-  revoke.set_parent(parent);
-  revoke.set_id(flags.id.value_or(0));
-  ASSIGN_OR_RETURN(const v1::Token token,
-                   flags.action == "revoke"
-                       ? session.server().Call(&TokenStub::RevokeToken, revoke)
-                       : session.server().Call(&TokenStub::GetCaller, v1::GetCallerRequest()));
+  if (flags.id) {
+    v1::RevokeTokenRequest revoke;
+    revoke.set_parent(parent);
+    revoke.set_id(*flags.id);
+    ASSIGN_OR_RETURN(token, session.server().Call(&TokenStub::RevokeToken, revoke));
+  }
   session.Print(token,
                 token.id() == 0
                     ? Report{{"The server has no tokens, so whoever reaches it may do everything."}}
@@ -110,10 +114,15 @@ void AddTokenCommand(Commands& commands) {
       ->type_name("")
       ->check(CLI::IsMember({"create", "list", "revoke", "show"}))
       ->required();
-  command.add_option("ID", flags.id, "The token to revoke")->type_name("");
-  AddProjectOption(command, flags.parent)->required(false);
-  command.add_flag("--all-projects", flags.all_projects,
-                   "For every project, in place of --project");
+  // A leading zero would mean octal.
+  command.add_option("ID", flags.id, "The token to revoke")
+      ->type_name("")
+      ->transform([](std::string id) { return id.erase(0, id.find_first_not_of('0')); });
+  // A forgotten FABSCOPE_PROJECT must not hide a token that is to be revoked.
+  CLI::Option* project = AddProjectOption(command, flags.parent)->required(false)->envname("");
+  command
+      .add_flag("--all-projects", flags.all_projects, "For every project, in place of --project")
+      ->excludes(project);
   command.add_option("--role", flags.role, "What a new token may do")
       ->type_name("")
       ->check(CLI::IsMember({"read", "upload", "admin"}));

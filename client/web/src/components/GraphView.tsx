@@ -226,21 +226,13 @@ function Focus({
         height: Math.max(...ys) - Math.min(...ys),
       };
     };
-    const fitted = getViewportForBounds(
-      boundsOf(nodes),
-      width,
-      height,
-      0.01,
-      1.1,
-      chosen.length > 0 ? 0.3 : 0.15,
-    );
+    if (width === 0 || nodes.length === 0) return;
+    const fit = (some: BoxNode[], padding: number) =>
+      getViewportForBounds(boundsOf(some), width, height, 0.01, 1.1, padding);
+    const whole = fit(layout.nodes, 0.15);
     const around = getViewportForBounds(boundsOf(nodes.slice(0, 1)), width, height, 0.8, 0.8, 0);
-    if (width > 0 && nodes.length > 0)
-      void setViewport(
-        fitted.zoom >= LEAST_READABLE_ZOOM || (nodes.length < 25 && chosen.length === 0)
-          ? fitted
-          : around,
-      );
+    const readable = [whole, fit(nodes, 0.3)].find(({ zoom }) => zoom >= LEAST_READABLE_ZOOM);
+    void setViewport(readable ?? (nodes.length < 25 && chosen.length === 0 ? whole : around));
   }, [ids, layout, param, width, height, setViewport]);
   return null;
 }

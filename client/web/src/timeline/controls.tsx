@@ -135,7 +135,7 @@ export function SpanSearch({
         search.mutate("afterSpan");
       }}
     >
-      <TextField param={`${prefix}search`} label={`Search ${of}spans`} />
+      <TextField param={`${prefix}search`} label={`Search ${of || "spans"}`.trim()} />
       <button
         type="button"
         className="outline secondary"

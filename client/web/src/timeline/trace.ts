@@ -80,5 +80,6 @@ export function colorOfSpan({ role, activity }: Track, name: string): string {
   if (role === TrackRole.CU_EXECUTION || activity === Activity.ACTIVE) return COLORS.green;
   let hash = 0;
   for (let i = 0; i < name.length; i++) hash = (hash * 31 + name.charCodeAt(i)) >>> 0;
-  return seriesColor([0, 3, 4, 5, 6, 7][hash % 6]!);
+  // Nor yellow, in which a thin span is lost on white.
+  return seriesColor([0, 3, 4, 6, 7][hash % 5]!);
 }
