@@ -160,7 +160,7 @@ std::vector<Sides> BothSidesOfEachRule() {
        4.097,
        4.096},
       {{"HOST_READ_TRANSFER_SIZE"},
-       [](double x) { return Summarized(HostTable(static_cast<int>(x), 2)); },
+       [](double x) { return Summarized(HostTable(static_cast<int>(x), 2.0)); },
        1,
        2},
       {{"HOST_READ_TRANSFER_UTIL", "HOST_WRITE_TRANSFER_UTIL"},

@@ -34,6 +34,7 @@ double Of(const MemoryRun& run, const std::string& figure, const std::string& fu
 std::vector<std::string> NamesOf(const MemoryRun& run, const v1::FunctionQuery& query = {}) {
   std::vector<std::string> names;
   const std::vector<FunctionRef> functions = ChooseFunctions(run.profile(), query).value();
+  names.reserve(functions.size());
   for (const FunctionRef& function : functions) names.push_back(function.stored().name());
   return names;
 }
