@@ -35,8 +35,10 @@ gprof::CodeMap SymbolsAsGprofSelects(std::vector<gprof::Symbol> symbols) {
   std::erase_if(symbols, [](const gprof::Symbol& symbol) {
     if (symbol.type == STT_GNU_IFUNC) return true;
     if (symbol.binding == STB_WEAK) return symbol.type == STT_OBJECT || symbol.type == STT_TLS;
-    return symbol.code_end == 0 || (symbol.binding == STB_LOCAL &&
-                                    (symbol.name.empty() || GprofDropsLocal(symbol.name.data())));
+    if (symbol.code_end == 0) return true;
+    if (symbol.binding != STB_LOCAL) return false;
+    // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): it lies in the ELF's string table.
+    return symbol.name.empty() || GprofDropsLocal(symbol.name.data());
   });
   std::ranges::stable_sort(symbols, {}, [](const gprof::Symbol& symbol) {
     return std::tuple(symbol.address, symbol.binding == STB_LOCAL, symbol.type != STT_FUNC,
@@ -152,14 +154,13 @@ class GprofTest : public EndToEndTest {
         OwnRows(gprof::Attribute(gprof::ParseGmon(gmon, program.layout()).value(),
                                  SymbolsAsGprofSelects(program.Symbols())));
     ASSERT_THAT(expected, Contains(::testing::Key("cycle")));
-    for (const auto& [key, figures] : expected) {
-      const auto same =
-          std::ranges::find_if(own, [&, &key = key, &figures = figures](const GprofRow& row) {
-            return row.first == key &&
-                   std::ranges::equal(row.second, figures,
-                                      [](double a, double b) { return std::abs(a - b) < 0.0051; });
-          });
-      ASSERT_NE(same, own.end()) << key << ": " << ::testing::PrintToString(figures);
+    for (const GprofRow& wanted : expected) {
+      const auto same = std::ranges::find_if(own, [&](const GprofRow& row) {
+        return row.first == wanted.first &&
+               std::ranges::equal(row.second, wanted.second,
+                                  [](double a, double b) { return std::abs(a - b) < 0.0051; });
+      });
+      ASSERT_NE(same, own.end()) << ::testing::PrintToString(wanted);
       own.erase(same);
     }
     EXPECT_THAT(own, ::testing::IsEmpty());
