@@ -1,0 +1,49 @@
+#!/usr/bin/env bash
+# Runs 32 uploaders and 32 readers of a summary, none of which pauses, and prints the server's memory
+# and the summary's 99th percentile, idle and under load. Fails on any error but "busy".
+#   tests/faults/soak.sh [SECONDS]
+set -euo pipefail
+seconds=${1:-600}
+# shellcheck source=tests/faults/common.sh
+source "$(dirname "$0")/common.sh"
+
+# Appends the seconds that each of 20 summaries took to the given file.
+read_summaries() {
+  curl --silent --show-error --fail --write-out '%{stderr}%{time_total}\n' \
+    --json '{"run": "projects/p/runs/reference"}' \
+    "http://$http/fabscope.v1.SummaryService/GetSummary?[1-20]" --fail-early >/dev/null 2>>"$1"
+}
+p99_ms() { sort -g "$@" | awk '{ times[NR] = $1 } END { printf "%.1f", 1000 * times[int(NR * 0.99)] }'; }
+
+start_server
+store_reference
+for _ in {1..50}; do read_summaries idle; done
+
+touch errors
+clients=()
+for client in {1..32}; do
+  for ((n = 0; ; ++n)); do
+    [[ ! -e stop ]] || break
+    if upload "r$client-$n" --retries 0 >/dev/null 2>"error$client"; then
+      echo "r$client-$n" >>acknowledged
+    else
+      grep -q busy "error$client" || cat "error$client" >>errors
+    fi
+  done &
+  clients+=($!)
+  until [[ -e stop ]]; do read_summaries "loaded$client" || echo "a summary failed" >>errors; done &
+  clients+=($!)
+done
+printf 'Resident MB, after each tenth:'
+for _ in {1..10}; do
+  sleep "$((seconds / 10))"
+  printf ' %d' "$(($(ps -o rss= -p "$server") / 1024))"
+done
+echo
+touch stop
+wait "${clients[@]}"
+
+echo "Summary p99: $(p99_ms idle) ms idle, $(p99_ms loaded*) ms in $(cat loaded* | wc -l) calls under load"
+audit "$seconds s, $(wc -l <errors) errors"
+head errors
+[[ ! -s errors ]]
