@@ -19,4 +19,5 @@ endforeach()
 # gRPC's package finds re2, whose pkg-config file asks for C++11.
 set_property(TARGET re2::re2 PROPERTY INTERFACE_COMPILE_OPTIONS "")
 
+find_library(FABSCOPE_IBERTY_LIBRARY iberty REQUIRED)
 find_path(FABSCOPE_GRPC_PROTO_DIR grpc/health/v1/health.proto PATH_SUFFIXES share/grpc-proto REQUIRED)

@@ -3,7 +3,7 @@ fabscope_library(fabscope_model model LINK fabscope_base ZLIB::ZLIB)
 target_compile_options(fabscope_model PRIVATE $<$<CONFIG:Release>:-O3>)
 fabscope_library(fabscope_import import import/aie import/chrome import/gprof import/xrt
   LINK fabscope_model simdjson::simdjson re2::re2 pugixml::pugixml PkgConfig::inih PkgConfig::libdw
-       PkgConfig::libelf)
+       PkgConfig::libelf ${FABSCOPE_IBERTY_LIBRARY})
 target_compile_options(fabscope_import PRIVATE $<$<CONFIG:Release>:-O3>)
 # In a large unit, the compiler stops inlining before it gets to these files' inner loops.
 set_source_files_properties(import/xrt/vtf_spans.cc analysis/summary/trace_scan.cc analysis/span_cursor.cc

@@ -111,7 +111,7 @@ absl::StatusOr<ProgramProfile> ReadWithProgram(Import& import, std::span<const s
     return Fail(v1::ERROR_REASON_LIMIT_EXCEEDED, "{}: more than {} functions have samples or calls",
                 path, import.limits().names);
   }
-  AddSourceNames(program, code, found.calls);
+  AddSourceNames(program, code, import.limits(), found.calls);
   if (program.HasSection(".interp")) {
     found.calls.mutable_about()->add_notes(
         "Time in shared libraries is not sampled; link with -static to see it.");

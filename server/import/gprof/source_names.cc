@@ -1,30 +1,19 @@
 #include "server/import/gprof/source_names.h"
 
 #include <algorithm>
-#include <cstdlib>
 #include <memory>
 
 #include <absl/container/flat_hash_map.h>
-#include <cxxabi.h>
 #include <elfutils/libdw.h>
 
 #include "base/text.h"
 #include "server/import/function_names.h"
+#include "server/import/gprof/demangler.h"
 
 namespace fabscope::gprof {
 namespace {
 
 using StoredFunction = stored::v1::CallProfile::Function;
-
-void Demangle(StoredFunction& function) {
-  // Without the prefix, a C function named `f` would come back as `float`.
-  if (!function.name().starts_with("_Z")) return;
-  const std::unique_ptr<char, decltype(&std::free)> name(
-      abi::__cxa_demangle(function.name().c_str(), nullptr, nullptr, nullptr), std::free);
-  if (name == nullptr) return;
-  function.set_symbol(function.name());
-  function.set_name(ToText(name.get()));
-}
 
 // A function with a cold part has several ranges, and each begins at a symbol.
 int PlaceFunction(Dwarf_Die* entry, void* profile) {
@@ -85,14 +74,19 @@ void AddSourceLines(const Program& program, stored::v1::CallProfile& profile) {
 
 }  // namespace
 
-void AddSourceNames(const Program& program, const CodeMap& code, stored::v1::CallProfile& profile) {
+void AddSourceNames(const Program& program, const CodeMap& code, const Limits& limits,
+                    stored::v1::CallProfile& profile) {
+  Demangler demangler(limits.name_bytes);
   // A name must not depend on which of its namesakes happened to run.
   absl::flat_hash_map<std::string_view, int> uses;
   for (const Symbol& symbol : code) ++uses[symbol.name];
   std::set<std::string> shared;
   for (StoredFunction& function : *profile.mutable_functions()) {
     const auto found = uses.find(std::string_view(function.name()));
-    Demangle(function);
+    if (const std::optional<std::string> name = demangler.SourceName(function.name())) {
+      function.set_symbol(function.name());
+      function.set_name(ToText(*name));
+    }
     if (found != uses.end() && found->second > 1) shared.insert(function.name());
   }
   AddSourceLines(program, profile);
