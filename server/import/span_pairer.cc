@@ -47,6 +47,8 @@ void SpanPairer::KeepOlder(const Start& start) {
   ++backlog_;
 }
 
+int64_t SpanPairer::RecentStarts() const { return std::ranges::count_if(recent_, &Start::id); }
+
 const SpanPairer::Start* SpanPairer::CloseOlder(const End& end) {
   if (Start& slot = recent_[end.start_id % kRecentSlots]; slot.id == end.start_id) {
     KeepOlder(slot);

@@ -56,8 +56,10 @@ class SpanPairer {
     return &slot;
   }
 
-  // How many events wait, not counting a fixed number of recent starts.
-  int64_t backlog() const { return backlog_; }
+  // Whether more than `count` events wait. The recent starts are counted only when they matter.
+  bool HoldsMoreThan(int64_t count) const {
+    return backlog_ + std::ssize(recent_) > count && backlog_ + RecentStarts() > count;
+  }
 
   // In the order of the files.
   std::vector<Start> UnpairedStarts() const;
@@ -69,6 +71,7 @@ class SpanPairer {
 
   std::optional<End> TakeEarlyEnd(const Start& start);
   void KeepOlder(const Start& start);
+  int64_t RecentStarts() const;
   const Start* CloseOlder(const End& end);
 
   std::vector<Start> recent_{kRecentSlots};

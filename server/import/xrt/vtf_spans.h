@@ -29,7 +29,7 @@ class VtfSpans {
   bool AddPlainEvents(LineReader& lines, std::string_view& line);
 
   // False once the trace has failed, or too many spans are open.
-  bool CanGoOn() const { return trace_.status().ok() && pairer_.backlog() <= max_open_spans_; }
+  bool CanGoOn() const { return trace_.status().ok() && !pairer_.HoldsMoreThan(max_open_spans_); }
 
   // Says that any track of this trace may lack spans.
   void MarkLoss(std::string_view reason);
