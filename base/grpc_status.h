@@ -16,7 +16,7 @@ absl::Status StatusOfCall(const GrpcStatus& result, const ClientContext& context
   const auto& trailers = context.GetServerTrailingMetadata();
   if (const auto reason = trailers.find(kReasonTrailer); reason != trailers.end()) {
     status.SetPayload(kReasonTrailer,
-                      absl::Cord(std::string(reason->second.begin(), reason->second.end())));
+                      absl::Cord(absl::string_view(reason->second.data(), reason->second.size())));
   }
   return status;
 }

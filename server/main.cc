@@ -135,12 +135,14 @@ absl::Status CreateAdminToken(const Flags& flags) {
                  flags.data_dir);
     ASSIGN_OR_RETURN(postgres, PrivatePostgres::JoinOrStart(flags.data_dir));
   }
-  Database database(postgres != nullptr ? postgres->url() : flags.database);
+  Database database(postgres != nullptr ? postgres->url() : flags.database, Limits());
   RETURN_IF_ERROR(Migrate(database));
   v1::CreateTokenRequest request;
   request.set_role(v1::ROLE_ADMIN);
   request.set_description("made by create-admin-token");
   ASSIGN_OR_RETURN(const v1::CreateTokenResponse issued, IssueToken(database, request));
+  LogInfo("token_created",
+          {{"id", issued.token().id()}, {"role", "admin"}, {"project", ""}, {"token", 0}});
   fmt::print("{}\n", issued.secret());
   fmt::print(stderr,
              "This admin token is not shown again. From now on, every call needs a token.\n");
@@ -150,6 +152,7 @@ absl::Status CreateAdminToken(const Flags& flags) {
 absl::Status Run(const Flags& flags, bool creates_token) {
   Limits limits;
   for (const std::string& assignment : flags.limits) RETURN_IF_ERROR(SetLimit(limits, assignment));
+  RETURN_IF_ERROR(CheckLimits(limits));
   if (flags.list_limits) {
     for (const auto& [name, field] : LimitsByName()) fmt::print("{}={}\n", name, limits.*field);
     return absl::OkStatus();

@@ -4,6 +4,7 @@
 
 #include "base/enum_words.h"
 #include "base/text.h"
+#include "fabscope/v1/summary.pb.h"
 #include "server/service/access.h"
 #include "server/service/log.h"
 
@@ -21,11 +22,15 @@ const google::protobuf::MethodDescriptor* MethodOf(const google::protobuf::Descr
   return nullptr;
 }
 
-// These can read whole traces or histories, and hold much of them.
-bool IsHeavy(const std::string& method) {
-  static const std::set<std::string> kHeavy = {"CheckRuns",  "CompareRuns", "GetGuidance",
-                                               "GetHistory", "ListChanges", "ListSpanPairs"};
-  return kHeavy.contains(method);
+// These can read whole traces or histories. A summary does so only of a part of a run, since the
+// whole one is stored.
+bool IsHeavy(const std::string& method, const google::protobuf::Message& request) {
+  static const std::set<std::string> kHeavy = {"CheckRuns",     "CompareRuns",    "GetGuidance",
+                                               "GetHistory",    "GetStallReport", "ListChanges",
+                                               "ListSpanPairs", "PlanCapture"};
+  const auto* summary = dynamic_cast<const v1::GetSummaryRequest*>(&request);
+  if (summary == nullptr) return kHeavy.contains(method);
+  return summary->window().ByteSizeLong() + summary->filter().ByteSizeLong() > 0;
 }
 
 Credentials CredentialsOf(const grpc::ServerContext& context) {
@@ -36,7 +41,7 @@ Credentials CredentialsOf(const grpc::ServerContext& context) {
   return credentials;
 }
 
-void LogFailure(const std::string& method, const absl::Status& status) {
+void LogFailure(const std::string& method, const v1::Token& caller, const absl::Status& status) {
   const v1::ErrorReason reason = ReasonOf(status);
   const bool is_fault = reason == v1::ERROR_REASON_INTERNAL ||
                         reason == v1::ERROR_REASON_DAMAGED_DATA ||
@@ -44,9 +49,10 @@ void LogFailure(const std::string& method, const absl::Status& status) {
   const bool is_refusal =
       reason == v1::ERROR_REASON_UNAUTHENTICATED || reason == v1::ERROR_REASON_FORBIDDEN;
   if (!is_fault && !is_refusal) return;
-  (is_fault ? LogError : LogWarning)(
-      "call_failed",
-      {{"method", method}, {"reason", WordOf(reason)}, {"message", MessageOf(status)}});
+  (is_fault ? LogError : LogWarning)("call_failed", {{"method", method},
+                                                     {"reason", WordOf(reason)},
+                                                     {"message", MessageOf(status)},
+                                                     {"token", caller.id()}});
 }
 
 }  // namespace
@@ -57,11 +63,12 @@ grpc::Status Gate::Admit(grpc::ServerContext& context, const google::protobuf::M
   if (method == nullptr) return {grpc::INTERNAL, "a request must be declared beside its service"};
   const auto start = std::chrono::steady_clock::now();
   telemetry_.BeginCall();
+  Call call{backend_, Cancellation([&] { return context.IsCancelled(); })};
   const absl::Status status = [&]() -> absl::Status {
-    Call call{backend_, Cancellation([&] { return context.IsCancelled(); })};
-    ASSIGN_OR_RETURN(call.caller, Authorize(backend_, *method, request, CredentialsOf(context)));
+    ASSIGN_OR_RETURN(call.caller, Identify(backend_, CredentialsOf(context)));
+    RETURN_IF_ERROR(Authorize(call.caller, *method, request));
     Slots::Held slot;
-    if (IsHeavy(method->name())) {
+    if (IsHeavy(method->name(), request)) {
       ASSIGN_OR_RETURN(slot, backend_.query_slots.Take(call.cancellation));
     }
     return work(call);
@@ -69,7 +76,7 @@ grpc::Status Gate::Admit(grpc::ServerContext& context, const google::protobuf::M
   telemetry_.EndCall(method->name(), status, std::chrono::steady_clock::now() - start);
   if (status.ok()) return grpc::Status::OK;
 
-  LogFailure(method->name(), status);
+  LogFailure(method->name(), call.caller, status);
   context.AddTrailingMetadata(kReasonTrailer, v1::ErrorReason_Name(ReasonOf(status)));
   // Clients drop a call whose trailers pass 8 KB, and escaping can triple a message.
   return {static_cast<grpc::StatusCode>(status.code()), ToText(MessageOf(status), 2400)};

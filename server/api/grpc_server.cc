@@ -188,6 +188,9 @@ absl::StatusOr<std::unique_ptr<GrpcServer>> GrpcServer::Start(const ListenAddres
   builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
   // Clients ping during long imports to learn that the server is still there.
   builder.AddChannelArgument(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS, 10'000);
+  // A client that vanished, or that never calls, would keep its connection for ever.
+  builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, 120'000);
+  builder.AddChannelArgument(GRPC_ARG_MAX_CONNECTION_IDLE_MS, 600'000);
   builder.SetMaxReceiveMessageSize(static_cast<int>(backend.limits.request_bytes));
   builder.AddListeningPort(address.Text(), ServerCredentialsOf(address), &self->port_);
   for (const auto& service : self->services_) builder.RegisterService(service.get());

@@ -7,6 +7,7 @@
 #include <boost/asio/as_tuple.hpp>
 #include <boost/asio/co_spawn.hpp>
 #include <boost/asio/detached.hpp>
+#include <boost/asio/thread_pool.hpp>
 #include <boost/asio/use_awaitable.hpp>
 #include <boost/beast/core.hpp>
 #include <boost/beast/http.hpp>
@@ -86,13 +87,19 @@ class RelayedCall {
   std::unique_ptr<grpc::GenericClientAsyncReaderWriter> stream_;
 };
 
+awaitable<std::string> Encode(const ConnectCall& call, std::string message) {
+  co_return EncodeMessage(call, std::move(message));
+}
+
 class HttpConnection {
  public:
   HttpConnection(tcp::socket socket, asio::ssl::context* tls, grpc::GenericStub& stub,
-                 grpc::CompletionQueue& queue, const Limits& limits, const Telemetry& telemetry)
+                 grpc::CompletionQueue& queue, asio::thread_pool& encoders, const Limits& limits,
+                 const Telemetry& telemetry)
       : stream_(std::move(socket), tls),
         stub_(stub),
         queue_(queue),
+        encoders_(encoders),
         limits_(limits),
         telemetry_(telemetry) {}
 
@@ -182,7 +189,8 @@ class HttpConnection {
       co_await SendStream(call, *relayed, std::move(answer), std::move(message));
     } else {
       const absl::Status outcome = co_await relayed->Finish();
-      answer.body = EncodeMessage(call, std::move(message).value_or(""));
+      awaitable<std::string> encoding = Encode(call, std::move(message).value_or(""));
+      answer.body = co_await asio::co_spawn(encoders_, std::move(encoding), use_awaitable);
       if (!outcome.ok()) answer = ErrorAnswer(outcome);
       co_await Send(std::move(answer));
     }
@@ -254,12 +262,14 @@ class HttpConnection {
   beast::flat_buffer buffer_;
   grpc::GenericStub& stub_;
   grpc::CompletionQueue& queue_;
+  asio::thread_pool& encoders_;
   const Limits& limits_;
   const Telemetry& telemetry_;
   bool keep_alive_ = true;
 };
 
-// One thread runs all connections, and another hands it the steps that gRPC completes.
+// One thread runs all connections, and another hands it the steps that gRPC completes. JSON takes
+// longer to write than most answers take to find, so a pool of threads does that.
 class BeastGateway : public HttpGateway {
  public:
   BeastGateway(const ListenAddress& address, std::unique_ptr<asio::ssl::context> tls,
@@ -313,7 +323,8 @@ class BeastGateway : public HttpGateway {
 
   awaitable<void> ServeConnection(tcp::socket socket) {
     socket.set_option(tcp::no_delay(true));
-    HttpConnection connection(std::move(socket), tls_.get(), *stub_, queue_, limits_, telemetry_);
+    HttpConnection connection(std::move(socket), tls_.get(), *stub_, queue_, encoders_, limits_,
+                              telemetry_);
     co_await connection.ServeRequests();
   }
 
@@ -323,6 +334,7 @@ class BeastGateway : public HttpGateway {
   grpc::CompletionQueue queue_;
   std::unique_ptr<grpc::GenericStub> stub_;
   asio::io_context io_{1};
+  asio::thread_pool encoders_;
   tcp::acceptor acceptor_;
   std::thread connections_;
   std::thread completions_;

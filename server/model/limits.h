@@ -50,6 +50,8 @@ struct Limits {
   // and then get BUSY.
   int64_t concurrent_imports = 4;
   int64_t concurrent_queries = 8;
+  // So do further statements. Two servers fit into PostgreSQL's default of 100.
+  int64_t database_connections = 40;
   int64_t queue_seconds = 20;
   // How long a server that is told to stop lets its calls go on.
   int64_t drain_seconds = 30;
@@ -65,5 +67,8 @@ const std::map<std::string_view, int64_t Limits::*>& LimitsByName();
 
 // Takes NAME=N.
 absl::Status SetLimit(Limits& limits, std::string_view assignment);
+
+// Refuses limits that do not go together.
+absl::Status CheckLimits(const Limits& limits);
 
 }  // namespace fabscope

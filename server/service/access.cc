@@ -12,36 +12,6 @@
 namespace fabscope {
 namespace {
 
-absl::StatusOr<v1::Token> Authenticate(Backend& backend, const Credentials& credentials) {
-  std::string_view secret = credentials.authorization;
-  std::optional<v1::Token> token;
-  if (ConsumePrefix(secret, "Bearer ")) {
-    ASSIGN_OR_RETURN(token, FindToken(backend.database, Trim(secret)));
-  }
-  if (token) {
-    const bool expired =
-        token->has_expire_time() && token->expire_time().seconds() <= std::time(nullptr);
-    if (!expired && !token->has_revoke_time()) return *std::move(token);
-    return Fail(v1::ERROR_REASON_UNAUTHENTICATED, "the token {}; ask an admin for another",
-                token->has_revoke_time() ? "was revoked" : "has expired");
-  }
-  ASSIGN_OR_RETURN(const bool has_tokens, HasTokens(backend.database));
-  if (has_tokens || backend.is_public) {
-    return Fail(
-        v1::ERROR_REASON_UNAUTHENTICATED, "{}",
-        credentials.authorization.empty()
-            ? "this server needs a token: put yours in FABSCOPE_TOKEN, or ask an admin for one"
-            : "this server does not know the token");
-  }
-  // A page of another site can point a name of its own at this machine.
-  if (credentials.foreign_host)
-    return Fail(v1::ERROR_REASON_FORBIDDEN,
-                "without tokens, this server answers only as localhost");
-  v1::Token anyone;
-  anyone.set_role(v1::ROLE_ADMIN);
-  return anyone;
-}
-
 void CollectResources(const google::protobuf::Message& message, std::vector<std::string>& names) {
   for (const char* name :
        {"parent", "name", "run", "upload", "base", "candidate", "baseline_run"}) {
@@ -69,22 +39,49 @@ v1::Role RoleNeededFor(const google::protobuf::MethodDescriptor& method) {
   return only_reads && method.name() != "ListTokens" ? v1::ROLE_READ : v1::ROLE_ADMIN;
 }
 
-absl::StatusOr<v1::Token> Authorize(Backend& backend,
-                                    const google::protobuf::MethodDescriptor& method,
-                                    const google::protobuf::Message& request,
-                                    const Credentials& credentials) {
-  ASSIGN_OR_RETURN(v1::Token token, Authenticate(backend, credentials));
+absl::StatusOr<v1::Token> Identify(Backend& backend, const Credentials& credentials) {
+  std::string_view secret = credentials.authorization;
+  std::optional<v1::Token> token;
+  if (ConsumePrefix(secret, "Bearer ")) {
+    ASSIGN_OR_RETURN(token, FindToken(backend.database, Trim(secret)));
+  }
+  if (token) return *std::move(token);
+  ASSIGN_OR_RETURN(const bool has_tokens, HasTokens(backend.database));
+  if (has_tokens || backend.is_public) {
+    return Fail(
+        v1::ERROR_REASON_UNAUTHENTICATED, "{}",
+        credentials.authorization.empty()
+            ? "this server needs a token: put yours in FABSCOPE_TOKEN, or ask an admin for one"
+            : "this server does not know the token");
+  }
+  // A page of another site can point a name of its own at this machine.
+  if (credentials.foreign_host)
+    return Fail(v1::ERROR_REASON_FORBIDDEN,
+                "without tokens, this server answers only as localhost");
+  v1::Token anyone;
+  anyone.set_role(v1::ROLE_ADMIN);
+  return anyone;
+}
+
+absl::Status Authorize(const v1::Token& token, const google::protobuf::MethodDescriptor& method,
+                       const google::protobuf::Message& request) {
+  const bool expired =
+      token.has_expire_time() && token.expire_time().seconds() <= std::time(nullptr);
+  if (expired || token.has_revoke_time()) {
+    return Fail(v1::ERROR_REASON_UNAUTHENTICATED, "the token {}; ask an admin for another",
+                token.has_revoke_time() ? "was revoked" : "has expired");
+  }
   if (token.role() < RoleNeededFor(method)) {
     return Fail(v1::ERROR_REASON_FORBIDDEN, "this needs the role {}, and the token has {}",
                 WordOf(RoleNeededFor(method)), WordOf(token.role()));
   }
-  if (token.project().empty()) return token;
+  if (token.project().empty()) return absl::OkStatus();
   std::vector<std::string> names;
   CollectResources(request, names);
   const bool stays_within = std::ranges::all_of(names, [&](const std::string& name) {
     return (name + "/").starts_with(token.project() + "/");
   });
-  if (stays_within && (!names.empty() || NeedsNoProject(method))) return token;
+  if (stays_within && (!names.empty() || NeedsNoProject(method))) return absl::OkStatus();
   return Fail(v1::ERROR_REASON_FORBIDDEN, "the token is for {} only", token.project());
 }
 

@@ -18,10 +18,12 @@ struct Credentials {
 // What the method's descriptor implies. A new method needs an admin unless it only reads.
 v1::Role RoleNeededFor(const google::protobuf::MethodDescriptor& method);
 
-// Returns the caller's token, if it has the method's role in every project that the request names.
-absl::StatusOr<v1::Token> Authorize(Backend& backend,
-                                    const google::protobuf::MethodDescriptor& method,
-                                    const google::protobuf::Message& request,
-                                    const Credentials& credentials);
+// The caller's token, also one that has ended, so that a refusal can be traced to it.
+absl::StatusOr<v1::Token> Identify(Backend& backend, const Credentials& credentials);
+
+// Whether the token is still valid, and has the method's role in every project that the request
+// names.
+absl::Status Authorize(const v1::Token& token, const google::protobuf::MethodDescriptor& method,
+                       const google::protobuf::Message& request);
 
 }  // namespace fabscope

@@ -12,7 +12,7 @@
 #include "fabscope/v1/token.pb.h"
 #include "server/model/cancellation.h"
 #include "server/model/limits.h"
-#include "server/service/slots.h"
+#include "server/model/slots.h"
 #include "server/store/database.h"
 
 namespace fabscope {
@@ -20,7 +20,7 @@ namespace fabscope {
 // What all calls to one server share.
 struct Backend {
   Backend(std::string database_url, const Limits& chosen_limits)
-      : database(std::move(database_url)),
+      : database(std::move(database_url), chosen_limits),
         limits(chosen_limits),
         import_slots("imports", limits.concurrent_imports, limits.queue_seconds),
         query_slots("queries", limits.concurrent_queries, limits.queue_seconds) {}

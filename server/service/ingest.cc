@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <future>
 
+#include <unistd.h>
+
 #include "base/status.h"
 #include "server/analysis/clock_fit.h"
 #include "server/analysis/metrics.h"
@@ -90,6 +92,17 @@ absl::StatusOr<Ingested> FillImport(const Call& call, const StoredUpload& upload
   return Ingested{std::move(profile), std::move(outcome)};
 }
 
+// People wait for queries and machines for imports, so imports get the cores that queries leave.
+// Niceness cannot be undone, so this takes a thread of its own; those that it starts inherit it.
+absl::StatusOr<Ingested> FillImportAtLowPriority(const Call& call, const StoredUpload& upload,
+                                                 int64_t import) {
+  const auto fill = [&] {
+    std::ignore = nice(10);
+    return FillImport(call, upload, import);
+  };
+  return std::async(std::launch::async, fill).get();
+}
+
 }  // namespace
 
 absl::StatusOr<Ingested> Ingest(const Call& call, const StoredUpload& upload) {
@@ -97,7 +110,7 @@ absl::StatusOr<Ingested> Ingest(const Call& call, const StoredUpload& upload) {
   ASSIGN_OR_RETURN(const Slots::Held slot, call.backend.import_slots.Take(call.cancellation));
 
   ASSIGN_OR_RETURN(const int64_t import, CreateImport(call.database()));
-  absl::StatusOr<Ingested> ingested = FillImport(call, upload, import);
+  absl::StatusOr<Ingested> ingested = FillImportAtLowPriority(call, upload, import);
   // If this fails too, the import expires in a day.
   if (!ingested.ok()) AbandonImport(call.database(), import).IgnoreError();
   return ingested;

@@ -21,7 +21,6 @@ struct DatabaseConnection {
 
 namespace {
 
-constexpr size_t kMaxIdleConnections = 16;
 constexpr pqxx::oid kByteaType = 17;
 
 absl::Status DatabaseUnavailable(std::string_view cause) {
@@ -94,8 +93,9 @@ int64_t SqlRow::Int(size_t column) const { return ParseInt(Text(column)).value_o
 
 double SqlRow::Real(size_t column) const { return ParseDouble(Text(column)).value_or(0); }
 
-Transaction::Transaction(Database& database, std::unique_ptr<DatabaseConnection> connection)
-    : database_(database), connection_(std::move(connection)) {}
+Transaction::Transaction(Database& database, Slots::Held slot,
+                         std::unique_ptr<DatabaseConnection> connection)
+    : database_(database), slot_(std::move(slot)), connection_(std::move(connection)) {}
 
 Transaction::Transaction(Transaction&& other) noexcept = default;
 
@@ -122,7 +122,8 @@ absl::Status Transaction::Commit() {
   return status;
 }
 
-Database::Database(std::string url) : url_(std::move(url)) {}
+Database::Database(std::string url, const Limits& limits)
+    : url_(std::move(url)), slots_("calls", limits.database_connections, limits.queue_seconds) {}
 
 Database::~Database() = default;
 
@@ -148,6 +149,7 @@ absl::StatusOr<std::string> Database::ReadBulk(const std::string& select) {
 }
 
 absl::StatusOr<Transaction> Database::Lease(Commits commits) {
+  ASSIGN_OR_RETURN(Slots::Held slot, slots_.Take(Cancellation()));
   std::unique_ptr<DatabaseConnection> connection = TakeIdle();
   RETURN_IF_ERROR(CatchingDatabaseErrors([&] {
     if (connection == nullptr) connection = std::make_unique<DatabaseConnection>(url_);
@@ -157,7 +159,7 @@ absl::StatusOr<Transaction> Database::Lease(Commits commits) {
       connection->transaction = std::make_unique<pqxx::nontransaction>(connection->link);
     }
   }));
-  return Transaction(*this, std::move(connection));
+  return Transaction(*this, std::move(slot), std::move(connection));
 }
 
 std::unique_ptr<DatabaseConnection> Database::TakeIdle() {
@@ -172,7 +174,7 @@ std::unique_ptr<DatabaseConnection> Database::TakeIdle() {
 
 void Database::GiveBack(std::unique_ptr<DatabaseConnection> connection) {
   const std::lock_guard lock(mutex_);
-  if (idle_.size() < kMaxIdleConnections) idle_.push_back(std::move(connection));
+  idle_.push_back(std::move(connection));
 }
 
 }  // namespace fabscope

@@ -1,8 +1,8 @@
 // PostgreSQL, with statuses in place of exceptions. No other file includes libpqxx.
 //
 //   ASSIGN_OR_RETURN(Transaction transaction, database.Begin());
-//   ASSIGN_OR_RETURN(const SqlRows rows, transaction.Query("SELECT id FROM runs WHERE name = $1",
-//   {name})); RETURN_IF_ERROR(transaction.Commit());
+//   RETURN_IF_ERROR(transaction.Run("DELETE FROM runs WHERE id = $1", {id}));
+//   RETURN_IF_ERROR(transaction.Commit());
 #pragma once
 
 #include <concepts>
@@ -14,6 +14,9 @@
 #include <vector>
 
 #include <absl/status/statusor.h>
+
+#include "server/model/limits.h"
+#include "server/model/slots.h"
 
 namespace fabscope {
 
@@ -69,18 +72,20 @@ class Transaction {
 
  private:
   friend class Database;
-  Transaction(Database& database, std::unique_ptr<DatabaseConnection> connection);
+  Transaction(Database& database, Slots::Held slot, std::unique_ptr<DatabaseConnection> connection);
 
   Database& database_;
+  Slots::Held slot_;
   std::unique_ptr<DatabaseConnection> connection_;
 };
 
 // A pool of connections, safe to use from several threads. A lost connection is a
-// DATABASE_UNAVAILABLE error, and the next call connects again.
+// DATABASE_UNAVAILABLE error, and the next call connects again. While all are in use, callers wait;
+// so only an import, of which there are fewer, may ask for one while it holds another.
 class Database {
  public:
   // Takes a URL or any other connection string of libpq.
-  explicit Database(std::string url);
+  Database(std::string url, const Limits& limits);
   ~Database();
 
   absl::StatusOr<Transaction> Begin();
@@ -104,6 +109,7 @@ class Database {
   void GiveBack(std::unique_ptr<DatabaseConnection> connection);
 
   std::string url_;
+  Slots slots_;
   std::mutex mutex_;
   std::vector<std::unique_ptr<DatabaseConnection>> idle_;
 };
