@@ -1,19 +1,20 @@
 #!/usr/bin/env bash
 # Installs the Debian 12 packages of the given groups that are missing.
-#   deploy/packages.sh build [test] [lint] [bench] [cross] [deb]
+#   deploy/packages.sh build [test] [sanitize] [lint] [bench] [cross] [deb]
 set -euo pipefail
 
 declare -A groups=(
   [build]="g++ cmake ninja-build pkg-config postgresql-15 grpc-proto protobuf-compiler
     protobuf-compiler-grpc libabsl-dev libarchive-dev libboost1.81-dev libcli11-dev libdw-dev
-    libelf-dev libfmt-dev libgrpc++-dev libinih-dev libpq-dev libpqxx-dev libprotobuf-dev
-    libpugixml-dev libre2-dev libsimdjson-dev libspdlog-dev libssl-dev libzstd-dev zlib1g-dev
-    prometheus-cpp-dev"
+    libelf-dev libfmt-dev libgrpc++-dev libiberty-dev libinih-dev libpq-dev libpqxx-dev
+    libprotobuf-dev libpugixml-dev libre2-dev libsimdjson-dev libspdlog-dev libssl-dev libzstd-dev
+    zlib1g-dev prometheus-cpp-dev libbz2-dev liblzma-dev nettle-dev"
   [test]="libgmock-dev libgtest-dev libxrt-dev libxrt-utils uuid-dev binutils-multiarch bsdutils chromium curl
     git graphviz jq openssl procps xz-utils zip zstd"
   [cross]="qemu-user gcc-arm-linux-gnueabihf libc6-dev-armhf-cross gcc-aarch64-linux-gnu
     libc6-dev-arm64-cross gcc-powerpc-linux-gnu libc6-dev-powerpc-cross"
   [deb]="dpkg-dev file"
+  [sanitize]="clang-19 libclang-rt-19-dev llvm-19"
   [lint]="clang-format-19 clang-tidy-19 git shellcheck"
   [bench]="binutils-multiarch chromium curl gtkwave hyperfine jq time"
 )

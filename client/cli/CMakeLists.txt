@@ -4,3 +4,20 @@ fabscope_library(fabscope_cli . commands upload
 add_executable(fabscope main.cc)
 target_link_libraries(fabscope PRIVATE fabscope_cli)
 fabscope_configure(fabscope)
+
+# The same command for farm machines, which need no library for it. The imported targets name shared
+# libraries, so this one lists the archives itself.
+pkg_check_modules(grpc_archives REQUIRED grpc++)
+set(archives ${grpc_archives_STATIC_LIBRARIES})
+list(FILTER archives INCLUDE REGEX "^absl_")
+list(REMOVE_DUPLICATES archives)
+list(APPEND archives grpc++ grpc gpr upb address_sorting protobuf re2 cares ssl crypto archive pugixml
+  nettle bz2 lzma zstd z)
+list(TRANSFORM archives PREPEND -l)
+add_executable(fabscope-static main.cc static/fmt_library.cc)
+fabscope_configure(fabscope-static)
+target_link_options(fabscope-static PRIVATE -static -s -Wl,--gc-sections)
+target_link_libraries(fabscope-static PRIVATE -Wl,--start-group
+  $<TARGET_FILE:fabscope_cli> $<TARGET_FILE:fabscope_base> $<TARGET_FILE:fabscope_services>
+  $<TARGET_FILE:fabscope_messages> ${archives} -Wl,--end-group)
+add_dependencies(fabscope-static fabscope_cli)

@@ -47,6 +47,8 @@ absl::Status SetMark(Session& session, const MarkFlags& flags) {
   flags.mark->set(request, !flags.undo);
   ASSIGN_OR_RETURN(const v1::Run run,
                    session.server().Call(&v1::RunService::Stub::UpdateRun, request));
+  if (request.pinned() && run.pruned())
+    Tell("warning: the run was pruned before, and pinning does not bring its files and spans back");
   session.Print(run, {{ShortRunName(run.name()) + " " +
                        (flags.undo ? flags.mark->undone : flags.mark->done)}});
   return absl::OkStatus();

@@ -3,6 +3,7 @@
 #include <fstream>
 #include <map>
 #include <memory>
+#include <utility>
 
 #include <archive.h>
 #include <archive_entry.h>
@@ -19,6 +20,10 @@ namespace {
 // As much as a server takes for one run, and as many files as a large build folder has.
 constexpr int64_t kMaxUnpackedBytes = int64_t{64} << 30;
 constexpr int64_t kMaxUnpackedFiles = 1'000'000;
+// Times and ids keep a trace from shrinking that far. Little enough may have any ratio, such as an
+// empty bitstream.
+constexpr int64_t kMaxExpansion = 500;
+constexpr int64_t kHarmlessBytes = int64_t{256} << 20;
 
 }  // namespace
 
@@ -41,6 +46,13 @@ class Unpacker::Reader {
   }
 
   archive* get() const { return archive_.get(); }
+  const fs::path& file() const { return file_; }
+
+  // The bytes of the packed file that were read since the last call.
+  int64_t TakePackedBytes() {
+    const int64_t before = std::exchange(packed_bytes_, archive_filter_bytes(get(), -1));
+    return packed_bytes_ - before;
+  }
 
   // Null after the last.
   absl::StatusOr<archive_entry*> NextEntry() {
@@ -74,6 +86,7 @@ class Unpacker::Reader {
 
   fs::path file_;
   std::unique_ptr<archive, int (*)(archive*)> archive_{archive_read_new(), archive_read_free};
+  int64_t packed_bytes_ = 0;
   bool opened_ = false;
   bool at_end_ = false;
 };
@@ -107,9 +120,15 @@ absl::StatusOr<std::optional<std::vector<Unpacker::Entry>>> Unpacker::Extract(
   while (entry != nullptr) {
     const char* name = archive_entry_pathname(entry);
     const char* same_as = archive_entry_hardlink(entry);
-    if (name != nullptr && same_as != nullptr && contents.contains(same_as)) {
+    // A zip file's UTF-8 is converted to the locale, and an old system has no C.UTF-8.
+    if (name == nullptr) {
+      return Fail(v1::ERROR_REASON_UNREADABLE_FILE,
+                  "{} holds a name that this machine cannot read; unpack it yourself, or use tar",
+                  file.string());
+    }
+    if (same_as != nullptr && contents.contains(same_as)) {
       contents[name] = contents[same_as];
-    } else if (name != nullptr && archive_entry_filetype(entry) == AE_IFREG) {
+    } else if (archive_entry_filetype(entry) == AE_IFREG) {
       ASSIGN_OR_RETURN(contents[name], Save(reader));
     }
     ASSIGN_OR_RETURN(entry, reader.NextEntry());
@@ -140,6 +159,13 @@ absl::StatusOr<fs::path> Unpacker::Save(Reader& reader) {
     ASSIGN_OR_RETURN(const std::string bytes, reader.Read(128 << 10));
     if (bytes.empty()) break;
     bytes_ += std::ssize(bytes);
+    packed_bytes_ += reader.TakePackedBytes();
+    if (bytes_ > kHarmlessBytes + kMaxExpansion * packed_bytes_) {
+      return Fail(v1::ERROR_REASON_LIMIT_EXCEEDED,
+                  "{} unpacks to more than {} times its size; if you trust it, unpack it yourself "
+                  "and upload the folder",
+                  reader.file().string(), kMaxExpansion);
+    }
     output << bytes;
   }
   output.close();

@@ -30,7 +30,10 @@ class Unpacker {
 
   Unpacker() = default;
   Unpacker(Unpacker&& other) noexcept
-      : folder_(std::exchange(other.folder_, {})), count_(other.count_), bytes_(other.bytes_) {}
+      : folder_(std::exchange(other.folder_, {})),
+        count_(other.count_),
+        bytes_(other.bytes_),
+        packed_bytes_(other.packed_bytes_) {}
   Unpacker& operator=(Unpacker&&) = delete;
   ~Unpacker();
 
@@ -50,6 +53,7 @@ class Unpacker {
   std::filesystem::path folder_;
   int64_t count_ = 0;
   int64_t bytes_ = 0;
+  int64_t packed_bytes_ = 0;
 };
 
 }  // namespace fabscope::cli
