@@ -6,8 +6,15 @@ function(fabscope_configure target)
   target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR})
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -Wno-missing-field-initializers
                          # g++ 12 misreads std::string's operator+ (GCC bug 105651).
-                         -Wno-restrict
+                         $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>
                          $<$<BOOL:${FABSCOPE_WERROR}>:-Werror>)
+  if(FABSCOPE_SANITIZE)
+    set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
+    target_compile_options(${target} PRIVATE -O1 -gline-tables-only ${sanitizers} -D_GLIBCXX_ASSERTIONS
+                           # Clang finds these in g++ 12's own std::stable_sort.
+                           -Wno-deprecated-declarations)
+    target_link_options(${target} PUBLIC ${sanitizers})
+  endif()
   target_compile_definitions(${target} PRIVATE FABSCOPE_VERSION="${PROJECT_VERSION}")
   set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 endfunction()

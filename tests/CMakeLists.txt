@@ -15,15 +15,24 @@ function(fabscope_tests name)
   fabscope_configure(${name})
   # Optimising tests takes far longer than it saves.
   target_compile_options(${name} PRIVATE -O0)
-  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
+  if(name STREQUAL e2e_tests)
+    set(label end_to_end)
+  else()
+    set(label unit)
+    add_dependencies(unit_test_programs ${name})
+  endif()
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300 LABELS ${label})
 endfunction()
 
+add_custom_target(unit_test_programs)
 fabscope_tests(unit_tests client server/analysis server/import server/model LINK fabscope_cli)
 fabscope_tests(trace_tests server/analysis/diff server/analysis/stalls server/analysis/timeline)
 fabscope_tests(view_tests server/analysis/guidance server/import/gprof server/import/xrt)
 fabscope_tests(history_tests server/analysis/history)
 fabscope_tests(e2e_tests e2e LINK fabscope_api)
-add_dependencies(e2e_tests fabscope fabscope-server fabscope-bench frames)
+add_dependencies(e2e_tests fabscope fabscope-static fabscope-server fabscope-bench frames)
+
+add_subdirectory(fuzz)
 
 add_executable(frames e2e/xrt_program/main.cc)
 find_path(FABSCOPE_XRT_INCLUDE_DIR experimental/xrt_profile.h PATH_SUFFIXES xrt REQUIRED)
@@ -40,5 +49,9 @@ set_tests_properties(WebClient PROPERTIES ENVIRONMENT FABSCOPE_BIN=${CMAKE_RUNTI
 
 add_test(NAME RandomKills COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/faults/kills.sh 12)
 add_test(NAME FullDisk COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/faults/full_disk.sh)
-set_tests_properties(RandomKills FullDisk PROPERTIES
-  ENVIRONMENT FABSCOPE_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY} TIMEOUT 300 SKIP_RETURN_CODE 77)
+# At their defaults, these few take minutes and gigabytes.
+add_test(NAME Limits COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/faults/limits.sh
+  diff_spans=100000 history_figures=20000 history_points=20000 program_bytes=50000000)
+add_test(NAME OnCitus COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/faults/citus.sh)
+set_tests_properties(RandomKills FullDisk Limits OnCitus PROPERTIES
+  ENVIRONMENT FABSCOPE_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY} TIMEOUT 1200 SKIP_RETURN_CODE 77)

@@ -19,7 +19,26 @@ void EndToEndTest::SetUp() {
        {"FABSCOPE_DATABASE", "FABSCOPE_PROJECT", "FABSCOPE_SPOOL", "FABSCOPE_TOKEN",
         "GITHUB_ACTIONS", "GITLAB_CI", "JENKINS_HOME", "JENKINS_URL"})
     unsetenv(setting);
+  if (const char* coordinator = std::getenv("FABSCOPE_TEST_COORDINATOR")) {
+    StartOnCitus(coordinator);
+  } else {
+    StartServer();
+  }
+}
+
+// The link puts the coordinator's socket where tests look for the private database's.
+void EndToEndTest::StartOnCitus(const std::string& coordinator) {
+  std::filesystem::create_directory(folder_ / "data");
+  std::filesystem::create_directory_symlink(coordinator, folder_ / "data/postgres");
+  Sql("SET client_min_messages = warning; DROP SCHEMA IF EXISTS reporting, public CASCADE; CREATE "
+      "SCHEMA public");
+  setenv("FABSCOPE_DATABASE",
+         ("user=fabscope dbname=postgres port=5432 host=" + coordinator).c_str(), 1);
   StartServer();
+  const std::string distribute = "\\i '" FABSCOPE_SOURCE_DIR "/deploy/citus/distribute.sql'\n";
+  Sql(distribute + distribute);
+  ASSERT_EQ(Sql("SELECT count(DISTINCT table_name), count(DISTINCT nodename) FROM citus_shards"),
+            "3|2\n");
 }
 
 void EndToEndTest::TearDown() {

@@ -1,4 +1,5 @@
 // Runs the real programs: a server on its private PostgreSQL, and shell commands beside it.
+// tests/faults/citus.sh puts a Citus cluster in the place of that database.
 #pragma once
 
 #include <filesystem>
@@ -50,6 +51,8 @@ class EndToEndTest : public ::testing::Test {
   const std::filesystem::path& folder() const { return folder_; }
 
  private:
+  void StartOnCitus(const std::string& coordinator);
+
   std::filesystem::path folder_;
   pid_t server_ = -1;
   std::string grpc_ = "127.0.0.1:0";

@@ -172,5 +172,13 @@ TEST_F(OperationsTest, TheInstalledProgramsWorkAndTheShellCompletes) {
   EXPECT_EQ(complete("check p/r --req"), "--require-baseline\n");
 }
 
+TEST_F(OperationsTest, TheStaticCommandNeedsNoLibraryAndDoesTheSame) {
+  EXPECT_THAT(Shell(R"sh(cp "$(command -v fabscope-static)" farm; readelf --dynamic farm)sh"),
+              HasSubstr("no dynamic section"));
+  Shell(R"sh(cp -r "$SAMPLES/frames" run; xz run/summary.csv; zip -qr run.zip run
+      ./farm upload run.zip --project p --name r --server localhost:${FABSCOPE_SERVER#*:}
+      for words in --version --completion 'summary p/r' 'metrics p/r --format json'; do cmp <(./farm $words) <(fabscope $words); done)sh");
+}
+
 }  // namespace
 }  // namespace fabscope::testing

@@ -4,7 +4,7 @@ PATH=${FABSCOPE_BIN:-$(realpath "$(dirname "$0")/../../build/bin")}:$PATH
 unset FABSCOPE_DATABASE FABSCOPE_SPOOL FABSCOPE_TOKEN
 work=$(mktemp -d)
 cd "$work" || exit
-trap 'touch stop; kill "$server"; wait; umount --quiet data 2>/dev/null || true; rm -rf "$work"' EXIT
+trap 'touch stop; kill "$server" 2>/dev/null || true; wait; umount --quiet data 2>/dev/null || true; rm -rf "$work"' EXIT
 
 grpc=127.0.0.1:0
 start_server() {

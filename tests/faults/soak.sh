@@ -1,17 +1,20 @@
 #!/usr/bin/env bash
-# Runs 32 uploaders and 32 readers of a summary, none of which pauses, and prints the server's memory
-# and the summary's 99th percentile, idle and under load. Fails on any error but "busy".
-#   tests/faults/soak.sh [SECONDS]
+# Runs 32 uploaders, which never pause, and 32 readers of a summary. Prints the server's memory and the
+# summary's 99th percentile, idle and under load. Fails on any error but "busy". Each reader makes up to
+# RATE calls a second; 0 means no pause.
+#   tests/faults/soak.sh [SECONDS] [RATE]
 set -euo pipefail
 seconds=${1:-600}
+pace=()
+((${2:-1} == 0)) || pace=(--rate "${2:-1}/s")
 # shellcheck source=tests/faults/common.sh
 source "$(dirname "$0")/common.sh"
 
-# Appends the seconds that each of 20 summaries took to the given file.
+# Appends the seconds that each of 20 summaries took to the given file. Further arguments go to curl.
 read_summaries() {
   curl --silent --show-error --fail --write-out '%{stderr}%{time_total}\n' \
     --json '{"run": "projects/p/runs/reference"}' \
-    "http://$http/fabscope.v1.SummaryService/GetSummary?[1-20]" --fail-early >/dev/null 2>>"$1"
+    "http://$http/fabscope.v1.SummaryService/GetSummary?[1-20]" --fail-early "${@:2}" >/dev/null 2>>"$1"
 }
 p99_ms() { sort -g "$@" | awk '{ times[NR] = $1 } END { printf "%.1f", 1000 * times[int(NR * 0.99)] }'; }
 
@@ -31,7 +34,7 @@ for client in {1..32}; do
     fi
   done &
   clients+=($!)
-  until [[ -e stop ]]; do read_summaries "loaded$client" || echo "a summary failed" >>errors; done &
+  until [[ -e stop ]]; do read_summaries "loaded$client" "${pace[@]}" || echo "a summary failed" >>errors; done &
   clients+=($!)
 done
 printf 'Resident MB, after each tenth:'

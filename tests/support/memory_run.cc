@@ -14,6 +14,7 @@
 #include "server/analysis/summary/trace_tables.h"
 #include "server/import/importer.h"
 #include "server/model/chunk_codec.h"
+#include "tests/support/bundle.h"
 
 namespace fabscope::testing {
 namespace {
@@ -75,6 +76,7 @@ MemoryRun::MemoryRun(const Files& files, const Limits& limits, size_t stretch_by
 
 absl::Status MemoryRun::Ingest(const Files& files, const Limits& limits, size_t stretch_bytes,
                                const v1::ArrayOptions& options) {
+  SaveAsSeeds(files, options);
   MemoryFiles source(files, stretch_bytes);
   ASSIGN_OR_RETURN(profile_, ImportFiles(source, *this, limits, options));
   RETURN_IF_ERROR(CorrectDeviceClocks(*this, profile_));
@@ -86,7 +88,9 @@ absl::Status MemoryRun::Ingest(const Files& files, const Limits& limits, size_t 
 }
 
 absl::Status MemoryRun::WriteChunk(ChunkKind kind, int32_t number, const SpanColumns& spans) {
-  chunks_.at(static_cast<size_t>(kind)).resize(number + 1, EncodeChunk(spans));
+  const std::string chunk = EncodeChunk(spans);
+  SaveChunkAsSeed(chunk);
+  chunks_.at(static_cast<size_t>(kind)).resize(number + 1, chunk);
   return absl::OkStatus();
 }
 

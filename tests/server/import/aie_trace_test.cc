@@ -118,6 +118,15 @@ TEST(AieFilesTest, CountersWrapAndUncountedStallsAreUnknown) {
   EXPECT_EQ(Figure(run.reported(), "tile_counters", "memory", "count"), 9);
 }
 
+TEST(AieFilesTest, ThroughputIsReadFromItsJsonToo) {
+  const MemoryRun run(Files{{"throughput_info.json", R"({"plio_throughput": {
+      "0": {"port name": "in", "Type": "IN", "Throughput": "1250.5 MBps"},
+      "1": {"port name": "out", "Type": "OUT", "Throughput": "625.25 MBps"}}})"},
+                            {"sim.log", " AI Engine Simulator\n SW Build 1\n"}});
+  EXPECT_EQ(run.Metric("plio.rate_mb_s", "in", v1::SOURCE_REPORTED), 1250.5);
+  EXPECT_EQ(run.Metric("plio.rate_mb_s", "out", v1::SOURCE_REPORTED), 625.25);
+}
+
 TEST(AieFilesTest, TheSimulatorsFilesGiveThroughputAndEnding) {
   const std::string banner = " AI Engine Simulator\n SW Build 1\n";
   const MemoryRun run({{"sim.log", banner + "out | OUT | 12.5 MBps\n[INFO] : Simulation Finished, "

@@ -77,6 +77,11 @@ TEST(FileSetTest, ListedPathsAreOnlyLookedForInTheUpload) {
   EXPECT_THAT(run.Message("unsupported_file"), HasSubstr("aveform"));
 }
 
+TEST(FileSetTest, AWaveformDatabaseAloneIsRefusedByName) {
+  EXPECT_THAT(MessageOf(MemoryRun(Files{{"sim.wdb", "Xilinx WAVE DATABASE 01"}}).status()),
+              HasSubstr("aveform"));
+}
+
 TEST(FileSetTest, AProfilingDirectoryBelongsToTheRunSummaryAboveIt) {
   const Files flat = SmallRun();
   const MemoryRun run(
