@@ -30,6 +30,7 @@ void AddColumn(v1::Table& table, const ColumnSpec& spec) {
   column.set_title(std::string(spec.title));
   column.set_unit(std::string(spec.unit));
   column.set_source(table.source());
+  for (google::protobuf::ListValue& row : *table.mutable_rows()) *row.add_values() = Cell().value();
 }
 
 void AddRow(v1::Table& table, const std::vector<Cell>& cells) {

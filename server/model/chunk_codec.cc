@@ -40,8 +40,10 @@ bool SpansFollowOneAnother(const SpanColumns& spans) {
   size_t overlaps = 0;
   const std::vector<int64_t>& starts = spans.column(SpanColumns::kStart);
   const std::vector<int64_t>& durations = spans.column(SpanColumns::kDuration);
-  for (size_t i = 1; i < starts.size(); ++i)
-    overlaps += static_cast<size_t>(starts[i] < starts[i - 1] + durations[i - 1]);
+  for (size_t i = 1; i < starts.size(); ++i) {
+    const uint64_t end = static_cast<uint64_t>(starts[i - 1]) + durations[i - 1];
+    overlaps += static_cast<size_t>(starts[i] < static_cast<int64_t>(end));
+  }
   return overlaps == 0;
 }
 

@@ -25,6 +25,17 @@ TEST(SummaryCsvTest, FindsColumnsByLabelInBothLayouts) {
   EXPECT_EQ(run.profile().environment().start_time().seconds(), 1'767'225'600);
 }
 
+TEST(SummaryCsvTest, AColumnThatFollowsARowIsUnknownInThatRow) {
+  const MemoryRun run({{"s.csv", SummaryCsv("TITLE:Native API Calls\nCOLUMN:API Name,string,,\n"
+                                            "ENTRY:early,\nCOLUMN:Number Of Calls,int,,\n"
+                                            "ENTRY:late,13,\n")}});
+  for (const v1::Table& table : run.reported()) {
+    for (const auto& row : table.rows()) ASSERT_EQ(row.values_size(), table.columns_size());
+  }
+  EXPECT_TRUE(std::isnan(run.Metric("api.calls", "early", v1::SOURCE_REPORTED)));
+  EXPECT_EQ(run.Metric("api.calls", "late", v1::SOURCE_REPORTED), 13);
+}
+
 TEST(SummaryCsvTest, UnknownIsNotZeroAndUnknownTablesAreKept) {
   const MemoryRun run(
       {{"s.csv",

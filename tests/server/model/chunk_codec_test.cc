@@ -39,6 +39,14 @@ TEST(ChunkCodecTest, AnySpansComeBackTheSame) {
   }
 }
 
+TEST(ChunkCodecTest, SpansWhoseEndIsNoInt64ComeBackTheSame) {
+  SpanColumns spans;
+  for (const int64_t time : {INT64_MAX, INT64_MIN, INT64_MAX})
+    spans.Add({.start = time, .duration = time});
+  const SpanColumns decoded = DecodeChunk(EncodeChunk(spans)).value();
+  for (size_t i = 0; i < spans.size(); ++i) EXPECT_EQ(decoded[i], spans[i]);
+}
+
 // Small numbers make the coincidences, such as spans that touch from time 0 on.
 TEST(ChunkCodecTest, EveryThreeSpansOfTinyTimesComeBackTheSame) {
   for (int bits = 0; bits < 1 << 9; ++bits) {
