@@ -30,8 +30,9 @@ void EndToEndTest::SetUp() {
 void EndToEndTest::StartOnCitus(const std::string& coordinator) {
   std::filesystem::create_directory(folder_ / "data");
   std::filesystem::create_directory_symlink(coordinator, folder_ / "data/postgres");
-  Sql("SET client_min_messages = warning; DROP SCHEMA IF EXISTS reporting, public CASCADE; CREATE "
-      "SCHEMA public");
+  // Citus has views in the schema `public`, so that stays.
+  Sql(R"(SET client_min_messages = warning; DROP SCHEMA IF EXISTS reporting CASCADE;
+      SELECT format('DROP TABLE %I CASCADE', tablename) FROM pg_tables WHERE schemaname = 'public' \gexec)");
   setenv("FABSCOPE_DATABASE",
          ("user=fabscope dbname=postgres port=5432 host=" + coordinator).c_str(), 1);
   StartServer();
