@@ -1,5 +1,6 @@
 // fabscope-server: flags and wiring.
 #include <csignal>
+#include <thread>
 
 #include <CLI/CLI.hpp>
 #include <malloc.h>
@@ -10,10 +11,9 @@
 #include "server/api/grpc_server.h"
 #include "server/api/http_gateway.h"
 #include "server/service/log.h"
+#include "server/service/upkeep.h"
 #include "server/store/migrations.h"
 #include "server/store/private_postgres.h"
-#include "server/store/retention.h"
-#include "server/store/sweep.h"
 #include "server/store/tokens.h"
 
 namespace fabscope {
@@ -32,8 +32,6 @@ struct Flags {
   bool no_retention = false;
 };
 
-constexpr auto kSweepInterval = std::chrono::minutes(10);
-
 // Blocked before any thread starts, so that only TendUntilStopped receives them.
 sigset_t BlockSignals() {
   sigset_t signals;
@@ -44,28 +42,16 @@ sigset_t BlockSignals() {
   return signals;
 }
 
-absl::Status Sweep(Database& database, const Flags& flags) {
-  RETURN_IF_ERROR(SweepExpired(database));
-  if (flags.no_retention) return absl::OkStatus();
-  return ApplyRetention(database,
-                        [](const std::string& run) { LogInfo("run_pruned", {{"run", run}}); });
-}
-
-void TendUntilStopped(const Flags& flags, const sigset_t& signals, Database& database,
-                      PrivatePostgres* postgres, Telemetry& telemetry) {
-  auto next_sweep = std::chrono::steady_clock::now();
+void TendUntilStopped(const sigset_t& signals, const Database& probed, PrivatePostgres* postgres,
+                      Telemetry& telemetry) {
   const timespec pause{.tv_sec = 2};
   for (int signal = 0; signal != SIGINT && signal != SIGTERM;
        signal = sigtimedwait(&signals, nullptr, &pause)) {
     absl::Status status = postgres != nullptr ? postgres->RestartIfStopped() : absl::OkStatus();
     // Its own exit would wake this loop at once.
     if (!status.ok()) std::this_thread::sleep_for(std::chrono::seconds(1));
-    if (status.ok()) status = database.Run("SELECT 1");
+    if (status.ok()) status = ProbeDatabase(probed);
     telemetry.set_ready(status.ok());
-    if (status.ok() && std::chrono::steady_clock::now() >= next_sweep) {
-      next_sweep = std::chrono::steady_clock::now() + kSweepInterval;
-      status = Sweep(database, flags);
-    }
     if (!status.ok()) LogError("upkeep_failed", {{"message", MessageOf(status)}});
   }
   telemetry.set_ready(false);
@@ -98,7 +84,8 @@ absl::Status Serve(const Flags& flags, const Limits& limits) {
   if (flags.database.empty()) {
     ASSIGN_OR_RETURN(postgres, PrivatePostgres::Start(flags.data_dir));
   }
-  Backend backend(postgres != nullptr ? postgres->url() : flags.database, limits);
+  const std::string url = postgres != nullptr ? postgres->url() : flags.database;
+  Backend backend(url, limits);
   RETURN_IF_ERROR(Migrate(backend.database));
   backend.is_public = !grpc_address.IsLoopback() || !http_address.IsLoopback();
   RETURN_IF_ERROR(CheckExposure(backend, http_address.tls.has_value()));
@@ -119,8 +106,17 @@ absl::Status Serve(const Flags& flags, const Limits& limits) {
 
   fmt::print("ready grpc={} http={}\n", grpc_address.Text(), http_address.Text());
   std::fflush(stdout);
-  TendUntilStopped(flags, signals, backend.database, postgres.get(), telemetry);
+  std::jthread sweeper([&](const std::stop_token& stop) {
+    SweepUntilStopped(backend.database, !flags.no_retention, stop);
+  });
+  TendUntilStopped(signals, Database(url, limits), postgres.get(), telemetry);
   LogInfo("stopping");
+  sweeper.request_stop();
+  // The gateway goes first, since its calls pass through the gRPC server.
+  const auto deadline =
+      std::chrono::system_clock::now() + std::chrono::seconds(limits.drain_seconds);
+  gateway->Drain(deadline);
+  server->Drain(deadline);
   return absl::OkStatus();
 }
 
@@ -160,6 +156,7 @@ absl::Status Run(const Flags& flags, bool creates_token) {
   if (flags.data_dir.empty() && flags.database.empty())
     return Fail(v1::ERROR_REASON_BAD_REQUEST,
                 "give --data-dir or --database; --help has an example");
+  RETURN_IF_ERROR(CheckDatabaseUrl(flags.database));
   return creates_token ? CreateAdminToken(flags) : Serve(flags, limits);
 }
 
@@ -189,7 +186,8 @@ void AddFlags(CLI::App& app, Flags& flags) {
       ->envname("FABSCOPE_LIMITS")
       ->delimiter(',')
       ->allow_extra_args(false);
-  app.add_flag("--no-retention", flags.no_retention, "Prune no run by policy, as after a restore");
+  app.add_flag("--no-retention", flags.no_retention, "Prune no run by policy, as after a restore")
+      ->envname("FABSCOPE_NO_RETENTION");
   app.add_flag("--list-limits", flags.list_limits, "Print the limits, and exit");
 }
 
@@ -200,6 +198,8 @@ void TuneProcess() {
   // them.
   mallopt(M_MMAP_THRESHOLD, 4 << 20);
   mallopt(M_TRIM_THRESHOLD, 32 << 20);
+  // By itself, libpq waits for ever for a database that hangs.
+  setenv("PGCONNECT_TIMEOUT", "10", /*overwrite=*/0);
   // An idle connection costs only a descriptor, of which the usual 1024 are soon gone.
   if (rlimit files{}; getrlimit(RLIMIT_NOFILE, &files) == 0) {
     files.rlim_cur = files.rlim_max;

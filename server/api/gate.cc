@@ -65,7 +65,7 @@ grpc::Status Gate::Admit(grpc::ServerContext& context, const google::protobuf::M
   telemetry_.BeginCall();
   Call call{backend_, Cancellation([&] { return context.IsCancelled(); })};
   const absl::Status status = [&]() -> absl::Status {
-    ASSIGN_OR_RETURN(call.caller, Identify(backend_, CredentialsOf(context)));
+    ASSIGN_OR_RETURN(call.caller, Identify(call, CredentialsOf(context)));
     RETURN_IF_ERROR(Authorize(call.caller, *method, request));
     Slots::Held slot;
     if (IsHeavy(method->name(), request)) {

@@ -201,10 +201,10 @@ absl::StatusOr<std::unique_ptr<GrpcServer>> GrpcServer::Start(const ListenAddres
               address.Text());
 }
 
-GrpcServer::~GrpcServer() {
-  if (server_ != nullptr)
-    server_->Shutdown(std::chrono::system_clock::now() +
-                      std::chrono::seconds(gate_.limits().drain_seconds));
+GrpcServer::~GrpcServer() = default;
+
+void GrpcServer::Drain(std::chrono::system_clock::time_point deadline) {
+  server_->Shutdown(deadline);
 }
 
 std::shared_ptr<grpc::Channel> GrpcServer::InProcessChannel() const {

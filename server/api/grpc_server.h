@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <memory>
 #include <string>
 #include <vector>
@@ -11,8 +12,7 @@
 
 namespace fabscope {
 
-// Serves every method of the API, with health and reflection. Ending it lets calls in progress
-// finish, for up to `drain_seconds`.
+// Serves every method of the API, with health and reflection.
 class GrpcServer {
  public:
   // The backend and the telemetry must outlive the server.
@@ -23,6 +23,9 @@ class GrpcServer {
   ~GrpcServer();
 
   int port() const { return port_; }
+
+  // Takes no more calls, and cancels those that have not ended by the deadline.
+  void Drain(std::chrono::system_clock::time_point deadline);
 
   // Reaches the same methods, through the same gate, without a socket.
   std::shared_ptr<grpc::Channel> InProcessChannel() const;

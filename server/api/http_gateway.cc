@@ -19,6 +19,7 @@
 #include "base/text.h"
 #include "server/api/connect_protocol.h"
 #include "server/api/gate.h"
+#include "server/api/http_load.h"
 #include "server/api/http_stream.h"
 #include "server/api/plain_routes.h"
 
@@ -34,6 +35,8 @@ using asio::ip::tcp;
 
 // For a whole request to arrive, and for each stretch of an answer to leave.
 constexpr auto kPatience = std::chrono::seconds(60);
+// So many bodies of the largest size may be in memory at once.
+constexpr int64_t kLargestBodies = 16;
 
 // One gRPC call whose steps a coroutine awaits. Each step's tag is a Resume on the heap.
 class RelayedCall {
@@ -91,17 +94,24 @@ awaitable<std::string> Encode(const ConnectCall& call, std::string message) {
   co_return EncodeMessage(call, std::move(message));
 }
 
+// What a gateway's connections have in common.
+struct GatewayParts {
+  const Limits limits;
+  const Telemetry& telemetry;
+  grpc::CompletionQueue queue;
+  std::unique_ptr<grpc::GenericStub> stub;
+  RunningCalls calls;
+  int64_t body_bytes = 0;
+};
+
 class HttpConnection {
  public:
-  HttpConnection(tcp::socket socket, asio::ssl::context* tls, grpc::GenericStub& stub,
-                 grpc::CompletionQueue& queue, asio::thread_pool& encoders, const Limits& limits,
-                 const Telemetry& telemetry)
-      : stream_(std::move(socket), tls),
-        stub_(stub),
-        queue_(queue),
-        encoders_(encoders),
-        limits_(limits),
-        telemetry_(telemetry) {}
+  HttpConnection(tcp::socket socket, asio::ssl::context* tls, GatewayParts& shared,
+                 asio::thread_pool& encoders)
+      : watch_(socket.get_executor()),
+        stream_(std::move(socket), tls),
+        shared_(shared),
+        encoders_(encoders) {}
 
   awaitable<void> ServeRequests() {
     if (stream_.tls() != nullptr) {
@@ -112,18 +122,21 @@ class HttpConnection {
     }
     while (keep_alive_) {
       http::request_parser<http::string_body> parser;
-      parser.body_limit(limits_.request_bytes);
+      parser.body_limit(shared_.limits.request_bytes);
       parser.header_limit(64 << 10);
-      const beast::error_code error = co_await Receive(parser);
+      BodyShare share(shared_.body_bytes);
+      const beast::error_code error = co_await Receive(parser, share);
       keep_alive_ = !error && parser.get().keep_alive();
       if (!error) {
         co_await Answer(parser.get());
       } else if (error == http::error::body_limit || error == http::error::header_limit) {
         HttpAnswer answer = ErrorAnswer(Fail(v1::ERROR_REASON_LIMIT_EXCEEDED,
                                              "the request is too large; a body may have {}",
-                                             ByteSize(limits_.request_bytes)));
+                                             ByteSize(shared_.limits.request_bytes)));
         answer.status = 413;
         co_await Send(std::move(answer));
+      } else if (error == asio::error::no_buffer_space) {
+        co_await SendBusy("the server is busy with other large requests; try again shortly");
       }
     }
   }
@@ -131,7 +144,8 @@ class HttpConnection {
  private:
   using Request = http::request<http::string_body>;
 
-  awaitable<beast::error_code> Receive(http::request_parser<http::string_body>& parser) {
+  awaitable<beast::error_code> Receive(http::request_parser<http::string_body>& parser,
+                                       BodyShare& share) {
     stream_.tcp().expires_after(kPatience);
     const auto head =
         co_await http::async_read_header(stream_, buffer_, parser, asio::as_tuple(use_awaitable));
@@ -139,9 +153,20 @@ class HttpConnection {
     if (beast::iequals(parser.get()[http::field::expect], "100-continue")) {
       co_await Write("HTTP/1.1 100 Continue\r\n\r\n");
     }
-    const auto body =
-        co_await http::async_read(stream_, buffer_, parser, asio::as_tuple(use_awaitable));
-    co_return std::get<0>(body);
+    while (!parser.is_done()) {
+      const auto read =
+          co_await http::async_read_some(stream_, buffer_, parser, asio::as_tuple(use_awaitable));
+      if (std::get<0>(read)) co_return std::get<0>(read);
+      if (!share.GrowTo(std::ssize(parser.get().body()),
+                        kLargestBodies * shared_.limits.request_bytes))
+        co_return asio::error::no_buffer_space;
+    }
+    co_return beast::error_code();
+  }
+
+  awaitable<void> SendBusy(const char* message) {
+    keep_alive_ = false;
+    co_await Send(ErrorAnswer(MakeError(v1::ERROR_REASON_BUSY, message)));
   }
 
   std::variant<ConnectCall, HttpAnswer> Route(const HttpRequest& request,
@@ -151,7 +176,7 @@ class HttpConnection {
     // gRPC aborts the process on metadata that is not printable ASCII.
     if (!std::ranges::all_of(credentials, absl::ascii_isprint))
       return ErrorAnswer(Fail(v1::ERROR_REASON_BAD_REQUEST, "the token is not ASCII"));
-    if (std::optional<HttpAnswer> answer = AnswerPlainRoute(request, telemetry_))
+    if (std::optional<HttpAnswer> answer = AnswerPlainRoute(request, shared_.telemetry))
       return *std::move(answer);
     return RouteRequest(request);
   }
@@ -171,6 +196,9 @@ class HttpConnection {
     const std::string credentials = AuthorizationOf(parts);
     std::variant<ConnectCall, HttpAnswer> route = Route(parts, credentials);
     if (const ConnectCall* call = std::get_if<ConnectCall>(&route)) {
+      const RunningCalls::Held running = shared_.calls.Begin();
+      if (running == nullptr)
+        co_return co_await SendBusy("the server is stopping; try again shortly");
       co_await Relay(*call,
                      std::make_shared<RelayedCall>(*call, credentials, !NamesLoopback(parts.host)));
     } else {
@@ -181,7 +209,7 @@ class HttpConnection {
 
   awaitable<void> Relay(const ConnectCall& call, std::shared_ptr<RelayedCall> relayed) {
     CancelOnHangUp(relayed);
-    co_await relayed->Start(stub_, queue_, call);
+    co_await relayed->Start(*shared_.stub, shared_.queue, call);
     std::optional<std::string> message = co_await relayed->Read();
     HttpAnswer answer = AnswerHead(call, message.value_or(""));
     if (call.shape == ConnectCall::Shape::kStream ||
@@ -194,20 +222,17 @@ class HttpConnection {
       if (!outcome.ok()) answer = ErrorAnswer(outcome);
       co_await Send(std::move(answer));
     }
-    beast::error_code ignored;
-    // NOLINTNEXTLINE(bugprone-unused-return-value): it is `ignored`.
-    stream_.tcp().socket().cancel(ignored);
   }
 
-  // A socket also becomes readable when the client closes it.
+  // Waiting for the socket would not do: it also wakes for TLS's last record, or a next request.
   void CancelOnHangUp(const std::shared_ptr<RelayedCall>& relayed) {
-    stream_.tcp().socket().async_wait(
-        tcp::socket::wait_read, [this, weak = std::weak_ptr(relayed)](beast::error_code error) {
-          const std::shared_ptr<RelayedCall> running = weak.lock();
-          if (error || running == nullptr) return;
-          pollfd hang_up{.fd = stream_.tcp().socket().native_handle(), .events = POLLRDHUP};
-          if (poll(&hang_up, 1, 0) > 0) running->Cancel();
-        });
+    watch_.expires_after(std::chrono::milliseconds(100));
+    watch_.async_wait([this, weak = std::weak_ptr(relayed)](beast::error_code error) {
+      const std::shared_ptr<RelayedCall> running = weak.lock();
+      if (error || running == nullptr) return;
+      pollfd hang_up{.fd = stream_.tcp().socket().native_handle(), .events = POLLRDHUP};
+      poll(&hang_up, 1, 0) > 0 ? running->Cancel() : CancelOnHangUp(running);
+    });
   }
 
   awaitable<void> SendStream(const ConnectCall& call, RelayedCall& relayed, HttpAnswer head,
@@ -258,13 +283,11 @@ class HttpConnection {
     co_return !std::get<0>(written);
   }
 
+  asio::steady_timer watch_;
   HttpStream stream_;
   beast::flat_buffer buffer_;
-  grpc::GenericStub& stub_;
-  grpc::CompletionQueue& queue_;
+  GatewayParts& shared_;
   asio::thread_pool& encoders_;
-  const Limits& limits_;
-  const Telemetry& telemetry_;
   bool keep_alive_ = true;
 };
 
@@ -275,8 +298,7 @@ class BeastGateway : public HttpGateway {
   BeastGateway(const ListenAddress& address, std::unique_ptr<asio::ssl::context> tls,
                const Limits& limits, const Telemetry& telemetry)
       : tls_(std::move(tls)),
-        limits_(limits),
-        telemetry_(telemetry),
+        shared_{limits, telemetry},
         acceptor_(io_, tcp::endpoint(asio::ip::make_address(address.host), address.port)) {}
   BeastGateway(const BeastGateway&) = delete;
   BeastGateway& operator=(const BeastGateway&) = delete;
@@ -284,26 +306,30 @@ class BeastGateway : public HttpGateway {
   ~BeastGateway() override {
     io_.stop();
     if (connections_.joinable()) connections_.join();
-    queue_.Shutdown();
+    shared_.queue.Shutdown();
     if (completions_.joinable()) completions_.join();
   }
 
   uint16_t port() const override { return acceptor_.local_endpoint().port(); }
 
   void Serve(std::shared_ptr<grpc::Channel> channel) override {
-    stub_ = std::make_unique<grpc::GenericStub>(std::move(channel));
+    shared_.stub = std::make_unique<grpc::GenericStub>(std::move(channel));
     asio::co_spawn(io_, Accept(), asio::detached);
     connections_ = std::thread([this] { io_.run(); });
     completions_ = std::thread([this] {
       void* tag = nullptr;
       bool ok = false;
-      while (queue_.Next(&tag, &ok)) {
+      while (shared_.queue.Next(&tag, &ok)) {
         asio::post(
             io_,
             [resume = std::unique_ptr<RelayedCall::Resume>(static_cast<RelayedCall::Resume*>(tag)),
              ok] { (*resume)(ok); });
       }
     });
+  }
+
+  void Drain(std::chrono::system_clock::time_point deadline) override {
+    shared_.calls.Drain(deadline);
   }
 
  private:
@@ -323,16 +349,12 @@ class BeastGateway : public HttpGateway {
 
   awaitable<void> ServeConnection(tcp::socket socket) {
     socket.set_option(tcp::no_delay(true));
-    HttpConnection connection(std::move(socket), tls_.get(), *stub_, queue_, encoders_, limits_,
-                              telemetry_);
+    HttpConnection connection(std::move(socket), tls_.get(), shared_, encoders_);
     co_await connection.ServeRequests();
   }
 
   std::unique_ptr<asio::ssl::context> tls_;
-  Limits limits_;
-  const Telemetry& telemetry_;
-  grpc::CompletionQueue queue_;
-  std::unique_ptr<grpc::GenericStub> stub_;
+  GatewayParts shared_;
   asio::io_context io_{1};
   asio::thread_pool encoders_;
   tcp::acceptor acceptor_;

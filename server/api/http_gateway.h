@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <memory>
 
 #include <grpcpp/channel.h>
@@ -24,6 +25,10 @@ class HttpGateway {
 
   // Call once. End the gateway after the channel's server, which ends the calls in progress.
   virtual void Serve(std::shared_ptr<grpc::Channel> channel) = 0;
+
+  // Answers new calls with BUSY, and waits for those in progress. Call it before the channel's
+  // server stops, since gRPC crashes on a call to a stopped server in the same process.
+  virtual void Drain(std::chrono::system_clock::time_point deadline) = 0;
 };
 
 }  // namespace fabscope

@@ -39,11 +39,12 @@ HttpAnswer KeepToken(const HttpRequest& request) {
 
 std::optional<HttpAnswer> AnswerPlainRoute(const HttpRequest& request, const Telemetry& telemetry) {
   if (request.verb == "POST" && request.target == "/sign-in") return KeepToken(request);
-  if (request.verb != "GET") return std::nullopt;
-  if (request.target == "/healthz") return PlainText(200, "alive\n");
-  if (request.target == "/readyz")
+  if (request.verb != "GET" && request.verb != "HEAD") return std::nullopt;
+  const std::string_view path = request.target.substr(0, request.target.find('?'));
+  if (path == "/healthz") return PlainText(200, "alive\n");
+  if (path == "/readyz")
     return telemetry.ready() ? PlainText(200, "ready\n") : PlainText(503, "not ready\n");
-  if (request.target == "/metrics") return PlainText(200, telemetry.Metrics());
+  if (path == "/metrics") return PlainText(200, telemetry.Metrics());
   return std::nullopt;
 }
 

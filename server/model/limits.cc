@@ -64,6 +64,10 @@ absl::Status SetLimit(Limits& limits, std::string_view assignment) {
 }
 
 absl::Status CheckLimits(const Limits& limits) {
+  if (constexpr int64_t kPieceInJson = 3 << 20; limits.request_bytes < kPieceInJson) {
+    return Fail(v1::ERROR_REASON_BAD_REQUEST,
+                "request_bytes must be at least {}, to hold one piece of an upload", kPieceInJson);
+  }
   if (limits.database_connections > limits.concurrent_imports) return absl::OkStatus();
   return Fail(v1::ERROR_REASON_BAD_REQUEST,
               "each import holds a connection while it waits for another, so database_connections "

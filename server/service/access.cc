@@ -39,15 +39,15 @@ v1::Role RoleNeededFor(const google::protobuf::MethodDescriptor& method) {
   return only_reads && method.name() != "ListTokens" ? v1::ROLE_READ : v1::ROLE_ADMIN;
 }
 
-absl::StatusOr<v1::Token> Identify(Backend& backend, const Credentials& credentials) {
+absl::StatusOr<v1::Token> Identify(const Call& call, const Credentials& credentials) {
   std::string_view secret = credentials.authorization;
   std::optional<v1::Token> token;
   if (ConsumePrefix(secret, "Bearer ")) {
-    ASSIGN_OR_RETURN(token, FindToken(backend.database, Trim(secret)));
+    ASSIGN_OR_RETURN(token, FindToken(call.database(), Trim(secret)));
   }
   if (token) return *std::move(token);
-  ASSIGN_OR_RETURN(const bool has_tokens, HasTokens(backend.database));
-  if (has_tokens || backend.is_public) {
+  ASSIGN_OR_RETURN(const bool has_tokens, HasTokens(call.database()));
+  if (has_tokens || call.backend.is_public) {
     return Fail(
         v1::ERROR_REASON_UNAUTHENTICATED, "{}",
         credentials.authorization.empty()

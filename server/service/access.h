@@ -19,7 +19,7 @@ struct Credentials {
 v1::Role RoleNeededFor(const google::protobuf::MethodDescriptor& method);
 
 // The caller's token, also one that has ended, so that a refusal can be traced to it.
-absl::StatusOr<v1::Token> Identify(Backend& backend, const Credentials& credentials);
+absl::StatusOr<v1::Token> Identify(const Call& call, const Credentials& credentials);
 
 // Whether the token is still valid, and has the method's role in every project that the request
 // names.

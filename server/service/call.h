@@ -36,12 +36,13 @@ struct Backend {
 };
 
 struct Call {
-  Database& database() const { return backend.database; }
+  Database& database() const { return cancellable_database; }
   const Limits& limits() const { return backend.limits; }
 
   Backend& backend;
   Cancellation cancellation;
   v1::Token caller;
+  mutable Database cancellable_database = backend.database.Until(cancellation);
 };
 
 // Sends the next stretch of a streamed answer. An error means that nobody listens any more.

@@ -112,7 +112,7 @@ absl::StatusOr<Ingested> Ingest(const Call& call, const StoredUpload& upload) {
   ASSIGN_OR_RETURN(const int64_t import, CreateImport(call.database()));
   absl::StatusOr<Ingested> ingested = FillImportAtLowPriority(call, upload, import);
   // If this fails too, the import expires in a day.
-  if (!ingested.ok()) AbandonImport(call.database(), import).IgnoreError();
+  if (!ingested.ok()) AbandonImport(call.backend.database, import).IgnoreError();
   return ingested;
 }
 

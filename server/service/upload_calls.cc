@@ -125,7 +125,7 @@ absl::StatusOr<v1::FinishUploadResponse> FinishUpload(const Call& call,
   }
   const absl::StatusOr<bool> is_new = PublishRun(call.database(), run, ingested.outcome);
   if (!is_new.value_or(false))
-    AbandonImport(call.database(), ingested.outcome.run.import_id()).IgnoreError();
+    AbandonImport(call.backend.database, ingested.outcome.run.import_id()).IgnoreError();
   RETURN_IF_ERROR(is_new.status());
   const std::string run_name = fmt::format("projects/{}/runs/{}", run.project, run.spec.run_id());
   if (!*is_new) return AnswerWithOldRun(call, run_name);

@@ -1,22 +1,39 @@
 #include "server/store/database.h"
 
+#include <mutex>
+
+#include <fcntl.h>
 #include <fmt/format.h>
+#include <libpq-fe.h>
 #include <poll.h>
 #include <pqxx/pqxx>
 
+#include "base/file_descriptor.h"
 #include "base/status.h"
 #include "base/text.h"
+#include "server/store/socket_watch.h"
 
 namespace fabscope {
 
 struct DatabaseConnection {
-  explicit DatabaseConnection(const std::string& url) : link(url), quiet(link) {}
+  explicit DatabaseConnection(const std::string& url)
+      : link(url), quiet(link), socket(fcntl(link.sock(), F_DUPFD_CLOEXEC, 0)) {
+    // Otherwise PostgreSQL would finish a statement whose socket was shut.
+    if (link.server_version() >= 140000)
+      pqxx::nontransaction(link).exec("SET client_connection_check_interval = 1000");
+  }
 
   pqxx::connection link;
   // Keeps the database's notices off standard error.
   pqxx::quiet_errorhandler quiet;
-  std::unique_ptr<pqxx::transaction_base> transaction;
+  // A copy, since libpq closes its own on an error, and the number may then be another file's.
+  FileDescriptor socket;
   bool failed = false;
+
+  // These belong to the present lease.
+  std::unique_ptr<pqxx::transaction_base> transaction;
+  Cancellation cancellation;
+  SocketWatch::Ticket ticket;
 };
 
 namespace {
@@ -79,7 +96,60 @@ bool WasClosed(const DatabaseConnection& connection) {
   return poll(&socket, 1, 0) != 0;
 }
 
+template <typename Work>
+absl::Status Using(DatabaseConnection& connection, const Work& work) {
+  absl::Status status = CatchingDatabaseErrors(work);
+  if (status.ok()) return status;
+  connection.failed = true;
+  RETURN_IF_ERROR(connection.cancellation.Check());
+  return status;
+}
+
 }  // namespace
+
+class ConnectionPool {
+ public:
+  ConnectionPool(std::string url, const Limits& limits)
+      : url_(std::move(url)), slots_("calls", limits.database_connections, limits.queue_seconds) {}
+
+  Slots& slots() { return slots_; }
+
+  absl::StatusOr<std::unique_ptr<DatabaseConnection>> Take(const Cancellation& cancellation) {
+    std::unique_ptr<DatabaseConnection> connection = TakeIdle();
+    if (connection == nullptr) {
+      RETURN_IF_ERROR(
+          CatchingDatabaseErrors([&] { connection = std::make_unique<DatabaseConnection>(url_); }));
+    }
+    connection->cancellation = cancellation;
+    connection->ticket = watch_.Begin(connection->socket.number(), cancellation);
+    return connection;
+  }
+
+  void GiveBack(std::unique_ptr<DatabaseConnection> connection) {
+    connection->transaction.reset();
+    if (!watch_.End(connection->ticket) || connection->failed || !connection->link.is_open())
+      return;
+    const std::lock_guard lock(mutex_);
+    idle_.push_back(std::move(connection));
+  }
+
+ private:
+  std::unique_ptr<DatabaseConnection> TakeIdle() {
+    const std::lock_guard lock(mutex_);
+    while (!idle_.empty()) {
+      std::unique_ptr<DatabaseConnection> connection = std::move(idle_.back());
+      idle_.pop_back();
+      if (!WasClosed(*connection)) return connection;
+    }
+    return nullptr;
+  }
+
+  std::string url_;
+  Slots slots_;
+  SocketWatch watch_;
+  std::mutex mutex_;
+  std::vector<std::unique_ptr<DatabaseConnection>> idle_;
+};
 
 SqlValue SqlValue::Array(const std::vector<int64_t>& numbers) {
   return fmt::format("{{{}}}", fmt::join(numbers, ","));
@@ -93,39 +163,36 @@ int64_t SqlRow::Int(size_t column) const { return ParseInt(Text(column)).value_o
 
 double SqlRow::Real(size_t column) const { return ParseDouble(Text(column)).value_or(0); }
 
-Transaction::Transaction(Database& database, Slots::Held slot,
+Transaction::Transaction(ConnectionPool& pool, Slots::Held slot,
                          std::unique_ptr<DatabaseConnection> connection)
-    : database_(database), slot_(std::move(slot)), connection_(std::move(connection)) {}
+    : pool_(pool), slot_(std::move(slot)), connection_(std::move(connection)) {}
 
 Transaction::Transaction(Transaction&& other) noexcept = default;
 
 Transaction::~Transaction() {
-  if (connection_ == nullptr) return;
-  connection_->transaction.reset();
-  if (!connection_->failed && connection_->link.is_open())
-    database_.GiveBack(std::move(connection_));
+  if (connection_ != nullptr) pool_.GiveBack(std::move(connection_));
 }
 
 absl::StatusOr<SqlRows> Transaction::Query(const std::string& sql, const SqlValues& values) {
   SqlRows rows;
-  absl::Status status = CatchingDatabaseErrors(
-      [&] { rows = Copied(Execute(*connection_->transaction, sql, values)); });
-  if (status.ok()) return rows;
-  connection_->failed = true;
-  return status;
+  RETURN_IF_ERROR(
+      Using(*connection_, [&] { rows = Copied(Execute(*connection_->transaction, sql, values)); }));
+  return rows;
 }
 
 absl::Status Transaction::Commit() {
   if (connection_->failed) return DatabaseUnavailable("the transaction failed");
-  absl::Status status = CatchingDatabaseErrors([&] { connection_->transaction->commit(); });
-  connection_->failed = !status.ok();
-  return status;
+  return Using(*connection_, [&] { connection_->transaction->commit(); });
 }
 
 Database::Database(std::string url, const Limits& limits)
-    : url_(std::move(url)), slots_("calls", limits.database_connections, limits.queue_seconds) {}
+    : pool_(std::make_shared<ConnectionPool>(std::move(url), limits)) {}
 
-Database::~Database() = default;
+Database Database::Until(Cancellation cancellation) const {
+  Database view = *this;
+  view.cancellation_ = std::move(cancellation);
+  return view;
+}
 
 absl::StatusOr<Transaction> Database::Begin() { return Lease(Commits::kOnRequest); }
 
@@ -137,44 +204,48 @@ absl::StatusOr<SqlRows> Database::Query(const std::string& sql, const SqlValues&
 absl::StatusOr<std::string> Database::ReadBulk(const std::string& select) {
   ASSIGN_OR_RETURN(Transaction lease, Lease(Commits::kEachStatement));
   std::optional<std::string> data;
-  const absl::Status status = CatchingDatabaseErrors([&] {
+  RETURN_IF_ERROR(Using(*lease.connection_, [&] {
     const pqxx::result result = lease.connection_->transaction->exec(
         "DECLARE bulk BINARY CURSOR FOR " + select + "; FETCH ALL bulk");
     if (!result.empty()) data.emplace(result[0][0].c_str(), result[0][0].size());
-  });
-  lease.connection_->failed = !status.ok();
-  RETURN_IF_ERROR(status);
+  }));
   if (data) return *std::move(data);
   return Fail(v1::ERROR_REASON_EXPIRED, "its data was deleted or replaced meanwhile; ask again");
 }
 
 absl::StatusOr<Transaction> Database::Lease(Commits commits) {
-  ASSIGN_OR_RETURN(Slots::Held slot, slots_.Take(Cancellation()));
-  std::unique_ptr<DatabaseConnection> connection = TakeIdle();
-  RETURN_IF_ERROR(CatchingDatabaseErrors([&] {
-    if (connection == nullptr) connection = std::make_unique<DatabaseConnection>(url_);
+  RETURN_IF_ERROR(cancellation_.Check());
+  ASSIGN_OR_RETURN(Slots::Held slot, pool_->slots().Take(cancellation_));
+  ASSIGN_OR_RETURN(std::unique_ptr<DatabaseConnection> taken, pool_->Take(cancellation_));
+  Transaction lease(*pool_, std::move(slot), std::move(taken));
+  DatabaseConnection& connection = *lease.connection_;
+  RETURN_IF_ERROR(Using(connection, [&] {
     if (commits == Commits::kOnRequest) {
-      connection->transaction = std::make_unique<pqxx::work>(connection->link);
+      connection.transaction = std::make_unique<pqxx::work>(connection.link);
     } else {
-      connection->transaction = std::make_unique<pqxx::nontransaction>(connection->link);
+      connection.transaction = std::make_unique<pqxx::nontransaction>(connection.link);
     }
   }));
-  return Transaction(*this, std::move(slot), std::move(connection));
+  return lease;
 }
 
-std::unique_ptr<DatabaseConnection> Database::TakeIdle() {
-  const std::lock_guard lock(mutex_);
-  while (!idle_.empty()) {
-    std::unique_ptr<DatabaseConnection> connection = std::move(idle_.back());
-    idle_.pop_back();
-    if (!WasClosed(*connection)) return connection;
+absl::Status CheckDatabaseUrl(const std::string& url) {
+  const std::unique_ptr<PQconninfoOption, void (*)(PQconninfoOption*)> options(
+      PQconninfoParse(url.c_str(), nullptr), PQconninfoFree);
+  bool is_sound = options != nullptr;
+  // An unescaped @ or / ends the password early, and leaves its rest in one of these.
+  for (const PQconninfoOption* option = options.get(); is_sound && option->keyword != nullptr;
+       ++option) {
+    const std::string_view keyword = option->keyword;
+    const std::string_view value = option->val != nullptr ? option->val : "";
+    if (keyword == "port") is_sound = value.find_first_not_of("0123456789,") == std::string::npos;
+    if (keyword == "host" || keyword == "dbname")
+      is_sound = value.find('@', 1) == std::string::npos;
   }
-  return nullptr;
-}
-
-void Database::GiveBack(std::unique_ptr<DatabaseConnection> connection) {
-  const std::lock_guard lock(mutex_);
-  idle_.push_back(std::move(connection));
+  if (is_sound) return absl::OkStatus();
+  return Fail(v1::ERROR_REASON_BAD_REQUEST,
+              "the database's URL is malformed; write postgresql://USER:PASSWORD@HOST/DATABASE, "
+              "with %25, %40 and %2F for a password's %, @ and /");
 }
 
 }  // namespace fabscope

@@ -8,7 +8,6 @@
 #include <concepts>
 #include <cstdint>
 #include <memory>
-#include <mutex>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -54,7 +53,7 @@ using SqlRows = std::vector<SqlRow>;
 // An expression for a time, counted from the epoch.
 std::string MicrosecondsOf(std::string_view column);
 
-class Database;
+class ConnectionPool;
 struct DatabaseConnection;
 
 // Rolls back unless committed. For one thread at a time.
@@ -72,9 +71,10 @@ class Transaction {
 
  private:
   friend class Database;
-  Transaction(Database& database, Slots::Held slot, std::unique_ptr<DatabaseConnection> connection);
+  Transaction(ConnectionPool& pool, Slots::Held slot,
+              std::unique_ptr<DatabaseConnection> connection);
 
-  Database& database_;
+  ConnectionPool& pool_;
   Slots::Held slot_;
   std::unique_ptr<DatabaseConnection> connection_;
 };
@@ -86,7 +86,9 @@ class Database {
  public:
   // Takes a URL or any other connection string of libpq.
   Database(std::string url, const Limits& limits);
-  ~Database();
+
+  // The same pool. A statement, or a wait for a connection, fails soon after it is cancelled.
+  Database Until(Cancellation cancellation) const;
 
   absl::StatusOr<Transaction> Begin();
 
@@ -101,17 +103,15 @@ class Database {
   absl::StatusOr<std::string> ReadBulk(const std::string& select);
 
  private:
-  friend class Transaction;
   enum class Commits : bool { kEachStatement, kOnRequest };
 
   absl::StatusOr<Transaction> Lease(Commits commits);
-  std::unique_ptr<DatabaseConnection> TakeIdle();
-  void GiveBack(std::unique_ptr<DatabaseConnection> connection);
 
-  std::string url_;
-  Slots slots_;
-  std::mutex mutex_;
-  std::vector<std::unique_ptr<DatabaseConnection>> idle_;
+  std::shared_ptr<ConnectionPool> pool_;
+  Cancellation cancellation_;
 };
+
+// libpq would quote a malformed URL in its error, with the password.
+absl::Status CheckDatabaseUrl(const std::string& url);
 
 }  // namespace fabscope

@@ -32,11 +32,41 @@ TEST_F(OperationsTest, ProbesAndMetricsFollowTheServerAndItsDatabase) {
       sql() { psql -Xq -h "$PWD/data/postgres" -p 5432 -U fabscope postgres "$@"; }
       becomes 200
       sql -c 'ALTER DATABASE team ALLOW_CONNECTIONS false' -c "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = 'team'"
-      becomes 503; curl -sf $http/healthz
+      becomes 503; curl -sf $http/healthz; curl -sfI "$http/healthz?from=balancer"
       sql -c 'ALTER DATABASE team ALLOW_CONNECTIONS true'; becomes 200)sh");
   EXPECT_THAT(
       Shell("head -1 log"),
       ::testing::MatchesRegex("time=[^ ]+ level=error event=upkeep_failed message=\"[^\n]*\"\n"));
+}
+
+TEST_F(OperationsTest, ProbesNoticeADatabaseThatHangs) {
+  Shell(R"sh(
+      becomes() { timeout 60 sh -c "until [ \$(curl -s -o body -w '%{http_code}' $HTTP/readyz) = $1 ]; do sleep 0.2; done"; }
+      postgres=$(head -1 data/postgres/data/postmaster.pid); all="$postgres $(pgrep --parent $postgres)"
+      trap 'kill -CONT $all || true' EXIT
+      kill -STOP $all || true; becomes 503; kill -CONT $all || true; becomes 200; fabscope projects)sh");
+}
+
+TEST_F(OperationsTest, NoErrorShowsAPartOfTheDatabasesPassword) {
+  for (const std::string password : {"hunter%zz", "x@hunter", "hunter/x", "1/hunter"}) {
+    EXPECT_THAT(Refusal("FABSCOPE_DATABASE='postgresql://u:" + password +
+                        "@127.0.0.1:1/d' fabscope-server"),
+                AllOf(HasSubstr("malformed"), Not(HasSubstr("hunter"))));
+  }
+}
+
+TEST_F(OperationsTest, ADumpOfAnOlderVersionRestoresUnderANewServer) {
+  Sql("CREATE DATABASE old");
+  Shell(R"sh(at="--host $PWD/data/postgres --port 5432 --username fabscope"
+      psql -Xq $at old -f "$SOURCE"/migrations/0001_*.sql -c "INSERT INTO projects (name) VALUES ('early')" \
+        -c 'CREATE TABLE migrations AS SELECT 1 AS version'
+      pg_dump $at --format custom old >fabscope.dump
+      ln -s data new-data; HOME=$PWD
+      eval "$(sed -n '/^psql --host .*new-data/,/fabscope.dump$/p' "$SOURCE/docs/operating.md")")sh");
+  StopServer(SIGTERM);
+  StartServer();
+  EXPECT_THAT(Shell("fabscope projects; fabscope upload --project p --metric a=1"),
+              HasSubstr("early"));
 }
 
 TEST_F(OperationsTest, TwoServersMigrateTogetherAndStoreOneNameOnce) {
@@ -151,7 +181,7 @@ TEST_F(OperationsTest, ADumpRestoresEverythingIntoAnotherDatabase) {
   Sql("CREATE DATABASE team");
   Shell(R"(at="--host $PWD/data/postgres --port 5432 --username fabscope"
            pg_dump $at --format custom postgres >dump
-           pg_restore $at --dbname team --no-owner --clean --if-exists --single-transaction dump)" +
+           pg_restore $at --dbname team --no-owner --single-transaction dump)" +
         std::string(kSecondServer) + R"sh(
            read -r -u $said _ grpc _; export FABSCOPE_TOKEN=$(cat admin)
            look() { fabscope export p/r --output - "$@"; fabscope metrics p/r "$@"; fabscope policy --project p "$@"; }
@@ -170,6 +200,10 @@ TEST_F(OperationsTest, TheInstalledProgramsWorkAndTheShellCompletes) {
   };
   EXPECT_EQ(complete("--format json gui"), "guidance\n");
   EXPECT_EQ(complete("check p/r --req"), "--require-baseline\n");
+  EXPECT_EQ(complete("token re"), "revoke\n");
+  EXPECT_EQ(complete("token create --role ''"), "read upload admin\n");
+  EXPECT_EQ(complete("runs --format j"), "json junit\n");
+  EXPECT_EQ(complete("--ca-file ''"), "\n");
 }
 
 TEST_F(OperationsTest, TheStaticCommandNeedsNoLibraryAndDoesTheSame) {

@@ -10,7 +10,8 @@ using ::testing::HasSubstr;
 
 using RobustnessTest = EndToEndTest;
 
-// `hold TABLE` keeps writers from it until `release`. `await COMMAND` waits for its success.
+// `hold TABLE` keeps writers from it until `release`, and `hold TABLE ACCESS` readers too.
+// `await COMMAND` waits for its success.
 constexpr const char* kWaitingTools = R"sh(
     sql() { psql -XAtq -h "$PWD/data/postgres" -p 5432 -U fabscope postgres "$@"; }
     export -f sql
@@ -18,7 +19,7 @@ constexpr const char* kWaitingTools = R"sh(
     counted() { await "curl -s $HTTP/metrics | grep -q '$1'"; }
     blocked() { await "sql -c 'SELECT count(*) FROM pg_locks WHERE NOT granted' | grep -qx $1"; }
     hold() {
-      sql -c "BEGIN; LOCK $1 IN EXCLUSIVE MODE" -c '\! touch locked; timeout 100 sh -c "until [ -e go ]; do sleep 0.1; done"' -c COMMIT &
+      sql -c "BEGIN; LOCK $1 IN $2 EXCLUSIVE MODE" -c '\! touch locked; timeout 100 sh -c "until [ -e go ]; do sleep 0.1; done"' -c COMMIT &
       await '[ -e locked ]'
     }
     release() { touch go; }
@@ -68,6 +69,76 @@ TEST_F(RobustnessTest, AnImportStopsWhenItsCallTimesOut) {
       release; counted 'method="FinishUpload",outcome="cancelled"')sh"),
               HasSubstr("--timeout"));
   EXPECT_EQ(Sql("SELECT (SELECT count(*) FROM runs) + (SELECT count(*) FROM chunks)"), "0\n");
+}
+
+TEST_F(RobustnessTest, AStatementEndsWithItsCall) {
+  Shell(std::string(kWaitingTools) + R"sh(
+      hold projects ACCESS
+      curl -s --json {} $HTTP/fabscope.v1.RunService/ListProjects & web=$!
+      fabscope projects & command=$!
+      counted 'fabscope_running_calls 2'; kill $web $command
+      counted 'method="ListProjects",outcome="cancelled"} 2'; blocked 0)sh");
+}
+
+TEST_F(RobustnessTest, AServerWithAllConnectionsInUseIsReadyAndDownloadsWaitForIt) {
+  Shell(R"(fabscope upload "$SAMPLES/frames" --project p --name r)");
+  StopServer(SIGTERM);
+  StartServer({"--limit", "database_connections=2,concurrent_imports=1,queue_seconds=1"});
+  EXPECT_EQ(Shell(std::string(kWaitingTools) + R"sh(
+      hold uploads
+      for n in 1 2; do fabscope upload --metric a=$n --project p >/dev/null 2>&1 & done
+      blocked 2; fabscope export p/r --output trace.json 2>log & client=$!
+      counted 'method="ExportTrace",outcome="busy"} 3'; curl -s $HTTP/readyz
+      release; wait $client; wait; jq -e .traceEvents trace.json >/dev/null)sh"),
+            "ready\n");
+}
+
+TEST_F(RobustnessTest, AStoppingServerEndsItsCallsOnBothPortsAndTakesNoNewOne) {
+  Shell(R"(fabscope upload --project p --metric a=1)");
+  StopServer(SIGTERM);
+  EXPECT_EQ(Shell(std::string(kWaitingTools) + R"sh(
+      coproc { exec fabscope-server --data-dir data --grpc $FABSCOPE_SERVER --http ${HTTP#http://} 2>log; }; server=$!; read -r <&${COPROC[0]}
+      list() { curl -s --json {} $HTTP/fabscope.v1.RunService/ListProjects; }
+      hold projects ACCESS; list >web & web=$!; fabscope projects >command & command=$!
+      counted 'fabscope_running_calls 2'; kill $server; await 'grep -q stopping log'
+      await "curl -s --max-time 1 --json {} $HTTP/fabscope.v1.RunService/ListProjects | grep -q 'is stopping'"
+      release; wait $web; wait $command; wait $server; jq -r '.projects[].name' web; grep -cw p command)sh"),
+            "projects/p\n1\n");
+}
+
+TEST_F(RobustnessTest, UnfinishedBodiesShareABoundAndStarveNoQuery) {
+  StopServer(SIGTERM);
+  StartServer({"--limit", "request_bytes=4000000"});
+  EXPECT_THAT(Shell(std::string(kWaitingTools) + R"sh(
+      http=${HTTP#http://}; list=/fabscope.v1.RunService/ListProjects
+      for _ in {1..16}; do
+        exec {socket}<>"/dev/tcp/${http%:*}/${http#*:}"
+        printf "POST $list HTTP/1.1\r\nHost: localhost\r\nContent-Length: 4000000\r\n\r\n%3995000s" >&$socket
+      done
+      printf '{%100000s}' >large
+      await "curl -s --json @large $HTTP$list | grep -q 'other large requests'"
+      curl -sf --json {} $HTTP$list; exec {socket}>&-
+      await "curl -sf --json @large $HTTP$list")sh"),
+              HasSubstr("{"));
+  EXPECT_THAT(Refusal("fabscope-server --limit request_bytes=1000000"), HasSubstr("one piece"));
+}
+
+TEST_F(RobustnessTest, ASpoolPassesOverAnotherProjectsRunAndReportsADeadToken) {
+  EXPECT_EQ(Shell(R"sh(
+      fabscope upload --project q --metric a=1 --spool spool --retries 0 --ca-file /dev/null --server grpcs://$FABSCOPE_SERVER >log 2>&1
+      admin=$(fabscope-server --data-dir data create-admin-token 2>log)
+      export FABSCOPE_TOKEN=$(FABSCOPE_TOKEN=$admin fabscope token create --role upload --project p 2>log)
+      fabscope upload --project p --metric a=1 --spool spool 2>log | grep -c ^Stored; grep -c 'another token' log
+      FABSCOPE_TOKEN=${admin}0 fabscope upload --project p --metric a=2 --spool spool >log 2>&1 || echo $?
+      FABSCOPE_TOKEN=$admin fabscope flush --spool spool --format json | jq '.runs | length')sh"),
+            "1\n1\n2\n2\n");
+}
+
+TEST_F(RobustnessTest, NoNameReordersTheLineOfATerminal) {
+  EXPECT_THAT(
+      Shell(R"(fabscope upload --project p --metric a=1 --test $'a\xe2\x80\xaeb\xe2\x80\xa6' >log
+                       fabscope runs --project p)"),
+      HasSubstr("a\\u202eb\xe2\x80\xa6"));
 }
 
 TEST_F(RobustnessTest, AReimportDoesNotReviveARunThatWasPrunedMeanwhile) {
