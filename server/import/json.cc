@@ -2,6 +2,7 @@
 
 #include "base/status.h"
 #include "base/text.h"
+#include "server/import/figure.h"
 
 namespace fabscope {
 
@@ -24,7 +25,7 @@ std::string Json::Word() const {
 
 std::optional<double> Json::Number() const {
   double number = 0;
-  return value_.get(number) == simdjson::SUCCESS ? number : ParseDouble(Text());
+  return AsFigure(value_.get(number) == simdjson::SUCCESS ? number : ParseDouble(Text()));
 }
 
 bool Json::IsTrue() const {

@@ -5,6 +5,7 @@
 #include "base/table.h"
 #include "server/import/aie/events.h"
 #include "server/import/aie/formats.h"
+#include "server/import/figure.h"
 #include "server/import/row.h"
 
 namespace fabscope::aie {
@@ -106,7 +107,7 @@ absl::Status ReadCounters(Import& import, std::span<const size_t> files) {
        lines.Next(line) && std::ssize(counters) <= import.limits().reported_cells;) {
     row.Parse(line);
     std::string_view first = row[0];
-    if (ConsumePrefix(first, "Clock frequency (MHz):")) SetClock(ParseDouble(first), array);
+    if (ConsumePrefix(first, "Clock frequency (MHz):")) SetClock(ParseFigure(first), array);
     if (ConsumePrefix(first, "Hardware generation:") && array.generation() == 0)
       array.set_generation(Coordinate(ParseDouble(first)).value_or(0));
     if (row.empty() || !std::exchange(in_data, in_data || EqualsIgnoringCase(first, "timestamp")))

@@ -6,6 +6,7 @@
 #include "base/table.h"
 #include "server/import/aie/events.h"
 #include "server/import/aie/formats.h"
+#include "server/import/figure.h"
 #include "server/import/json.h"
 
 namespace fabscope::aie {
@@ -119,7 +120,7 @@ absl::Status ReadThroughput(Import& import, std::span<const size_t> files) {
   RETURN_IF_ERROR(import.WithJson(files.front(), [&](const Json& root) {
     for (const auto& [key, port] : root["plio_throughput"].Members()) {
       AddRow(table, {ToText(port["port name"].Text()), ToText(port["Type"].Text()),
-                     ParseDouble(Split(port["Throughput"].Text(), ' ').front())});
+                     ParseFigure(Split(port["Throughput"].Text(), ' ').front())});
     }
   }));
   return AddThroughput(import, std::move(table));

@@ -3,6 +3,7 @@
 
 #include "base/status.h"
 #include "base/text.h"
+#include "server/import/figure.h"
 #include "server/import/import.h"
 #include "server/import/row.h"
 #include "server/import/xrt/formats.h"
@@ -36,7 +37,7 @@ std::optional<std::vector<double>> ReadSampleRow(const Row& row, size_t columns,
                                                  const LineReader& lines, Import& import) {
   std::vector<double> values;
   for (size_t i = 0; i < row.size(); ++i) {
-    if (const std::optional<double> value = ParseDouble(row[i])) values.push_back(*value);
+    if (const std::optional<double> value = ParseFigure(row[i])) values.push_back(*value);
   }
   if (values.size() == columns && row.size() == columns && ParseMsAsNs(row[0])) return values;
   if (lines.unterminated()) {

@@ -6,6 +6,7 @@
 #include <re2/re2.h>
 
 #include "base/text.h"
+#include "server/import/figure.h"
 
 namespace fabscope::xrt {
 namespace {
@@ -191,7 +192,7 @@ void VendorTable::AddRow(const std::vector<std::string_view>& cells, const Place
     std::string_view digits = cell;
     // As in "1.000000x".
     ConsumeSuffix(digits, "x");
-    const std::optional<double> number = ParseDouble(digits);
+    const std::optional<double> number = ParseFigure(digits);
     if (kinds_[i] == Kind::kText ||
         (kinds_[i] == Kind::kEither && !number && !MeansUnknown(cell))) {
       row[i] = ToText(cell);

@@ -36,6 +36,14 @@ TEST(SummaryCsvTest, AColumnThatFollowsARowIsUnknownInThatRow) {
   EXPECT_EQ(run.Metric("api.calls", "late", v1::SOURCE_REPORTED), 13);
 }
 
+TEST(SummaryCsvTest, ANumberWhoseProductsWouldBeInfiniteIsNoFigure) {
+  const MemoryRun run({{"s.csv", SummaryCsv("Future Table\nThing,Average Size (KB),\n"
+                                            "huge,-1e308,\ntiny,1e-308,\nlarge,1e20,\n")}});
+  EXPECT_TRUE(std::isnan(Figure(run.reported(), "future_table", "huge", "mean_kb")));
+  EXPECT_EQ(Figure(run.reported(), "future_table", "tiny", "mean_kb"), 0);
+  EXPECT_EQ(Figure(run.reported(), "future_table", "large", "mean_kb"), 1e20);
+}
+
 TEST(SummaryCsvTest, UnknownIsNotZeroAndUnknownTablesAreKept) {
   const MemoryRun run(
       {{"s.csv",
