@@ -15,6 +15,13 @@
 namespace fabscope {
 namespace {
 
+// The code point, if the text starts with one that reorders the rest of its line; otherwise 0.
+int DirectionMarkAt(std::string_view text) {
+  if (text.size() < 3 || text[0] != '\xe2') return 0;
+  const int point = 0x2000 | (text[1] & 0x3f) << 6 | (text[2] & 0x3f);
+  return (point >= 0x202a && point <= 0x202e) || (point >= 0x2066 && point <= 0x2069) ? point : 0;
+}
+
 // At most `max_bytes` of `bytes`, not ending inside a UTF-8 sequence.
 std::string_view CutBetweenCharacters(std::string_view bytes, size_t max_bytes) {
   if (bytes.size() <= max_bytes) return bytes;
@@ -95,6 +102,9 @@ std::string Printable(std::string_view text) {
     if (byte == 0xc2 && next >= 0x80 && next < 0xa0) {
       shown += fmt::format("\\u{:04x}", next);
       ++i;
+    } else if (const int mark = DirectionMarkAt(text.substr(i)); mark != 0) {
+      shown += fmt::format("\\u{:04x}", mark);
+      i += 2;
     } else if (byte < 0x20 || byte == 0x7f) {
       shown += fmt::format("\\x{:02x}", byte);
     } else {

@@ -1,5 +1,6 @@
 #include "client/cli/completion.h"
 
+#include <absl/strings/str_replace.h>
 #include <fmt/format.h>
 
 namespace fabscope::cli {
@@ -13,28 +14,59 @@ std::string OptionsOf(const CLI::App& command) {
   return words;
 }
 
+// CLI11 shows a set of allowed values as `{a,b}` in the name of the option's type.
+std::string ChoicesOf(const CLI::Option& option) {
+  const std::string type = option.get_type_name();
+  const size_t open = type.find('{');
+  if (open == std::string::npos) return "";
+  return absl::StrReplaceAll(type.substr(open + 1, type.find('}', open) - open - 1), {{",", " "}});
+}
+
+std::string PositionalChoicesOf(const CLI::App& command) {
+  std::string words;
+  for (const CLI::Option* option : command.get_options()) {
+    if (option->get_positional()) words += ChoicesOf(*option);
+  }
+  return words;
+}
+
+// Shell cases for what follows each option that takes a value. No words leaves it to file names.
+std::string ValueCasesOf(const CLI::App& command, const std::string& command_pattern) {
+  std::string cases;
+  for (const CLI::Option* option : command.get_options()) {
+    if (option->get_lnames().empty() || option->get_items_expected_max() == 0) continue;
+    cases += fmt::format("    {}:--{}) words='{}' ;;\n", command_pattern,
+                         option->get_lnames().front(), ChoicesOf(*option));
+  }
+  return cases;
+}
+
 }  // namespace
 
 std::string CompletionScript(const CLI::App& app) {
   std::string commands;
   std::string cases;
+  std::string value_cases;
   for (const CLI::App* command : app.get_subcommands({})) {
     commands += " " + command->get_name();
-    cases += fmt::format("      {}) commands= options+='{}'; break ;;\n", command->get_name(),
-                         OptionsOf(*command));
+    cases += fmt::format("      {}) words='{}' options+='{}'; break ;;\n", command->get_name(),
+                         PositionalChoicesOf(*command), OptionsOf(*command));
+    value_cases += ValueCasesOf(*command, command->get_name());
   }
   return fmt::format(R"(_fabscope() {{
-  local word current=${{COMP_WORDS[COMP_CWORD]}} commands='{}' options='{}'
+  local word current=${{COMP_WORDS[COMP_CWORD]}} words='{}' options='{}'
   for word in "${{COMP_WORDS[@]:1:COMP_CWORD-1}}"; do
     case $word in
 {}    esac
   done
-  [[ $current == -* ]] && commands=$options
-  COMPREPLY=($(compgen -W "$commands" -- "$current"))
+  [[ $current == -* ]] && words=$options
+  case $word:${{COMP_WORDS[COMP_CWORD-1]}} in
+{}{}  esac
+  mapfile -t COMPREPLY < <(compgen -W "$words" -- "$current")
 }}
 complete -o default -F _fabscope fabscope
 )",
-                     commands, OptionsOf(app), cases);
+                     commands, OptionsOf(app), cases, value_cases, ValueCasesOf(app, "*"));
 }
 
 }  // namespace fabscope::cli

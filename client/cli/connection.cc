@@ -48,10 +48,10 @@ const std::shared_ptr<grpc::Channel>& Connection::channel() {
   return channel_;
 }
 
-absl::Status Connection::Attempt(const Try& call) const {
+absl::Status Connection::Attempt(const Try& call, const bool& is_too_late) const {
   absl::Status status = AttemptOnce(call);
   std::chrono::duration<double> pause(0.25);
-  for (int failures = 0, waits = 0; IsTransient(status);) {
+  for (int failures = 0, waits = 0; IsTransient(status) && !is_too_late;) {
     const bool is_busy = ReasonOf(status) == v1::ERROR_REASON_BUSY;
     if (is_busy ? ++waits > kRetriesWhenBusy : ++failures > retries_) break;
     if (is_busy && waits == 1) fmt::print(stderr, "note: the server is busy; waiting\n");

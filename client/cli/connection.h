@@ -63,25 +63,27 @@ class Connection {
     return all;
   }
 
-  // Never retried, since `take` has seen the start already.
+  // Not retried once `take` has seen the start.
   template <typename Stub, typename Request>
   absl::Status Stream(std::unique_ptr<grpc::ClientReader<v1::FileChunk>> (Stub::*method)(
                           grpc::ClientContext*, const Request&),
                       const Request& request,
                       const std::function<void(const v1::FileChunk&)>& take) {
     Stub stub(channel());
-    return AttemptOnce([&](grpc::ClientContext& context) {
+    bool has_begun = false;
+    const auto read = [&](grpc::ClientContext& context) {
       const auto reader = (stub.*method)(&context, request);
-      for (v1::FileChunk chunk; reader->Read(&chunk);) take(chunk);
+      for (v1::FileChunk chunk; reader->Read(&chunk); has_begun = true) take(chunk);
       return reader->Finish();
-    });
+    };
+    return Attempt(read, has_begun);
   }
 
  private:
   using Try = std::function<grpc::Status(grpc::ClientContext&)>;
 
   const std::shared_ptr<grpc::Channel>& channel();
-  absl::Status Attempt(const Try& call) const;
+  absl::Status Attempt(const Try& call, const bool& is_too_late = false) const;
   absl::Status AttemptOnce(const Try& call) const;
 
   ConnectionOptions options_;

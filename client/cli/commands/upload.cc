@@ -91,13 +91,15 @@ absl::Status Upload(Session& session, const UploadFlags& flags) {
   }
 
   ASSIGN_OR_RETURN(const std::string kept, spool.Keep(request, files));
-  Tell(MessageOf(held_up));
+  // Waiting mends no expired token.
+  const bool passes = IsTransient(held_up);
+  if (passes) Tell(MessageOf(held_up));
   google::protobuf::Struct answer;
   (*answer.mutable_fields())["spooled"].set_string_value(ToText(kept));
   session.Print(answer, {{fmt::format("Kept in {}. `fabscope flush --spool {}` sends it, and so "
                                       "does the next upload with --spool.",
                                       kept, flags.send.spool)}});
-  return absl::OkStatus();
+  return passes ? absl::OkStatus() : held_up;
 }
 
 absl::Status Flush(Session& session, const SendFlags& flags) {

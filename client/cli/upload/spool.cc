@@ -152,6 +152,10 @@ Spool::Flushed Spool::Flush(Connection& server) const {
       // Without this file it no longer waits, however far the rest of the removal gets.
       fs::remove(run / "upload.json");
       fs::remove_all(run);
+    } else if (absl::IsPermissionDenied(finished.status())) {
+      // Jobs of several projects may share a spool, each with its own token.
+      refusals += fmt::format("{} waits for another token: {}\n", run.string(),
+                              MessageOf(finished.status()));
     } else if (!IsRefusal(finished.status())) {
       flushed.status =
           absl::Status(finished.status().code(), refusals + MessageOf(finished.status()));
