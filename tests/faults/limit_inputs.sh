@@ -53,7 +53,9 @@ files_per_run() {
 }
 whole_file_bytes() {
   cp "$samples"/frames/{summary.csv,xrt.ini} in
-  head -c "$(($1 - $(wc -c <in/xrt.ini)))" < <(yes '# padding') >>in/xrt.ini
+  local used
+  used=$(wc -c <in/xrt.ini)
+  head -c "$(($1 - used))" < <(yes '# padding') >>in/xrt.ini
   refusal='may be at most'
 }
 program_bytes() {
@@ -64,8 +66,10 @@ program_bytes() {
 # Padded with records of basic blocks, which take 5 bytes and 8 for each block.
 gmon_bytes() {
   cp "$samples"/firmware/* in
+  local used
+  used=$(wc -c <in/gmon.out)
   perl -e '$left = shift() - 5; until ($left % 8 == 0) { print pack "CV", 2, 0; $left -= 5 }
-           print pack "CV", 2, $left / 8' "$(($1 - $(wc -c <in/gmon.out)))" >>in/gmon.out
+           print pack "CV", 2, $left / 8' "$(($1 - used))" >>in/gmon.out
   truncate -s "$1" in/gmon.out
   refusal='profile may be at most'
 }

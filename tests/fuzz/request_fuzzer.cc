@@ -115,11 +115,11 @@ void Serve(std::string_view text) {
 }
 
 }  // namespace
-}  // namespace fabscope::testing
 
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name.
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  using namespace fabscope::testing;
   for (const auto& [path, text] : Unpack(BytesOf(data, size))) Serve(text);
   return 0;
 }
+
+}  // namespace fabscope::testing

@@ -7,8 +7,9 @@ cd "$1"
 count=0
 # seed VERB TARGET [BODY] [CONTENT_TYPE]
 seed() {
+  ((++count))
   printf '%s\n' '' '--8<-- request' "$1" "$2" localhost:7411 http://localhost:7411 '' 'a=b; fabscope_7411=c' \
-    text/html "${4:-application/json}" identity 5000 "${3:-}" >"$((++count))"
+    text/html "${4:-application/json}" identity 5000 "${3:-}" >"$count"
 }
 call() { seed POST "/fabscope.v1.$1" "${2//$'\n'/}"; }
 

@@ -27,7 +27,7 @@ targets=("${@:2}")
 work=$PWD/build/sanitized/fuzz
 FABSCOPE_FUZZ_SEEDS=$work/seeds tests/sanitize.sh --quiet
 tests/fuzz/request_seeds.sh "$work/seeds/request"
-for format in $(grep -rhoP '^const Format k\w+\{"\K\w+' server/import); do
+grep -rhoP '^const Format k\w+\{"\K\w+' server/import | while read -r format; do
   [[ -d $work/seeds/$format ]] || { echo "No unit test imports a small file of the format $format." >&2; exit 1; }
   grep -qw "$format" <<<"${formats[*]}" || { echo "No target in $0 has the format $format." >&2; exit 1; }
 done
