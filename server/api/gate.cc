@@ -22,15 +22,15 @@ const google::protobuf::MethodDescriptor* MethodOf(const google::protobuf::Descr
   return nullptr;
 }
 
-// These can read whole traces or histories. A summary does so only of a part of a run, since the
-// whole one is stored.
+// These can read whole traces or histories. A plain summary does not, since it is stored.
 bool IsHeavy(const std::string& method, const google::protobuf::Message& request) {
   static const std::set<std::string> kHeavy = {"CheckRuns",     "CompareRuns",    "GetGuidance",
                                                "GetHistory",    "GetStallReport", "ListChanges",
                                                "ListSpanPairs", "PlanCapture"};
   const auto* summary = dynamic_cast<const v1::GetSummaryRequest*>(&request);
   if (summary == nullptr) return kHeavy.contains(method);
-  return summary->window().ByteSizeLong() + summary->filter().ByteSizeLong() > 0;
+  return summary->window().ByteSizeLong() + summary->filter().ByteSizeLong() > 0 ||
+         summary->top_count() > 0;
 }
 
 Credentials CredentialsOf(const grpc::ServerContext& context) {

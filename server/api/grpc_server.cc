@@ -23,6 +23,7 @@
 #include "server/service/function_calls.h"
 #include "server/service/guidance_calls.h"
 #include "server/service/history_calls.h"
+#include "server/service/policy_calls.h"
 #include "server/service/run_calls.h"
 #include "server/service/stall_calls.h"
 #include "server/service/summary_calls.h"

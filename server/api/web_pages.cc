@@ -45,7 +45,9 @@ HttpAnswer AnswerWithPage(std::string_view path, std::string_view accept) {
   }
   if (path != "/" && !path.starts_with("/projects/") && !path.starts_with(kRules))
     return ErrorAnswer(
-        Fail(v1::ERROR_REASON_NOT_FOUND, "there is no method or page {}", Excerpt(path)));
+        Fail(v1::ERROR_REASON_NOT_FOUND,
+             "there is no method or page {}; a method's path is /fabscope.v1.SERVICE/METHOD",
+             Excerpt(path)));
   return {.headers = {{"Content-Type", "text/html; charset=utf-8"},
                       {"Content-Security-Policy", kContentPolicy},
                       {"Referrer-Policy", "same-origin"}},

@@ -52,12 +52,13 @@ absl::StatusOr<v1::Token> Identify(const Call& call, const Credentials& credenti
         v1::ERROR_REASON_UNAUTHENTICATED, "{}",
         credentials.authorization.empty()
             ? "this server needs a token: put yours in FABSCOPE_TOKEN, or ask an admin for one"
-            : "this server does not know the token");
+            : "this server does not know the token; check FABSCOPE_TOKEN, or ask an admin for one");
   }
   // A page of another site can point a name of its own at this machine.
   if (credentials.foreign_host)
-    return Fail(v1::ERROR_REASON_FORBIDDEN,
-                "without tokens, this server answers only as localhost");
+    return Fail(
+        v1::ERROR_REASON_FORBIDDEN,
+        "without tokens, this server answers only as localhost; use that name, or make a token");
   v1::Token anyone;
   anyone.set_role(v1::ROLE_ADMIN);
   return anyone;
@@ -72,7 +73,8 @@ absl::Status Authorize(const v1::Token& token, const google::protobuf::MethodDes
                 token.has_revoke_time() ? "was revoked" : "has expired");
   }
   if (token.role() < RoleNeededFor(method)) {
-    return Fail(v1::ERROR_REASON_FORBIDDEN, "this needs the role {}, and the token has {}",
+    return Fail(v1::ERROR_REASON_FORBIDDEN,
+                "this needs the role {}, and the token has {}; ask an admin for another",
                 WordOf(RoleNeededFor(method)), WordOf(token.role()));
   }
   if (token.project().empty()) return absl::OkStatus();
@@ -82,7 +84,9 @@ absl::Status Authorize(const v1::Token& token, const google::protobuf::MethodDes
     return (name + "/").starts_with(token.project() + "/");
   });
   if (stays_within && (!names.empty() || NeedsNoProject(method))) return absl::OkStatus();
-  return Fail(v1::ERROR_REASON_FORBIDDEN, "the token is for {} only", token.project());
+  return Fail(v1::ERROR_REASON_FORBIDDEN,
+              "the token is for {} only; name that project, or ask an admin for another token",
+              token.project());
 }
 
 }  // namespace fabscope

@@ -7,7 +7,4 @@ namespace fabscope {
 
 absl::StatusOr<v1::Check> CheckRuns(const Call& call, const v1::CheckRunsRequest& request);
 
-absl::StatusOr<v1::Policy> GetPolicy(const Call& call, const v1::GetPolicyRequest& request);
-absl::StatusOr<v1::Policy> UpdatePolicy(const Call& call, const v1::UpdatePolicyRequest& request);
-
 }  // namespace fabscope

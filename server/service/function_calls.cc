@@ -47,8 +47,7 @@ absl::StatusOr<Response> ListOfFunctions(const Call& call, const Request& reques
   v1::SpanFilter patterns;
   *patterns.mutable_names() = request.query().patterns();
   RETURN_IF_ERROR(CheckSpanFilter(patterns, call.limits()));
-  if (!v1::FunctionOrder_IsValid(request.query().order()))
-    return Fail(v1::ERROR_REASON_BAD_REQUEST, "there is no such order");
+  RETURN_IF_ERROR(CheckEnum(request.query().order()));
   ASSIGN_OR_RETURN(const OpenedRun run, OpenRun(call, request.run()));
   ASSIGN_OR_RETURN(const Page page, Page::Of(request, {run.import()}, kMaxFunctionsPerPage));
   ASSIGN_OR_RETURN(std::vector<FunctionRef> functions,

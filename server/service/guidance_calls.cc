@@ -6,6 +6,7 @@
 #include "base/status.h"
 #include "base/text.h"
 #include "server/analysis/guidance/guidance.h"
+#include "server/service/log.h"
 #include "server/service/open_run.h"
 #include "server/service/paging.h"
 #include "server/service/resource_names.h"
@@ -69,6 +70,8 @@ absl::StatusOr<v1::Rule> UpdateRule(const Call& call, const v1::UpdateRuleReques
     return Fail(v1::ERROR_REASON_BAD_REQUEST, "a threshold is a number from 0 up");
   RETURN_IF_ERROR(
       ChangeSetting(call.database(), project, rule.id(), request.setting(), request.reset()));
+  LogInfo("rule_changed",
+          {{"project", request.parent()}, {"rule", rule.id()}, {"token", call.caller.id()}});
   ASSIGN_OR_RETURN(const RuleSettings settings,
                    ReadSettings<v1::RuleSetting>(call.database(), project));
   ASSIGN_OR_RETURN(rule, FindRule(request.id(), settings));

@@ -145,9 +145,9 @@ absl::StatusOr<v1::ListSeriesResponse> ListSeries(const Call& call,
 
 absl::StatusOr<v1::History> GetHistory(const Call& call, const v1::GetHistoryRequest& request) {
   RETURN_IF_ERROR(CheckTexts("a name", {request.metric(), request.subject()}, call.limits()));
-  if (request.metric().empty() || !v1::Source_IsValid(request.source()))
-    return Fail(v1::ERROR_REASON_BAD_REQUEST,
-                "a history needs a metric, and a known source or none");
+  RETURN_IF_ERROR(CheckEnum(request.source()));
+  if (request.metric().empty())
+    return Fail(v1::ERROR_REASON_BAD_REQUEST, "name a metric; `fabscope series` lists them");
   ASSIGN_OR_RETURN(ScopeReader reader,
                    ScopeReader::Of(call, request.parent(), request.scope(), kRunsOfHistory));
   const v1::Policy& policy = reader.project().policy;

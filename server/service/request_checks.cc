@@ -19,16 +19,18 @@ namespace {
 constexpr int64_t kMaxOrder = int64_t{1} << 53;
 
 absl::Status CheckText(std::string_view what, std::string_view text, const Limits& limits) {
-  if (!IsText(text)) return Fail(v1::ERROR_REASON_BAD_REQUEST, "{} is not UTF-8 text", what);
+  if (!IsText(text))
+    return Fail(v1::ERROR_REASON_BAD_REQUEST,
+                "{} is not UTF-8 text; convert it, and leave out NUL bytes", what);
   if (std::ssize(text) <= limits.text_bytes) return absl::OkStatus();
-  return Fail(v1::ERROR_REASON_LIMIT_EXCEEDED, "{} is longer than {} bytes", what,
+  return Fail(v1::ERROR_REASON_LIMIT_EXCEEDED, "{} is longer than {} bytes; shorten it", what,
               limits.text_bytes);
 }
 
 absl::Status CheckCount(std::string_view what, int64_t count, int64_t limit) {
   if (count <= limit) return absl::OkStatus();
-  return Fail(v1::ERROR_REASON_LIMIT_EXCEEDED, "there are {} {}, and the limit is {}", count, what,
-              limit);
+  return Fail(v1::ERROR_REASON_LIMIT_EXCEEDED, "there are {} {}, and the limit is {}; give fewer",
+              count, what, limit);
 }
 
 template <typename Files>
@@ -41,7 +43,9 @@ absl::Status CheckPaths(const Files& files, const Limits& limits) {
                   Excerpt(file.path()));
     }
     if (!paths.insert(file.path()).second) {
-      return Fail(v1::ERROR_REASON_BAD_REQUEST, "two files have the path {}", file.path());
+      return Fail(v1::ERROR_REASON_BAD_REQUEST,
+                  "two files have the path {}; rename one, or upload their common folder",
+                  file.path());
     }
   }
   return absl::OkStatus();
@@ -58,7 +62,8 @@ absl::Status CheckUserMetrics(const v1::RunSpec& spec, const Limits& limits) {
                   metric.name());
     }
     if (!seen.emplace(metric.name(), metric.subject()).second) {
-      return Fail(v1::ERROR_REASON_BAD_REQUEST, "the metric '{}' is given twice", metric.name());
+      return Fail(v1::ERROR_REASON_BAD_REQUEST,
+                  "the metric '{}' is given twice; give each name and subject once", metric.name());
     }
   }
   return absl::OkStatus();
@@ -76,7 +81,7 @@ absl::Status CheckArrayOptions(const v1::ArrayOptions& options, const Limits& li
   if (options.column_shift() < -127 || options.column_shift() > 127)
     return Fail(v1::ERROR_REASON_BAD_REQUEST, "a column shift is from -127 to 127");
   if (options.delay().value() < 0 || options.delay().value() > kMaxTime)
-    return Fail(v1::ERROR_REASON_BAD_REQUEST, "no trace starts after such a delay");
+    return Fail(v1::ERROR_REASON_BAD_REQUEST, "a delay is a time or an iteration from 0 up");
   return absl::OkStatus();
 }
 
@@ -127,8 +132,9 @@ absl::Status CheckRequest(const v1::CreateUploadRequest& request, const Limits& 
       return Fail(v1::ERROR_REASON_BAD_REQUEST, "{} has a negative size", file.path());
     if (file.size_bytes() > room) {
       return Fail(v1::ERROR_REASON_LIMIT_EXCEEDED,
-                  "with {}, the files are past the limit of {} for a run", file.path(),
-                  ByteSize(limits.upload_bytes));
+                  "with {}, the files are past the limit of {} for a run; exclude some, or raise "
+                  "the server's upload_bytes",
+                  file.path(), ByteSize(limits.upload_bytes));
     }
     room -= file.size_bytes();
   }

@@ -52,8 +52,7 @@ absl::StatusOr<v1::Run> GetRun(const Call& call, const v1::GetRunRequest& reques
 
 absl::StatusOr<v1::ListMetricsResponse> ListMetrics(const Call& call,
                                                     const v1::ListMetricsRequest& request) {
-  if (!v1::Source_IsValid(request.source()))
-    return Fail(v1::ERROR_REASON_BAD_REQUEST, "there is no such source");
+  RETURN_IF_ERROR(CheckEnum(request.source()));
   ASSIGN_OR_RETURN(const StoredRun stored, LookUpRun(call, request.run()));
   ASSIGN_OR_RETURN(const Page page, Page::Of(request, {stored.run.import_id()}));
   ASSIGN_OR_RETURN(
@@ -93,8 +92,7 @@ absl::Status DownloadFile(const Call& call, const v1::DownloadFileRequest& reque
 
 absl::StatusOr<v1::Run> UpdateRun(const Call& call, const v1::UpdateRunRequest& request) {
   RETURN_IF_ERROR(CheckTexts("the note", {request.note()}, call.limits()));
-  if (!v1::Review_IsValid(request.review()))
-    return Fail(v1::ERROR_REASON_BAD_REQUEST, "there is no such review");
+  RETURN_IF_ERROR(CheckEnum(request.review()));
   ASSIGN_OR_RETURN(const StoredRun before, LookUpRun(call, request.name()));
   if (request.has_pinned() && !request.pinned() && call.caller.role() < v1::ROLE_ADMIN)
     return Fail(v1::ERROR_REASON_FORBIDDEN,

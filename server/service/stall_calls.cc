@@ -3,9 +3,8 @@
 #include "base/status.h"
 #include "server/analysis/stalls/capture_plan.h"
 #include "server/analysis/stalls/diagnosis.h"
+#include "server/analysis/stalls/report.h"
 #include "server/analysis/stalls/stall_list.h"
-#include "server/analysis/stalls/tile_tables.h"
-#include "server/analysis/trigger.h"
 #include "server/service/open_run.h"
 #include "server/service/paging.h"
 
@@ -21,52 +20,6 @@ absl::StatusOr<OpenedRun> OpenArrayRun(const Call& call, const std::string& name
               run.name());
 }
 
-// The host's axis is the main one of a run that has both.
-absl::StatusOr<v1::Window> WindowInCycles(const TraceReader& trace, v1::Window window) {
-  if (window.clock().empty()) window.set_clock(stalls::ArrayClock(trace.profile()));
-  return ResolveWindow(trace, std::move(window));
-}
-
-absl::StatusOr<v1::StallReport> ReportStalls(const TraceReader& trace, Tables traced,
-                                             const v1::Window& asked) {
-  const Profile& profile = trace.profile();
-  const bool is_partial = asked.ByteSizeLong() > 0;
-  if (is_partial) {
-    if (stalls::ArrayClock(profile).empty())
-      return Fail(v1::ERROR_REASON_NO_DATA,
-                  "the run has no AI Engine trace, so there is no window to choose");
-    ASSIGN_OR_RETURN(const v1::Window window, WindowInCycles(trace, asked));
-    ASSIGN_OR_RETURN(const Selection selection, Selection::Of(profile, window, {}));
-    traced.Clear();
-    RETURN_IF_ERROR(stalls::AddTileTables(trace, selection, traced));
-  }
-  v1::StallReport report;
-  ASSIGN_OR_RETURN(*report.mutable_diagnosis(), stalls::Diagnose(trace));
-  if (is_partial)
-    report.mutable_diagnosis()->add_inferred(
-        "The verdict is about the whole trace; the window narrows only the tables.");
-  for (const std::string_view id : {"tiles", "tile_stalls", "tile_status"}) {
-    for (const Tables* tables : {&std::as_const(traced), &profile.reported_tables()}) {
-      const v1::Table* table = is_partial && tables != &traced ? nullptr : FindTable(*tables, id);
-      if (table != nullptr) *report.add_tables() = *table;
-    }
-  }
-  if (FindTable(report.tables(), "tiles") == nullptr) {
-    v1::Table& empty = *report.add_tables() =
-        MakeTable("tiles", "Tiles", v1::SOURCE_UNSPECIFIED, {});
-    empty.set_empty_reason(
-        is_partial ? "No core is traced in this window."
-                   : "Stall percentages are unknown: no core was traced with times. Set "
-                     "aie_trace=true under [Debug] in xrt.ini, or simulate with --dump-vcd.");
-  }
-  if (profile.environment().has_delay()) *report.mutable_delay() = profile.environment().delay();
-  for (const v1::Diagnostic& found : profile.diagnostics()) {
-    if (found.severity() != v1::SEVERITY_INFO && found.code() != "hang")
-      report.add_warnings(found.file() + (found.file().empty() ? "" : ": ") + found.message());
-  }
-  return report;
-}
-
 }  // namespace
 
 absl::StatusOr<v1::StallReport> GetStallReport(const Call& call,
@@ -75,7 +28,7 @@ absl::StatusOr<v1::StallReport> GetStallReport(const Call& call,
   ASSIGN_OR_RETURN(Tables whole_run, run.TracedTables(call));
   ASSIGN_OR_RETURN(
       v1::StallReport report,
-      run.Blame(ReportStalls(run.Trace(call), std::move(whole_run), request.window())));
+      run.Blame(stalls::ReportStalls(run.Trace(call), std::move(whole_run), request.window())));
   report.set_run(run.name());
   return report;
 }
@@ -86,7 +39,8 @@ absl::StatusOr<v1::ListStallsResponse> ListStalls(const Call& call,
   ASSIGN_OR_RETURN(const Page page, Page::Of(request, {run.import()}));
   const StoredTrace trace = run.Trace(call);
   v1::ListStallsRequest resolved = request;
-  ASSIGN_OR_RETURN(*resolved.mutable_window(), run.Blame(WindowInCycles(trace, request.window())));
+  ASSIGN_OR_RETURN(*resolved.mutable_window(),
+                   run.Blame(stalls::WindowInCycles(trace, request.window())));
   SpanSearch search{.limit = page.size() + size_t{1}};
   if (!page.is_first()) search.beyond = {page.number(0), page.number(1)};
   ASSIGN_OR_RETURN(std::vector<v1::Stall> found,

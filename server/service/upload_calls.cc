@@ -71,7 +71,8 @@ absl::StatusOr<v1::Upload> CreateUpload(const Call& call, const v1::CreateUpload
   RETURN_IF_ERROR(CheckRequest(request, call.limits()));
   ASSIGN_OR_RETURN(const StoredUpload stored, OpenUpload(call.database(), project, request));
   if (!google::protobuf::util::MessageDifferencer::Equals(stored.request, request)) {
-    return Fail(v1::ERROR_REASON_NAME_TAKEN, "request_id '{}' was used for another upload",
+    return Fail(v1::ERROR_REASON_NAME_TAKEN,
+                "request_id '{}' was used for another upload; pick a random one for each",
                 request.request_id());
   }
   v1::Upload upload;
@@ -85,12 +86,14 @@ absl::StatusOr<google::protobuf::Empty> WritePiece(const Call& call,
   ASSIGN_OR_RETURN(const ResourceName name, ParseResourceName(request.upload(), "uploads"));
   ASSIGN_OR_RETURN(const StoredUpload upload, FindUpload(call.database(), name.project, name.id));
   if (request.file_index() < 0 || request.file_index() >= upload.request.files_size()) {
-    return Fail(v1::ERROR_REASON_BAD_REQUEST, "the upload has no file {}", request.file_index());
+    return Fail(v1::ERROR_REASON_BAD_REQUEST, "the upload has no file {}; count its files from 0",
+                request.file_index());
   }
   const v1::UploadFile& file = upload.request.files(request.file_index());
   const int32_t piece = request.piece_index();
   if (piece < 0 || piece >= PieceCount(file.size_bytes())) {
-    return Fail(v1::ERROR_REASON_BAD_REQUEST, "{} has no piece {}", file.path(), piece);
+    return Fail(v1::ERROR_REASON_BAD_REQUEST, "{} has no piece {}; count its {} pieces from 0",
+                file.path(), piece, PieceCount(file.size_bytes()));
   }
   const auto expected = static_cast<size_t>(SizeOfPiece(file.size_bytes(), piece));
   const bool fits = request.has_zstd() ? ContentSize(request.zstd()) == expected &&

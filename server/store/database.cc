@@ -41,8 +41,8 @@ namespace {
 constexpr pqxx::oid kByteaType = 17;
 
 absl::Status DatabaseUnavailable(std::string_view cause) {
-  return Fail(v1::ERROR_REASON_DATABASE_UNAVAILABLE, "the database is unavailable: {}",
-              ToText(Trim(cause)));
+  return Fail(v1::ERROR_REASON_DATABASE_UNAVAILABLE,
+              "the database is unavailable: {}; try again once it is back", ToText(Trim(cause)));
 }
 
 template <typename Work>

@@ -17,7 +17,8 @@ absl::StatusOr<StoredUpload> SelectUpload(Database& database, const std::string&
     return Fail(v1::ERROR_REASON_NOT_FOUND, "the upload is unknown or has expired; upload again");
   StoredUpload upload{.id = rows[0].Int(0)};
   if (!upload.request.ParseFromString(rows[0].Text(1))) {
-    return Fail(v1::ERROR_REASON_DAMAGED_DATA, "the list of the uploaded files is damaged");
+    return Fail(v1::ERROR_REASON_DAMAGED_DATA,
+                "the list of the uploaded files is damaged; upload the run again");
   }
   return upload;
 }

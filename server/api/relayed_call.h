@@ -1,0 +1,70 @@
+#pragma once
+
+#include <utility>
+
+#include <boost/asio/use_awaitable.hpp>
+#include <grpcpp/generic/generic_stub.h>
+
+#include "base/grpc_status.h"
+#include "server/api/connect_protocol.h"
+#include "server/api/gate.h"
+
+namespace fabscope::gateway {
+
+namespace asio = boost::asio;
+using asio::awaitable;
+using asio::use_awaitable;
+
+// One gRPC call whose steps a coroutine awaits. Each step's tag is a Resume on the heap.
+class RelayedCall {
+ public:
+  using Resume = std::function<void(bool)>;
+
+  RelayedCall(const ConnectCall& call, std::string_view credentials, bool foreign_host) {
+    if (foreign_host) context_.AddMetadata(kForeignHostHeader, "1");
+    if (call.timeout) context_.set_deadline(std::chrono::system_clock::now() + *call.timeout);
+    if (!credentials.empty()) context_.AddMetadata("authorization", std::string(credentials));
+  }
+
+  awaitable<void> Start(grpc::GenericStub& stub, grpc::CompletionQueue& queue,
+                        const ConnectCall& call) {
+    stream_ = stub.PrepareCall(&context_, call.path, &queue);
+    const grpc::Slice slice(call.request);
+    const grpc::ByteBuffer request(&slice, 1);
+    co_await Step([&](void* tag) { stream_->StartCall(tag); });
+    co_await Step([&](void* tag) { stream_->WriteLast(request, {}, tag); });
+  }
+
+  // Nothing after the last message.
+  awaitable<std::optional<std::string>> Read() {
+    grpc::ByteBuffer buffer;
+    grpc::Slice slice;
+    const bool read = co_await Step([&](void* tag) { stream_->Read(&buffer, tag); });
+    if (!read || !buffer.DumpToSingleSlice(&slice).ok()) co_return std::nullopt;
+    co_return std::string(slice.begin(), slice.end());
+  }
+
+  awaitable<absl::Status> Finish() {
+    grpc::Status status;
+    co_await Step([&](void* tag) { stream_->Finish(&status, tag); });
+    co_return StatusOfCall(status, context_);
+  }
+
+  void Cancel() { context_.TryCancel(); }
+
+ private:
+  template <typename Begin>
+  static awaitable<bool> Step(Begin begin) {
+    return asio::async_initiate<decltype(use_awaitable), void(bool)>(
+        [begin](auto handler) {
+          auto waiting = std::make_shared<decltype(handler)>(std::move(handler));
+          begin(new Resume([waiting](bool ok) { (*waiting)(ok); }));
+        },
+        use_awaitable);
+  }
+
+  grpc::ClientContext context_;
+  std::unique_ptr<grpc::GenericClientAsyncReaderWriter> stream_;
+};
+
+}  // namespace fabscope::gateway
