@@ -39,8 +39,11 @@ web=http://${BASH_REMATCH[2]}
 last=
 for run in "${runs[@]}"; do
   echo
-  if stored=$("$bin/fabscope" upload "$run" --project "$project" --commit '' \
-    --test "$(basename "$(realpath "$run")")"); then
+  test=$(basename "$(realpath "$run")")
+  # The docs call the samples by their names. Your own runs may change, so they get new names.
+  name=()
+  (($# > 0)) || name=(--name "$test")
+  if stored=$("$bin/fabscope" upload "$run" --project "$project" --commit '' --test "$test" "${name[@]}"); then
     echo "$stored"
     last=${stored%%$'\n'*}
   fi

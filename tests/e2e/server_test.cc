@@ -59,20 +59,8 @@ TEST_F(ServerTest, TheQuickStartPrintsTheRealSampleAndKeepsItOverARestart) {
   EXPECT_THAT(Shell(quick_start), HasSubstr("Already stored: 5 files, 137 spans"));
 }
 
-TEST_F(ServerTest, TheExamplesOfTheApiManualWork) {
+TEST_F(ServerTest, TheStandardHealthServiceAnswers) {
   if (!Has("grpcurl")) GTEST_SKIP() << "grpcurl is not on PATH";
-  Shell(R"(fabscope upload "$SAMPLES/frames" --project samples)");
-  const std::string manual =
-      (std::ostringstream() << std::ifstream(FABSCOPE_SOURCE_DIR "/docs/api.md").rdbuf()).str();
-  std::string all;
-  re2::StringPiece rest(manual);
-  for (std::string example; RE2::FindAndConsume(&rest, "(?s)```sh\n(.*?)```", &example);
-       all += example) {
-    RE2::GlobalReplace(&example, "127.0.0.1:7410", Shell("printf %s $FABSCOPE_SERVER"));
-    RE2::GlobalReplace(&example, "127.0.0.1:7411", Shell("printf %s ${HTTP#http://}"));
-    EXPECT_THAT(Shell(example), HasSubstr("xrt::bo::sync")) << example;
-  }
-  EXPECT_THAT(all, AllOf(HasSubstr("grpcurl "), ::testing::ContainsRegex("(^|\n)curl ")));
   EXPECT_THAT(Shell("grpcurl -plaintext $FABSCOPE_SERVER grpc.health.v1.Health/Check"),
               HasSubstr("SERVING"));
 }

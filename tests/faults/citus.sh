@@ -35,5 +35,5 @@ for node in 2 3; do sql 1 "SELECT citus_add_node('$network.$node', 5432)"; done
 
 # Left out are the tests of the private PostgreSQL itself, and those that make another database.
 left_out=(ServerTest.{RunsSurviveKilling,RefusesToStart,UsesATeamsOwn,TheQuickStart}
-  OperationsTest.{Probes,TwoServers,ADump,NoErrorShows} AccessTest.NoFlagOrVariable)
+  OperationsTest.{Probes,TwoServers,ADump,NoErrorShows} AccessTest.NoFlagOrVariable DocsTest)
 FABSCOPE_TEST_COORDINATOR=$work/1 "$bin/e2e_tests" --gtest_brief=1 --gtest_filter="-$(printf '%s*:' "${left_out[@]}")" "$@"
