@@ -9,3 +9,6 @@ lint:
     # Methods return the resource itself, as Google's API guidelines ask.
     - RPC_REQUEST_RESPONSE_UNIQUE
     - RPC_RESPONSE_STANDARD_NAME
+breaking:
+  use:
+    - FILE

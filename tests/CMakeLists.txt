@@ -55,3 +55,11 @@ add_test(NAME Limits COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/faults/limits.sh
 add_test(NAME OnCitus COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/faults/citus.sh)
 set_tests_properties(RandomKills FullDisk Limits OnCitus PROPERTIES
   ENVIRONMENT FABSCOPE_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY} TIMEOUT 1200 SKIP_RETURN_CODE 77)
+
+file(GLOB dumps CONFIGURE_DEPENDS releases/*/database.dump)
+foreach(dump IN LISTS dumps)
+  cmake_path(GET dump PARENT_PATH release)
+  cmake_path(GET release FILENAME version)
+  add_test(NAME Release.${version} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/releases/check.sh ${release})
+  set_tests_properties(Release.${version} PROPERTIES ENVIRONMENT FABSCOPE_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY} TIMEOUT 600)
+endforeach()

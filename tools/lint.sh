@@ -10,6 +10,7 @@ files() { git ls-files -z --cached --others --exclude-standard "$@"; }
 files '*.cc' '*.h' | xargs -0 clang-format-19 --dry-run --Werror
 tools/check_includes.sh
 buf lint proto
+files 'tests/releases/*/api.binpb' | xargs -0 -r -n 1 buf breaking proto --against
 buf format --diff --exit-code proto
 files '*.sh' .ci/run deploy/package/{postinst,prerm} | xargs -0 shellcheck
 npm --prefix client/web run --silent lint

@@ -14,6 +14,7 @@
 #include "server/import/importer.h"
 #include "server/model/chunk_codec.h"
 #include "tests/support/array_model.h"
+#include "tests/support/bundle.h"
 #include "tests/support/synthetic_trace.h"
 #include "tests/support/trace_encoder.h"
 #include "tests/support/written_program.h"
@@ -142,6 +143,15 @@ int Main(const std::vector<std::string>& words) {
     std::ofstream(words[2] + "/gmon.out") << program.Gmon();
     return 0;
   }
+  if (words.size() == 3 && words[0] == "unpack") {
+    const std::string seed = (std::ostringstream() << std::ifstream(words[1]).rdbuf()).str();
+    for (const auto& [name, content] : Unpack(seed)) {
+      const std::filesystem::path path = std::filesystem::path(words[2]) / name;
+      std::filesystem::create_directories(path.parent_path());
+      std::ofstream(path) << content;
+    }
+    return 0;
+  }
   if (words.size() == 5 && words[0] == "view") {
     const absl::Status status = TimeView(words[1], words[2], ParseInt(words[3]).value_or(0),
                                          ParseInt(words[4]).value_or(0));
@@ -153,7 +163,7 @@ int Main(const std::vector<std::string>& words) {
              "START END\n"
              "  | vcd FIFO_DEPTH ITERATIONS CYCLES DATA_SIGNALS | graph | frames COUNT | program "
              "FUNCTIONS FOLDER\n"
-             "  | chain KERNELS FOLDER\n");
+             "  | chain KERNELS FOLDER | unpack SEED FOLDER\n");
   return 2;
 }
 
