@@ -160,6 +160,12 @@ InputFile InputFile::Describe(std::string path, std::string_view head, bool whol
   return file;
 }
 
+bool FileSet::HasSummary() const {
+  return std::ranges::any_of(files, [](const InputFile& file) {
+    return file.verdict == Verdict::kRead && file.Is(FileRole::kSummary);
+  });
+}
+
 FileSet ResolveFiles(std::vector<InputFile> files, const v1::ArrayOptions& options) {
   FileSet set{.files = std::move(files)};
   set.refusal = aie::ApplyFileOptions(options, set.files);

@@ -62,6 +62,9 @@ struct AbsentFile {
 };
 
 struct FileSet {
+  // Whether one of the files to read is a summary.
+  bool HasSummary() const;
+
   std::vector<InputFile> files;
   std::vector<AbsentFile> absent;
   // One per separate run, sorted; "." is the top.

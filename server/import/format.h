@@ -1,5 +1,5 @@
-// What an importer is. To add a format, define a Format in a file of its own and name it in
-// formats.cc.
+// What an importer is. To add a format, define a Format in a file of its own, declare it in its
+// folder's formats.h, and list it in formats.cc.
 #pragma once
 
 #include <cstdint>
@@ -56,8 +56,14 @@ enum class Origin : uint8_t {
   kExport,
 };
 
+// Clients send at least this much of a file when they ask whether to upload it.
+inline constexpr size_t kMinHeadBytes = 4096;
+
 // The start of a file.
 struct FileHead {
+  // What both the upload plan and the import see, so that they agree.
+  std::string_view start() const { return bytes.substr(0, kMinHeadBytes); }
+
   std::string_view path;
   // Without a byte order mark.
   std::string_view bytes;
@@ -118,10 +124,11 @@ struct Format {
   std::string_view id;
   // For people, such as "profile summary".
   std::string_view title;
-  // Nothing if the file is of another format. May be given as little as 4 KiB.
+  // Nothing if the file is of another format. May be given as little as kMinHeadBytes.
   std::optional<Identity> (*recognise)(const FileHead& head);
   // Reads one file, or the parts of a series in order. Damage is counted and passed over. An
-  // UNREADABLE_FILE error gives up the file only; any other error ends the import.
+  // UNREADABLE_FILE error gives up the file only; any other error ends the import. Null if no file
+  // of the format is read by itself.
   absl::Status (*read)(Import& import, std::span<const size_t> files);
 };
 

@@ -68,6 +68,17 @@ void Import::MarkCutOff(const Place& place, std::string_view where) {
                      where);
 }
 
+void Import::DropUnendedSpan(const Place& place, TrackId track, NameId name) {
+  diagnostics_.Count(kStartWithoutEnd, place,
+                     "'{}' begins and never ends, so it is left out of the figures",
+                     Excerpt(profile_.names(name)));
+  trace_.MarkLoss(track, "some spans never end");
+}
+
+void Import::SetUse(size_t index, v1::FileUse use) {
+  profile_.mutable_files(static_cast<int>(index))->set_use(use);
+}
+
 absl::Status Import::RefuseOpenSpans(const Place& place) const {
   return Fail(v1::ERROR_REASON_LIMIT_EXCEEDED, "{}:{}: more than {} spans are open at once",
               place.file, place.line, limits_.open_spans);
@@ -90,6 +101,10 @@ void Import::SetStartTime(int64_t epoch_ms) {
   if (environment().has_start_time() || epoch_ms < 0) return;
   *environment().mutable_start_time() =
       google::protobuf::util::TimeUtil::MillisecondsToTimestamp(epoch_ms);
+}
+
+void Import::SetTarget(v1::Target target) {
+  if (environment().target() == v1::TARGET_UNSPECIFIED) environment().set_target(target);
 }
 
 void Import::AddKernel(std::string_view name) {

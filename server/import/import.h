@@ -57,6 +57,12 @@ class Import {
   // ends".
   void MarkCutOff(const Place& place, std::string_view where);
 
+  // Counts a span that never ends, and marks its track as incomplete.
+  void DropUnendedSpan(const Place& place, TrackId track, NameId name);
+
+  // Corrects what the run's list of files says became of one.
+  void SetUse(size_t index, v1::FileUse use);
+
   // The error for a trace with more open spans than the limit.
   absl::Status RefuseOpenSpans(const Place& place) const;
 
@@ -65,6 +71,9 @@ class Import {
 
   // Says when the run began, unless that is known.
   void SetStartTime(int64_t epoch_ms);
+
+  // Says what the run ran on, unless that is known.
+  void SetTarget(v1::Target target);
 
   // Adds a kernel to those that the design is known to hold.
   void AddKernel(std::string_view name);

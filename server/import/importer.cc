@@ -48,13 +48,10 @@ std::vector<std::vector<size_t>> ReadingOrder(const FileSet& set) {
 }
 
 void ReportEmptyFile(Import& import, const InputFile& file) {
-  const bool has_summary = std::ranges::any_of(import.set().files, [](const InputFile& other) {
-    return other.verdict == Verdict::kRead && other.Is(FileRole::kSummary);
-  });
   // The summary is written last, and the runtime opens a device trace even for an unused card.
   const bool unused = !file.listed || file.expected_role != FileRole::kTrace ||
                       xrt::IsPerCardFileName(BaseName(file.path));
-  if (has_summary && unused) {
+  if (import.set().HasSummary() && unused) {
     import.diagnostics().Count(
         kEmptyTrace, {file.path},
         "the file is empty, though the run finished; nothing was recorded in it");
@@ -139,7 +136,7 @@ absl::StatusOr<Profile> ImportFiles(FileSource& source, SpanSink& sink, const Li
       continue;
     }
     import.diagnostics().Count(kUnreadableFile, {first.path}, "{}", MessageOf(status));
-    import.profile().mutable_files(static_cast<int>(files.front()))->set_use(v1::FILE_USE_KEPT);
+    import.SetUse(files.front(), v1::FILE_USE_KEPT);
     first_failure.Update(InContext(first.path, status));
   }
   if (!read_any && !import.profile().aborted()) RETURN_IF_ERROR(first_failure);

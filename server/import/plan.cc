@@ -10,9 +10,6 @@
 namespace fabscope {
 namespace {
 
-// Clients send at least this much of a file.
-constexpr size_t kHeadBytes = 4096;
-
 std::string WhyLeftOut(const InputFile& file, std::string_view head) {
   if (file.Is(FileRole::kUnsupported)) return file.identity.problem;
   if (file.format == &gprof::kProgram) return "program that no gmon file here is of";
@@ -38,7 +35,8 @@ v1::PlanUploadResponse PlanFiles(const v1::PlanUploadRequest& request) {
   std::vector<InputFile> files;
   std::set<std::string_view> offered_paths;
   for (const v1::OfferedFile& file : offered) {
-    files.push_back(InputFile::Describe(file.path(), file.head(), file.head().size() < kHeadBytes));
+    files.push_back(
+        InputFile::Describe(file.path(), file.head(), file.head().size() < kMinHeadBytes));
     if (files.back().identity.only_if_named && !file.named()) files.back() = {.path = file.path()};
     // A head this short cannot tell copies from the parts of a split trace.
     files.back().head_digest = file.path();

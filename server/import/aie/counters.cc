@@ -18,7 +18,7 @@ std::optional<Identity> RecogniseCounters(const FileHead& head) {
   static const RE2 kStart(
       R"((?is)^\W*(HEADER|Target device|File Version).*(METRIC_SETS|timestamp\W+column\W+row\W+start\W+end))",
       RE2::Latin1);
-  if (!RE2::PartialMatch(std::string(head.bytes.substr(0, 4096)), kStart)) return std::nullopt;
+  if (!RE2::PartialMatch(std::string(head.start()), kStart)) return std::nullopt;
   return Identity{.role = FileRole::kCompanion,
                   .stage = ReadStage::kSummary,
                   .slot = "counters",

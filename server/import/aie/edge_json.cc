@@ -15,8 +15,7 @@ constexpr const char* kStreamName =
 
 std::optional<Identity> RecogniseEdgeJson(const FileHead& head) {
   static const RE2 kStream(std::string(R"("name"\s*:\s*")") + kStreamName, RE2::Latin1);
-  if (!head.title.starts_with('[') ||
-      !RE2::PartialMatch(std::string(head.bytes.substr(0, 4096)), kStream))
+  if (!head.title.starts_with('[') || !RE2::PartialMatch(std::string(head.start()), kStream))
     return std::nullopt;
   return Identity{.stage = ReadStage::kArray};
 }

@@ -21,7 +21,7 @@ using stored::v1::CallProfile;
 std::string ProfiledTile(const FileHead& head) {
   static const RE2 kFileName(R"(profile_funct_(\d{1,4})_(\d{1,4}))", RE2::Latin1);
   static const RE2 kProcessor(R"(tile_(\d{1,4})_(\d{1,4}))", RE2::Latin1);
-  const std::string start(head.bytes.substr(0, 4096));
+  const std::string start(head.start());
   int column = 0;
   int row = 0;
   if (RE2::PartialMatch(start + std::string(head.path), kFileName, &column, &row))
@@ -31,7 +31,7 @@ std::string ProfiledTile(const FileHead& head) {
 }
 
 std::optional<Identity> RecogniseFunctionProfile(const FileHead& head) {
-  const std::string_view start = head.bytes.substr(0, 4096);
+  const std::string_view start = head.start();
   const bool is_text = head.title.starts_with("Function profiling report");
   const bool is_xml = head.title.starts_with('<') && Contains(start, "<report_cycle_count>") &&
                       Contains(start, "<function_time>") && !Contains(start, "<instruction>");
@@ -156,7 +156,7 @@ absl::Status ReadTextProfile(const std::string& text, CallProfile& profile) {
 absl::Status ReadFunctionProfile(Import& import, std::span<const size_t> files) {
   const InputFile& file = import.file(files.front());
   if (import.environment().target() == v1::TARGET_HARDWARE) {
-    import.profile().mutable_files(static_cast<int>(files.front()))->set_use(v1::FILE_USE_STALE);
+    import.SetUse(files.front(), v1::FILE_USE_STALE);
     import.diagnostics().Count(kUnsupportedFile, {file.path},
                                "it is a simulator's profile, and the run was on hardware");
     return absl::OkStatus();
@@ -170,8 +170,7 @@ absl::Status ReadFunctionProfile(Import& import, std::span<const size_t> files) 
   about.set_unit(v1::TIME_UNIT_CYCLES);
   about.set_quality(v1::QUALITY_GOOD);
   about.add_notes("A stall counts for the function that waits, so waits for locks show in main.");
-  if (import.environment().target() == v1::TARGET_UNSPECIFIED)
-    import.environment().set_target(v1::TARGET_AIE_SIMULATION);
+  import.SetTarget(v1::TARGET_AIE_SIMULATION);
   *import.profile().add_call_profiles() = std::move(profile);
   return absl::OkStatus();
 }

@@ -13,7 +13,7 @@ namespace {
 std::optional<Identity> RecogniseGraph(const FileHead& head) {
   const std::string name = Lower(BaseName(head.path));
   if (!head.title.starts_with('{') ||
-      (name != "compiler_report.json" && !Contains(head.bytes.substr(0, 4096), "MEGraphSchema")))
+      (name != "compiler_report.json" && !Contains(head.start(), "MEGraphSchema")))
     return std::nullopt;
   // The compiler writes the graph at several stages, and only the later ones have the placement.
   const int64_t rank = name == "compiler_report.json" ? 3
@@ -25,7 +25,7 @@ std::optional<Identity> RecogniseGraph(const FileHead& head) {
 }
 
 std::optional<Identity> RecogniseControlConfig(const FileHead& head) {
-  const std::string_view start = head.bytes.substr(0, 4096);
+  const std::string_view start = head.start();
   if (!head.title.starts_with('{') || !Contains(start, "\"aie_metadata\"") ||
       !Contains(start, "\"driver_config\""))
     return std::nullopt;

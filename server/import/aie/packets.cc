@@ -32,7 +32,8 @@ std::optional<uint32_t> WordOfLine(std::string_view line) {
 bool IsPadding(Packet packet) { return std::ranges::count(packet, 0) == kPacketWords; }
 
 bool HoldsWordsAsText(std::string_view head) {
-  const std::vector<std::string_view> lines = FilledLines(head.substr(0, 4096), kPacketWords);
+  const std::vector<std::string_view> lines =
+      FilledLines(head.substr(0, kMinHeadBytes), kPacketWords);
   return lines.size() == kPacketWords && std::ranges::all_of(lines, [](std::string_view line) {
            return WordOfLine(line).has_value();
          });

@@ -18,14 +18,9 @@ Identity CompanionIn(std::string slot, ReadStage stage = ReadStage::kLast) {
   return {.role = FileRole::kCompanion, .stage = stage, .slot = std::move(slot)};
 }
 
-bool StartHas(const FileHead& head, std::string_view text) {
-  return Contains(head.bytes.substr(0, 4096), text);
-}
-
 void SetTargetIfUnknown(Import& import, v1::Target target) {
   import.profile().mutable_array();
-  if (import.environment().target() == v1::TARGET_UNSPECIFIED)
-    import.environment().set_target(target);
+  import.SetTarget(target);
 }
 
 void MarkUnfinished(Import& import, size_t file, std::string_view sign) {
@@ -35,9 +30,9 @@ void MarkUnfinished(Import& import, size_t file, std::string_view sign) {
 }
 
 std::optional<Identity> RecogniseSimulatorSummary(const FileHead& head) {
-  const bool of_x86 = head.title.starts_with('{') && StartHas(head, "\"x86sim\"") &&
-                      StartHas(head, "\"generation\"");
-  if (!of_x86 && (head.title != "<ENTRY>" || !StartHas(head, ".aierun_summary")))
+  const bool of_x86 = head.title.starts_with('{') && Contains(head.start(), "\"x86sim\"") &&
+                      Contains(head.start(), "\"generation\"");
+  if (!of_x86 && (head.title != "<ENTRY>" || !Contains(head.start(), ".aierun_summary")))
     return std::nullopt;
   Identity identity = CompanionIn("simulation", ReadStage::kIndex);
   identity.is_text = !of_x86;
@@ -78,7 +73,8 @@ absl::Status AddThroughput(Import& import, v1::Table table) {
 }
 
 std::optional<Identity> RecogniseSimulatorLog(const FileHead& head) {
-  if (!StartHas(head, "AI Engine Simulator") || !StartHas(head, "SW Build")) return std::nullopt;
+  if (!Contains(head.start(), "AI Engine Simulator") || !Contains(head.start(), "SW Build"))
+    return std::nullopt;
   return CompanionIn("log", ReadStage::kHost);
 }
 
@@ -110,7 +106,7 @@ absl::Status ReadSimulatorLog(Import& import, std::span<const size_t> files) {
 }
 
 std::optional<Identity> RecogniseThroughput(const FileHead& head) {
-  return head.title.starts_with('{') && StartHas(head, "\"plio_throughput\"")
+  return head.title.starts_with('{') && Contains(head.start(), "\"plio_throughput\"")
              ? std::optional(CompanionIn("throughput"))
              : std::nullopt;
 }
@@ -127,7 +123,8 @@ absl::Status ReadThroughput(Import& import, std::span<const size_t> files) {
 }
 
 std::optional<Identity> RecogniseSimulatorOptions(const FileHead& head) {
-  if (!head.title.starts_with("AIE_") || !StartHas(head, "AIE_DUMP_VCD_PIPE=")) return std::nullopt;
+  if (!head.title.starts_with("AIE_") || !Contains(head.start(), "AIE_DUMP_VCD_PIPE="))
+    return std::nullopt;
   return Identity{.role = FileRole::kContext, .stage = ReadStage::kLast, .slot = "options"};
 }
 

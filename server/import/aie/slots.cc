@@ -19,8 +19,7 @@ std::optional<Identity> RecogniseMlir(const FileHead& head) {
 }
 
 std::optional<Identity> RecogniseTraceConfig(const FileHead& head) {
-  if (!head.title.starts_with('{') ||
-      !Contains(head.bytes.substr(0, 4096), "\"EventTraceConfigs\""))
+  if (!head.title.starts_with('{') || !Contains(head.start(), "\"EventTraceConfigs\""))
     return std::nullopt;
   return Identity{.role = FileRole::kContext, .stage = ReadStage::kBuild, .slot = "slots"};
 }
@@ -127,11 +126,7 @@ void AddXrtSlots(const Json& tile, const Json& module_config, Module module,
   }
 }
 
-absl::StatusOr<SlotConfig> ReadSlotsOfXrt(Import& import, size_t file) {
-  ASSIGN_OR_RETURN(const std::string text, import.ReadWhole(file));
-  simdjson::dom::parser parser;
-  ASSIGN_OR_RETURN(const Json root, Json::Parse(parser, text));
-  SlotConfig config{.generation = import.profile().array().generation()};
+void AddXrtConfigs(const Json& root, SlotConfig& config) {
   for (const Json& entry : root["EventTraceConfigs"].Items()) {
     const Json traces = entry["TraceConfig"];
     if (config.generation == 0)
@@ -151,6 +146,11 @@ absl::StatusOr<SlotConfig> ReadSlotsOfXrt(Import& import, size_t file) {
       for (const Json& tile : traces[list].Items()) AddXrtSlots(tile, tile, module, {}, config);
     }
   }
+}
+
+absl::StatusOr<SlotConfig> ReadSlotsOfXrt(Import& import, size_t file) {
+  SlotConfig config{.generation = import.profile().array().generation()};
+  RETURN_IF_ERROR(import.WithJson(file, [&](const Json& root) { AddXrtConfigs(root, config); }));
   return config;
 }
 

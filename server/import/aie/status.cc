@@ -138,7 +138,7 @@ absl::Status ReadStatusText(Import& import, std::span<const size_t> files) {
 }
 
 std::optional<Identity> RecogniseStatusJson(const FileHead& head) {
-  const std::string_view start = head.bytes.substr(0, 4096);
+  const std::string_view start = head.start();
   if (!head.title.starts_with('{') || !Contains(start, "\"aie_metadata\"") ||
       !Contains(start, "\"graphs\"") || Contains(start, "\"driver_config\""))
     return std::nullopt;

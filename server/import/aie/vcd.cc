@@ -53,8 +53,7 @@ class VcdReader {
     if (is_cut) import_.MarkCutOff(lines_.place(), "in the middle of a line");
     tiles_.Settle(cycle_);
     tiles_.Finish(cycle_, is_cut ? "the VCD is cut off" : "");
-    if (import_.environment().target() == v1::TARGET_UNSPECIFIED)
-      import_.environment().set_target(v1::TARGET_AIE_SIMULATION);
+    import_.SetTarget(v1::TARGET_AIE_SIMULATION);
     return absl::OkStatus();
   }
 

@@ -105,12 +105,8 @@ std::vector<Edge> OpenSpans::InFileOrder(const Waiting& waiting) {
 
 absl::Status OpenSpans::Finish() {
   RETURN_IF_ERROR(PairEarliest(unsorted_.size()));
-  for (const Edge& begin : InFileOrder(begins_)) {
-    import_.diagnostics().Count(kStartWithoutEnd, {path_, begin.line},
-                                "'{}' begins and never ends, so it is left out of the figures",
-                                Excerpt(import_.profile().names(begin.name)));
-    import_.trace().MarkLoss(begin.track, "some spans never end");
-  }
+  for (const Edge& begin : InFileOrder(begins_))
+    import_.DropUnendedSpan({path_, begin.line}, begin.track, begin.name);
   for (const Edge& end : InFileOrder(early_ends_)) {
     import_.diagnostics().Count(kEndWithoutStart, {path_, end.line},
                                 "a span ends that never began");

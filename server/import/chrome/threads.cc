@@ -22,8 +22,7 @@ void ReadExportedEnvironment(const Json& described, Import& import) {
   SetIfEmpty(*environment.mutable_tool_version(), described["toolVersion"].Text());
   SetIfEmpty(*environment.mutable_xrt_version(), described["xrtVersion"].Text());
   SetIfEmpty(*environment.mutable_xsa(), described["xsa"].Text());
-  if (environment.target() == v1::TARGET_UNSPECIFIED)
-    environment.set_target(EnumNamed<v1::Target>(described["target"]));
+  import.SetTarget(EnumNamed<v1::Target>(described["target"]));
   if (!environment.devices().empty()) return;
   for (const Json& device : described["devices"].Items())
     environment.add_devices(ToText(device.Text()));

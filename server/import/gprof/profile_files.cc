@@ -46,7 +46,7 @@ std::optional<Identity> RecogniseProgram(const FileHead& head) {
   const std::string_view name = BaseName(head.path);
   if (!head.bytes.starts_with("\177ELF") || name.ends_with(".so") || Contains(name, ".so."))
     return std::nullopt;
-  const absl::StatusOr<Program> program = Program::Parse(std::string(head.bytes.substr(0, 4096)));
+  const absl::StatusOr<Program> program = Program::Parse(std::string(head.start()));
   if (!program.ok() || !program->IsLinked()) return std::nullopt;
   return Identity{.role = FileRole::kContext, .code = program->Segments(/*only_code=*/true)};
 }
@@ -194,7 +194,7 @@ absl::Status ReadGmonFiles(Import& import, std::span<const size_t> files) {
                       : "Total times are estimates: they take all calls of a function to cost the "
                         "same, and lack the time of callees built without -pg.");
   Profile& profile = import.profile();
-  profile.mutable_files(static_cast<int>(found.file))->set_use(v1::FILE_USE_IMPORTED);
+  import.SetUse(found.file, v1::FILE_USE_IMPORTED);
   SetIfEmpty(*import.environment().mutable_application(), about.name());
   if (profile.tracks().empty() && import.environment().devices().empty())
     import.environment().add_devices(found.architecture);

@@ -16,7 +16,7 @@ namespace {
 
 std::optional<Identity> RecogniseLinkSummary(const FileHead& head) {
   // Compile and package summaries have the same form.
-  if (head.title != "<ENTRY>" || !Contains(head.bytes.substr(0, 4096), ".link_summary")) {
+  if (head.title != "<ENTRY>" || !Contains(head.start(), ".link_summary")) {
     return std::nullopt;
   }
   return Identity{.role = FileRole::kContext,

@@ -17,7 +17,7 @@ std::optional<Identity> RecogniseIni(const FileHead& head) {
                                  RE2::Latin1);
   const std::string name = Lower(BaseName(head.path));
   const bool usual_name = name == "xrt.ini" || name == "sdaccel.ini";
-  const std::string start(head.bytes.substr(0, 4096));
+  const std::string start(head.start());
   // Makefiles and READMEs quote such settings too, but do not open with them.
   const bool opens_like_ini = head.title.find_first_of("[#;") == 0;
   if (!opens_like_ini || !RE2::PartialMatch(start, kSection)) return std::nullopt;

@@ -41,6 +41,7 @@ class TimelineReader {
     }
     RETURN_IF_ERROR(lines_.status());
     CountOpenSpans();
+    if (lost_bursts_) MarkLostBursts();
     if (cut_in_line || (needs_footer_ && !in_footer)) {
       import_.MarkCutOff(lines_.place(),
                          cut_in_line ? "in the middle of a line" : "before its footer");
@@ -227,15 +228,14 @@ class TimelineReader {
     for (const auto& [key, spans] : open_) {
       for (const OpenSpan& open : spans) by_line[open.line] = &open;
     }
-    for (const auto& [line, open] : by_line) {
-      import_.diagnostics().Count(kStartWithoutEnd, {lines_.place().file, line},
-                                  "'{}' begins and never ends, so it is left out of the figures",
-                                  Excerpt(import_.profile().names(open->span.name)));
-      trace_.MarkLoss(open->track, "some spans never end");
-    }
+    for (const auto& [line, open] : by_line)
+      import_.DropUnendedSpan({lines_.place().file, line}, open->track, open->span.name);
+  }
+
+  void MarkLostBursts() {
     for (const auto& [key, id] : tracks_) {
       const v1::TrackRole role = trace_.track(id).role();
-      if (lost_bursts_ && (role == v1::TRACK_ROLE_PORT || role == v1::TRACK_ROLE_STALL)) {
+      if (role == v1::TRACK_ROLE_PORT || role == v1::TRACK_ROLE_STALL) {
         trace_.MarkLoss(id, "some rows of the device's trace are corrupt");
       }
     }

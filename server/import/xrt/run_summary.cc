@@ -112,10 +112,8 @@ absl::Status ReadRunSummary(Import& import, std::span<const size_t> files) {
   for (const Json& diagram : diagrams) {
     RETURN_IF_ERROR(ReadDesign(diagram["payload_16bitEnc"].Text(), file.path, import));
   }
-  const bool has_summary = std::ranges::any_of(import.set().files, [](const InputFile& other) {
-    return other.verdict == Verdict::kRead && other.Is(FileRole::kSummary);
-  });
-  if (has_summary || !import.profile().reported_tables().empty()) return absl::OkStatus();
+  if (import.set().HasSummary() || !import.profile().reported_tables().empty())
+    return absl::OkStatus();
   return InContext(file.path, ReadEmbeddedProfile((*root)["profile"], file.path, import));
 }
 

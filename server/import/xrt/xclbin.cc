@@ -206,7 +206,7 @@ bool HasKernelThatRan(const v1::Design& design, const v1::Environment& environme
 }
 
 void IgnoreXclbin(Import& import, size_t file, std::string_view why) {
-  import.profile().mutable_files(static_cast<int>(file))->set_use(v1::FILE_USE_STALE);
+  import.SetUse(file, v1::FILE_USE_STALE);
   import.diagnostics().Count(kStaleFile, {import.file(file).path}, "ignored: {}", why);
 }
 
