@@ -2,7 +2,6 @@
 
 #include "base/paths.h"
 #include "base/status.h"
-#include "base/text.h"
 #include "server/import/file_set.h"
 #include "server/import/gprof/formats.h"
 #include "server/import/importer.h"

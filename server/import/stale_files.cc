@@ -15,6 +15,8 @@ using FileList = std::vector<InputFile*>;
 
 // Files of one execution are opened or closed within this of each other.
 constexpr int64_t kSlackMs = 5'000;
+// For where the index gives a second opinion.
+constexpr int64_t kWideSlackMs = 60'000;
 
 FileList Current(const FileList& files, FileRole role) {
   FileList current;
@@ -35,6 +37,14 @@ InputFile* Newest(const FileList& files) {
 void MarkStale(InputFile& file, std::string reason) {
   file.verdict = Verdict::kStale;
   file.reason = std::move(reason);
+}
+
+// Whether `index` names `file`, in any letter case.
+bool Lists(const InputFile& index, const InputFile& file) {
+  return std::ranges::any_of(index.identity.listed, [&](const ListedFile& listed) {
+    return EqualsIgnoringCase(BaseName(listed.name), BaseName(file.path)) &&
+           EqualsIgnoringCase(ResolveBeside(index.path, listed.name).value_or(""), file.path);
+  });
 }
 
 bool SameProcess(const InputFile& a, const InputFile& b) {
@@ -127,7 +137,7 @@ void MarkByTime(InputFile& summary, const FileList& traces, const InputFile* ind
     const std::optional<int64_t> opened_ms = trace->identity.local_ms;
     const bool of_index = index != nullptr && SameProcess(*trace, *index);
     if (!opened_ms || (vouched && of_index)) continue;
-    const int64_t slack_ms = trace->listed && summary.listed ? 12 * kSlackMs : kSlackMs;
+    const int64_t slack_ms = trace->listed && summary.listed ? kWideSlackMs : kSlackMs;
     const bool later = *opened_ms > *its.local_ms + slack_ms;
     const bool earlier = its.lead_ms && *opened_ms < *its.local_ms - *its.lead_ms - slack_ms;
     if (!later && !earlier) continue;
@@ -148,7 +158,7 @@ void MarkUnlisted(const InputFile& index, const FileList& files) {
     for (InputFile* file : current) {
       if (file->listed || file->identity.process_id) continue;
       const std::optional<int64_t> epoch_ms = file->identity.epoch_ms;
-      if (epoch_ms ? index.identity.epoch_ms > *epoch_ms + 12 * kSlackMs : !renamed) {
+      if (epoch_ms ? index.identity.epoch_ms > *epoch_ms + kWideSlackMs : !renamed) {
         MarkStale(*file, fmt::format("{} does not list it", index.path));
       }
     }
@@ -156,13 +166,6 @@ void MarkUnlisted(const InputFile& index, const FileList& files) {
 }
 
 }  // namespace
-
-bool Lists(const InputFile& index, const InputFile& file) {
-  return std::ranges::any_of(index.identity.listed, [&](const ListedFile& listed) {
-    return EqualsIgnoringCase(BaseName(listed.name), BaseName(file.path)) &&
-           EqualsIgnoringCase(ResolveBeside(index.path, listed.name).value_or(""), file.path);
-  });
-}
 
 void MarkStaleFiles(const std::vector<InputFile*>& files) {
   const InputFile* index = MarkStaleIndexes(files);

@@ -10,7 +10,4 @@ namespace fabscope {
 // execution left behind. Only files whose verdict is kRead are looked at.
 void MarkStaleFiles(const std::vector<InputFile*>& files);
 
-// Whether `index` names `file`, in any letter case.
-bool Lists(const InputFile& index, const InputFile& file);
-
 }  // namespace fabscope

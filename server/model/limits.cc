@@ -1,7 +1,5 @@
 #include "server/model/limits.h"
 
-#include <fmt/format.h>
-
 #include "base/status.h"
 #include "base/text.h"
 

@@ -16,9 +16,10 @@ bool IsOf(const InputFile& file, FormatList formats) {
   return std::ranges::count(formats, file.format) > 0;
 }
 
-// The file whose path ends most like `path`, which is as the uploader's machine has it. Null if
-// none has its name.
-InputFile* FileNamed(std::vector<InputFile>& files, std::string_view path) {
+bool HasTraceFormat(const InputFile& file) { return IsOf(file, {&kRawTrace, &kVcd, &kEdgeJson}); }
+
+// The file whose path ends most like `path`, which is as the uploader's machine has it.
+absl::StatusOr<InputFile*> FileNamed(std::vector<InputFile>& files, std::string_view path) {
   InputFile* best = nullptr;
   ptrdiff_t longest = 0;
   for (InputFile& file : files) {
@@ -29,7 +30,9 @@ InputFile* FileNamed(std::vector<InputFile>& files, std::string_view path) {
     best = &file;
     longest = shared;
   }
-  return best;
+  if (best != nullptr) return best;
+  return Fail(v1::ERROR_REASON_BAD_REQUEST,
+              "{} is not among the uploaded files; name it or its folder too", path);
 }
 
 void Forget(InputFile& file) {
@@ -37,26 +40,37 @@ void Forget(InputFile& file) {
   file.identity = {};
 }
 
-absl::Status KeepOnly(std::vector<InputFile>& files, const std::string& path, FormatList kinds,
-                      FormatList rivals, std::string_view what) {
-  if (path.empty()) return absl::OkStatus();
-  InputFile* chosen = FileNamed(files, path);
-  if (chosen == nullptr)
+absl::Status KeepOnlyConfig(std::vector<InputFile>& files, std::string_view path) {
+  ASSIGN_OR_RETURN(const InputFile* chosen, FileNamed(files, path));
+  if (!IsOf(*chosen, {&kMlir, &kTraceConfig, &kEdgeJson})) {
     return Fail(v1::ERROR_REASON_BAD_REQUEST,
-                "{} is not among the uploaded files; name it or its folder too", path);
+                "{} is no trace configuration of an AI Engine; name the generated MLIR, "
+                "aie_event_runtime_config.json or the JSON of mlir-aie's parser",
+                chosen->path);
+  }
+  for (InputFile& file : files) {
+    if (&file != chosen && IsOf(file, {&kMlir, &kTraceConfig})) Forget(file);
+  }
+  return absl::OkStatus();
+}
+
+absl::Status KeepOnlyTrace(std::vector<InputFile>& files, std::string_view path) {
+  ASSIGN_OR_RETURN(InputFile* const chosen, FileNamed(files, path));
   // The user's word counts for more than the start of the file, which may be all padding.
-  if (what == "trace" && (chosen->format == nullptr || chosen->format == &kRawTrace) &&
-      !chosen->Is(FileRole::kTrace)) {
+  if (IsOf(*chosen, {nullptr, &kRawTrace}) && !chosen->Is(FileRole::kTrace)) {
     chosen->format = &kRawTrace;
     chosen->identity = {.stage = ReadStage::kArray, .is_text = chosen->identity.is_text};
   }
-  if (!IsOf(*chosen, kinds))
-    return Fail(v1::ERROR_REASON_BAD_REQUEST, "{} is no {} of an AI Engine", chosen->path, what);
+  if (!HasTraceFormat(*chosen)) {
+    return Fail(
+        v1::ERROR_REASON_BAD_REQUEST,
+        "{} is no trace of an AI Engine; name a raw trace, a VCD or the JSON of mlir-aie's parser",
+        chosen->path);
+  }
   for (InputFile& file : files) {
-    const bool names_its_slots = what == "trace" && file.format == &kEdgeJson &&
-                                 chosen->format == &kRawTrace &&
+    const bool names_its_slots = file.format == &kEdgeJson && chosen->format == &kRawTrace &&
                                  FolderOf(file.path) == FolderOf(chosen->path);
-    if (&file != chosen && IsOf(file, rivals) && !names_its_slots) Forget(file);
+    if (&file != chosen && HasTraceFormat(file) && !names_its_slots) Forget(file);
   }
   return absl::OkStatus();
 }
@@ -76,10 +90,8 @@ void LeaveOut(std::vector<InputFile>& files, FormatList formats) {
 }  // namespace
 
 absl::Status ApplyFileOptions(const v1::ArrayOptions& options, std::vector<InputFile>& files) {
-  RETURN_IF_ERROR(KeepOnly(files, options.config(), {&kMlir, &kTraceConfig, &kEdgeJson},
-                           {&kMlir, &kTraceConfig}, "trace configuration"));
-  RETURN_IF_ERROR(KeepOnly(files, options.trace(), {&kRawTrace, &kVcd, &kEdgeJson},
-                           {&kRawTrace, &kVcd, &kEdgeJson}, "trace"));
+  if (!options.config().empty()) RETURN_IF_ERROR(KeepOnlyConfig(files, options.config()));
+  if (!options.trace().empty()) RETURN_IF_ERROR(KeepOnlyTrace(files, options.trace()));
   // Beside a raw trace, the parser's JSON only names the slots, in whatever folder it lies.
   const bool has_raw = std::ranges::any_of(files, [](const InputFile& file) {
     return file.format == &kRawTrace && file.Is(FileRole::kTrace);
@@ -99,7 +111,7 @@ absl::Status ChooseArrayFiles(std::vector<InputFile>& files) {
     if (file.verdict != Verdict::kRead) continue;
     on_hardware = on_hardware || file.Is(FileRole::kIndex) || file.Is(FileRole::kSummary) ||
                   IsOf(file, {&kRawTrace, &kEdgeJson});
-    if (!IsOf(file, {&kRawTrace, &kVcd, &kEdgeJson}) || !file.Is(FileRole::kTrace)) continue;
+    if (!HasTraceFormat(file) || !file.Is(FileRole::kTrace)) continue;
     if (file.identity.series.empty() || !std::exchange(in_series, true))
       traces.push_back(file.path);
   }

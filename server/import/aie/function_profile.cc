@@ -4,7 +4,6 @@
 #include <pugixml.hpp>
 #include <re2/re2.h>
 
-#include "base/figures.h"
 #include "base/status.h"
 #include "base/text.h"
 #include "server/import/aie/formats.h"

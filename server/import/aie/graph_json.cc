@@ -2,7 +2,6 @@
 #include <map>
 
 #include "base/paths.h"
-#include "base/status.h"
 #include "server/import/aie/events.h"
 #include "server/import/aie/formats.h"
 #include "server/import/json.h"

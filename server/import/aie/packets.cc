@@ -8,17 +8,9 @@
 namespace fabscope::aie {
 namespace {
 
-constexpr size_t kHeadWords = 1024;
+constexpr size_t kHeadWords = kMinHeadBytes / sizeof(uint32_t);
 
-}  // namespace
-
-std::optional<Source> SourceOfHeader(uint32_t word) {
-  constexpr uint32_t kAlwaysZero = 0x7000'CFE0;
-  if (std::popcount(word) % 2 == 0 || (word & kAlwaysZero) != 0) return std::nullopt;
-  return Source{static_cast<int32_t>(word >> 21 & 127), static_cast<int32_t>(word >> 16 & 31),
-                static_cast<Module>(word >> 12 & 3)};
-}
-
+// Nothing unless it is eight hex digits, or fewer after `0x`.
 std::optional<uint32_t> WordOfLine(std::string_view line) {
   const bool is_prefixed = line.size() > 2 && line[0] == '0' && (line[1] == 'x' || line[1] == 'X');
   if (is_prefixed) line.remove_prefix(2);
@@ -27,6 +19,15 @@ std::optional<uint32_t> WordOfLine(std::string_view line) {
   if (error != std::errc() || end != line.end() || (!is_prefixed && line.size() != 8))
     return std::nullopt;
   return word;
+}
+
+}  // namespace
+
+std::optional<Source> SourceOfHeader(uint32_t word) {
+  constexpr uint32_t kAlwaysZero = 0x7000'CFE0;
+  if (std::popcount(word) % 2 == 0 || (word & kAlwaysZero) != 0) return std::nullopt;
+  return Source{static_cast<int32_t>(word >> 21 & 127), static_cast<int32_t>(word >> 16 & 31),
+                static_cast<Module>(word >> 12 & 3)};
 }
 
 bool IsPadding(Packet packet) { return std::ranges::count(packet, 0) == kPacketWords; }

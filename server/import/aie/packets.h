@@ -16,9 +16,6 @@ using Packet = std::span<const uint32_t, kPacketWords>;
 // Nothing if the word is no header.
 std::optional<Source> SourceOfHeader(uint32_t word);
 
-// Nothing unless it is eight hex digits, or fewer after `0x`.
-std::optional<uint32_t> WordOfLine(std::string_view line);
-
 bool IsPadding(Packet packet);
 
 // Whether a file that starts so holds words as text.

@@ -159,8 +159,7 @@ class RawTraceReader {
     import_.diagnostics().Count(
         kUnknownSlots, {stream.path},
         "nothing says which events a stream's slots hold, so its stalls are unknown; upload the "
-        "generated MLIR or "
-        "aie_event_runtime_config.json too, or give --slots or --column-shift");
+        "generated MLIR or aie_event_runtime_config.json too, or give --slots or --column-shift");
     for (size_t i = 0; i < kSlots; ++i) slots[i].event = fmt::format("slot{}", i);
     return slots;
   }

@@ -1,7 +1,6 @@
 // What aiesimulator and x86simulator leave besides a VCD.
 #include <re2/re2.h>
 
-#include "base/paths.h"
 #include "base/status.h"
 #include "base/table.h"
 #include "server/import/aie/events.h"

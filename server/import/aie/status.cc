@@ -95,6 +95,9 @@ std::optional<Identity> RecogniseStatusText(const FileHead& head) {
                   .part = is_dump ? 1 : 0};
 }
 
+// As against console output that holds only XRT's warnings.
+bool IsDump(const InputFile& file) { return file.identity.slot == "dump"; }
+
 absl::Status ReadStatusText(Import& import, std::span<const size_t> files) {
   static const RE2 kStuck(R"(stuck cores.*Tile : \((\d{1,3}),(\d{1,3})\) Status \w+ : (\S+))",
                           RE2::Latin1);
@@ -114,7 +117,7 @@ absl::Status ReadStatusText(Import& import, std::span<const size_t> files) {
       if (int column = 0, row = 0;
           RE2::PartialMatch({line.data(), line.size()}, kStuck, &column, &row, &value))
         status.SetCore(TileAt(column, row), value);
-      if (import.file(file).identity.part == 0 ||
+      if (!IsDump(import.file(file)) ||
           !RE2::FullMatch({line.data(), line.size()}, kField, &key, &value))
         continue;
       const std::optional<int32_t> number = Coordinate(ParseDouble(value));
@@ -130,11 +133,10 @@ absl::Status ReadStatusText(Import& import, std::span<const size_t> files) {
     }
     RETURN_IF_ERROR(lines.status());
   }
-  return array.cores().empty() ||
-                 std::ranges::any_of(
-                     files, [&](size_t file) { return import.file(file).identity.part > 0; })
-             ? status.Store()
-             : absl::OkStatus();
+  // Warnings alone add nothing to a status JSON that was read before.
+  const bool has_dump =
+      std::ranges::any_of(files, [&](size_t file) { return IsDump(import.file(file)); });
+  return has_dump || array.cores().empty() ? status.Store() : absl::OkStatus();
 }
 
 std::optional<Identity> RecogniseStatusJson(const FileHead& head) {

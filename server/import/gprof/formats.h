@@ -1,7 +1,6 @@
 // gmon files, and the programs that they describe. docs/functions.md has the methods.
 #pragma once
 
-#include <string_view>
 #include <vector>
 
 #include "server/import/file_set.h"

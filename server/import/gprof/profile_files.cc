@@ -20,7 +20,7 @@ namespace {
 
 constexpr size_t kMaxPrograms = 8;
 // The error of n samples is about the root of n.
-constexpr double kFewSamples = 100;
+constexpr double kEnoughSamples = 100;
 constexpr int64_t kBinCapacity = 65'536;
 
 std::optional<Identity> RecogniseGmon(const FileHead& head) {
@@ -174,9 +174,9 @@ void JudgeSamples(Import& import, const Place& place, ProgramProfile& profile) {
                      "may have lost time; lower the sample rate.",
                      Grouped(profile.fullest_bin)));
   }
-  if (about.samples() < kFewSamples) {
+  if (about.samples() < kEnoughSamples) {
     warn(
-        kFewSamplesTaken, v1::QUALITY_INCOMPLETE,
+        kFewSamples, v1::QUALITY_INCOMPLETE,
         fmt::format("With only {}, times say little, though calls are exact. Run for longer, add "
                     "up several runs, or check that the program leaves the profiler's timer alone.",
                     Counted(samples, "sample")));

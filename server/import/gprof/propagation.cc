@@ -1,7 +1,6 @@
 #include "server/import/gprof/propagation.h"
 
 #include <algorithm>
-#include <numeric>
 #include <span>
 #include <vector>
 

@@ -5,8 +5,8 @@
 namespace fabscope::gprof {
 
 // From self times and the counts of calls, works out the rest: each function's calls and child
-// time, the cycles, and each call's share. Every call of a function is taken to cost the same, and
-// a cycle acts as one callee. Takes linear time.
+// time, and the cycles. Every call of a function is taken to cost the same, and a cycle acts as one
+// callee. Takes linear time.
 void Propagate(stored::v1::CallProfile& profile);
 
 }  // namespace fabscope::gprof

@@ -1,7 +1,6 @@
 // Files of samples over time: a card's sensors, and the Vitis AI tracer's throughput and bandwidth.
 #include <algorithm>
 
-#include "base/status.h"
 #include "base/text.h"
 #include "server/import/figure.h"
 #include "server/import/import.h"
