@@ -3,6 +3,7 @@
 
 #include "base/status.h"
 #include "base/table.h"
+#include "server/import/aie/array_facts.h"
 #include "server/import/aie/events.h"
 #include "server/import/aie/formats.h"
 #include "server/import/figure.h"
@@ -108,8 +109,7 @@ absl::Status ReadCounters(Import& import, std::span<const size_t> files) {
     row.Parse(line);
     std::string_view first = row[0];
     if (ConsumePrefix(first, "Clock frequency (MHz):")) SetClock(ParseFigure(first), array);
-    if (ConsumePrefix(first, "Hardware generation:") && array.generation() == 0)
-      array.set_generation(Coordinate(ParseDouble(first)).value_or(0));
+    if (ConsumePrefix(first, "Hardware generation:")) SetGeneration(ParseDouble(first), array);
     if (row.empty() || !std::exchange(in_data, in_data || EqualsIgnoringCase(first, "timestamp")))
       continue;
     const auto cell = [&](size_t i) { return ParseInt(row[i]).value_or(-1); };

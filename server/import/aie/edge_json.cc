@@ -2,6 +2,7 @@
 #include <re2/re2.h>
 
 #include "base/status.h"
+#include "server/import/aie/array_facts.h"
 #include "server/import/aie/formats.h"
 #include "server/import/aie/slots.h"
 #include "server/import/chrome/event_splitter.h"

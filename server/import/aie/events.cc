@@ -3,6 +3,8 @@
 #include <array>
 #include <map>
 
+#include "server/import/aie/array_facts.h"
+
 namespace fabscope::aie {
 namespace {
 
@@ -95,29 +97,6 @@ void SetTraced(v1::Track& track, int64_t start, int64_t end) {
   track.mutable_traced()->set_start(start);
   track.mutable_traced()->set_end(std::max(start, end));
   track.mutable_traced()->set_unit(v1::TIME_UNIT_CYCLES);
-}
-
-std::optional<int32_t> Coordinate(std::optional<double> number) {
-  if (!number || *number < 0 || *number > 255) return std::nullopt;
-  return static_cast<int32_t>(*number);
-}
-
-void SetClock(std::optional<double> mhz, stored::v1::Array& array) {
-  if (array.clock_mhz() == 0 && mhz >= 1 && mhz <= 100'000) array.set_clock_mhz(*mhz);
-}
-
-int64_t RankByDigits(std::string_view path) {
-  constexpr size_t kStampDigits = 14;
-  std::string digits(path);
-  std::erase_if(digits, [](char c) { return c < '0' || c > '9'; });
-  return ParseInt(digits.substr(digits.size() - std::min(digits.size(), kStampDigits))).value_or(0);
-}
-
-v1::Tile TileAt(int32_t column, int32_t row) {
-  v1::Tile tile;
-  tile.set_column(column);
-  tile.set_row(row);
-  return tile;
 }
 
 }  // namespace fabscope::aie

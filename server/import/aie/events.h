@@ -36,14 +36,4 @@ void Redescribe(Import& import, TrackId id, v1::Track description);
 
 void SetTraced(v1::Track& track, int64_t start, int64_t end);
 
-// A column or row from a file. Nothing if no array is that large.
-std::optional<int32_t> Coordinate(std::optional<double> number);
-v1::Tile TileAt(int32_t column, int32_t row);
-
-// Unless the array has a clock, or no array could have this one.
-void SetClock(std::optional<double> mhz, stored::v1::Array& array);
-
-// The last digits of a file's name, which for XRT's files are the time that they were written.
-int64_t RankByDigits(std::string_view path);
-
 }  // namespace fabscope::aie

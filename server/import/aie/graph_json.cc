@@ -2,7 +2,7 @@
 #include <map>
 
 #include "base/paths.h"
-#include "server/import/aie/events.h"
+#include "server/import/aie/array_facts.h"
 #include "server/import/aie/formats.h"
 #include "server/import/json.h"
 
@@ -38,8 +38,7 @@ std::optional<v1::Tile> TileOf(const Json& place) {
 }
 
 void ReadDriverConfig(const Json& config, stored::v1::Array& array) {
-  if (array.generation() == 0)
-    array.set_generation(Coordinate(config["hw_gen"].Number()).value_or(0));
+  SetGeneration(config["hw_gen"].Number(), array);
   if (array.first_core_row() == 0)
     array.set_first_core_row(Coordinate(config["aie_tile_row_start"].Number()).value_or(0));
 }

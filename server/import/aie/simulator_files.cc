@@ -1,9 +1,9 @@
-// What aiesimulator and x86simulator leave besides a VCD.
+// The simulators' account of a run: how it was started, how it ended, and its throughput.
 #include <re2/re2.h>
 
 #include "base/status.h"
 #include "base/table.h"
-#include "server/import/aie/events.h"
+#include "server/import/aie/array_facts.h"
 #include "server/import/aie/formats.h"
 #include "server/import/figure.h"
 #include "server/import/json.h"
@@ -11,15 +11,8 @@
 namespace fabscope::aie {
 namespace {
 
-constexpr int kMaxDeadlockSteps = 1000;
-
 Identity CompanionIn(std::string slot, ReadStage stage = ReadStage::kLast) {
   return {.role = FileRole::kCompanion, .stage = stage, .slot = std::move(slot)};
-}
-
-void SetTargetIfUnknown(Import& import, v1::Target target) {
-  import.profile().mutable_array();
-  import.SetTarget(target);
 }
 
 void MarkUnfinished(Import& import, size_t file, std::string_view sign) {
@@ -41,7 +34,7 @@ std::optional<Identity> RecogniseSimulatorSummary(const FileHead& head) {
 
 absl::Status ReadSimulatorSummary(Import& import, std::span<const size_t> files) {
   const bool has_entries = import.file(files.front()).identity.is_text;
-  SetTargetIfUnknown(import, has_entries ? v1::TARGET_AIE_SIMULATION : v1::TARGET_X86_SIMULATION);
+  NoteSimulator(import, has_entries ? v1::TARGET_AIE_SIMULATION : v1::TARGET_X86_SIMULATION);
   std::string state;
   const auto take = [&](const Json& entry) {
     const std::string_view said = entry[has_entries ? "status" : "run_status"]["state"].Text();
@@ -80,7 +73,7 @@ std::optional<Identity> RecogniseSimulatorLog(const FileHead& head) {
 absl::Status ReadSimulatorLog(Import& import, std::span<const size_t> files) {
   static const RE2 kPort(R"((\S+)\s*\|\s*(IN|OUT)\s*\|\s*([\d.]+) MBps)", RE2::Latin1);
   static const RE2 kEnd(R"(Simulation Finished.*Total Simulation time (\d+) ps)", RE2::Latin1);
-  SetTargetIfUnknown(import, v1::TARGET_AIE_SIMULATION);
+  NoteSimulator(import, v1::TARGET_AIE_SIMULATION);
   v1::Table ports = ThroughputTable();
   std::optional<double> total_ps;
   LineReader lines = import.Lines(files.front());
@@ -134,78 +127,6 @@ absl::Status ReadSimulatorOptions(Import& import, std::span<const size_t> files)
   return absl::OkStatus();
 }
 
-std::optional<double> PicosecondsOfStamp(std::string_view line) {
-  static const RE2 kStamp(R"(T (\d+) ([munp]?)s\s*)");
-  double number = 0;
-  std::string prefix;
-  if (!line.starts_with("T ") ||
-      !RE2::FullMatch({line.data(), line.size()}, kStamp, &number, &prefix))
-    return std::nullopt;
-  return number * std::pow(1000, prefix.empty() ? 4 : std::string_view("pnum").find(prefix));
-}
-
-std::optional<Identity> RecogniseStampedOutput(const FileHead& head) {
-  if (!PicosecondsOfStamp(head.title)) return std::nullopt;
-  return Identity{.role = FileRole::kCompanion, .stage = ReadStage::kLast, .series = "outputs"};
-}
-
-absl::Status ReadStampedOutputs(Import& import, std::span<const size_t> files) {
-  SetTargetIfUnknown(import, v1::TARGET_AIE_SIMULATION);
-  v1::Table table = MakeTable("outputs", "Time-stamped outputs", v1::SOURCE_REPORTED,
-                              {{"file", "File"},
-                               {"beats", "Beats"},
-                               {"tlast_marks", "TLAST marks"},
-                               {"first_ps", "First", "ps"},
-                               {"last_ps", "Last", "ps"},
-                               {"beats_per_us", "Rate", "beats/us"}});
-  for (const size_t file : files) {
-    int64_t beats = 0;
-    int64_t marks = 0;
-    double first = 0;
-    double last = 0;
-    LineReader lines = import.Lines(file);
-    for (std::string_view line; lines.Next(line);) {
-      marks += static_cast<int64_t>(Trim(line) == "TLAST");
-      const std::optional<double> stamp = PicosecondsOfStamp(Trim(line));
-      last = stamp.value_or(last);
-      if (stamp && beats++ == 0) first = last;
-    }
-    RETURN_IF_ERROR(lines.status());
-    AddRow(table, {import.file(file).path, beats, marks, first, last,
-                   1e6 * static_cast<double>(beats - 1) / (last - first)});
-  }
-  return import.AddReportedTable(std::move(table));
-}
-
-std::optional<Identity> RecogniseDeadlock(const FileHead& head) {
-  static const RE2 kLine(R"((?m)(^|\r)\s*x86simulator: Detected deadlock)", RE2::Latin1);
-  const bool is_prose = Lower(head.path).ends_with(".md");
-  return !is_prose && RE2::PartialMatch({head.bytes.data(), head.bytes.size()}, kLine)
-             ? std::optional(CompanionIn("deadlock"))
-             : std::nullopt;
-}
-
-absl::Status ReadDeadlock(Import& import, std::span<const size_t> files) {
-  static const RE2 kStatement(R"(\s*\d+\. (.*?)\s*)", RE2::Latin1);
-  static const RE2 kReason(R"(\s*because (.*?)\s*)", RE2::Latin1);
-  SetTargetIfUnknown(import, v1::TARGET_X86_SIMULATION);
-  stored::v1::Array& array = *import.profile().mutable_array();
-  array.set_reported_stuck(true);
-  LineReader lines = import.Lines(files.front());
-  std::string statement;
-  for (std::string_view line;
-       lines.Next(line) && array.deadlock_steps_size() < kMaxDeadlockSteps;) {
-    RE2::FullMatch({line.data(), line.size()}, kStatement, &statement);
-    if (std::string reason;
-        !statement.empty() && RE2::FullMatch({line.data(), line.size()}, kReason, &reason)) {
-      stored::v1::DeadlockStep& step = *array.add_deadlock_steps();
-      step.set_statement(ToText(std::exchange(statement, "")));
-      step.set_reason(ToText(reason));
-    }
-  }
-  return lines.status();
-}
-
 }  // namespace
 
 const Format kSimulatorSummary{"aie_run_summary", "simulator's run summary",
@@ -216,9 +137,5 @@ const Format kSimulatorOptions{"aie_simulator_options", "aiesimulator options",
                                RecogniseSimulatorOptions, ReadSimulatorOptions};
 const Format kThroughputJson{"aie_throughput", "PLIO throughput", RecogniseThroughput,
                              ReadThroughput};
-const Format kStampedOutput{"aie_output", "time-stamped output", RecogniseStampedOutput,
-                            ReadStampedOutputs};
-const Format kDeadlockText{"x86sim_deadlock", "x86simulator deadlock report", RecogniseDeadlock,
-                           ReadDeadlock};
 
 }  // namespace fabscope::aie

@@ -29,7 +29,14 @@ struct SlotConfig {
 // From the best of the run's files that names any slot.
 absl::StatusOr<SlotConfig> ReadSlotConfig(Import& import);
 
-// From the metadata of mlir-aie's JSON.
+// From one file of each format, best first.
+absl::StatusOr<SlotConfig> ReadSlotsOfXrt(Import& import, size_t file);
+absl::StatusOr<SlotConfig> ReadSlotsOfMlir(Import& import, size_t file);
 absl::StatusOr<SlotConfig> ReadSlotsOfEdgeJson(Import& import, size_t file);
+
+// The `read` of a format that only names slots: the raw trace's reader asks for those.
+inline absl::Status ReadLater(Import& /*import*/, std::span<const size_t> /*files*/) {
+  return absl::OkStatus();
+}
 
 }  // namespace fabscope::aie

@@ -6,7 +6,7 @@
 
 #include "base/enum_words.h"
 #include "base/table.h"
-#include "server/import/aie/events.h"
+#include "server/import/aie/array_facts.h"
 #include "server/import/aie/formats.h"
 #include "server/import/json.h"
 

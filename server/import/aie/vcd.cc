@@ -19,15 +19,6 @@ std::optional<Identity> RecogniseVcd(const FileHead& head) {
   return Identity{.stage = ReadStage::kArray};
 }
 
-std::optional<Identity> RecogniseCtf(const FileHead& head) {
-  if (!head.bytes.starts_with("/* CTF 1.") && !head.bytes.starts_with("\xC1\x1F\xFC\xC1") &&
-      !head.bytes.starts_with("\x57\x1D\xD1\x75"))
-    return std::nullopt;
-  return Identity{
-      .role = FileRole::kUnsupported,
-      .problem = "aiesimulator's CTF has no public schema; simulate with --dump-vcd instead"};
-}
-
 std::string_view TakeToken(std::string_view& text) {
   text = Trim(text);
   const std::string_view token = text.substr(0, text.find_first_of(" \t"));
@@ -182,6 +173,5 @@ absl::Status ReadVcd(Import& import, std::span<const size_t> files) {
 }  // namespace
 
 const Format kVcd{"aie_vcd", "aiesimulator VCD", RecogniseVcd, ReadVcd};
-const Format kCtf{"aie_ctf", "CTF trace", RecogniseCtf, nullptr};
 
 }  // namespace fabscope::aie
