@@ -39,7 +39,8 @@ void TakeSidecars(std::vector<InputFile>& files, std::string_view run_folder) {
     return std::pair(FolderDistance(run_folder, FolderOf(file.path)), -file.identity.part);
   };
   for (InputFile& file : files) {
-    if (!file.Is(FileRole::kContext) && !file.Is(FileRole::kCompanion)) continue;
+    if (file.identity.was_sidecar) file.verdict = Verdict::kKept;
+    if (!IsSidecar(file.identity.role)) continue;
     if (file.identity.slot.empty()) {
       file.verdict = Verdict::kRead;
       continue;
@@ -117,7 +118,7 @@ void MatchListedFiles(FileSet& set) {
 
 absl::Status RefuseWithoutProfilingFiles(const std::vector<InputFile>& files) {
   for (const InputFile& file : files) {
-    if (file.Is(FileRole::kMangled) || file.Is(FileRole::kUnsupported)) {
+    if (file.Is(FileRole::kResaved) || file.Is(FileRole::kUnsupported)) {
       return Fail(v1::ERROR_REASON_NO_PROFILING_FILES, "no readable profiling file: {}: {}",
                   file.path, file.identity.problem);
     }
@@ -195,7 +196,7 @@ FileSet ResolveFiles(std::vector<InputFile> files, const v1::ArrayOptions& optio
   for (InputFile& file : set.files) {
     if (FolderOf(file.path) != run.path) continue;
     if (file.blank && file.expected_role) file.verdict = Verdict::kEmpty;
-    if (file.Is(FileRole::kMangled)) file.verdict = Verdict::kKept;
+    if (file.Is(FileRole::kResaved)) file.verdict = Verdict::kKept;
   }
   gprof::ChoosePrograms(set.files, run.files);
   set.refusal = aie::ChooseArrayFiles(set.files);

@@ -31,8 +31,13 @@ enum class FileRole : uint8_t {
   // Known, but there is no way to read it.
   kUnsupported,
   // A profiling file that some program saved in another form.
-  kMangled,
+  kResaved,
 };
+
+// Such a file joins a run from any folder.
+inline bool IsSidecar(FileRole role) {
+  return role == FileRole::kCompanion || role == FileRole::kContext;
+}
 
 // When a file is read. Each stage may use what earlier ones found.
 enum class ReadStage : uint8_t {
@@ -115,7 +120,9 @@ struct Identity {
   bool only_if_named = false;
   // Of a program: where its code is. Of a profile: what it may cover.
   std::vector<AddressRange> code;
-  // Why an unsupported or mangled file cannot be read, and what to do.
+  // Of a resaved file: the original is a sidecar.
+  bool was_sidecar = false;
+  // Why an unsupported or resaved file cannot be read, and what to do.
   std::string problem;
 };
 

@@ -7,6 +7,7 @@
 #include "server/import/format.h"
 #include "server/import/gprof/formats.h"
 #include "server/import/line_reader.h"
+#include "server/import/resaved.h"
 #include "server/import/row.h"
 
 namespace fabscope {
@@ -48,7 +49,7 @@ constexpr std::array kFormats = {
     &aie::kCtf,
     &aie::kRawTrace,
     &xrt::kWaveform,
-    &xrt::kMangledFile,
+    &kResavedFile,
 };
 
 }  // namespace

@@ -64,7 +64,7 @@ void ReportEmptyFile(Import& import, const InputFile& file) {
 }
 
 void ReportKeptFile(Import& import, const InputFile& file) {
-  if (file.Is(FileRole::kMangled)) {
+  if (file.Is(FileRole::kResaved)) {
     import.diagnostics().Count(kUnreadableFile, {file.path, 1}, "{}", file.identity.problem);
   } else if (file.format == nullptr && file.expected_role &&
              file.expected_role != FileRole::kUnsupported) {

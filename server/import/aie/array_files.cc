@@ -31,9 +31,13 @@ absl::StatusOr<InputFile*> FileNamed(std::vector<InputFile>& files, std::string_
     best = &file;
     longest = shared;
   }
-  if (best != nullptr) return best;
-  return Fail(v1::ERROR_REASON_BAD_REQUEST,
-              "{} is not among the uploaded files; name it or its folder too", path);
+  if (best == nullptr) {
+    return Fail(v1::ERROR_REASON_BAD_REQUEST,
+                "{} is not among the uploaded files; name it or its folder too", path);
+  }
+  if (best->Is(FileRole::kResaved))
+    return Fail(v1::ERROR_REASON_BAD_REQUEST, "{}: {}", best->path, best->identity.problem);
+  return best;
 }
 
 void Forget(InputFile& file) {

@@ -21,7 +21,6 @@ extern const Format kXclbin;
 extern const Format kXclbinInfo;
 extern const Format kIni;
 extern const Format kWaveform;
-extern const Format kMangledFile;
 
 inline constexpr std::string_view kWaveformProblem =
     "waveform databases have no public specification and are not supported; open it in Vivado, or "

@@ -4,6 +4,7 @@
 
 #include "base/status.h"
 #include "server/analysis/stalls/diagnosis.h"
+#include "server/import/importer.h"
 #include "tests/support/memory_run.h"
 #include "tests/support/trace_encoder.h"
 
@@ -105,6 +106,48 @@ TEST(AieTraceTest, OtherWordsAndSeveralTracesAreRefusedWithTheCause) {
   v1::ArrayOptions options;
   options.set_trace("run/b.txt");
   EXPECT_EQ(MemoryRun(two, {}, 1 << 20, options).profile().tracks(0).tile().column(), 2);
+}
+
+// As Windows PowerShell's `>` saves ASCII text, or with the other byte order.
+std::string AsUtf16(std::string_view ascii, bool big_endian = false) {
+  std::string bytes = big_endian ? "\xFE\xFF" : "\xFF\xFE";
+  for (const char c : ascii) bytes += big_endian ? std::string{'\0', c} : std::string{c, '\0'};
+  return bytes;
+}
+
+TEST(AieFilesTest, FilesSavedAsUtf16AreRefusedByName) {
+  const Files files = {
+      {"words.txt", AsMlirAieText(TraceEncoder().Words(1, 2))},
+      {"edges.json", R"([{"name": "process_name", "args": {"name": "core_trace for tile2,1"}}])"},
+      {"compiler_report.json", "{}"},
+      {"console.txt", "x86simulator: Detected deadlock\r\n"}};
+  for (const auto& [path, text] : files) {
+    for (const bool big_endian : {false, true}) {
+      EXPECT_THAT(MessageOf(MemoryRun(Files{{path, AsUtf16(text, big_endian)}}).status()),
+                  HasSubstr(path + ": it was saved as UTF-16"));
+    }
+  }
+  v1::ArrayOptions options;
+  options.set_trace("words.txt");
+  const MemoryRun named(Files{{"words.txt", AsUtf16(files.at("words.txt"))}}, {}, 1 << 20, options);
+  EXPECT_THAT(MessageOf(named.status()), HasSubstr("UTF-16"));
+}
+
+TEST(AieFilesTest, AnMlirInUtf16IsSentFromAnyFolderAndReportedButOtherTextIsNot) {
+  const Files files = {{"build/aie.mlir", AsUtf16("module {\n aie.device(npu1_1col) {\n}}\n")},
+                       {"notes.txt", AsUtf16("Buy milk\n")},
+                       {"trace.txt", AsMlirAieText(TraceEncoder().Words(1, 2))}};
+  v1::PlanUploadRequest request;
+  for (const auto& [path, content] : files) {
+    v1::OfferedFile& offered = *request.add_files();
+    offered.set_path(path);
+    offered.set_head(content);
+  }
+  const v1::PlanUploadResponse plan = PlanFiles(request);
+  EXPECT_TRUE(plan.files(0).send());
+  EXPECT_FALSE(plan.files(1).send());
+  EXPECT_THAT(MemoryRun(files).Message("unreadable_file"),
+              HasSubstr("build/aie.mlir:1: it was saved as UTF-16"));
 }
 
 TEST(AieFilesTest, CountersWrapAndUncountedStallsAreUnknown) {
