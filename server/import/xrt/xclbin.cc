@@ -205,7 +205,10 @@ bool HasKernelThatRan(const v1::Design& design, const v1::Environment& environme
   });
 }
 
-void IgnoreXclbin(Import& import, size_t file, std::string_view why) {
+// Reading it has added its kernels and its build to the environment, which was `before`.
+void IgnoreXclbin(Import& import, size_t file, const v1::Environment& before,
+                  std::string_view why) {
+  import.environment() = before;
   import.SetUse(file, v1::FILE_USE_STALE);
   import.diagnostics().Count(kStaleFile, {import.file(file).path}, "ignored: {}", why);
 }
@@ -244,13 +247,12 @@ absl::Status ReadXclbin(Import& import, std::span<const size_t> files) {
       return absl::OkStatus();
     }
     if (known.xclbin() != design.xclbin()) continue;
-    IgnoreXclbin(import, files.front(),
+    IgnoreXclbin(import, files.front(), before,
                  fmt::format("it is another build of {} than the run's", known.xclbin()));
     return absl::OkStatus();
   }
   if (ran_kernels && !design.compute_units().empty() && !HasKernelThatRan(design, before)) {
-    IgnoreXclbin(import, files.front(), "none of its kernels is one that the run used");
-    import.environment() = before;
+    IgnoreXclbin(import, files.front(), before, "none of its kernels is one that the run used");
     return absl::OkStatus();
   }
   *import.profile().add_designs() = std::move(design);

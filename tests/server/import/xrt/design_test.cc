@@ -112,6 +112,14 @@ TEST(DesignTest, AnXclbinIsSentOnlyIfNamedAndJoinsTheRunsOwnDesign) {
   EXPECT_THAT(MemoryRun(files).Message("stale_file"), HasSubstr("another build of pair"));
 }
 
+TEST(DesignTest, AnXclbinOfAnotherBuildAddsNoKernelToTheRun) {
+  Files files = RunWithMetadata(kMetadata);
+  files["pair.xclbin"] = ChainXclbin();
+  const MemoryRun run(files);
+  EXPECT_THAT(run.Message("stale_file"), HasSubstr("another build of pair"));
+  EXPECT_THAT(run.profile().environment().kernels(), ElementsAre("k"));
+}
+
 TEST(DesignTest, AnXclbinWithoutAKernelThatRanIsIgnored) {
   const MemoryRun run(
       {{"summary.csv", SummaryCsv("Kernel Execution\nKernel,Number Of Enqueues,\nother,1,\n", "")},
