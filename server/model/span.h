@@ -84,8 +84,8 @@ class SpanColumns {
     columns_[kStart].push_back(span.start);
     columns_[kDuration].push_back(span.duration);
     columns_[kName].push_back(span.name);
-    if (has_extras() ||
-        (span.flags | span.detail | span.amount | span.address | span.start_event) != 0) {
+    if (has_extras() || (span.flags | span.detail | span.amount | span.address | span.start_event |
+                         span.end_event) != 0) {
       AddExtras(span);
     }
   }

@@ -39,6 +39,12 @@ TEST(ChunkCodecTest, AnySpansComeBackTheSame) {
   }
 }
 
+TEST(ChunkCodecTest, ASpanWithOnlyAnEndEventKeepsIt) {
+  SpanColumns spans;
+  spans.Add({.end_event = 7});
+  EXPECT_EQ(DecodeChunk(EncodeChunk(spans)).value()[0].end_event, 7);
+}
+
 TEST(ChunkCodecTest, SpansWhoseEndIsNoInt64ComeBackTheSame) {
   SpanColumns spans;
   for (const int64_t time : {INT64_MAX, INT64_MIN, INT64_MAX})
