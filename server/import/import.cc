@@ -4,13 +4,15 @@
 
 #include "base/status.h"
 #include "base/text.h"
+#include "server/import/past_limit.h"
 
 namespace fabscope {
 
-absl::StatusOr<std::string> Import::ReadBytes(size_t index, int64_t max_bytes) {
+absl::StatusOr<std::string> Import::ReadBytes(size_t index, int64_t Limits::* limit) {
+  const int64_t max_bytes = limits_.*limit;
   if (Size(index) > max_bytes) {
-    return Fail(v1::ERROR_REASON_LIMIT_EXCEEDED, "{}: a {} may be at most {}", file(index).path,
-                file(index).format->title, ByteSize(max_bytes));
+    return PastLimit(limit, "{}: a {} may be at most {}", file(index).path,
+                     file(index).format->title, ByteSize(max_bytes));
   }
   std::string bytes;
   bytes.reserve(Size(index));
@@ -23,7 +25,7 @@ absl::StatusOr<std::string> Import::ReadBytes(size_t index, int64_t max_bytes) {
 }
 
 absl::StatusOr<std::string> Import::ReadWhole(size_t index) {
-  ASSIGN_OR_RETURN(const std::string bytes, ReadBytes(index, limits_.whole_file_bytes));
+  ASSIGN_OR_RETURN(const std::string bytes, ReadBytes(index, &Limits::whole_file_bytes));
   return std::string(WithoutByteOrderMark(bytes));
 }
 
@@ -43,8 +45,10 @@ absl::Status Import::WithJsonEntries(size_t index, const std::function<void(cons
   for (std::string_view line; lines.Next(line);) {
     bytes += std::ssize(line);
     if (bytes > limits().whole_file_bytes) {
-      return Fail(v1::ERROR_REASON_UNREADABLE_FILE, "it is larger than {}",
-                  ByteSize(limits().whole_file_bytes));
+      return Fail(
+          v1::ERROR_REASON_UNREADABLE_FILE,
+          "it is larger than {}; leave it out, or raise the server's `--limit whole_file_bytes`",
+          ByteSize(limits().whole_file_bytes));
     }
     if (Trim(line) == "<ENTRY>") {
       text.clear();
@@ -80,15 +84,15 @@ void Import::SetUse(size_t index, v1::FileUse use) {
 }
 
 absl::Status Import::RefuseOpenSpans(const Place& place) const {
-  return Fail(v1::ERROR_REASON_LIMIT_EXCEEDED, "{}:{}: more than {} spans are open at once",
-              place.file, place.line, limits_.open_spans);
+  return PastLimit(&Limits::open_spans, "{}:{}: more than {} spans are open at once", place.file,
+                   place.line, limits_.open_spans);
 }
 
 absl::Status Import::AddReportedTable(v1::Table table) {
   reported_cells_ += int64_t{table.rows_size() + 1} * (table.columns_size() + 1);
   if (reported_cells_ > limits_.reported_cells) {
-    return Fail(v1::ERROR_REASON_LIMIT_EXCEEDED, "the run's tables have more than {} cells",
-                limits_.reported_cells);
+    return PastLimit(&Limits::reported_cells, "the run's tables have more than {} cells",
+                     limits_.reported_cells);
   }
   if (const int uses = ++table_ids_[table.id()]; uses > 1) {
     table.set_id(fmt::format("{}_{}", table.id(), uses));

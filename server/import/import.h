@@ -44,7 +44,7 @@ class Import {
   absl::StatusOr<std::string> Head(size_t index) { return source_.Head(index); }
 
   // For files that cannot be streamed. The second is for text, and drops a byte order mark.
-  absl::StatusOr<std::string> ReadBytes(size_t index, int64_t max_bytes);
+  absl::StatusOr<std::string> ReadBytes(size_t index, int64_t Limits::* limit);
   absl::StatusOr<std::string> ReadWhole(size_t index);
 
   // Hands `take` the file's one document, or each of the objects between its <ENTRY> and </ENTRY>

@@ -9,7 +9,7 @@ namespace fabscope {
 absl::StatusOr<Json> Json::Parse(simdjson::dom::parser& parser, std::string_view text) {
   const auto root = parser.parse(text.data(), text.size());
   if (root.error() == simdjson::SUCCESS) return Json(root);
-  return Fail(v1::ERROR_REASON_UNREADABLE_FILE, "it is not valid JSON ({})",
+  return Fail(v1::ERROR_REASON_UNREADABLE_FILE, "it is not valid JSON ({}); copy the file again",
               simdjson::error_message(root.error()));
 }
 

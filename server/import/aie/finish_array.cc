@@ -15,7 +15,8 @@ absl::Status FinishArray(Import& import) {
   if (!profile.has_array()) {
     if (import.options().ByteSizeLong() == 0) return absl::OkStatus();
     return Fail(v1::ERROR_REASON_BAD_REQUEST,
-                "the upload has options for an AI Engine's trace, but no AI Engine file");
+                "the upload has options for an AI Engine's trace, but no AI Engine file; add the "
+                "trace, or leave the options out");
   }
   stored::v1::Array& array = *profile.mutable_array();
   if (import.options().has_clock_mhz()) array.set_clock_mhz(import.options().clock_mhz());

@@ -64,7 +64,9 @@ class RawTraceReader {
     if (of_xrt_) array_.set_total_buffer_bytes(TraceBufferBytes(import_.environment()));
     for (const size_t file : files) RETURN_IF_ERROR(ReadFile(file, capacity));
     if (streams_.empty())
-      return Fail(v1::ERROR_REASON_UNREADABLE_FILE, "it holds no packet of a trace");
+      return Fail(v1::ERROR_REASON_UNREADABLE_FILE,
+                  "it holds no packet of a trace; check that the trace started, and that its "
+                  "buffer was copied back");
     if (array_.generation() == 0) array_.set_generation(config_.generation);
     if (of_xrt_ && array_.first_core_row() == 0)
       array_.set_first_core_row(array_.generation() > 1 ? 3 : 1);

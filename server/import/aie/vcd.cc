@@ -7,6 +7,7 @@
 #include "base/status.h"
 #include "server/import/aie/formats.h"
 #include "server/import/aie/vcd_tiles.h"
+#include "server/import/past_limit.h"
 
 namespace fabscope::aie {
 namespace {
@@ -56,9 +57,10 @@ class VcdReader {
       std::string_view rest = line;
       const std::string_view keyword = TakeToken(rest);
       if (keyword == "$enddefinitions") {
-        return tiles_.empty()
-                   ? Fail(v1::ERROR_REASON_UNREADABLE_FILE, "it has no signal of an AI Engine tile")
-                   : absl::OkStatus();
+        return tiles_.empty() ? Fail(v1::ERROR_REASON_UNREADABLE_FILE,
+                                     "it has no signal of an AI Engine tile; upload the VCD of "
+                                     "`aiesimulator --dump-vcd`")
+                              : absl::OkStatus();
       }
       if (keyword.starts_with('$')) in_timescale = keyword == "$timescale";
       if (std::string prefix; in_timescale && RE2::PartialMatch(std::string(line), kTimescale,
@@ -74,13 +76,13 @@ class VcdReader {
       if (const std::optional<VcdTiles::Probe> probe = tiles_.Declare(TakeToken(rest)))
         probes_[KeyOf(id)].push_back(*probe);
       if (std::ssize(probes_) > import_.limits().names)
-        return Fail(v1::ERROR_REASON_LIMIT_EXCEEDED, "{}: it has too many signals",
-                    lines_.place().file);
+        return PastLimit(&Limits::names, "{}: it has more than {} signals", lines_.place().file,
+                         import_.limits().names);
     }
     RETURN_IF_ERROR(lines_.status());
-    return Fail(
-        v1::ERROR_REASON_UNREADABLE_FILE,
-        "it ends inside its header: the simulator was stopped, or the file was copied too soon");
+    return Fail(v1::ERROR_REASON_UNREADABLE_FILE,
+                "it ends inside its header: the simulator was stopped, or the file was copied too "
+                "soon; copy it again once the simulator has exited");
   }
 
   // Ids are short, so their last eight bytes tell them apart.

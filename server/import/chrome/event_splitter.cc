@@ -2,8 +2,8 @@
 
 #include <utility>
 
-#include "base/status.h"
 #include "base/text.h"
+#include "server/import/past_limit.h"
 
 namespace fabscope::chrome {
 
@@ -12,9 +12,8 @@ bool EventSplitter::Next(std::string_view& event) {
     if (state_ == State::kInEvent) {
       const bool whole = ReadEvent();
       if (std::ssize(event_) > max_event_bytes_) {
-        status_ =
-            Fail(v1::ERROR_REASON_LIMIT_EXCEEDED, "{}:{}: the event is larger than the limit of {}",
-                 path_, event_line_, ByteSize(max_event_bytes_));
+        status_ = PastLimit(&Limits::line_bytes, "{}:{}: the event is larger than the limit of {}",
+                            path_, event_line_, ByteSize(max_event_bytes_));
         return false;
       }
       event = event_;

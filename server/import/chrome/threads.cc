@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/paths.h"
-#include "base/status.h"
+#include "server/import/past_limit.h"
 
 namespace fabscope::chrome {
 namespace {
@@ -63,8 +63,8 @@ absl::Status Threads::Describe(const Json& event) {
   name_bytes_ +=
       std::ssize(name) + std::ssize(key.first) + std::ssize(key.second) + int64_t{sizeof(Thread)};
   if (name_bytes_ <= import_.limits().name_bytes) return absl::OkStatus();
-  return Fail(v1::ERROR_REASON_LIMIT_EXCEEDED, "{}: the names of its threads take more than {}",
-              path_, ByteSize(import_.limits().name_bytes));
+  return PastLimit(&Limits::name_bytes, "{}: the names of its threads take more than {}", path_,
+                   ByteSize(import_.limits().name_bytes));
 }
 
 ClockId Threads::ClockFor(const std::string& name, v1::ClockKind kind) {

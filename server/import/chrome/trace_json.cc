@@ -50,7 +50,9 @@ class TraceJsonReader {
     }
     RETURN_IF_ERROR(events_.status());
     if (!events_.found_events()) {
-      return Fail(v1::ERROR_REASON_UNREADABLE_FILE, "it has no list of events named `traceEvents`");
+      return Fail(v1::ERROR_REASON_UNREADABLE_FILE,
+                  "it has no list of events named `traceEvents`; export the trace again as Chrome "
+                  "trace JSON");
     }
     RETURN_IF_ERROR(open_.Finish());
     if (events_.ended_inside_event()) {

@@ -45,7 +45,9 @@ absl::Status AddHistogram(Histogram added, std::vector<Histogram>& histograms) {
     return absl::OkStatus();
   }
   if (histograms.size() == kMaxHistograms)
-    return Unreadable("it has more than {} histograms", kMaxHistograms);
+    return Unreadable(
+        "it has more than {} histograms; upload the profile of each program by itself",
+        kMaxHistograms);
   const auto place = std::ranges::upper_bound(histograms, added.range, {}, &Histogram::range);
   histograms.insert(place, std::move(added));
   return absl::OkStatus();
@@ -61,9 +63,11 @@ absl::Status ReadHistogram(ByteReader& in, Layout layout, Gmon& gmon) {
   if (in.overran() || count == 0) return absl::OkStatus();
   if (histogram.range.start >= histogram.range.end ||
       histogram.range.end - histogram.range.start < count)
-    return Unreadable("its histogram has more bins than addresses");
+    return Unreadable(
+        "its histogram has more bins than addresses, so it is damaged; copy it again");
   if (!EqualsIgnoringCase(Trim(unit), "seconds"))
-    return Unreadable("its histogram counts '{}', not seconds", Excerpt(unit));
+    return Unreadable("its histogram counts '{}', not seconds; upload a profile of time",
+                      Excerpt(unit));
   if (histogram.rate == 0)
     return Unreadable("its sample rate is 0; set the profiler's frequency and run again");
   histogram.bins.resize(count);
@@ -77,7 +81,9 @@ absl::StatusOr<Gmon> ParseInLayout(std::string_view bytes, Layout layout) {
   in.Bytes(4);
   // XSDB writes version 0, and the 1 among the spare bytes.
   if (const uint64_t version = in.Number(4); version > 1)
-    return Unreadable("its version is {}, and only 0 and 1 are known", version);
+    return Unreadable(
+        "its version is {}, and only 0 and 1 are known; copy it again, in case it is damaged",
+        version);
   in.Bytes(kHeaderBytes - 8);
   Gmon gmon;
   while (in.left() > 0) {
@@ -91,13 +97,16 @@ absl::StatusOr<Gmon> ParseInLayout(std::string_view bytes, Layout layout) {
     } else if (tag == kBasicBlockTag) {
       in.Bytes(in.Number(4) * 2 * layout.address_bytes);
     } else {
-      return Unreadable("it is damaged: the record at byte {} has the unknown tag {}", offset, tag);
+      return Unreadable(
+          "it is damaged: the record at byte {} has the unknown tag {}; copy it again", offset,
+          tag);
     }
   }
   if (in.overran())
     return Unreadable("it ends in the middle of a record; copy it again once the run has exited");
   if (gmon.histograms.empty() && gmon.arcs.empty())
-    return Unreadable("it holds neither samples nor calls");
+    return Unreadable(
+        "it holds neither samples nor calls; compile and link with -pg, and run again");
   return gmon;
 }
 

@@ -13,6 +13,7 @@
 #include "server/import/gprof/program_check.h"
 #include "server/import/gprof/source_names.h"
 #include "server/import/import.h"
+#include "server/import/past_limit.h"
 #include "server/import/run_folders.h"
 
 namespace fabscope::gprof {
@@ -70,8 +71,7 @@ struct ProgramProfile {
 absl::StatusOr<ProgramProfile> ReadWithProgram(Import& import, std::span<const size_t> files,
                                                size_t program_file) {
   const std::string& path = import.file(program_file).path;
-  ASSIGN_OR_RETURN(std::string bytes,
-                   import.ReadBytes(program_file, import.limits().program_bytes));
+  ASSIGN_OR_RETURN(std::string bytes, import.ReadBytes(program_file, &Limits::program_bytes));
   ASSIGN_OR_RETURN(const Program program, Program::Parse(std::move(bytes)));
   const std::vector<Symbol> symbols = program.Symbols();
   const CodeMap code = MapCode(symbols);
@@ -86,7 +86,7 @@ absl::StatusOr<ProgramProfile> ReadWithProgram(Import& import, std::span<const s
     const auto blame = [&](const absl::Status& error) {
       return file == files.front() ? error : InContext("with " + import.file(file).path, error);
     };
-    ASSIGN_OR_RETURN(bytes, import.ReadBytes(file, import.limits().gmon_bytes));
+    ASSIGN_OR_RETURN(bytes, import.ReadBytes(file, &Limits::gmon_bytes));
     absl::StatusOr<Gmon> gmon = ParseGmon(bytes, program.layout());
     RETURN_IF_ERROR(blame(gmon.status()));
     const std::string why = WhyNotOfProgram(*gmon, program, symbols, code);
@@ -102,14 +102,14 @@ absl::StatusOr<ProgramProfile> ReadWithProgram(Import& import, std::span<const s
     }
     RETURN_IF_ERROR(blame(sum.Add(*std::move(gmon))));
     if (std::ssize(sum.arcs) > import.limits().call_sites) {
-      return Fail(v1::ERROR_REASON_LIMIT_EXCEEDED, "the gmon files have more than {} call sites",
-                  import.limits().call_sites);
+      return PastLimit(&Limits::call_sites, "the gmon files have more than {} call sites",
+                       import.limits().call_sites);
     }
   }
   ProgramProfile found{program_file, program.Architecture(), sum.fullest_bin, Attribute(sum, code)};
   if (found.calls.functions_size() > import.limits().names) {
-    return Fail(v1::ERROR_REASON_LIMIT_EXCEEDED, "{}: more than {} functions have samples or calls",
-                path, import.limits().names);
+    return PastLimit(&Limits::names, "{}: more than {} functions have samples or calls", path,
+                     import.limits().names);
   }
   AddSourceNames(program, code, import.limits(), found.calls);
   if (program.HasSection(".interp")) {

@@ -42,7 +42,7 @@ absl::StatusOr<Program> Program::Parse(std::string bytes) {
   program.elf_.reset(elf_memory(program.bytes_->data(), program.bytes_->size()));
   GElf_Ehdr header{};
   if (program.elf_ != nullptr && gelf_getehdr(program.elf(), &header) != nullptr) return program;
-  return Fail(v1::ERROR_REASON_UNREADABLE_FILE, "its ELF header is damaged");
+  return Fail(v1::ERROR_REASON_UNREADABLE_FILE, "its ELF header is damaged; copy it again");
 }
 
 Layout Program::layout() const {

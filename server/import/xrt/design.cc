@@ -138,8 +138,9 @@ absl::StatusOr<v1::Design> DesignBuilder::Finish(Import& import, std::string_vie
   }
   if (parts_ > kMaxDesignParts) {
     return Fail(v1::ERROR_REASON_LIMIT_EXCEEDED,
-                "{}: a design may have at most {} memories, ports, arguments and connections", path,
-                kMaxDesignParts);
+                "{}: a design may have at most {} memories, ports, arguments and connections; "
+                "leave the file out",
+                path, kMaxDesignParts);
   }
   if (unresolved_ > 0) {
     import.diagnostics().Count(kBadPart, {path},

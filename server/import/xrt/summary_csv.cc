@@ -6,6 +6,7 @@
 #include "base/status.h"
 #include "base/text.h"
 #include "server/import/import.h"
+#include "server/import/past_limit.h"
 #include "server/import/xrt/formats.h"
 #include "server/import/xrt/preamble.h"
 #include "server/import/xrt/vendor_table.h"
@@ -22,11 +23,12 @@ class TableFileReader {
     int64_t bytes = 0;
     for (std::string_view line; lines_.Next(line);) {
       bytes += std::ssize(line) + 1;
-      if (bytes > import_.limits().whole_file_bytes ||
-          (table_ && table_->cell_count() > import_.limits().reported_cells)) {
-        return Fail(v1::ERROR_REASON_LIMIT_EXCEEDED,
-                    "{}: a summary may have at most {} and {} cells", lines_.place().file,
-                    ByteSize(import_.limits().whole_file_bytes), import_.limits().reported_cells);
+      const bool too_large = bytes > import_.limits().whole_file_bytes;
+      if (too_large || (table_ && table_->cell_count() > import_.limits().reported_cells)) {
+        return PastLimit(too_large ? &Limits::whole_file_bytes : &Limits::reported_cells,
+                         "{}: a summary may have at most {} and {} cells", lines_.place().file,
+                         ByteSize(import_.limits().whole_file_bytes),
+                         import_.limits().reported_cells);
       }
       row_.Parse(line);
       if (row_.empty()) continue;

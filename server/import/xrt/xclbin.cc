@@ -9,6 +9,7 @@
 #include "base/status.h"
 #include "base/text.h"
 #include "server/import/byte_reader.h"
+#include "server/import/past_limit.h"
 #include "server/import/xrt/design.h"
 #include "server/import/xrt/formats.h"
 
@@ -74,8 +75,8 @@ absl::StatusOr<Xclbin> ReadSections(Import& import, size_t file) {
   for (const auto& [kind, place] : places) {
     last_end = std::max(last_end, place.end);
     if (std::cmp_less_equal(place.end - place.start, import.limits().whole_file_bytes)) continue;
-    return Fail(v1::ERROR_REASON_LIMIT_EXCEEDED, "{}: a section of metadata may be at most {}",
-                import.file(file).path, ByteSize(import.limits().whole_file_bytes));
+    return PastLimit(&Limits::whole_file_bytes, "{}: a section of metadata may be at most {}",
+                     import.file(file).path, ByteSize(import.limits().whole_file_bytes));
   }
   const std::unique_ptr<ByteStream> stream = import.Bytes(file);
   for (uint64_t offset = 0; offset < last_end;) {
@@ -233,7 +234,8 @@ absl::Status ReadXclbin(Import& import, std::span<const size_t> files) {
     FillGaps(design, *described);
     design = *std::move(described);
   } else if (design.compute_units().empty() && design.memories().empty()) {
-    return Fail(v1::ERROR_REASON_UNREADABLE_FILE, "it has no section that describes a design");
+    return Fail(v1::ERROR_REASON_UNREADABLE_FILE,
+                "it has no section that describes a design; upload the linker's output");
   } else {
     v1::Build& build = import.Build(BaseName(path));
     SetIfEmpty(*build.mutable_uuid(), design.uuid());
