@@ -41,19 +41,15 @@ MsByDevice TracedDeviceMs(const Profile& profile, const Tables& traced) {
   return times;
 }
 
-// A unit has a row for each work size. Since 2021.1, each of them repeats the same counters.
 std::vector<UnitFigures> UnitsOf(const Tables& tables) {
   std::map<std::pair<std::string, std::string>, UnitFigures> units;
-  for (const RowView row : RowsOf(tables, "compute_units")) {
+  for (const RowView row : RowsToAddUp(tables, "compute_units")) {
     UnitFigures& unit = units[{row.Text("device"), row.Text("compute_unit")}];
-    const double calls = row.Number("calls").value_or(0);
-    const double total_ms = row.Number("total_ms").value_or(0);
-    const bool repeats = unit.calls == calls && unit.total_ms == total_ms;
     unit = {.device = row.Text("device"),
             .name = row.Text("compute_unit"),
             .kernel = row.Text("kernel"),
-            .calls = calls + (repeats ? 0 : unit.calls),
-            .total_ms = total_ms + (repeats ? 0 : unit.total_ms),
+            .calls = unit.calls + row.Number("calls").value_or(0),
+            .total_ms = unit.total_ms + row.Number("total_ms").value_or(0),
             .clock_mhz = row.Number("clock_mhz")};
   }
   std::vector<UnitFigures> list;

@@ -115,9 +115,11 @@ class MetricList {
     metrics_.try_emplace({metric.name(), metric.subject(), source}, metric);
   }
 
-  void AddFamily(const MetricFamily& family, const v1::Table& table) {
+  void AddFamily(const MetricFamily& family, const Tables& tables) {
+    const v1::Table* table = FindTable(tables, family.table);
+    if (table == nullptr) return;
     std::map<std::string, std::map<std::string_view, std::vector<RowView>>> by_subject;
-    for (const RowView row : RowsOf(table)) {
+    for (const RowView row : RowsToAddUp(tables, family.table)) {
       std::vector<std::string_view> parts;
       for (const std::string_view column : family.subject) {
         if (!row.Text(column).empty()) parts.push_back(row.Text(column));
@@ -129,7 +131,7 @@ class MetricList {
         for (const std::string_view column : family.columns) {
           Add(fmt::format("{}.{}", family.prefix, column),
               by_device.size() > 1 ? fmt::format("{}/{}", device, subject) : subject,
-              Combine(rows, column, family.columns.front()), table.source(), &table);
+              Combine(rows, column, family.columns.front()), table->source(), table);
         }
       }
     }
@@ -209,10 +211,7 @@ std::vector<v1::Metric> DeriveMetrics(const Profile& profile, const Tables& trac
   MetricList metrics;
   const Tables reported = UniformReportedTables(profile);
   for (const Tables* tables : {&reported, &trace_tables}) {
-    for (const MetricFamily& family : MetricFamilies()) {
-      if (const v1::Table* table = FindTable(*tables, family.table))
-        metrics.AddFamily(family, *table);
-    }
+    for (const MetricFamily& family : MetricFamilies()) metrics.AddFamily(family, *tables);
   }
   metrics.Add("run.duration_ms", "", ReportedDurationMs(profile), v1::SOURCE_REPORTED);
   if (const v1::Table* wall = FindTable(trace_tables, "wall_time")) {

@@ -5,6 +5,7 @@
 #include "base/figures.h"
 #include "base/text.h"
 #include "server/analysis/diff/findings.h"
+#include "server/analysis/summary/reported_tables.h"
 #include "server/model/clock.h"
 
 namespace fabscope::diff {
@@ -40,7 +41,7 @@ std::map<std::string, KernelRuns> ReportedRuns(const DiffPlan& plan, std::string
   for (const Side side : kSides) {
     // Without the table, a run's kernels are unknown rather than absent.
     if (FindTable(plan.profile(side).reported_tables(), table) == nullptr) return {};
-    for (const RowView row : RowsOf(plan.profile(side).reported_tables(), table)) {
+    for (const RowView row : RowsToAddUp(plan.profile(side).reported_tables(), table)) {
       if (row.Number(count_column).value_or(0) <= 0) continue;
       auto& [counts, totals] = sums[plan.vocabulary.Common(side, row.Text("kernel"))];
       counts[side] += row.Number(count_column).value_or(0);

@@ -1,6 +1,8 @@
 #include "server/analysis/summary/reported_tables.h"
 
 #include <algorithm>
+#include <set>
+#include <tuple>
 
 #include <fmt/core.h>
 
@@ -76,6 +78,19 @@ Tables UniformReportedTables(const Profile& profile) {
   *tables.Add() = std::move(transfers);
   tables.SwapElements(0, tables.size() - 1);
   return tables;
+}
+
+std::vector<RowView> RowsToAddUp(const Tables& tables, std::string_view id) {
+  if (id != "compute_units") return RowsOf(tables, id);
+  using Figure = std::optional<double>;
+  std::set<std::tuple<std::string_view, std::string_view, Figure, Figure>> seen;
+  std::vector<RowView> rows;
+  for (const RowView row : RowsOf(tables, id)) {
+    const auto [entry, is_new] = seen.emplace(row.Text("device"), row.Text("compute_unit"),
+                                              row.Number("calls"), row.Number("total_ms"));
+    if (is_new) rows.push_back(row);
+  }
+  return rows;
 }
 
 }  // namespace fabscope

@@ -13,4 +13,8 @@ void QualifyReportedTables(const Tables& trace_tables, Profile& profile);
 // where a native program left only those.
 Tables UniformReportedTables(const Profile& profile);
 
+// The rows of a table that may be added up; none if there is no such table. A compute unit has a
+// row for each work size, and since 2021.1 each of them repeats the same counters.
+std::vector<RowView> RowsToAddUp(const Tables& tables, std::string_view id);
+
 }  // namespace fabscope

@@ -174,6 +174,23 @@ TEST(SummaryTest, ReportedAndTracedFiguresShareARowOnlyWhereTheyAgree) {
   EXPECT_THAT(kernel_tables("0.02"), ::testing::Pair(2, false));
 }
 
+// XRT's summary writer prints a unit's hardware counters again for each global work size.
+TEST(SummaryTest, CountersRepeatedForEachWorkSizeMakeOneMetric) {
+  const auto figures = [](const std::string& second_row) {
+    const MemoryRun run(
+        {{"s.csv",
+          SummaryCsv(
+              "Compute Unit Utilization\n"
+              "Device,Compute Unit,Kernel,Global Work Size,Number Of Calls,Total Time (ms),\n"
+              "card-0,k_1,k,8:1:1,24,60,\n" +
+              second_row)}});
+    return std::pair(run.Metric("cu.calls", "k_1", v1::SOURCE_REPORTED),
+                     run.Metric("cu.total_ms", "k_1", v1::SOURCE_REPORTED));
+  };
+  EXPECT_THAT(figures("card-0,k_1,k,16:1:1,24,60,\n"), ::testing::Pair(24, 60));
+  EXPECT_THAT(figures("card-0,k_1,k,16:1:1,16,40,\n"), ::testing::Pair(40, 100));
+}
+
 TEST(SummaryTest, SenselessRequestsAreRefused) {
   const MemoryRun run = ImportPlanted({{1, "OPENCL_API_CALL,1", 0, kMs}});
   std::vector<v1::GetSummaryRequest> requests(4);

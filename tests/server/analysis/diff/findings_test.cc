@@ -179,6 +179,15 @@ TEST(FindingsTest, RunsWithoutATraceGetTheTableDiff) {
             v1::ERROR_REASON_NO_DATA);
 }
 
+// XRT's summary writer prints a unit's hardware counters again for each global work size.
+TEST(FindingsTest, ARepeatedRowOfCountersIsNoRegression) {
+  const v1::Diff diff = DiffOf(MemoryRun(SummaryRun("8,40", "off")),
+                               MemoryRun(SummaryRun("8,40,\ncard-0,vadd_1,vadd,8,40", "off")))
+                            .value();
+  EXPECT_EQ(diff.findings(0).effect(), v1::EFFECT_UNCHANGED);
+  EXPECT_EQ(Figure(diff.tables(), "metrics", "cu.total_ms", "difference_pct"), 0);
+}
+
 TEST(FindingsTest, EmulationAgainstHardwareIsNeitherBetterNorWorse) {
   const v1::Diff diff = DiffOf(MemoryRun(SummaryRun("8,40", "off", "Hardware Emulation")),
                                MemoryRun(SummaryRun("8,4", "off")))
