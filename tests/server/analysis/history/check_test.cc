@@ -40,6 +40,12 @@ std::vector<std::string> FailuresAgainst(const NamedFigures& base, const NamedFi
 }
 
 struct Trial {
+  // Names the test in ctest's list.
+  friend void PrintTo(const Trial& trial, std::ostream* out) {
+    *out << fmt::format("{}Runs{}Repeats{}", trial.baseline_runs, trial.repeats,
+                        trial.shape == NoiseShape::kNormal ? "" : "Skewed");
+  }
+
   int baseline_runs = 0;
   int repeats = 1;
   double candidate_outliers = 0;
@@ -91,8 +97,7 @@ TEST_P(CheckRatesTest, FewFalseFailuresAndFewMisses) {
 INSTANTIATE_TEST_SUITE_P(, CheckRatesTest,
                          ::testing::Values(Trial{10}, Trial{30}, Trial{10, 3, 0.02},
                                            Trial{30, 3, 0.02},
-                                           Trial{30, 3, 0.02, NoiseShape::kGamma}),
-                         [](const auto& trial) { return std::to_string(trial.index); });
+                                           Trial{30, 3, 0.02, NoiseShape::kGamma}));
 
 TEST(CheckTest, AMetricThatNeverVariedMayMoveByTheLeastEffect) {
   const RunHistory steady = HistoryOf(
