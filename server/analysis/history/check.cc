@@ -1,15 +1,13 @@
 #include "server/analysis/history/check.h"
 
 #include <algorithm>
-#include <set>
 
 #include <fmt/format.h>
 
-#include "base/enum_words.h"
 #include "base/history_text.h"
-#include "base/operators.h"
 #include "base/paths.h"
 #include "base/text.h"
+#include "server/analysis/history/budgets.h"
 #include "server/analysis/history/points.h"
 #include "server/analysis/history/tolerance.h"
 
@@ -41,30 +39,6 @@ v1::CheckResult JudgeStatus(const std::vector<v1::Run>& runs) {
   v1::CheckResult result =
       Failure(v1::CHECK_KIND_RUN, "status", fmt::format("{}", fmt::join(faults, "; ")));
   if (faults.empty()) result.set_outcome(v1::CHECK_OUTCOME_PASSED);
-  return result;
-}
-
-v1::CheckResult JudgeFigure(v1::Budget budget, const SeriesKey& key,
-                            const std::vector<RunFigure>& figures) {
-  if (!key.subject.empty()) budget.set_subject(key.subject);
-  v1::CheckResult result = Failure(v1::CHECK_KIND_BUDGET, "budget " + BudgetText(budget), "");
-  result.set_metric(key.metric);
-  result.set_subject(key.subject);
-  result.set_source(key.source);
-  result.set_limit(budget.limit());
-  std::vector<double> values;
-  for (const RunFigure& figure : figures) {
-    if (figure.quality == v1::QUALITY_GOOD) values.push_back(figure.value);
-  }
-  if (values.empty()) {
-    result.set_detail("the capture is incomplete, so the budget cannot be shown to hold");
-    return result;
-  }
-  const bool is_cap =
-      budget.met_if() == v1::OPERATOR_BELOW || budget.met_if() == v1::OPERATOR_AT_MOST;
-  result.set_value(BetterMedian(values, is_cap ? v1::BETTER_LOWER : v1::BETTER_HIGHER));
-  if (Meets(result.value(), budget.met_if(), budget.limit()))
-    result.set_outcome(v1::CHECK_OUTCOME_PASSED);
   return result;
 }
 
@@ -115,58 +89,6 @@ std::string WhyNothingIsJudged(const RunHistory& candidates, const v1::Policy& p
     }
   }
   return "No gated figure is usable on both sides.";
-}
-
-std::vector<v1::CheckResult> JudgeBudgets(RunHistory candidates,
-                                          const std::vector<SeriesKey>& vanished,
-                                          const v1::Policy& policy) {
-  for (v1::Run& run : candidates.runs) {
-    run.set_status(v1::RUN_STATUS_OK);
-    run.clear_excluded();
-  }
-  DropOtherSources(candidates);
-  std::vector<v1::CheckResult> results;
-  for (const v1::Budget& budget : policy.budgets()) {
-    if (!budget.test().empty() && budget.test() != candidates.runs.front().test()) continue;
-    const size_t before = results.size();
-    for (auto series = candidates.series.lower_bound({budget.metric()});
-         series != candidates.series.end() && series->first.metric == budget.metric(); ++series) {
-      if (!budget.has_subject() || budget.subject() == series->first.subject)
-        results.push_back(JudgeFigure(budget, series->first, series->second));
-    }
-    if (results.size() > before) continue;
-    results.push_back(Failure(v1::CHECK_KIND_BUDGET, "budget " + BudgetText(budget),
-                              "the run has no such figure"));
-    const bool had_it = std::ranges::any_of(vanished, [&](const SeriesKey& key) {
-      return key.metric == budget.metric() &&
-             (!budget.has_subject() || key.subject == budget.subject());
-    });
-    results.back().set_metric(budget.metric());
-    if (budget.test().empty() && !had_it) results.back().set_outcome(v1::CHECK_OUTCOME_SKIPPED);
-  }
-  std::set<std::string> names;
-  std::erase_if(results,
-                [&](const v1::CheckResult& result) { return !names.insert(result.name()).second; });
-  return results;
-}
-
-// A budget that no test has a figure for may well be misspelt.
-void FlagIdleBudgets(std::vector<v1::TestCheck>& tests) {
-  std::set<std::string> judged;
-  std::vector<v1::CheckResult*> skipped;
-  for (v1::TestCheck& test : tests) {
-    for (v1::CheckResult& result : *test.mutable_results()) {
-      if (result.kind() != v1::CHECK_KIND_BUDGET) continue;
-      if (result.outcome() == v1::CHECK_OUTCOME_SKIPPED) {
-        skipped.push_back(&result);
-      } else {
-        judged.insert(result.metric());
-      }
-    }
-  }
-  for (v1::CheckResult* result : skipped) {
-    if (!judged.contains(result->metric())) result->set_outcome(v1::CHECK_OUTCOME_MISSING);
-  }
 }
 
 }  // namespace

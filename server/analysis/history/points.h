@@ -1,7 +1,6 @@
 // From the figures of runs to the points of a series, where the repeats of a commit are one.
 #pragma once
 
-#include <optional>
 #include <span>
 
 #include "fabscope/v1/history.pb.h"

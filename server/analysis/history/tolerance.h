@@ -2,12 +2,9 @@
 #pragma once
 
 #include "fabscope/v1/check.pb.h"
-#include "server/analysis/history/probes.h"
+#include "server/analysis/history/noise.h"
 
 namespace fabscope::history {
-
-// A baseline of fewer runs says too little about its own noise.
-inline constexpr size_t kRunsForStatistics = 5;
 
 // Of an even number of values, the better of the middle two.
 double BetterMedian(std::vector<double> values, v1::Better better);
