@@ -6,6 +6,7 @@
 #include "server/analysis/diff/diff_tables.h"
 #include "server/analysis/diff/findings.h"
 #include "server/analysis/diff/function_changes.h"
+#include "server/analysis/diff/metric_changes.h"
 #include "server/analysis/diff/summary_changes.h"
 #include "server/analysis/diff/tile_changes.h"
 #include "server/analysis/diff/time_map.h"

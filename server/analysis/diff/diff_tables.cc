@@ -6,6 +6,7 @@
 
 #include "base/enum_words.h"
 #include "base/time_columns.h"
+#include "server/analysis/diff/environments.h"
 #include "server/analysis/stalls/cores.h"
 
 namespace fabscope::diff {

@@ -8,7 +8,4 @@ namespace fabscope::diff {
 // it.
 Tables MakeDiffTables(const Evidence& evidence, const Both<Tables>& traced, size_t max_rows);
 
-// What differs in how the runs were built and set up.
-v1::Table CompareEnvironments(Both<const v1::Environment*> environments);
-
 }  // namespace fabscope::diff

@@ -1,8 +1,8 @@
+#include "server/analysis/diff/environments.h"
+
 #include <absl/strings/str_join.h>
-#include <fmt/core.h>
 
 #include "base/enum_words.h"
-#include "server/analysis/diff/diff_tables.h"
 #include "server/analysis/metrics.h"
 
 namespace fabscope::diff {

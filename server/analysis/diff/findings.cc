@@ -5,6 +5,8 @@
 #include "base/figures.h"
 #include "base/text.h"
 #include "server/analysis/diff/function_changes.h"
+#include "server/analysis/diff/kernel_findings.h"
+#include "server/analysis/diff/phrases.h"
 #include "server/analysis/diff/summary_changes.h"
 #include "server/analysis/diff/tile_changes.h"
 #include "server/analysis/diff/warnings.h"

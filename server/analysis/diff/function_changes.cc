@@ -4,7 +4,7 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
-#include "server/analysis/diff/findings.h"
+#include "server/analysis/diff/phrases.h"
 #include "server/analysis/functions/functions.h"
 
 namespace fabscope::diff {

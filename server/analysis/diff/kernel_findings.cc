@@ -1,10 +1,11 @@
 // An enqueue includes its wait for a compute unit, so the unit's own time leads wherever it is
 // known.
+#include "server/analysis/diff/kernel_findings.h"
+
 #include <fmt/core.h>
 
 #include "base/figures.h"
 #include "base/text.h"
-#include "server/analysis/diff/findings.h"
 #include "server/analysis/summary/reported_tables.h"
 #include "server/model/clock.h"
 

@@ -1,7 +1,8 @@
+#include "server/analysis/diff/phrases.h"
+
 #include <fmt/core.h>
 
 #include "base/figures.h"
-#include "server/analysis/diff/findings.h"
 
 namespace fabscope::diff {
 

@@ -1,4 +1,4 @@
-// What differs between the summaries and the metrics of two runs.
+// What differs between the phases and the transfers of two runs.
 #pragma once
 
 #include "server/analysis/diff/evidence.h"
@@ -18,11 +18,5 @@ struct Extent {
 // Fills in the phases and transfers from each run's recomputed tables, or failing those from
 // `extents`.
 void ComparePhases(const Both<Tables>& traced, Both<Extent> extents, Evidence& evidence);
-
-// Figures are compared within one source. Where both runs have a trace, those that the table of
-// names has too are left out. `subjects` are patterns to choose by.
-std::vector<MetricChange> CompareMetrics(
-    const DiffPlan& plan, const Both<std::vector<v1::Metric>>& metrics,
-    const google::protobuf::RepeatedPtrField<std::string>& subjects);
 
 }  // namespace fabscope::diff

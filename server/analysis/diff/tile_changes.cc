@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/enum_words.h"
-#include "server/analysis/diff/findings.h"
+#include "server/analysis/diff/phrases.h"
 #include "server/analysis/stalls/cores.h"
 
 namespace fabscope::diff {

@@ -5,7 +5,7 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
-#include "server/analysis/diff/diff_tables.h"
+#include "server/analysis/diff/environments.h"
 
 namespace fabscope::history {
 namespace {

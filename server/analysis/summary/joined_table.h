@@ -1,0 +1,15 @@
+#pragma once
+
+#include <optional>
+
+#include "base/table.h"
+#include "server/analysis/summary/table_catalog.h"
+
+namespace fabscope {
+
+// The vendor's table with the columns that only the trace has. Nothing if the two disagree, since
+// percentiles of other spans, or in another kind of time, would then mislead.
+std::optional<v1::Table> JoinTables(const TableKind& kind, const v1::Table& reported,
+                                    const v1::Table& traced);
+
+}  // namespace fabscope
