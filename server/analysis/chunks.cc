@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include <absl/strings/str_join.h>
-
 #include "base/status.h"
 #include "server/model/clock.h"
 
@@ -77,7 +75,5 @@ v1::Span DescribeSpan(const Profile& profile, SpanId id, const Span& span) {
   if (HasAddress(track, span)) described.set_address(static_cast<uint64_t>(span.address));
   return described;
 }
-
-std::string PathOf(const v1::Track& track) { return absl::StrJoin(track.path(), "/"); }
 
 }  // namespace fabscope

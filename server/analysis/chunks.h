@@ -48,7 +48,4 @@ inline bool HasAddress(const v1::Track& track, const Span& span) {
 
 v1::Span DescribeSpan(const Profile& profile, SpanId id, const Span& span);
 
-// A track's labels, joined by `/`.
-std::string PathOf(const v1::Track& track);
-
 }  // namespace fabscope

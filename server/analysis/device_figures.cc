@@ -61,16 +61,12 @@ std::vector<UnitFigures> UnitsOf(const Tables& tables) {
 std::vector<TransferFigures> TransfersOf(const Tables& tables, std::string_view id) {
   std::vector<TransferFigures> list;
   for (const RowView row : RowsOf(tables, id)) {
-    const double transfers = row.Number("transfers").value_or(0);
-    if (transfers <= 0) continue;
+    const v1::Traffic traffic = TrafficOf(row, "bandwidth_pct");
+    if (traffic.transfers() <= 0) continue;
     TransferFigures figures{row.Text("device"), row.Text("port"), row.Text("memory"),
-                            EnumOfWord<v1::Activity>(row.Text("direction"))};
-    v1::Traffic& traffic = figures.traffic;
-    traffic.set_transfers(transfers);
-    if (const auto size = row.Number("mean_kb")) traffic.set_bytes(1000 * *size * transfers);
-    if (const auto rate = row.Number("rate_mb_s")) traffic.set_rate_mb_s(*rate);
-    if (const auto share = row.Number("bandwidth_pct")) traffic.set_bandwidth_pct(*share);
-    if (const auto ns = row.Number("mean_ns")) figures.summed_ms = transfers * *ns / kNsPerMs;
+                            EnumOfWord<v1::Activity>(row.Text("direction")), traffic};
+    if (const auto ns = row.Number("mean_ns"))
+      figures.summed_ms = traffic.transfers() * *ns / kNsPerMs;
     figures.peak_mb_s = row.Number("ideal_peak_mb_s");
     if (!figures.peak_mb_s && traffic.bandwidth_pct() > 0 && traffic.rate_mb_s() > 0)
       figures.peak_mb_s = 100 * traffic.rate_mb_s() / traffic.bandwidth_pct();
@@ -136,6 +132,21 @@ DeviceFigures::DeviceFigures(const Profile& profile, const Tables& traced)
     }
   }
   if (device_ms.empty()) device_ms = traced_ms;
+
+  const auto wrong_clock = std::ranges::find_if(profile.clocks(), HasWrongRate);
+  if (wrong_clock != profile.clocks().end() &&
+      !RowsOf(profile.reported_tables(), "compute_units").empty())
+    counter_scale = wrong_clock->correction().rate();
+}
+
+v1::Traffic TrafficOf(const RowView& row, std::string_view share_column) {
+  v1::Traffic traffic;
+  traffic.set_transfers(row.Number("transfers").value_or(0));
+  if (const auto size = row.Number("mean_kb"))
+    traffic.set_bytes(1000 * *size * traffic.transfers());
+  if (const auto rate = row.Number("rate_mb_s")) traffic.set_rate_mb_s(*rate);
+  if (const auto share = row.Number(share_column)) traffic.set_bandwidth_pct(*share);
+  return traffic;
 }
 
 const TransferFigures* FindDirection(const std::vector<TransferFigures>& link,

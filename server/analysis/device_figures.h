@@ -61,7 +61,12 @@ struct DeviceFigures {
   std::vector<TransferFigures> host;
   // The vendor's count wherever there is one, halved if it has each transfer twice.
   std::vector<TransferFigures> counted_host;
+  // Turns the times of the device's counters into the host's, where its clock ran at a wrong rate.
+  double counter_scale = 1;
 };
+
+// From a row of transfers. `share_column` has its use of the bandwidth.
+v1::Traffic TrafficOf(const RowView& row, std::string_view share_column);
 
 // Null if nothing was moved that way.
 const TransferFigures* FindDirection(const std::vector<TransferFigures>& link,

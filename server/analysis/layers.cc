@@ -15,6 +15,12 @@ std::vector<TrackId> TopLayerTracks(const Profile& profile, v1::TrackRole role,
   return by_layer.empty() ? std::vector<TrackId>() : by_layer.begin()->second;
 }
 
+std::vector<TrackId> KernelRunTracks(const Profile& profile) {
+  std::vector<TrackId> tracks = TopLayerTracks(profile, v1::TRACK_ROLE_KERNEL_ENQUEUE);
+  if (tracks.empty()) tracks = TopLayerTracks(profile, v1::TRACK_ROLE_CU_EXECUTION);
+  return tracks;
+}
+
 int64_t CountSpans(const Profile& profile, const std::vector<TrackId>& tracks) {
   int64_t count = 0;
   for (const TrackId track : tracks) count += profile.tracks(track).span_count();

@@ -12,6 +12,9 @@ namespace fabscope {
 std::vector<TrackId> TopLayerTracks(const Profile& profile, v1::TrackRole role,
                                     const std::vector<bool>& among = {});
 
+// The enqueues, or in a trace without any, the executions.
+std::vector<TrackId> KernelRunTracks(const Profile& profile);
+
 int64_t CountSpans(const Profile& profile, const std::vector<TrackId>& tracks);
 
 }  // namespace fabscope

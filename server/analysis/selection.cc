@@ -21,6 +21,8 @@ ClockId MainAxis(const Profile& profile) {
   return first.value_or(kHostClock);
 }
 
+std::string PathOf(const v1::Track& track) { return absl::StrJoin(track.path(), "/"); }
+
 bool MatchesAny(std::string_view text,
                 const google::protobuf::RepeatedPtrField<std::string>& patterns) {
   const std::string lower = Lower(text);
@@ -71,8 +73,7 @@ absl::StatusOr<Selection> Selection::Of(const Profile& profile, const v1::Window
   const bool any_axis = !selection.has_window() && window.clock().empty();
   for (const v1::Track& track : profile.tracks()) {
     const bool on_axis = any_axis || ShareAxis(clocks[track.clock()], *axis);
-    selection.tracks.push_back(on_axis &&
-                               MatchesAny(absl::StrJoin(track.path(), "/"), filter.tracks()));
+    selection.tracks.push_back(on_axis && MatchesAny(PathOf(track), filter.tracks()));
   }
   if (filter.names().empty()) return selection;
   for (const std::string& name : profile.names()) {

@@ -13,6 +13,9 @@ namespace fabscope {
 // The host's clock, or if no span lies on its axis, the first clock that has any.
 ClockId MainAxis(const Profile& profile);
 
+// A track's labels, joined by `/`.
+std::string PathOf(const v1::Track& track);
+
 // Whether any of the patterns of a SpanFilter matches, or there are none.
 bool MatchesAny(std::string_view text,
                 const google::protobuf::RepeatedPtrField<std::string>& patterns);

@@ -30,8 +30,7 @@ absl::StatusOr<std::optional<int64_t>> StartOfIteration(const TraceReader& reade
   const Profile& profile = reader.profile();
   std::optional<int64_t> first;
   if (UnitOf(clock) != v1::TIME_UNIT_CYCLES) {
-    std::vector<TrackId> tracks = TopLayerTracks(profile, v1::TRACK_ROLE_KERNEL_ENQUEUE);
-    if (tracks.empty()) tracks = TopLayerTracks(profile, v1::TRACK_ROLE_CU_EXECUTION);
+    std::vector<TrackId> tracks = KernelRunTracks(profile);
     std::erase_if(tracks, [&](TrackId track) {
       return !ShareAxis(profile.clocks(profile.tracks(track).clock()), clock);
     });

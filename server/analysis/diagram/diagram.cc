@@ -6,7 +6,6 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
-#include "server/model/clock.h"
 
 namespace fabscope {
 namespace {
@@ -67,12 +66,7 @@ void JoinStreams(const Profile& profile, v1::Design& design) {
       found = by_port.find(PortKey(stream.target(), stream.target_port()));
     if (found == by_port.end()) continue;
     const RowView row = found->second;
-    v1::Traffic& traffic = *stream.mutable_traffic();
-    traffic.set_transfers(row.Number("transfers").value_or(0));
-    if (const auto size = row.Number("mean_kb"))
-      traffic.set_bytes(1000 * *size * traffic.transfers());
-    if (const auto rate = row.Number("rate_mb_s")) traffic.set_rate_mb_s(*rate);
-    if (const auto share = row.Number("link_utilization_pct")) traffic.set_bandwidth_pct(*share);
+    *stream.mutable_traffic() = TrafficOf(row, "link_utilization_pct");
     if (const auto share = row.Number("link_stall_pct")) stream.set_stall_pct(*share);
     if (const auto share = row.Number("link_starve_pct")) stream.set_starve_pct(*share);
   }
@@ -89,12 +83,9 @@ void AddDiagramNotes(const Profile& profile, const DeviceFigures& figures, v1::D
         "device_counters=true under [Debug] in xrt.ini.");
   if (std::ranges::any_of(figures.units, &UnitFigures::incomplete))
     diagram.add_notes("The trace is incomplete, so calls and times may be too low.");
-  if (const auto clock = std::ranges::find_if(profile.clocks(), HasWrongRate);
-      clock != profile.clocks().end() &&
-      !RowsOf(profile.reported_tables(), "compute_units").empty())
-    diagram.add_notes(
-        fmt::format("By the host's clock, times and use are {:.3f} times those shown.",
-                    clock->correction().rate()));
+  if (figures.counter_scale != 1)
+    diagram.add_notes(fmt::format(
+        "By the host's clock, times and use are {:.3f} times those shown.", figures.counter_scale));
   std::set<std::string> absent(profile.environment().kernels().begin(),
                                profile.environment().kernels().end());
   for (const v1::Design& design : diagram.designs()) {

@@ -51,8 +51,7 @@ class EnqueueSweep {
 
 // Enqueues stand for the kernels where there are any, as a device's clock can be far off.
 std::vector<TrackId> TracksOfWork(const Profile& profile) {
-  std::vector<TrackId> tracks = TopLayerTracks(profile, v1::TRACK_ROLE_KERNEL_ENQUEUE);
-  if (tracks.empty()) tracks = TopLayerTracks(profile, v1::TRACK_ROLE_CU_EXECUTION);
+  std::vector<TrackId> tracks = KernelRunTracks(profile);
   std::ranges::copy(TopLayerTracks(profile, v1::TRACK_ROLE_HOST_TRANSFER),
                     std::back_inserter(tracks));
   std::erase_if(tracks, [&](TrackId track) {
@@ -94,11 +93,8 @@ absl::Status SweepWork(const TraceReader& reader, Activity& activity) {
 absl::Status FindLongestSpans(const TraceReader& reader, Activity& activity) {
   std::vector<TrackId> tracks = TopLayerTracks(reader.profile(), v1::TRACK_ROLE_HOST_TRANSFER);
   for (const v1::Track& track : reader.profile().tracks()) {
-    const bool is_tile_stall =
-        track.has_tile() && std::ranges::count(stalls::kStallKinds, track.activity(),
-                                               &std::pair<v1::StallKind, v1::Activity>::second) > 0;
-    if (is_tile_stall || track.role() == v1::TRACK_ROLE_CU_EXECUTION ||
-        track.role() == v1::TRACK_ROLE_STALL)
+    if (stalls::StallKindOf(track) != v1::STALL_KIND_UNSPECIFIED ||
+        track.role() == v1::TRACK_ROLE_CU_EXECUTION || track.role() == v1::TRACK_ROLE_STALL)
       tracks.push_back(track.id());
   }
   const Selection selection = Selection::OfTracks(reader.profile(), tracks);

@@ -19,22 +19,16 @@ constexpr std::string_view kLacksEnqueues =
     "No kernel's runs are known: set opencl_trace=true or native_xrt_trace=true under [Debug] in "
     "xrt.ini.";
 
-std::string SubjectOf(const Facts& facts, std::string_view device, std::string_view unit) {
-  return facts.device.device_ms.size() > 1 ? fmt::format("{}/{}", device, unit) : std::string(unit);
-}
-
 // A unit without figures was either never called, or has no monitor.
 Observations ObserveUnitCalls(const Facts& facts) {
   Observations all;
   std::set<std::string_view> judged;
   for (const UnitFigures& unit : facts.device.units) {
     judged.insert(unit.name);
-    all.push_back({SubjectOf(facts, unit.device, unit.name), unit.calls});
+    all.push_back({facts.SubjectOf(unit.device, unit.name), unit.calls});
   }
-  double unit_count = 0;
-  for (const auto& [kernel, count] : facts.units_of_kernel) unit_count += count;
   const double monitors = facts.ParameterSum("NUM_MONITORS", "_ACCEL").value_or(0);
-  const bool all_monitored = monitors > 0 && monitors >= unit_count &&
+  const bool all_monitored = monitors > 0 && monitors >= facts.CountAllUnits() &&
                              !facts.device.units.empty() && !facts.device.units.front().incomplete;
   for (const v1::Design& design : facts.profile.designs()) {
     for (const v1::ComputeUnit& unit : design.compute_units()) {
@@ -51,7 +45,7 @@ Observations ObserveUnitCalls(const Facts& facts) {
     const std::vector<std::string_view> parts = Split(element, '|');
     const std::optional<double> calls = ParseDouble(value);
     if ((calls > 0 || all_monitored || none_ran) && judged.insert(parts.back()).second)
-      all.push_back({SubjectOf(facts, parts.front(), parts.back()), calls});
+      all.push_back({facts.SubjectOf(parts.front(), parts.back()), calls});
   }
   return all;
 }
@@ -70,16 +64,17 @@ Observations ObserveUnitUse(const Facts& facts) {
   Observations all;
   for (const UnitFigures& unit : facts.device.units) {
     Observation& seen = all.emplace_back(
-        Observation{SubjectOf(facts, unit.device, unit.name), unit.utilization_pct()});
+        Observation{facts.SubjectOf(unit.device, unit.name), unit.utilization_pct()});
     if (!seen.actual) {
       seen.detail = "The device's time is unknown, or the trace is incomplete.";
       continue;
     }
     seen.detail = fmt::format("busy for {} of {}", DurationText(unit.total_ms * kNsPerMs),
                               DurationText(*unit.device_ms * kNsPerMs));
-    if (facts.counter_scale != 1)
-      seen.detail += fmt::format("; {:.2f} times that by the host's clock", facts.counter_scale);
-    seen.max_gain_ms = *unit.device_ms - facts.counter_scale * busiest_ms[unit.device];
+    if (facts.device.counter_scale != 1)
+      seen.detail +=
+          fmt::format("; {:.2f} times that by the host's clock", facts.device.counter_scale);
+    seen.max_gain_ms = *unit.device_ms - facts.device.counter_scale * busiest_ms[unit.device];
     if (facts.activity.kernel_runs > 0) seen.window = facts.WindowOf(facts.activity.opening);
   }
   return all;
@@ -189,8 +184,7 @@ Observations ObserveQueueOrder(const Facts& facts) {
   for (const auto& [queue, value] : facts.Parameters("COMMAND_QUEUE_OOO"))
     queues[queue] = value == "1";
   if (queues.empty() || facts.units_of_kernel.empty()) return {};
-  double units = 0;
-  for (const auto& [kernel, count] : facts.units_of_kernel) units += count;
+  const double units = facts.CountAllUnits();
   const bool any_unordered = std::ranges::any_of(queues, [](auto& queue) { return queue.second; });
   return {{"", any_unordered ? 1 : units / static_cast<double>(queues.size()),
            fmt::format("{} and {}", Counted(std::llround(units), "unit"),

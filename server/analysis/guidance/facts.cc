@@ -53,10 +53,6 @@ absl::StatusOr<Facts> Facts::Of(const TraceReader& reader, const Tables& traced)
   if (facts.profile.has_array()) {
     ASSIGN_OR_RETURN(facts.diagnosis, stalls::Diagnose(reader));
   }
-  const auto wrong_clock = std::ranges::find_if(facts.profile.clocks(), HasWrongRate);
-  if (wrong_clock != facts.profile.clocks().end() &&
-      !RowsOf(facts.profile.reported_tables(), "compute_units").empty())
-    facts.counter_scale = wrong_clock->correction().rate();
   facts.units_of_kernel = CountUnits(facts);
   facts.enqueues = CountEnqueues(facts);
   return facts;
@@ -90,6 +86,16 @@ bool Facts::is_embedded() const {
 std::optional<double> Facts::EnqueuesOf(const std::string& kernel) const {
   if (!enqueues) return std::nullopt;
   return enqueues->contains(kernel) ? enqueues->at(kernel) : 0;
+}
+
+double Facts::CountAllUnits() const {
+  double units = 0;
+  for (const auto& [kernel, count] : units_of_kernel) units += count;
+  return units;
+}
+
+std::string Facts::SubjectOf(std::string_view device_name, std::string_view name) const {
+  return device.device_ms.size() > 1 ? fmt::format("{}/{}", device_name, name) : std::string(name);
 }
 
 const UnitFigures* Facts::FindUnit(std::string_view name) const {

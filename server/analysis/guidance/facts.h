@@ -26,6 +26,10 @@ struct Facts {
 
   // Nothing if neither the summary nor the trace shows enqueues.
   std::optional<double> EnqueuesOf(const std::string& kernel) const;
+  // Of all kernels together.
+  double CountAllUnits() const;
+  // The name of a unit, port or bank, after its device's if the run has several.
+  std::string SubjectOf(std::string_view device_name, std::string_view name) const;
   // Null if it has no figures.
   const UnitFigures* FindUnit(std::string_view name) const;
 
@@ -37,8 +41,6 @@ struct Facts {
   const Tables& traced;
   DeviceFigures device;
   Activity activity;
-  // Turns the times of the device's counters into the host's, where its clock ran at a wrong rate.
-  double counter_scale = 1;
   // Of a run with an AI Engine.
   std::optional<v1::Diagnosis> diagnosis;
   // How many compute units each kernel has, as far as the files say.

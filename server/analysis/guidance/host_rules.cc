@@ -16,6 +16,7 @@ constexpr std::string_view kLacksHostTransfers =
 constexpr std::string_view kLacksHostTrace =
     "No transfer or kernel is traced: set opencl_trace=true or native_xrt_trace=true under [Debug] "
     "in xrt.ini.";
+constexpr const char* kEmulatedTimes = "Under emulation, the host's times mean nothing.";
 
 Observation OfHostLink(const Facts& facts, const TransferFigures& link, double actual) {
   return {"",
@@ -92,7 +93,7 @@ Observations ObserveOverlap(const Facts& facts) {
   const double hidden = ms["compute and transfer"];
   const double exposed = std::min(ms["transfer"], ms["compute"]);
   if (hidden + exposed <= 0) return {};
-  if (facts.is_emulated()) return {{.detail = "Under emulation, the host's times mean nothing."}};
+  if (facts.is_emulated()) return {{.detail = kEmulatedTimes}};
   return {
       {"", 100 * hidden / (hidden + exposed),
        fmt::format("transfers alone take {}, and kernels alone {}",
@@ -104,7 +105,7 @@ Observations ObserveOverlap(const Facts& facts) {
 Observations ObserveLongestGap(const Facts& facts) {
   const Activity& activity = facts.activity;
   if (!activity.working || activity.working->length() == 0) return {};
-  if (facts.is_emulated()) return {{.detail = "Under emulation, the host's times mean nothing."}};
+  if (facts.is_emulated()) return {{.detail = kEmulatedTimes}};
   const auto gap = static_cast<double>(activity.longest_gap.length());
   const auto whole = static_cast<double>(activity.working->length());
   return {

@@ -21,18 +21,18 @@ std::string_view UnitOfPort(std::string_view port) { return Split(port, '/').fro
 std::optional<double> PortMs(const Facts& facts, const TransferFigures& port) {
   const UnitFigures* unit = facts.FindUnit(UnitOfPort(port.port));
   if (!port.active_ms()) return std::nullopt;
-  return facts.counter_scale * std::min({*port.active_ms(), port.summed_ms.value_or(HUGE_VAL),
-                                         unit != nullptr ? unit->total_ms : HUGE_VAL});
+  return facts.device.counter_scale *
+         std::min({*port.active_ms(), port.summed_ms.value_or(HUGE_VAL),
+                   unit != nullptr ? unit->total_ms : HUGE_VAL});
 }
 
 // At the peak rate, the same bytes would still take some time.
 Observation OfPort(const Facts& facts, const TransferFigures& port, std::optional<double> actual) {
   const std::string_view unit = UnitOfPort(port.port);
-  Observation seen{port.port.empty() ? port.device : port.port, actual,
+  Observation seen{port.port.empty() ? port.device : facts.SubjectOf(port.device, port.port),
+                   actual,
                    fmt::format("{} in {}", ByteSize(std::llround(port.traffic.bytes())),
                                Counted(std::llround(port.traffic.transfers()), "transfer"))};
-  if (facts.device.device_ms.size() > 1 && !port.port.empty())
-    seen.subject = port.device + "/" + port.port;
   if (const std::optional<double> ms = PortMs(facts, port))
     seen.max_gain_ms = *ms * (1 - std::min(port.traffic.bandwidth_pct(), 100.0) / 100);
   seen.window = facts.LongestSpan([&](const v1::Track& track) {
@@ -74,7 +74,7 @@ Observations ObserveBankBandwidth(const Facts& facts) {
   for (const TransferFigures& port : facts.device.ports) {
     if (port.direction != kDirection || port.memory.empty() || !port.active_ms() || !port.peak_mb_s)
       continue;
-    Bank& bank = banks[(facts.device.device_ms.size() > 1 ? port.device + "/" : "") + port.memory];
+    Bank& bank = banks[facts.SubjectOf(port.device, port.memory)];
     bank.bytes += port.traffic.bytes();
     bank.active_ms = std::max(bank.active_ms, *port.active_ms());
     bank.peak_mb_s = std::max(bank.peak_mb_s, *port.peak_mb_s);
@@ -247,8 +247,7 @@ constexpr std::string_view kBurstFix =
     "Access memory in bursts, in pipelined loops over consecutive addresses, and widen the data "
     "type.";
 constexpr std::string_view kBandwidthFix =
-    "Widen the port, use bursts, and give reading and writing dataflow stages of their "
-    "own.";
+    "Widen the port, use bursts, and give reading and writing dataflow stages of their own.";
 constexpr std::string_view kBankFix =
     "Use longer bursts and more outstanding transfers on this bank's ports.";
 
@@ -273,8 +272,7 @@ std::span<const Rule> MemoryRules() {
        OPERATOR_BELOW, 2, "Read data once, and keep it in a buffer on the chip.",
        kLacksPortCounters, ObserveReadAmount},
       {"KERNEL_PORT_DATA_WIDTH", "Width of a memory port", "bits", OPERATOR_AT_LEAST, 512,
-       "Use a wider data type, such as hls::vector or ap_uint, or set "
-       "m_axi_max_widen_bitwidth.",
+       "Use a wider data type, such as hls::vector or ap_uint, or set m_axi_max_widen_bitwidth.",
        "No port's width is known: upload the run summary or the xclbin too.", ObservePortWidths},
       {"DDR_BANK_CONNECTIONS", "Ports that share a memory bank", "ports", OPERATOR_AT_MOST, 1,
        "Give busy ports banks of their own with `v++ --connectivity.sp`.",

@@ -58,7 +58,7 @@ Observations ObserveUnitStalls(const Facts& facts) {
     const UnitFigures* unit = facts.FindUnit(name);
     all.push_back({name, share, share > 0 ? std::string(kind.cause) : "", "",
                    unit != nullptr
-                       ? std::optional(facts.counter_scale * unit->total_ms * share / 100)
+                       ? std::optional(facts.device.counter_scale * unit->total_ms * share / 100)
                        : std::nullopt,
                    facts.LongestSpan([&](const v1::Track& track) {
                      return track.compute_unit() == name && track.activity() == kind.activity;

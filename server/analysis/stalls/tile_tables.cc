@@ -46,9 +46,6 @@ class TileTableMaker {
     return name != names.end() && selection_.names[name - names.begin()];
   }
 
-  static v1::Table NewTable(std::string_view id, const std::vector<ColumnSpec>& columns) {
-    return MakeTable(id, TitleOfTable(id), v1::SOURCE_TRACE, columns);
-  }
   static std::string TileOf(const v1::Track& track) {
     return track.has_tile() ? TextOf(KeyOf(track.tile())) : track.path(0);
   }
@@ -60,13 +57,13 @@ class TileTableMaker {
   }
 
   absl::StatusOr<v1::Table> CoreTable() const {
-    v1::Table table = NewTable("tiles", {{"tile", "Tile"},
-                                         {"kernel", "Kernel"},
-                                         {"traced_cycles", "Traced", "cycles"},
-                                         {"active_cycles", "Active", "cycles"},
-                                         {"iterations", "Iterations"},
-                                         {"kernel_cycles", "Kernel time", "cycles"},
-                                         {"period_cycles", "Period", "cycles"}});
+    v1::Table table = MakeTraceTable("tiles", {{"tile", "Tile"},
+                                               {"kernel", "Kernel"},
+                                               {"traced_cycles", "Traced", "cycles"},
+                                               {"active_cycles", "Active", "cycles"},
+                                               {"iterations", "Iterations"},
+                                               {"kernel_cycles", "Kernel time", "cycles"},
+                                               {"period_cycles", "Period", "cycles"}});
     for (const auto& [ending, unit] : {std::pair("pct", "%"), {"cycles", "cycles"}}) {
       for (const auto& [kind, activity] : kStallKinds)
         AddColumn(table, {fmt::format("{}_stall_{}", WordOf(kind), ending),
@@ -104,13 +101,13 @@ class TileTableMaker {
   }
 
   v1::Table StallTable() const {
-    v1::Table table = NewTable("tile_stalls", {{"tile", "Tile"},
-                                               {"kernel", "Kernel"},
-                                               {"kind", "Kind"},
-                                               {"cycles", "Stalled", "cycles"},
-                                               {"stall_pct", "Share", "%"},
-                                               {"count", "Count"},
-                                               {"longest_cycles", "Longest", "cycles"}});
+    v1::Table table = MakeTraceTable("tile_stalls", {{"tile", "Tile"},
+                                                     {"kernel", "Kernel"},
+                                                     {"kind", "Kind"},
+                                                     {"cycles", "Stalled", "cycles"},
+                                                     {"stall_pct", "Share", "%"},
+                                                     {"count", "Count"},
+                                                     {"longest_cycles", "Longest", "cycles"}});
     for (const auto& [id, figures] : figures_) {
       const v1::Track& track = reader_.profile().tracks(id);
       const bool of_dma = track.activity() == v1::ACTIVITY_DMA_STALL;
@@ -126,13 +123,14 @@ class TileTableMaker {
   }
 
   v1::Table EventTable() const {
-    v1::Table table = NewTable("tile_events", {{"tile", "Tile"},
-                                               {"module", "Module"},
-                                               {"event", "Event"},
-                                               {"count", "Count"},
-                                               {"cycles", "Asserted", "cycles"},
-                                               {"share_pct", "Share", "%"},
-                                               {"unfinished_cycles", "Unfinished", "cycles"}});
+    v1::Table table =
+        MakeTraceTable("tile_events", {{"tile", "Tile"},
+                                       {"module", "Module"},
+                                       {"event", "Event"},
+                                       {"count", "Count"},
+                                       {"cycles", "Asserted", "cycles"},
+                                       {"share_pct", "Share", "%"},
+                                       {"unfinished_cycles", "Unfinished", "cycles"}});
     for (const auto& [id, figures] : figures_) {
       const v1::Track& track = reader_.profile().tracks(id);
       if (figures.count == 0) continue;

@@ -17,8 +17,7 @@ std::span<const TableKind> TableKinds() {
       {"dpu", "DPU"},
       {"compute_units", "Compute units",
        "link with `v++ --profile.exec all:all`, and set device_trace=coarse under [Debug] in "
-       "xrt.ini "
-       "(before 2022.1: data_transfer_trace=coarse)",
+       "xrt.ini (before 2022.1: data_transfer_trace=coarse)",
        "compute_unit", "calls"},
       {"cu_stalls", "Compute unit stalls",
        "compile and link with `v++ --profile.stall all:all`, and set stall_trace=all and "
@@ -62,6 +61,10 @@ const TableKind* FindTableKind(std::string_view id) {
 std::string_view TitleOfTable(std::string_view id) {
   const TableKind* kind = FindTableKind(id);
   return kind != nullptr ? kind->title : id;
+}
+
+v1::Table MakeTraceTable(std::string_view id, const std::vector<ColumnSpec>& columns) {
+  return MakeTable(id, TitleOfTable(id), v1::SOURCE_TRACE, columns);
 }
 
 }  // namespace fabscope

@@ -3,6 +3,9 @@
 
 #include <span>
 #include <string_view>
+#include <vector>
+
+#include "base/table.h"
 
 namespace fabscope {
 
@@ -22,5 +25,8 @@ std::span<const TableKind> TableKinds();
 const TableKind* FindTableKind(std::string_view id);
 
 std::string_view TitleOfTable(std::string_view id);
+
+// An empty table of figures from the trace, with the title of its kind.
+v1::Table MakeTraceTable(std::string_view id, const std::vector<ColumnSpec>& columns);
 
 }  // namespace fabscope

@@ -63,7 +63,7 @@ class TableMaker {
   using CellsOf = std::function<std::vector<Cell>(const SpanGroup&, const v1::Track&)>;
 
   v1::Table& NewTable(std::string_view id, const std::vector<ColumnSpec>& columns) {
-    return *tables_.Add() = MakeTable(id, TitleOfTable(id), v1::SOURCE_TRACE, columns);
+    return *tables_.Add() = MakeTraceTable(id, columns);
   }
 
   void AddTrackCaveats(v1::Table& table, const std::string& source_table) {
@@ -286,19 +286,17 @@ class TableMaker {
   }
 
   void AddCounters() {
-    v1::Table power = MakeTable("power", TitleOfTable("power"), v1::SOURCE_TRACE,
-                                {{"device", "Device"},
-                                 {"samples", "Samples"},
-                                 {"mean_w", "Average", "W"},
-                                 {"peak_w", "Peak", "W"},
-                                 {"energy_j", "Energy", "J"},
-                                 {"time_ms", "Over", "ms"}});
-    v1::Table others = MakeTable("counters", TitleOfTable("counters"), v1::SOURCE_TRACE,
-                                 {{"counter", "Counter"},
-                                  {"unit", "Unit"},
-                                  {"samples", "Samples"},
-                                  {"mean", "Average"},
-                                  {"peak", "Peak"}});
+    v1::Table power = MakeTraceTable("power", {{"device", "Device"},
+                                               {"samples", "Samples"},
+                                               {"mean_w", "Average", "W"},
+                                               {"peak_w", "Peak", "W"},
+                                               {"energy_j", "Energy", "J"},
+                                               {"time_ms", "Over", "ms"}});
+    v1::Table others = MakeTraceTable("counters", {{"counter", "Counter"},
+                                                   {"unit", "Unit"},
+                                                   {"samples", "Samples"},
+                                                   {"mean", "Average"},
+                                                   {"peak", "Peak"}});
     for (const auto& [id, samples] : scan_.samples) {
       if (samples.count == 0) continue;
       const v1::Track& track = profile_.tracks(id);
