@@ -21,57 +21,68 @@ struct MetricFamily {
   std::string_view table;
   // Their cells, joined by spaces, make the subject.
   std::vector<std::string_view> subject;
-  // The column that counts, which is a metric too, then the others.
+  // Each makes a metric. Where a subject has several rows, Combine must know how to join them.
   std::vector<std::string_view> columns;
+  // The one among them that counts, if any. It adds up, and weighs each row in a mean.
+  std::string_view count_column;
 };
 
 const std::vector<MetricFamily>& MetricFamilies() {
   static const std::vector<MetricFamily> kFamilies = {
-      {"api", "opencl_api_calls", {"function"}, {"calls", "total_ms", "mean_ms"}},
-      {"api", "native_api_calls", {"function"}, {"calls", "total_ms", "mean_ms"}},
-      {"api", "hal_api_calls", {"function"}, {"calls", "total_ms", "mean_ms"}},
+      {"api", "opencl_api_calls", {"function"}, {"calls", "total_ms", "mean_ms"}, "calls"},
+      {"api", "native_api_calls", {"function"}, {"calls", "total_ms", "mean_ms"}, "calls"},
+      {"api", "hal_api_calls", {"function"}, {"calls", "total_ms", "mean_ms"}, "calls"},
       {"kernel",
        "kernels",
        {"kernel"},
        {"enqueues", "total_ms", "mean_ms", "min_ms", "max_ms", "busy_ms", "p50_ms", "p95_ms",
-        "p99_ms"}},
+        "p99_ms"},
+       "enqueues"},
       {"cu",
        "compute_units",
        {"compute_unit"},
        {"calls", "total_ms", "mean_ms", "min_ms", "max_ms", "p50_ms", "p95_ms", "p99_ms",
-        "utilization_pct", "recorded_ms", "clock_mhz"}},
+        "utilization_pct", "recorded_ms", "clock_mhz"},
+       "calls"},
       {"cu",
        "cu_stalls",
        {"compute_unit"},
-       {"", "dataflow_stall_ms", "memory_stall_ms", "pipe_stall_ms"}},
-      {"stall", "cu_stalls", {"compute_unit", "kind"}, {"count", "busy_ms", "stall_pct"}},
+       {"dataflow_stall_ms", "memory_stall_ms", "pipe_stall_ms"}},
+      {"stall", "cu_stalls", {"compute_unit", "kind"}, {"count", "busy_ms", "stall_pct"}, "count"},
       {"transfer",
        "host_transfers",
        {"direction"},
-       {"transfers", "total_ms", "mean_ms", "busy_ms", "mean_kb", "rate_mb_s"}},
-      {"port", "kernel_transfers", {"port", "direction"}, {"transfers", "mean_kb", "rate_mb_s"}},
+       {"transfers", "total_ms", "mean_ms", "busy_ms", "mean_kb", "rate_mb_s"},
+       "transfers"},
+      {"port",
+       "kernel_transfers",
+       {"port", "direction"},
+       {"transfers", "mean_kb", "rate_mb_s"},
+       "transfers"},
       {"range",
        "user_ranges",
        {"label"},
-       {"count", "total_ms", "mean_ms", "p50_ms", "p95_ms", "p99_ms"}},
-      {"event", "user_events", {"label"}, {"count"}},
+       {"count", "total_ms", "mean_ms", "p50_ms", "p95_ms", "p99_ms"},
+       "count"},
+      {"event", "user_events", {"label"}, {"count"}, "count"},
       {"tile",
        "tiles",
        {"tile"},
-       {"", "traced_cycles", "active_cycles", "iterations", "kernel_cycles", "period_cycles",
+       {"traced_cycles", "active_cycles", "iterations", "kernel_cycles", "period_cycles",
         "lock_stall_cycles", "lock_stall_pct", "stream_stall_cycles", "stream_stall_pct",
         "memory_stall_cycles", "memory_stall_pct", "cascade_stall_cycles", "cascade_stall_pct"}},
-      {"plio", "throughput", {"port"}, {"", "rate_mb_s"}},
-      {"dpu", "dpu", {"kernel"}, {"calls", "mean_ms"}},
-      {"device", "devices", {"device"}, {"", "active_ms"}},
-      {"power", "power", {"device"}, {"", "mean_w", "peak_w", "energy_j"}},
-      {"phase", "wall_time", {"phase"}, {"", "time_ms"}},
-      {"phase", "active_window", {"phase"}, {"", "time_ms"}},
+      {"plio", "throughput", {"port"}, {"rate_mb_s"}},
+      {"dpu", "dpu", {"kernel"}, {"calls", "mean_ms"}, "calls"},
+      {"device", "devices", {"device"}, {"active_ms"}},
+      {"power", "power", {"device"}, {"mean_w", "peak_w", "energy_j"}},
+      {"phase", "wall_time", {"phase"}, {"time_ms"}},
+      {"phase", "active_window", {"phase"}, {"time_ms"}},
   };
   return kFamilies;
 }
 
 // One figure for rows with one subject, as legacy summaries have for each object of a kernel.
+// Nothing for a column that cannot be joined, such as a percentile.
 std::optional<double> Combine(const std::vector<RowView>& rows, std::string_view column,
                               std::string_view count_column) {
   if (rows.size() == 1) return rows.front().Number(column);
@@ -131,7 +142,7 @@ class MetricList {
         for (const std::string_view column : family.columns) {
           Add(fmt::format("{}.{}", family.prefix, column),
               by_device.size() > 1 ? fmt::format("{}/{}", device, subject) : subject,
-              Combine(rows, column, family.columns.front()), table->source(), table);
+              Combine(rows, column, family.count_column), table->source(), table);
         }
       }
     }

@@ -50,13 +50,13 @@ void WarnOfCapture(const DiffPlan& plan, Side side, v1::Diff& diff) {
     diff.add_warnings(
         fmt::format("The {} has no trace, so only the summaries are compared.", NameOf(side)));
   }
-  std::set<std::string_view> shared;
+  std::set<std::string_view> of_other;
   std::set<std::string_view> own;
   for (const TrackGroup& group : plan.groups) {
     if (!group.tracks[side].empty()) own.insert(group.kind);
-    if (!group.tracks[OtherSide(side)].empty()) shared.insert(group.kind);
+    if (!group.tracks[OtherSide(side)].empty()) of_other.insert(group.kind);
   }
-  std::erase_if(own, [&](std::string_view kind) { return shared.contains(kind); });
+  std::erase_if(own, [&](std::string_view kind) { return of_other.contains(kind); });
   if (!own.empty()) {
     diff.add_warnings(
         fmt::format("Only the {} has spans of these kinds, which all count as {}: {}. Check that "
@@ -93,6 +93,7 @@ void WarnOfKernels(const Vocabulary& vocabulary, v1::Diff& diff) {
 
 std::string WhyIncomparable(const DiffPlan& plan) {
   const Both<std::string> targets = {TargetOf(plan, kBase), TargetOf(plan, kCandidate)};
+  // Emulation and simulation alike.
   const bool any_emulated = Contains(targets[kBase] + targets[kCandidate], "mulation");
   if (any_emulated && targets[kBase] != targets[kCandidate]) {
     const auto where = [&](Side side) {

@@ -8,7 +8,6 @@
 namespace fabscope {
 namespace {
 
-// The calls into and out of each function of one profile, but for those of itself.
 // The rows of the calls, by the function at one of their ends. Recursion is left out.
 class CallsByFunction {
  public:
@@ -62,7 +61,7 @@ class CallIndex {
     const CallProfile::Function& own = function.stored();
     DescribeWhole(own, add(v1::RELATION_SELF, own));
     rows.back().set_id(function.id);
-    if (own.cycle() > 0) DescribeWhole(UnitOf(own), add(v1::RELATION_CYCLE, UnitOf(own)));
+    if (own.cycle() > 0) DescribeWhole(CycleOrSelf(own), add(v1::RELATION_CYCLE, CycleOrSelf(own)));
     for (const v1::Relation relation : {v1::RELATION_PARENT, v1::RELATION_CHILD}) {
       const bool upward = relation == v1::RELATION_PARENT;
       const std::span<const int> unsorted = (upward ? parents_ : children_).Of(function.index);
@@ -82,7 +81,7 @@ class CallIndex {
 
  private:
   // What a caller outside sees: the function, or all of its cycle.
-  const CallProfile::Function& UnitOf(const CallProfile::Function& function) const {
+  const CallProfile::Function& CycleOrSelf(const CallProfile::Function& function) const {
     return function.cycle() > 0 ? profile_.cycles(function.cycle() - 1) : function;
   }
 
@@ -101,11 +100,11 @@ class CallIndex {
   }
 
   const CallProfile::Function& CalleeOf(int call) const {
-    return UnitOf(profile_.functions(calls_.callees(call)));
+    return CycleOrSelf(profile_.functions(calls_.callees(call)));
   }
 
   bool IsWithinCycle(int call) const {
-    return &CalleeOf(call) == &UnitOf(profile_.functions(calls_.callers(call)));
+    return &CalleeOf(call) == &CycleOrSelf(profile_.functions(calls_.callers(call)));
   }
 
   // The callee's own time, and its children's.

@@ -14,6 +14,20 @@ namespace {
 
 constexpr size_t kStretchBytes = 1 << 20;
 
+absl::StatusOr<std::unique_ptr<SpanWriter>> NewWriter(v1::ExportFormat format,
+                                                      const Profile& profile) {
+  switch (format) {
+    case v1::EXPORT_FORMAT_UNSPECIFIED:
+    case v1::EXPORT_FORMAT_CHROME_JSON:
+      return NewChromeWriter(profile);
+    case v1::EXPORT_FORMAT_CSV:
+      return NewCsvWriter(profile);
+    default:
+      return Fail(v1::ERROR_REASON_BAD_REQUEST,
+                  "there is no such export format; ask for Chrome JSON or CSV");
+  }
+}
+
 void AddExportNotes(const Profile& profile, const Selection& selection, const SpanWriter& writer,
                     v1::FileChunk& chunk) {
   std::set<ClockId> clocks;
@@ -43,10 +57,8 @@ void AddExportNotes(const Profile& profile, const Selection& selection, const Sp
 absl::Status ExportSpans(const TraceReader& reader, const v1::ExportTraceRequest& request,
                          const std::string& file_stem,
                          const std::function<absl::Status(const v1::FileChunk&)>& send) {
-  if (!v1::ExportFormat_IsValid(request.format())) {
-    return Fail(v1::ERROR_REASON_BAD_REQUEST, "there is no such export format");
-  }
   const Profile& profile = reader.profile();
+  ASSIGN_OR_RETURN(const std::unique_ptr<SpanWriter> writer, NewWriter(request.format(), profile));
   if (profile.chunks().empty()) {
     return Fail(v1::ERROR_REASON_NO_DATA,
                 "the run has no spans to export; `fabscope summary` shows what it has, and how to "
@@ -60,8 +72,6 @@ absl::Status ExportSpans(const TraceReader& reader, const v1::ExportTraceRequest
     return Fail(v1::ERROR_REASON_NO_DATA,
                 "no spans match the window and filter, so there is nothing to export");
   }
-  const std::unique_ptr<SpanWriter> writer =
-      request.format() == v1::EXPORT_FORMAT_CSV ? NewCsvWriter(profile) : NewChromeWriter(profile);
   v1::FileChunk chunk;
   chunk.set_filename(fmt::format("{}{}", file_stem, writer->file_ending()));
   AddExportNotes(profile, selection, *writer, chunk);
