@@ -68,7 +68,8 @@ absl::StatusOr<Selection> Selection::Of(const Profile& profile, const v1::Window
                     : "");
   }
   if (window.has_after())
-    return Fail(v1::ERROR_REASON_BAD_REQUEST, "this window cannot have a trigger");
+    return Fail(v1::ERROR_REASON_BAD_REQUEST,
+                "this window cannot have a trigger; give its start and end as times");
   selection.axis = static_cast<ClockId>(axis - clocks.begin());
   const bool any_axis = !selection.has_window() && window.clock().empty();
   for (const v1::Track& track : profile.tracks()) {

@@ -84,7 +84,8 @@ absl::StatusOr<int64_t> TimeOfTrigger(const TraceReader& reader, const v1::Clock
   ASSIGN_OR_RETURN(const std::optional<int64_t> start, StartOfIteration(reader, clock, number));
   if (!start)
     return Fail(v1::ERROR_REASON_NO_DATA,
-                "the trigger never fires: no core or kernel in the trace gets that far");
+                "the trigger never fires: no core or kernel in the trace gets that far; choose an "
+                "earlier one");
   return *start + later;
 }
 

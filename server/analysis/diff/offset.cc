@@ -192,7 +192,8 @@ absl::StatusOr<Offset> OffsetOfAnchor(const DiffPlan& plan,
 absl::StatusOr<Offset> FindOffset(const DiffPlan& plan, const v1::Comparison& comparison) {
   if (comparison.has_offset()) {
     if (comparison.offset() < -kMaxTime || comparison.offset() > kMaxTime) {
-      return Fail(v1::ERROR_REASON_BAD_REQUEST, "the offset is longer than any run");
+      return Fail(v1::ERROR_REASON_BAD_REQUEST,
+                  "the offset is longer than any run; check its unit, or leave it out");
     }
     return Offset{comparison.offset(), "the request"};
   }

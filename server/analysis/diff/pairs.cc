@@ -16,7 +16,9 @@ class PairFilter {
     }
     if (request.has_match() &&
         (request.match() < 0 || request.match() >= std::ssize(plan.groups))) {
-      return Fail(v1::ERROR_REASON_NOT_FOUND, "the diff has no track match {}", request.match());
+      return Fail(v1::ERROR_REASON_NOT_FOUND,
+                  "the diff has no track match {}; give a position in its track_matches, from 0",
+                  request.match());
     }
     if (request.has_base_span() || request.has_candidate_span()) {
       filter.side_ = request.has_base_span() ? kBase : kCandidate;
@@ -72,7 +74,8 @@ absl::StatusOr<PairPage> ListPairs(const DiffPlan& plan, const v1::ListSpanPairs
                                    PairPosition from, int32_t limit) {
   if (!plan.has_traces)
     return Fail(v1::ERROR_REASON_NO_DATA,
-                "there are no pairs of spans unless both runs have a trace");
+                "there are no pairs of spans unless both runs have a trace; `fabscope diff` "
+                "compares their summaries");
   ASSIGN_OR_RETURN(const PairFilter filter, PairFilter::Of(plan, request));
   PairPage page;
 

@@ -115,7 +115,8 @@ absl::StatusOr<DiffPlan> DiffPlan::Make(Both<const TraceReader*> traces,
         comparison.filter().tracks().empty())
       return plan;
     return Fail(v1::ERROR_REASON_NO_DATA,
-                "the {} has no trace, so there is no window, track, offset or anchor to choose",
+                "the {} has no trace, so there is no window, track, offset or anchor to choose; "
+                "leave those out to compare the summaries",
                 NameOf(side));
   }
   plan.has_traces = true;

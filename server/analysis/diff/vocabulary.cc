@@ -57,8 +57,9 @@ absl::StatusOr<Vocabulary> Vocabulary::Of(
       const std::string& name = side == kBase ? old_name : new_name;
       if (known.contains(name) || (side == kCandidate && old_name == new_name)) continue;
       return Fail(v1::ERROR_REASON_BAD_REQUEST,
-                  "the {} has no kernel, function, span or track label '{}' to map", NameOf(side),
-                  Excerpt(name));
+                  "the {} has no kernel, function, span or track label '{}' to map; write the "
+                  "base's name first, then the candidate's",
+                  NameOf(side), Excerpt(name));
     }
   }
   vocabulary.MatchKernels();

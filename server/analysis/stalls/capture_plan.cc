@@ -94,10 +94,11 @@ absl::StatusOr<v1::CapturePlan> PlanNextCapture(const TraceReader& reader,
   }
   const std::vector<int64_t>& starts = iterations.starts;
   if (starts.size() < 3) {
-    return Fail(v1::ERROR_REASON_NO_DATA,
-                "a plan needs a trace of at least three iterations, marked by event0() or by "
-                "calls, and this has {}",
-                starts.size());
+    return Fail(
+        v1::ERROR_REASON_NO_DATA,
+        "a plan needs a trace of at least three iterations, marked by event0() or by "
+        "calls, and this has {}; capture more with a larger buffer, or add event0() to a kernel",
+        starts.size());
   }
   const size_t steady = FirstSteady(starts);
   const double period = static_cast<double>(starts.back() - starts[steady]) /

@@ -70,7 +70,7 @@ absl::Status ExportSpans(const TraceReader& reader, const v1::ExportTraceRequest
   if (!cursor.Next()) {
     RETURN_IF_ERROR(cursor.status());
     return Fail(v1::ERROR_REASON_NO_DATA,
-                "no spans match the window and filter, so there is nothing to export");
+                "no spans match the window and filter, so there is nothing to export; widen them");
   }
   v1::FileChunk chunk;
   chunk.set_filename(fmt::format("{}{}", file_stem, writer->file_ending()));
