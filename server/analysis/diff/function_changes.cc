@@ -3,7 +3,6 @@
 #include <absl/container/flat_hash_map.h>
 #include <fmt/format.h>
 
-#include "base/text.h"
 #include "server/analysis/diff/phrases.h"
 #include "server/analysis/functions/functions.h"
 

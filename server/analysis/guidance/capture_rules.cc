@@ -3,7 +3,6 @@
 
 #include <fmt/format.h>
 
-#include "base/text.h"
 #include "server/analysis/guidance/rule.h"
 
 namespace fabscope::guidance {

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include <fmt/core.h>
-
 #include "base/history_text.h"
 #include "base/text.h"
 #include "server/analysis/history/statistics.h"

@@ -8,7 +8,6 @@
 
 #include "base/enum_words.h"
 #include "base/status.h"
-#include "base/text.h"
 #include "server/analysis/chunks.h"
 #include "server/analysis/stalls/tile_tables.h"
 #include "server/analysis/summary/table_catalog.h"
