@@ -39,7 +39,8 @@ void TakeSidecars(std::vector<InputFile>& files, std::string_view run_folder) {
     return std::pair(FolderDistance(run_folder, FolderOf(file.path)), -file.identity.part);
   };
   for (InputFile& file : files) {
-    if (!file.Is(FileRole::kContext) && !file.Is(FileRole::kCompanion)) continue;
+    if (file.identity.was_sidecar) file.verdict = Verdict::kKept;
+    if (!IsSidecar(file.identity.role)) continue;
     if (file.identity.slot.empty()) {
       file.verdict = Verdict::kRead;
       continue;
@@ -117,7 +118,7 @@ void MatchListedFiles(FileSet& set) {
 
 absl::Status RefuseWithoutProfilingFiles(const std::vector<InputFile>& files) {
   for (const InputFile& file : files) {
-    if (file.Is(FileRole::kMangled) || file.Is(FileRole::kUnsupported)) {
+    if (file.Is(FileRole::kResaved) || file.Is(FileRole::kUnsupported)) {
       return Fail(v1::ERROR_REASON_NO_PROFILING_FILES, "no readable profiling file: {}: {}",
                   file.path, file.identity.problem);
     }
@@ -128,10 +129,9 @@ absl::Status RefuseWithoutProfilingFiles(const std::vector<InputFile>& files) {
   }
   return Fail(v1::ERROR_REASON_NO_PROFILING_FILES,
               "no profiling file among {}. Put `opencl_trace=true`, `native_xrt_trace=true` or "
-              "`aie_trace=true` "
-              "under [Debug] in xrt.ini, run the program to its end, and upload the folder that "
-              "it ran in, which then holds xrt.run_summary and summary.csv. An archive is opened "
-              "only if you name it",
+              "`aie_trace=true` under [Debug] in xrt.ini, run the program to its end, and upload "
+              "the folder that it ran in, which then holds xrt.run_summary and summary.csv. An "
+              "archive is opened only if you name it",
               Counted(std::ssize(files), "file"));
 }
 
@@ -158,6 +158,12 @@ InputFile InputFile::Describe(std::string path, std::string_view head, bool whol
     file.head_digest = Sha256::HexOf(std::string_view(content).substr(0, 1 << 20));
   }
   return file;
+}
+
+bool FileSet::HasSummary() const {
+  return std::ranges::any_of(files, [](const InputFile& file) {
+    return file.verdict == Verdict::kRead && file.Is(FileRole::kSummary);
+  });
 }
 
 FileSet ResolveFiles(std::vector<InputFile> files, const v1::ArrayOptions& options) {
@@ -190,7 +196,7 @@ FileSet ResolveFiles(std::vector<InputFile> files, const v1::ArrayOptions& optio
   for (InputFile& file : set.files) {
     if (FolderOf(file.path) != run.path) continue;
     if (file.blank && file.expected_role) file.verdict = Verdict::kEmpty;
-    if (file.Is(FileRole::kMangled)) file.verdict = Verdict::kKept;
+    if (file.Is(FileRole::kResaved)) file.verdict = Verdict::kKept;
   }
   gprof::ChoosePrograms(set.files, run.files);
   set.refusal = aie::ChooseArrayFiles(set.files);

@@ -3,8 +3,7 @@
 #include <absl/container/flat_hash_map.h>
 #include <fmt/format.h>
 
-#include "base/text.h"
-#include "server/analysis/diff/findings.h"
+#include "server/analysis/diff/phrases.h"
 #include "server/analysis/functions/functions.h"
 
 namespace fabscope::diff {

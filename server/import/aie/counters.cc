@@ -3,6 +3,7 @@
 
 #include "base/status.h"
 #include "base/table.h"
+#include "server/import/aie/array_facts.h"
 #include "server/import/aie/events.h"
 #include "server/import/aie/formats.h"
 #include "server/import/figure.h"
@@ -18,7 +19,7 @@ std::optional<Identity> RecogniseCounters(const FileHead& head) {
   static const RE2 kStart(
       R"((?is)^\W*(HEADER|Target device|File Version).*(METRIC_SETS|timestamp\W+column\W+row\W+start\W+end))",
       RE2::Latin1);
-  if (!RE2::PartialMatch(std::string(head.bytes.substr(0, 4096)), kStart)) return std::nullopt;
+  if (!RE2::PartialMatch(std::string(head.start()), kStart)) return std::nullopt;
   return Identity{.role = FileRole::kCompanion,
                   .stage = ReadStage::kSummary,
                   .slot = "counters",
@@ -108,8 +109,7 @@ absl::Status ReadCounters(Import& import, std::span<const size_t> files) {
     row.Parse(line);
     std::string_view first = row[0];
     if (ConsumePrefix(first, "Clock frequency (MHz):")) SetClock(ParseFigure(first), array);
-    if (ConsumePrefix(first, "Hardware generation:") && array.generation() == 0)
-      array.set_generation(Coordinate(ParseDouble(first)).value_or(0));
+    if (ConsumePrefix(first, "Hardware generation:")) SetGeneration(ParseDouble(first), array);
     if (row.empty() || !std::exchange(in_data, in_data || EqualsIgnoringCase(first, "timestamp")))
       continue;
     const auto cell = [&](size_t i) { return ParseInt(row[i]).value_or(-1); };

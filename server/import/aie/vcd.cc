@@ -7,6 +7,7 @@
 #include "base/status.h"
 #include "server/import/aie/formats.h"
 #include "server/import/aie/vcd_tiles.h"
+#include "server/import/past_limit.h"
 
 namespace fabscope::aie {
 namespace {
@@ -17,15 +18,6 @@ std::optional<Identity> RecogniseVcd(const FileHead& head) {
       !RE2::PartialMatch(std::string(head.bytes.substr(0, 65'536)), kArraySignal))
     return std::nullopt;
   return Identity{.stage = ReadStage::kArray};
-}
-
-std::optional<Identity> RecogniseCtf(const FileHead& head) {
-  if (!head.bytes.starts_with("/* CTF 1.") && !head.bytes.starts_with("\xC1\x1F\xFC\xC1") &&
-      !head.bytes.starts_with("\x57\x1D\xD1\x75"))
-    return std::nullopt;
-  return Identity{
-      .role = FileRole::kUnsupported,
-      .problem = "aiesimulator's CTF has no public schema; simulate with --dump-vcd instead"};
 }
 
 std::string_view TakeToken(std::string_view& text) {
@@ -53,8 +45,7 @@ class VcdReader {
     if (is_cut) import_.MarkCutOff(lines_.place(), "in the middle of a line");
     tiles_.Settle(cycle_);
     tiles_.Finish(cycle_, is_cut ? "the VCD is cut off" : "");
-    if (import_.environment().target() == v1::TARGET_UNSPECIFIED)
-      import_.environment().set_target(v1::TARGET_AIE_SIMULATION);
+    import_.SetTarget(v1::TARGET_AIE_SIMULATION);
     return absl::OkStatus();
   }
 
@@ -66,9 +57,10 @@ class VcdReader {
       std::string_view rest = line;
       const std::string_view keyword = TakeToken(rest);
       if (keyword == "$enddefinitions") {
-        return tiles_.empty()
-                   ? Fail(v1::ERROR_REASON_UNREADABLE_FILE, "it has no signal of an AI Engine tile")
-                   : absl::OkStatus();
+        return tiles_.empty() ? Fail(v1::ERROR_REASON_UNREADABLE_FILE,
+                                     "it has no signal of an AI Engine tile; upload the VCD of "
+                                     "`aiesimulator --dump-vcd`")
+                              : absl::OkStatus();
       }
       if (keyword.starts_with('$')) in_timescale = keyword == "$timescale";
       if (std::string prefix; in_timescale && RE2::PartialMatch(std::string(line), kTimescale,
@@ -84,13 +76,13 @@ class VcdReader {
       if (const std::optional<VcdTiles::Probe> probe = tiles_.Declare(TakeToken(rest)))
         probes_[KeyOf(id)].push_back(*probe);
       if (std::ssize(probes_) > import_.limits().names)
-        return Fail(v1::ERROR_REASON_LIMIT_EXCEEDED, "{}: it has too many signals",
-                    lines_.place().file);
+        return PastLimit(&Limits::names, "{}: it has more than {} signals", lines_.place().file,
+                         import_.limits().names);
     }
     RETURN_IF_ERROR(lines_.status());
-    return Fail(
-        v1::ERROR_REASON_UNREADABLE_FILE,
-        "it ends inside its header: the simulator was stopped, or the file was copied too soon");
+    return Fail(v1::ERROR_REASON_UNREADABLE_FILE,
+                "it ends inside its header: the simulator was stopped, or the file was copied too "
+                "soon; copy it again once the simulator has exited");
   }
 
   // Ids are short, so their last eight bytes tell them apart.
@@ -183,6 +175,5 @@ absl::Status ReadVcd(Import& import, std::span<const size_t> files) {
 }  // namespace
 
 const Format kVcd{"aie_vcd", "aiesimulator VCD", RecogniseVcd, ReadVcd};
-const Format kCtf{"aie_ctf", "CTF trace", RecogniseCtf, nullptr};
 
 }  // namespace fabscope::aie
