@@ -35,14 +35,13 @@ void AddColumn(v1::Table& table, const ColumnSpec& spec) {
 
 void AddRow(v1::Table& table, const std::vector<Cell>& cells) {
   google::protobuf::ListValue& row = *table.add_rows();
+  row.mutable_values()->Reserve(static_cast<int>(cells.size()));
   for (const Cell& cell : cells) *row.add_values() = cell.value();
 }
 
 void AddCaveat(v1::Table& table, v1::Quality quality, const std::string& caveat) {
   table.set_quality(std::max(table.quality(), quality));
-  if (std::find(table.caveats().begin(), table.caveats().end(), caveat) == table.caveats().end()) {
-    table.add_caveats(caveat);
-  }
+  if (std::ranges::count(table.caveats(), caveat) == 0) table.add_caveats(caveat);
 }
 
 void AddNote(v1::Table& table, const std::string& note) {

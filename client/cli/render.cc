@@ -1,9 +1,12 @@
 #include "client/cli/render.h"
 
 #include <algorithm>
+#include <array>
+#include <charconv>
 #include <cmath>
 #include <vector>
 
+#include <absl/strings/ascii.h>
 #include <fmt/format.h>
 
 #include "base/csv.h"
@@ -12,11 +15,14 @@
 namespace fabscope::cli {
 namespace {
 
-// A column as people read it.
+// A column as people read it. Its text is printable.
 struct ShownColumn {
   std::string heading;
   std::vector<std::string> cells;
   bool numeric = false;
+  bool filled = false;
+  // Numbers of one unit line up at their points.
+  int decimals = 0;
 };
 
 int DecimalsFor(double number, const std::string& unit) {
@@ -25,37 +31,50 @@ int DecimalsFor(double number, const std::string& unit) {
   return unit == "%" ? 1 : std::clamp(for_three_digits, 3, 6);
 }
 
-// Leaves out the columns that say nothing.
+std::string NumberText(double number, const std::string& unit, int decimals_of_unit) {
+  const double size = std::abs(number);
+  if (size >= 1e18 || (size > 0 && size < 1e-6 && unit.empty()))
+    return fmt::format("{:.3g}", number);
+  // Several times as fast as fmt at a fixed precision.
+  std::array<char, 32> digits{};
+  return {digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), number,
+                                       std::chars_format::fixed,
+                                       unit.empty() ? DecimalsFor(number, unit) : decimals_of_unit)
+                             .ptr};
+}
+
+// Leaves out the columns that say nothing. It reads row by row, as the cells lie in memory.
 std::vector<ShownColumn> ShownColumns(const v1::Table& table) {
   std::vector<ShownColumn> columns;
-  for (int i = 0; i < table.columns_size(); ++i) {
-    const v1::Column& described = table.columns(i);
-    ShownColumn column{described.title() +
-                       (described.unit().empty() ? "" : " (" + described.unit() + ")")};
-    // Numbers of one unit line up at their points.
-    int shared_decimals = 0;
-    for (const auto& row : table.rows()) {
-      shared_decimals =
-          std::max(shared_decimals, DecimalsFor(row.values(i).number_value(), described.unit()));
-    }
-    bool filled = false;
-    for (const auto& row : table.rows()) {
+  for (const v1::Column& column : table.columns()) {
+    columns.push_back(
+        {Printable(column.title() + (column.unit().empty() ? "" : " (" + column.unit() + ")"))});
+    columns.back().cells.reserve(table.rows_size());
+  }
+  for (const auto& row : table.rows()) {
+    for (int i = 0; i < table.columns_size(); ++i) {
       const google::protobuf::Value& cell = row.values(i);
+      ShownColumn& column = columns[i];
       column.numeric = column.numeric || cell.has_number_value();
-      filled = filled || column.numeric || !cell.string_value().empty();
+      column.filled = column.filled || column.numeric || !cell.string_value().empty();
+      column.decimals =
+          std::max(column.decimals, DecimalsFor(cell.number_value(), table.columns(i).unit()));
+    }
+  }
+  for (const auto& row : table.rows()) {
+    for (int i = 0; i < table.columns_size(); ++i) {
+      const google::protobuf::Value& cell = row.values(i);
+      ShownColumn& column = columns[i];
+      if (!column.filled) continue;
       if (cell.has_number_value()) {
-        const int decimals =
-            described.unit().empty() ? DecimalsFor(cell.number_value(), "") : shared_decimals;
-        const double size = std::abs(cell.number_value());
-        column.cells.push_back(size >= 1e18 || (size > 0 && size < 1e-6 && described.unit().empty())
-                                   ? fmt::format("{:.3g}", cell.number_value())
-                                   : fmt::format("{:.{}f}", cell.number_value(), decimals));
+        column.cells.push_back(
+            NumberText(cell.number_value(), table.columns(i).unit(), column.decimals));
       } else {
-        column.cells.push_back(cell.has_string_value() ? cell.string_value() : "-");
+        column.cells.push_back(cell.has_string_value() ? Printable(cell.string_value()) : "-");
       }
     }
-    if (filled) columns.push_back(std::move(column));
   }
+  std::erase_if(columns, [](const ShownColumn& column) { return !column.filled; });
   return columns;
 }
 
@@ -80,8 +99,9 @@ std::vector<std::string> RemarksOf(const v1::Table& table) {
   return remarks;
 }
 
-// fmt knows how wide each character is, but tells only by padding.
 size_t WidthOf(const std::string& text) {
+  if (std::ranges::all_of(text, [](char c) { return absl::ascii_isascii(c); })) return text.size();
+  // fmt knows how wide each character is, but tells only by padding.
   const size_t room = 2 * text.size();
   return room - (fmt::formatted_size("{:<{}}", text, room) - text.size());
 }
@@ -98,56 +118,70 @@ std::vector<std::string> Wrapped(const std::string& text, size_t width) {
   return lines;
 }
 
-// Each column as lines of one width. Long headings are folded, and all end on the same line.
-std::vector<std::vector<std::string>> PaddedColumns(std::vector<ShownColumn> columns) {
-  std::vector<std::vector<std::string>> padded;
-  size_t heading_lines = 0;
-  for (ShownColumn& column : columns) {
-    size_t width = std::max<size_t>(column.heading.size() / 3 + 2, 10);
-    for (std::string& cell : column.cells) width = std::max(width, WidthOf(cell = Printable(cell)));
-    padded.push_back(column.heading.empty() ? std::vector<std::string>()
-                                            : Wrapped(Printable(column.heading), width));
-    heading_lines = std::max(heading_lines, padded.back().size());
+// The columns of a table in a terminal. Long headings are folded, and all end on the same line.
+class Grid {
+ public:
+  explicit Grid(const v1::Table& table) : columns_(ShownColumns(table)) {
+    for (const ShownColumn& column : columns_) {
+      size_t width = 0;
+      for (const std::string& cell : column.cells) width = std::max(width, WidthOf(cell));
+      headings_.push_back(
+          Wrapped(column.heading, std::max({width, column.heading.size() / 3 + 2, size_t{10}})));
+      for (const std::string& line : headings_.back()) width = std::max(width, WidthOf(line));
+      widths_.push_back(width);
+      heading_lines_ = std::max(heading_lines_, headings_.back().size());
+    }
+    for (std::vector<std::string>& heading : headings_)
+      heading.insert(heading.begin(), heading_lines_ - heading.size(), "");
   }
-  for (size_t i = 0; i < columns.size(); ++i) {
-    std::vector<std::string>& cells = padded[i];
-    cells.insert(cells.begin(), heading_lines - cells.size(), "");
-    cells.insert(cells.end(), columns[i].cells.begin(), columns[i].cells.end());
-    size_t width = 0;
-    for (const std::string& cell : cells) width = std::max(width, WidthOf(cell));
-    for (std::string& cell : cells)
-      cell.insert(columns[i].numeric ? 0 : cell.size(), width - WidthOf(cell), ' ');
-  }
-  return padded;
-}
 
-// Columns that do not fit go on below, after the one that names the rows.
-std::vector<std::string> GridLines(const v1::Table& table, size_t max_width) {
-  const std::vector<ShownColumn> shown = ShownColumns(table);
-  const auto columns = PaddedColumns(shown);
-  if (columns.empty()) return {};
-  const auto naming = std::ranges::find_if(shown, [](const ShownColumn& column) {
-    return !column.numeric && column.heading != "Device" && column.heading != "Context";
-  });
-  const std::vector<std::string>& names =
-      columns[naming == shown.end() ? 0 : naming - shown.begin()];
-  std::vector<std::vector<std::string>> panels = {columns.front()};
-  for (size_t i = 1; i < columns.size(); ++i) {
-    const size_t width = 2 + WidthOf(columns[i].front());
-    if (WidthOf(panels.back().front()) + width > max_width &&
-        WidthOf(names.front()) + width <= max_width / 2 + 20) {
-      panels.push_back(names);
-    }
-    for (size_t row = 0; row < names.size(); ++row) panels.back()[row] += "  " + columns[i][row];
-  }
-  std::vector<std::string> lines;
-  for (std::vector<std::string>& panel : panels) {
-    for (std::string& line : panel) {
-      if (!line.erase(line.find_last_not_of(' ') + 1).empty()) lines.push_back(std::move(line));
+  void AppendTo(std::string& text, const std::string& indent, size_t max_width) const {
+    std::string line;
+    for (const std::vector<size_t>& panel : Panels(max_width)) {
+      for (size_t row = 0; row < heading_lines_ + columns_.front().cells.size(); ++row) {
+        line.clear();
+        for (const size_t i : panel) {
+          const std::string& cell =
+              row < heading_lines_ ? headings_[i][row] : columns_[i].cells[row - heading_lines_];
+          const size_t padding = widths_[i] - WidthOf(cell);
+          const size_t before = columns_[i].numeric ? padding : 0;
+          line.append(before, ' ').append(cell).append(padding - before + kGap, ' ');
+        }
+        line.erase(line.find_last_not_of(' ') + 1);
+        if (!line.empty()) text.append(indent).append(line).push_back('\n');
+      }
     }
   }
-  return lines;
-}
+
+ private:
+  static constexpr size_t kGap = 2;
+
+  // Columns that do not fit go on below, after the one that names the rows.
+  std::vector<std::vector<size_t>> Panels(size_t max_width) const {
+    if (columns_.empty()) return {};
+    const auto naming = std::ranges::find_if(columns_, [](const ShownColumn& column) {
+      return !column.numeric && column.heading != "Device" && column.heading != "Context";
+    });
+    const size_t names = naming == columns_.end() ? 0 : naming - columns_.begin();
+    std::vector<std::vector<size_t>> panels(1, std::vector<size_t>{0});
+    size_t used = widths_.front();
+    for (size_t i = 1; i < columns_.size(); ++i) {
+      const size_t width = kGap + widths_[i];
+      if (used + width > max_width && widths_[names] + width <= max_width / 2 + 20) {
+        panels.push_back({names});
+        used = widths_[names];
+      }
+      panels.back().push_back(i);
+      used += width;
+    }
+    return panels;
+  }
+
+  std::vector<ShownColumn> columns_;
+  std::vector<std::vector<std::string>> headings_;
+  std::vector<size_t> widths_;
+  size_t heading_lines_ = 0;
+};
 
 }  // namespace
 
@@ -156,8 +190,7 @@ std::string RenderForTerminal(const v1::Table& table, size_t max_width) {
   const std::string indent = title.empty() ? "" : "  ";
   std::string text = title.empty() ? "" : title + "\n";
   // A list without a title is for reading down, and keeps each row on one line.
-  for (const std::string& line : GridLines(table, title.empty() ? SIZE_MAX : max_width - 2))
-    text += indent + line + "\n";
+  Grid(table).AppendTo(text, indent, title.empty() ? SIZE_MAX : max_width - 2);
   for (const std::string& remark : RemarksOf(table)) {
     for (const std::string& line : Wrapped(Printable(remark), std::min<size_t>(max_width, 100) - 2))
       text += indent + line + "\n";
@@ -173,7 +206,7 @@ std::string RenderMarkdown(const v1::Table& table) {
     lines[0] += " " + MarkdownText(column.heading) + " |";
     lines[1] += column.numeric ? " ---: |" : " --- |";
     for (size_t row = 0; row < column.cells.size(); ++row)
-      lines[row + 2] += " " + MarkdownText(column.cells[row]) + " |";
+      lines[row + 2].append(" ").append(MarkdownText(column.cells[row])).append(" |");
   }
   if (!table.rows().empty()) blocks.push_back(fmt::format("{}\n", fmt::join(lines, "\n")));
   for (const std::string& remark : RemarksOf(table)) blocks.push_back(MarkdownText(remark) + "\n");

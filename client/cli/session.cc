@@ -94,6 +94,12 @@ void Session::Print(const google::protobuf::Message& answer, const Report& repor
                              "\n"));
 }
 
+void Session::PrintTable(const google::protobuf::Message& answer, v1::Table table) const {
+  Report report;
+  report.tables.push_back(std::move(table));
+  Print(answer, report);
+}
+
 std::optional<size_t> TerminalWidth() {
   winsize size{};
   if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) != 0 || size.ws_col < 40) return std::nullopt;

@@ -42,6 +42,8 @@ class Session {
 
   // Prints `answer` if the format is JSON, and else `report`.
   void Print(const google::protobuf::Message& answer, const Report& report) const;
+  // The same for one table, which can be long, and which a list in braces would copy twice.
+  void PrintTable(const google::protobuf::Message& answer, v1::Table table) const;
 
   // The command worked, and its answer makes the program exit with 1.
   void SayNo() { said_no_ = true; }

@@ -1,5 +1,8 @@
 #include "client/cli/render.h"
 
+#include <algorithm>
+#include <ctime>
+
 #include <gtest/gtest.h>
 
 #include "base/table.h"
@@ -37,6 +40,33 @@ TEST(RenderTest, AWideTableGoesOnBelowWithItsNames) {
   AddRow(table, {"row", 123'456'789, 987'654'321});
   EXPECT_EQ(cli::RenderForTerminal(table, 20),
             "T\n  Name          A\n  row   123456789\n  Name          B\n  row   987654321\n");
+}
+
+TEST(RenderTest, HeadingsFoldAndNumbersOfAUnitShareTheirDecimals) {
+  v1::Table table = MakeTable(
+      "t", "", v1::SOURCE_UNSPECIFIED,
+      {{"name", "Name"}, {"none", "None"}, {"mean_ms", "Mean per call", "ms"}, {"value", "Value"}});
+  AddRow(table, {"a", "", 2, 1e-9});
+  AddRow(table, {"b", Cell(), 0.00123, 2});
+  EXPECT_EQ(cli::RenderForTerminal(table, 80),
+            "       Mean per\n"
+            "Name  call (ms)  Value\n"
+            "a       2.00000  1e-09\n"
+            "b       0.00123      2\n");
+}
+
+// Measured against building the table, so that neither the machine nor the build matters.
+TEST(RenderTest, ALongTableCostsLittleMoreToPrintThanToBuild) {
+  constexpr int kRows = 100'000;
+  const std::string name(100, 'n');
+  const std::clock_t start = std::clock();
+  v1::Table table = MakeTable("t", "", v1::SOURCE_UNSPECIFIED,
+                              {{"name", "Name"}, {"start_ms", "Start", "ms"}, {"track", "Track"}});
+  for (int row = 0; row < kRows; ++row) AddRow(table, {name, row * 0.001, name});
+  const std::clock_t built = std::clock();
+  const std::string text = cli::RenderForTerminal(table, 80);
+  EXPECT_LT(std::clock() - built, 8 * (built - start));
+  EXPECT_EQ(std::ranges::count(text, '\n'), kRows + 1);
 }
 
 }  // namespace

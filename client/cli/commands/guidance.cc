@@ -170,7 +170,7 @@ absl::Status ShowRules(Session& session, const v1::UpdateRuleRequest& flags) {
   if (!flags.id().empty())
     return Fail(v1::ERROR_REASON_NOT_FOUND, "there is no rule '{}'; `fabscope rules` lists them",
                 flags.id());
-  session.Print(list, {.tables = {table}});
+  session.PrintTable(list, std::move(table));
   return absl::OkStatus();
 }
 

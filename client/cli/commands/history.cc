@@ -29,7 +29,7 @@ absl::Status ListTests(Session& session, const v1::ListTestsRequest& request) {
                    test.run_count(), test.last_order()});
   }
   table.set_empty_reason("The project has no runs.");
-  session.Print(list, {.tables = {table}});
+  session.PrintTable(list, std::move(table));
   return absl::OkStatus();
 }
 
@@ -50,7 +50,7 @@ absl::Status ListSeries(Session& session, const v1::ListSeriesRequest& request) 
             series.cohort().test(), series.cohort().platform(), WordOf(series.cohort().target())});
   }
   table.set_empty_reason("No run has such a metric. `fabscope tests` lists the tests.");
-  session.Print(list, {.tables = {table}});
+  session.PrintTable(list, std::move(table));
   return absl::OkStatus();
 }
 

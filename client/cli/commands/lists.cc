@@ -17,7 +17,7 @@ absl::Status ListProjects(Session& session, const v1::ListProjectsRequest& reque
     AddRow(table, {BaseName(project.name()), TimeText(project.create_time())});
   table.set_empty_reason(
       "There are no projects yet. `fabscope upload DIR --project NAME` creates one.");
-  session.Print(list, {.tables = {table}});
+  session.PrintTable(list, std::move(table));
   return absl::OkStatus();
 }
 
@@ -37,7 +37,7 @@ absl::Status ListRuns(Session& session, const RunsFlags& flags) {
   v1::Table table = RunTable(list.runs());
   table.set_empty_reason(request.filter().empty() ? "The project has no runs."
                                                   : "No run matches the filter.");
-  session.Print(list, {.tables = {table}});
+  session.PrintTable(list, std::move(table));
   return absl::OkStatus();
 }
 
@@ -56,7 +56,7 @@ absl::Status ListMetrics(Session& session, const v1::ListMetricsRequest& request
   }
   table.set_empty_reason(
       "The run has no such metrics. `fabscope summary` says what would record some.");
-  session.Print(list, {.tables = {table}});
+  session.PrintTable(list, std::move(table));
   return absl::OkStatus();
 }
 

@@ -111,7 +111,7 @@ absl::Status ShowPolicy(Session& session, const PolicyFlags& flags) {
     *update.mutable_policy() = policy;
     ASSIGN_OR_RETURN(policy, session.server().Call(&v1::PolicyService::Stub::UpdatePolicy, update));
   }
-  session.Print(policy, {.tables = {PolicyTable(policy)}});
+  session.PrintTable(policy, PolicyTable(policy));
   return absl::OkStatus();
 }
 

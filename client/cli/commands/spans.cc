@@ -24,7 +24,7 @@ absl::Status ListSpans(Session& session, const SpansFlags& flags) {
   v1::Table table = SpanTables(tracks, list.unit()).Of("spans", "", list.spans());
   table.set_empty_reason("No span matches.");
   if (list.has_delay()) table.add_caveats(DelayNote(list.delay()));
-  session.Print(list, {.tables = {table}});
+  session.PrintTable(list, std::move(table));
   return absl::OkStatus();
 }
 

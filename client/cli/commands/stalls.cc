@@ -83,7 +83,7 @@ absl::Status ListStalls(Session& session, const StallListFlags& flags) {
   }
   table.set_empty_reason("No traced stall matches.");
   if (list.has_delay()) table.add_caveats(DelayNote(list.delay()));
-  session.Print(list, {.tables = {table}});
+  session.PrintTable(list, std::move(table));
   return absl::OkStatus();
 }
 

@@ -105,7 +105,7 @@ absl::Status ShowTimeline(Session& session, const v1::GetTimelineRequest& flags)
   Report report{.lines = {timeline.run()}};
   std::ranges::copy(timeline.notes(), std::back_inserter(report.lines));
   if (!as_picture) {
-    report.tables = {TableOfTimeline(timeline)};
+    report.tables.push_back(TableOfTimeline(timeline));
   } else if (!timeline.rows().empty()) {
     report.picture = DrawPicture(timeline);
     report.tables = TablesBelowPicture(timeline);

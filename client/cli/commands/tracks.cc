@@ -31,7 +31,7 @@ absl::Status ListTracks(Session& session, const v1::ListTracksRequest& request) 
   }
   table.set_empty_reason("The run has no trace.");
   if (list.has_delay()) table.add_caveats(DelayNote(list.delay()));
-  session.Print(list, {.tables = {table}});
+  session.PrintTable(list, std::move(table));
   return absl::OkStatus();
 }
 

@@ -34,7 +34,7 @@ absl::Status ShowPlan(Session& session, const UploadFlags& flags, LocalFiles& fi
                               {{"action", "Action"}, {"path", "File"}, {"reason", "Reason"}});
   for (const v1::FilePlan& file : plan.files())
     AddRow(table, {file.send() ? "send" : "skip", file.path(), file.reason()});
-  session.Print(plan, {.tables = {table}});
+  session.PrintTable(plan, std::move(table));
   return plan.refusal().empty() ? absl::OkStatus()
                                 : MakeError(v1::ERROR_REASON_BAD_REQUEST, plan.refusal());
 }
@@ -110,7 +110,7 @@ absl::Status Flush(Session& session, const SendFlags& flags) {
   const Spool::Flushed flushed = Spool(flags.spool).Flush(session.server());
   v1::Table table = RunTable(flushed.sent.runs());
   table.set_empty_reason("No run was sent.");
-  session.Print(flushed.sent, {.tables = {table}});
+  session.PrintTable(flushed.sent, std::move(table));
   return flushed.status;
 }
 
