@@ -209,7 +209,8 @@ std::string RenderMarkdown(const v1::Table& table) {
       lines[row + 2].append(" ").append(MarkdownText(column.cells[row])).append(" |");
   }
   if (!table.rows().empty()) blocks.push_back(fmt::format("{}\n", fmt::join(lines, "\n")));
-  for (const std::string& remark : RemarksOf(table)) blocks.push_back(MarkdownText(remark) + "\n");
+  for (const std::string& remark : RemarksOf(table))
+    blocks.push_back(MarkdownSentence(remark) + "\n");
   return fmt::format("{}", fmt::join(blocks, "\n"));
 }
 
@@ -235,6 +236,22 @@ std::string MarkdownText(std::string_view text) {
     escaped += c;
   }
   return escaped;
+}
+
+std::string MarkdownSentence(std::string_view text) {
+  std::string marked;
+  size_t done = 0;
+  for (size_t open = text.find('`'); open != std::string_view::npos;
+       open = text.find('`', std::max(open + 1, done))) {
+    const size_t close = text.find('`', open + 1);
+    if (close == std::string_view::npos) break;
+    // Within a word, a link could swallow the first mark and leave the code unescaped.
+    if (close == open + 1 || (open > 0 && text[open - 1] != ' ')) continue;
+    marked += MarkdownText(text.substr(done, open - done));
+    marked += Printable(text.substr(open, close + 1 - open));
+    done = close + 1;
+  }
+  return marked + MarkdownText(text.substr(done));
 }
 
 }  // namespace fabscope::cli

@@ -16,5 +16,7 @@ std::string RenderMarkdown(const v1::Table& table);
 std::string RenderCsv(const v1::Table& table);
 
 std::string MarkdownText(std::string_view text);
+// The same, but words between backticks stay marked as code. Not for a cell.
+std::string MarkdownSentence(std::string_view text);
 
 }  // namespace fabscope::cli

@@ -35,7 +35,7 @@ std::vector<std::string> TextBlocks(const Report& report, bool markdown) {
   for (const std::string& line : report.lines) {
     if (markdown ? !line.empty() : blocks.empty()) blocks.emplace_back();
     if (!markdown || !line.empty())
-      blocks.back() += (markdown ? MarkdownText(line) : Printable(line)) + "\n";
+      blocks.back() += (markdown ? MarkdownSentence(line) : Printable(line)) + "\n";
   }
   if (!report.picture.empty()) blocks.emplace_back();
   // Indented, a block of code cannot be ended by anything in it.

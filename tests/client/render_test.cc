@@ -29,6 +29,16 @@ TEST(RenderTest, TextStaysTextInMarkdown) {
             "- |\n");
 }
 
+TEST(RenderTest, ASentenceKeepsItsCodeMarksInMarkdownAndNoOthers) {
+  EXPECT_EQ(cli::MarkdownSentence("`fabscope accept RUN` or `a_b`, not <c>"),
+            R"(`fabscope accept RUN` or `a_b`, not \<c\>)");
+  EXPECT_EQ(cli::MarkdownSentence("an odd `<b>"), R"(an odd \`\<b\>)");
+  EXPECT_EQ(cli::MarkdownSentence("``<b>`"), R"(\`\`\<b\>\`)");
+  EXPECT_EQ(cli::MarkdownSentence("`a``<b>`"), R"(`a`\`\<b\>\`)");
+  EXPECT_EQ(cli::MarkdownSentence("http://a.example/`<b>`"), R"(http://a.example/\`\<b\>\`)");
+  EXPECT_EQ(cli::MarkdownSentence("`a\nb`"), R"(`a\x0ab`)");
+}
+
 TEST(RenderTest, TextCannotDriveATerminalAndWideCharactersLineUp) {
   EXPECT_EQ(cli::RenderForTerminal(TableOfRanges("\033[2J表"), 80),
             "Label      Total (ms)\n\\x1b[2J表      -1.250\nb                   -\n");

@@ -44,6 +44,8 @@ TEST_F(HistoryTest, AShiftIsFoundAmongTheRunsThatCountAndItsReviewSticks) {
   EXPECT_THAT(
       Shell("fabscope changes --project p"),
       ::testing::AllOf(HasSubstr("Commits: c10..c15"), HasSubstr("fabscope diff p/r10 p/r15")));
+  EXPECT_THAT(Shell("fabscope changes --project p --format markdown"),
+              HasSubstr(" `fabscope accept RUN` or "));
   EXPECT_EQ(Ask<v1::History>(history + " --group-by branch").series_size(), 2);
   EXPECT_EQ(
       Ask<v1::History>(history + " --filter 'branch = side AND labels.size = 2'").points(0).value(),
