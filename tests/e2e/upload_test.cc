@@ -75,6 +75,16 @@ TEST_F(UploadTest, DownloadGivesBackEveryByte) {
   EXPECT_THAT(Refusal("fabscope download p/latest -o out"), HasSubstr("--force"));
 }
 
+TEST_F(UploadTest, ASparseTarEntryKeepsTheHoleAtItsEnd) {
+  Shell(
+      R"(cp -r "$SAMPLES/frames" in; cd in; echo a >short.bin; yes | head -c 131072 >whole.bin || true
+           truncate -s 1000000 short.bin whole.bin hole.bin; cd ..
+           for format in gnu pax; do
+             tar --sparse --format $format -cf $format.tar in; fabscope upload $format.tar --project p --include '*.bin'
+             fabscope download p/latest -o $format; diff -r in $format
+           done)");
+}
+
 TEST_F(UploadTest, ARunThatDiedIsStoredAsAborted) {
   Shell(
       R"(cp -r "$SAMPLES/frames" run; : >run/summary.csv; truncate -s 3000 run/native_trace.csv)");

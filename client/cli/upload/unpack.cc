@@ -1,5 +1,6 @@
 #include "client/cli/upload/unpack.h"
 
+#include <algorithm>
 #include <fstream>
 #include <map>
 #include <memory>
@@ -60,14 +61,22 @@ class Unpacker::Reader {
     const int result = opened_ ? archive_read_next_header(get(), &entry) : ARCHIVE_FATAL;
     if (result < ARCHIVE_WARN || result == ARCHIVE_RETRY) return Failure();
     at_end_ = result == ARCHIVE_EOF;
-    return at_end_ ? nullptr : entry;
+    if (at_end_) return nullptr;
+    if ((archive_format(get()) & ARCHIVE_FORMAT_BASE_MASK) == ARCHIVE_FORMAT_TAR)
+      tar_bytes_left_ = archive_entry_size(entry);
+    return entry;
   }
 
   // Shorter than asked only at the entry's end.
   absl::StatusOr<std::string> Read(size_t max_bytes) {
     std::string bytes(at_end_ ? 0 : max_bytes, '\0');
-    const la_ssize_t size = at_end_ ? 0 : archive_read_data(get(), bytes.data(), bytes.size());
+    la_ssize_t size = at_end_ ? 0 : archive_read_data(get(), bytes.data(), bytes.size());
     if (size < 0) return Failure();
+    // libarchive stops short at a hole that ends a sparse entry. The buffer holds its zeros.
+    if (tar_bytes_left_) {
+      size = std::min<int64_t>(std::ssize(bytes), *tar_bytes_left_);
+      *tar_bytes_left_ -= size;
+    }
     bytes.resize(size);
     return bytes;
   }
@@ -87,6 +96,8 @@ class Unpacker::Reader {
   fs::path file_;
   std::unique_ptr<archive, int (*)(archive*)> archive_{archive_read_new(), archive_read_free};
   int64_t packed_bytes_ = 0;
+  // Of the current entry. Other formats need not know its size beforehand.
+  std::optional<int64_t> tar_bytes_left_;
   bool opened_ = false;
   bool at_end_ = false;
 };
