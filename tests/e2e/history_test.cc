@@ -64,6 +64,15 @@ TEST_F(HistoryTest, AShiftIsFoundAmongTheRunsThatCountAndItsReviewSticks) {
   EXPECT_EQ(Ask<v1::ListChangesResponse>("changes --project p").changes_size(), 1);
 }
 
+TEST_F(HistoryTest, UndoTakesBackOnlyItsOwnReview) {
+  Shell("fabscope upload --project p --name r --metric a=1; fabscope accept p/r");
+  EXPECT_THAT(Refusal("fabscope dismiss p/latest --undo"), HasSubstr("fabscope accept p/r --undo"));
+  EXPECT_EQ(Ask<v1::Run>("show p/r").review(), v1::REVIEW_ACCEPTED);
+  EXPECT_EQ(Ask<v1::Run>("accept p/r --undo").review(), v1::REVIEW_UNSPECIFIED);
+  Shell("fabscope accept p/r --undo; fabscope dismiss p/r");
+  EXPECT_THAT(Refusal("fabscope accept p/r --undo"), HasSubstr("fabscope dismiss p/r --undo"));
+}
+
 TEST_F(HistoryTest, TheGateJudgesARunOrACommitAgainstEachKindOfBaseline) {
   UploadSteadyRuns(1, 1, 30);
   EXPECT_THAT(Shell("fabscope check p/r1"), HasSubstr("too little history"));

@@ -1,4 +1,5 @@
 // `accept`, `dismiss`, `pin` and `exclude`.
+#include "base/enum_words.h"
 #include "client/cli/commands/commands.h"
 #include "client/cli/run_table.h"
 #include "fabscope/v1/run.grpc.pb.h"
@@ -12,28 +13,32 @@ struct Mark {
   // Follows the run's name.
   const char* done;
   const char* undone;
-  void (*set)(v1::UpdateRunRequest& request, bool on);
+  // Either a review, of which a run has only one, or a field of the mark's own.
+  v1::Review review = v1::REVIEW_UNSPECIFIED;
+  void (v1::UpdateRunRequest::*set)(bool) = nullptr;
 };
 
 constexpr Mark kMarks[] = {
-    {"accept", "Say that the change at a run is intended",
-     "is accepted: a regression of this size passes the check, here and after a merge.",
-     "has no review now.",
-     [](v1::UpdateRunRequest& request, bool on) {
-       request.set_review(on ? v1::REVIEW_ACCEPTED : v1::REVIEW_UNSPECIFIED);
-     }},
-    {"dismiss", "Say that the change at a run needs no attention",
-     "is dismissed: a change there is no longer listed.", "has no review now.",
-     [](v1::UpdateRunRequest& request, bool on) {
-       request.set_review(on ? v1::REVIEW_DISMISSED : v1::REVIEW_UNSPECIFIED);
-     }},
-    {"pin", "Keep a run as a reference",
-     "is pinned: `fabscope check --baseline pinned` compares with the newest pinned run.",
-     "is no longer pinned.",
-     [](v1::UpdateRunRequest& request, bool on) { request.set_pinned(on); }},
-    {"exclude", "Leave a run out of history and baselines",
-     "is excluded from history, baselines and the check of its commit.", "counts again.",
-     [](v1::UpdateRunRequest& request, bool on) { request.set_excluded(on); }},
+    {.command = "accept",
+     .description = "Say that the change at a run is intended",
+     .done = "is accepted: a regression of this size passes the check, here and after a merge.",
+     .undone = "has no review now.",
+     .review = v1::REVIEW_ACCEPTED},
+    {.command = "dismiss",
+     .description = "Say that the change at a run needs no attention",
+     .done = "is dismissed: a change there is no longer listed.",
+     .undone = "has no review now.",
+     .review = v1::REVIEW_DISMISSED},
+    {.command = "pin",
+     .description = "Keep a run as a reference",
+     .done = "is pinned: `fabscope check --baseline pinned` compares with the newest pinned run.",
+     .undone = "is no longer pinned.",
+     .set = &v1::UpdateRunRequest::set_pinned},
+    {.command = "exclude",
+     .description = "Leave a run out of history and baselines",
+     .done = "is excluded from history, baselines and the check of its commit.",
+     .undone = "counts again.",
+     .set = &v1::UpdateRunRequest::set_excluded},
 };
 
 struct MarkFlags {
@@ -42,9 +47,33 @@ struct MarkFlags {
   bool undo = false;
 };
 
+// Makes `request` clear the run's review, unless that is another than `review`.
+absl::Status UndoReview(Connection& server, v1::Review review, v1::UpdateRunRequest& request) {
+  v1::GetRunRequest get;
+  get.set_name(request.name());
+  ASSIGN_OR_RETURN(const v1::Run run, server.Call(&v1::RunService::Stub::GetRun, get));
+  const auto* other = std::ranges::find(kMarks, run.review(), &Mark::review);
+  if (run.review() != v1::REVIEW_UNSPECIFIED && run.review() != review &&
+      other != std::end(kMarks)) {
+    return Fail(v1::ERROR_REASON_BAD_REQUEST,
+                "{0} is {1}, not {2}; `fabscope {3} {0} --undo` takes that back",
+                ShortRunName(run.name()), WordOf(run.review()), WordOf(review), other->command);
+  }
+  // `latest` may be another run by now.
+  request.set_name(run.name());
+  request.set_review(v1::REVIEW_UNSPECIFIED);
+  return absl::OkStatus();
+}
+
 absl::Status SetMark(Session& session, const MarkFlags& flags) {
   v1::UpdateRunRequest request = flags.request;
-  flags.mark->set(request, !flags.undo);
+  if (flags.mark->set != nullptr) {
+    (request.*flags.mark->set)(!flags.undo);
+  } else if (flags.undo) {
+    RETURN_IF_ERROR(UndoReview(session.server(), flags.mark->review, request));
+  } else {
+    request.set_review(flags.mark->review);
+  }
   ASSIGN_OR_RETURN(const v1::Run run,
                    session.server().Call(&v1::RunService::Stub::UpdateRun, request));
   if (request.pinned() && run.pruned())
