@@ -6,7 +6,7 @@
 #include "base/figures.h"
 #include "base/history_text.h"
 #include "base/text.h"
-#include "client/cli/run_table.h"
+#include "client/cli/value_text.h"
 
 namespace fabscope::cli {
 namespace {

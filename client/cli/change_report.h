@@ -1,7 +1,7 @@
 // Changes, for people and as a table.
 #pragma once
 
-#include "client/cli/session.h"
+#include "client/cli/report.h"
 #include "fabscope/v1/history.pb.h"
 
 namespace fabscope::cli {

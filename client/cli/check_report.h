@@ -1,7 +1,7 @@
 // A check's verdict for a terminal, a pull request and a CI system.
 #pragma once
 
-#include "client/cli/session.h"
+#include "client/cli/report.h"
 #include "fabscope/v1/check.pb.h"
 
 namespace fabscope::cli {

@@ -42,11 +42,12 @@ int Main(int argc, char** argv) {
           ->description("Print the script that makes bash complete commands");
   Commands commands(app);
   for (const auto add :
-       {AddUploadCommands,   AddListCommands,    AddShowCommand,      AddSummaryCommand,
-        AddGuidanceCommands, AddDiagramCommand,  AddFunctionsCommand, AddTracksCommand,
-        AddTimelineCommand,  AddSpanCommands,    AddExportCommand,    AddDiffCommands,
-        AddStallCommands,    AddHistoryCommands, AddCheckCommand,     AddPolicyCommand,
-        AddMarkCommands,     AddDownloadCommand, AddUpkeepCommands,   AddTokenCommand}) {
+       {AddUploadCommands,  AddListCommands,    AddShowCommand,    AddSummaryCommand,
+        AddGuidanceCommand, AddRulesCommand,    AddDiagramCommand, AddFunctionsCommand,
+        AddTracksCommand,   AddTimelineCommand, AddSpanCommands,   AddExportCommand,
+        AddDiffCommands,    AddStallCommands,   AddGraphCommand,   AddPlanCommand,
+        AddHistoryCommands, AddCheckCommand,    AddPolicyCommand,  AddMarkCommands,
+        AddDownloadCommand, AddUpkeepCommands,  AddTokenCommand}) {
     add(commands);
   }
   try {

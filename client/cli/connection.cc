@@ -9,6 +9,7 @@
 
 #include "base/grpc_status.h"
 #include "base/text.h"
+#include "client/cli/terminal.h"
 
 namespace fabscope::cli {
 namespace {
@@ -54,7 +55,7 @@ absl::Status Connection::Attempt(const Try& call, const bool& is_too_late) const
   for (int failures = 0, waits = 0; IsTransient(status) && !is_too_late;) {
     const bool is_busy = ReasonOf(status) == v1::ERROR_REASON_BUSY;
     if (is_busy ? ++waits > kRetriesWhenBusy : ++failures > retries_) break;
-    if (is_busy && waits == 1) fmt::print(stderr, "note: the server is busy; waiting\n");
+    if (is_busy && waits == 1) Tell("note: the server is busy; waiting");
     // At random, so that the machines of a farm do not all come back at once.
     std::this_thread::sleep_for(pause * absl::Uniform(absl::BitGen(), 1.0, 1.5));
     pause = std::min(2 * pause, std::chrono::duration<double>(30));

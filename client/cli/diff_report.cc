@@ -69,7 +69,7 @@ v1::Table Condensed(v1::Table table) {
   return table;
 }
 
-v1::Table TableOfTrackMatches(const v1::Diff& diff, bool only_edited, int max_rows) {
+v1::Table TrackMatchTable(const v1::Diff& diff, bool only_edited, int max_rows) {
   std::vector<v1::TrackMatch> matches(diff.track_matches().begin(), diff.track_matches().end());
   const auto edits = [](const v1::TrackMatch& match) {
     return match.added_spans() + match.removed_spans();
@@ -111,7 +111,7 @@ v1::Table TableOfTrackMatches(const v1::Diff& diff, bool only_edited, int max_ro
 
 }  // namespace
 
-Report ReportOfDiff(const v1::Diff& diff, bool for_people, int max_tracks) {
+Report DiffReport(const v1::Diff& diff, bool for_people, int max_tracks) {
   Report report;
   std::ranges::transform(diff.findings(), std::back_inserter(report.lines), SentenceOf);
   for (const std::string& warning : diff.warnings()) {
@@ -124,7 +124,7 @@ Report ReportOfDiff(const v1::Diff& diff, bool for_people, int max_tracks) {
   if (diff.has_divergence()) report.lines.push_back(diff.divergence().text());
   for (const v1::Table& table : diff.tables())
     report.tables.push_back(for_people ? Condensed(table) : table);
-  if (v1::Table tracks = TableOfTrackMatches(diff, for_people, for_people ? max_tracks : INT_MAX);
+  if (v1::Table tracks = TrackMatchTable(diff, for_people, for_people ? max_tracks : INT_MAX);
       !tracks.rows().empty()) {
     report.tables.push_back(std::move(tracks));
   }

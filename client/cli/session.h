@@ -1,15 +1,13 @@
 // What every command works with: the server, and the way to print its answer.
 #pragma once
 
-#include <optional>
 #include <string>
-#include <vector>
 
 #include <CLI/App.hpp>
 
-#include "base/table.h"
 #include "client/cli/connection.h"
-#include "fabscope/v1/diagnostic.pb.h"
+#include "client/cli/report.h"
+#include "client/cli/terminal.h"
 
 namespace fabscope::cli {
 
@@ -19,17 +17,6 @@ struct SessionOptions {
 };
 
 void AddSessionOptions(CLI::App& app, SessionOptions& options);
-
-// An answer for people. In CSV the lines go to standard error, which keeps the output a table.
-struct Report {
-  void AddDiagnostics(const google::protobuf::RepeatedPtrField<v1::Diagnostic>& diagnostics);
-
-  // An empty one parts two paragraphs.
-  std::vector<std::string> lines;
-  // Lines that keep their layout. Not for CSV.
-  std::vector<std::string> picture;
-  std::vector<v1::Table> tables;
-};
 
 class Session {
  public:
@@ -54,12 +41,6 @@ class Session {
   Connection connection_;
   bool said_no_ = false;
 };
-
-// Writes lines to standard error.
-void Tell(const std::string& message);
-
-// Nothing in a file or a pipe.
-std::optional<size_t> TerminalWidth();
 
 // Fetches a list up to `limit` items, or whole if that is 0, and tells the user if there are more.
 // `items_of` gives a response's items.

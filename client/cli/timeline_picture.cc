@@ -1,13 +1,13 @@
 #include "client/cli/timeline_picture.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
 #include <fmt/format.h>
 
 #include "base/figures.h"
 #include "base/text.h"
+#include "client/cli/value_text.h"
 
 namespace fabscope::cli {
 namespace {
@@ -63,10 +63,8 @@ Heights HeightsOfSamples(const v1::Timeline& timeline, const v1::Samples& sample
 }
 
 std::string Bars(const Heights& heights) {
-  constexpr std::array<std::string_view, 8> kBars = {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
   std::string bars;
-  for (const double height : heights)
-    bars += height >= 0 ? kBars[std::lround(std::min(height, 1.0) * 7)] : " ";
+  for (const double height : heights) bars += height >= 0 ? BarText(height) : " ";
   return bars;
 }
 

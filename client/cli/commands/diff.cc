@@ -28,7 +28,7 @@ absl::Status ShowDiff(Session& session, const DiffFlags& flags) {
     request.set_top_count(for_people ? kRowsForPeople : kRowsForPrograms);
   ASSIGN_OR_RETURN(const v1::Diff diff,
                    session.server().Call(&v1::DiffService::Stub::CompareRuns, request));
-  Report report = ReportOfDiff(diff, for_people, request.top_count());
+  Report report = DiffReport(diff, for_people, request.top_count());
   std::erase_if(report.tables, [&](const v1::Table& table) {
     return !flags.tables.empty() && std::ranges::count(flags.tables, table.id()) == 0;
   });
@@ -36,7 +36,7 @@ absl::Status ShowDiff(Session& session, const DiffFlags& flags) {
   return absl::OkStatus();
 }
 
-v1::Table TableOfPairs(const v1::ListSpanPairsResponse& list, v1::TimeUnit unit) {
+v1::Table PairTable(const v1::ListSpanPairsResponse& list, v1::TimeUnit unit) {
   const TimeColumns time(unit);
   v1::Table table = MakeTable("pairs", "", v1::SOURCE_TRACE,
                               {{"match", "Track match"}, {"kind", "Kind"}, {"name", "Name"}});
@@ -72,7 +72,7 @@ absl::Status ListPairs(Session& session, const PairsFlags& flags) {
   for (const v1::TimeUnit unit : {v1::TIME_UNIT_CYCLES, v1::TIME_UNIT_NANOSECONDS}) {
     const bool is_used = std::ranges::count(list.pairs(), unit, &v1::SpanPair::unit) > 0 ||
                          (list.pairs().empty() && unit != v1::TIME_UNIT_CYCLES);
-    if (is_used && session.format() != "json") report.tables.push_back(TableOfPairs(list, unit));
+    if (is_used && session.format() != "json") report.tables.push_back(PairTable(list, unit));
   }
   session.Print(list, report);
   return absl::OkStatus();

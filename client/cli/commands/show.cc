@@ -2,7 +2,7 @@
 
 #include "base/enum_words.h"
 #include "client/cli/commands/commands.h"
-#include "client/cli/run_table.h"
+#include "client/cli/value_text.h"
 #include "fabscope/v1/run.grpc.pb.h"
 
 namespace fabscope::cli {
@@ -76,8 +76,7 @@ v1::Table DiagnosticTable(const v1::Run& run) {
                                {"place", "First at"},
                                {"message", "Message"}});
   for (const v1::Diagnostic& found : run.diagnostics()) {
-    AddRow(table, {WordOf(found.severity()), found.code(), found.count(),
-                   found.file() + (found.has_line() ? fmt::format(":{}", found.line()) : ""),
+    AddRow(table, {WordOf(found.severity()), found.code(), found.count(), PlaceText(found),
                    found.message()});
   }
   return table;

@@ -1,9 +1,10 @@
-// `stalls`, `stall-list`, `graph` and `plan`.
+// `stalls` and `stall-list`.
 #include <fmt/format.h>
 
 #include "base/enum_words.h"
 #include "base/figures.h"
 #include "client/cli/commands/commands.h"
+#include "client/cli/value_text.h"
 #include "fabscope/v1/stall.grpc.pb.h"
 
 namespace fabscope::cli {
@@ -21,11 +22,7 @@ struct StallListFlags {
   int limit = kDefaultLimit;
 };
 
-std::string TileText(const v1::Tile& tile) {
-  return fmt::format("{},{}", tile.column(), tile.row());
-}
-
-Report ReportOfDiagnosis(const v1::Diagnosis& diagnosis) {
+Report DiagnosisReport(const v1::Diagnosis& diagnosis) {
   Report report{{diagnosis.text()}};
   if (!diagnosis.fix().empty()) report.lines.push_back("Fix: " + diagnosis.fix());
   if (!diagnosis.culprits().empty())
@@ -45,12 +42,12 @@ absl::Status ShowStalls(Session& session, const StallsFlags& flags) {
     request.set_id(*flags.stall);
     ASSIGN_OR_RETURN(const v1::Diagnosis diagnosis,
                      session.server().Call(&StallStub::ExplainStall, request));
-    session.Print(diagnosis, ReportOfDiagnosis(diagnosis));
+    session.Print(diagnosis, DiagnosisReport(diagnosis));
     return absl::OkStatus();
   }
   ASSIGN_OR_RETURN(const v1::StallReport stalls,
                    session.server().Call(&StallStub::GetStallReport, flags.request));
-  Report report = ReportOfDiagnosis(stalls.diagnosis());
+  Report report = DiagnosisReport(stalls.diagnosis());
   for (const std::string& warning : stalls.warnings())
     report.lines.push_back("Warning: " + warning);
   report.tables = {stalls.tables().begin(), stalls.tables().end()};
@@ -84,66 +81,6 @@ absl::Status ListStalls(Session& session, const StallListFlags& flags) {
   table.set_empty_reason("No traced stall matches.");
   if (list.has_delay()) table.add_caveats(DelayNote(list.delay()));
   session.PrintTable(list, std::move(table));
-  return absl::OkStatus();
-}
-
-std::string DescribePort(const v1::GraphPort& port) {
-  std::string text = port.channel();
-  for (const v1::GraphBuffer& buffer : port.buffers()) {
-    text += fmt::format("{}{} in {} with lock {}", text.empty() ? "" : "; ", buffer.name(),
-                        TileText(buffer.tile()), fmt::join(buffer.locks(), "/"));
-  }
-  return text;
-}
-
-absl::Status ShowGraph(Session& session, const v1::GetGraphRequest& request) {
-  ASSIGN_OR_RETURN(const v1::Graph graph, session.server().Call(&StallStub::GetGraph, request));
-  v1::Table nodes =
-      MakeTable("nodes", "Nodes", v1::SOURCE_UNSPECIFIED,
-                {{"node", "Node"}, {"kind", "Kind"}, {"function", "Function"}, {"tile", "Tile"}});
-  for (const v1::GraphNode& node : graph.nodes())
-    AddRow(nodes, {node.name(), WordOf(node.kind()), node.function(),
-                   node.has_tile() ? TileText(node.tile()) : ""});
-  v1::Table nets = MakeTable("nets", "Nets", v1::SOURCE_UNSPECIFIED,
-                             {{"net", "Net"},
-                              {"source", "Source"},
-                              {"source_place", "At"},
-                              {"target", "Target"},
-                              {"target_place", "At"}});
-  for (const v1::GraphNet& net : graph.nets()) {
-    const v1::GraphPort& source = graph.ports().at(net.source());
-    const v1::GraphPort& target = graph.ports().at(net.target());
-    AddRow(nets,
-           {net.name(), source.name(), DescribePort(source), target.name(), DescribePort(target)});
-  }
-  nets.set_empty_reason(
-      "Only the placement is known; upload Work/reports/compiler_report.json for the nets.");
-  session.Print(graph, {.tables = {nodes, nets}});
-  return absl::OkStatus();
-}
-
-absl::Status ShowCapturePlan(Session& session, const v1::PlanCaptureRequest& request) {
-  ASSIGN_OR_RETURN(const v1::CapturePlan plan,
-                   session.server().Call(&StallStub::PlanCapture, request));
-  Report report{
-      {fmt::format("Tile {} shows {} iterations, steady from iteration {} at {} cycles each.",
-                   TileText(plan.tile()), plan.iterations_seen(), plan.steady_from_iteration(),
-                   Rounded(plan.period_cycles()))}};
-  if (plan.has_iterations_in_buffer())
-    report.lines.push_back(fmt::format("The trace buffer holds about {}.",
-                                       Counted(plan.iterations_in_buffer(), "iteration")));
-  report.lines.insert(report.lines.end(), plan.notes().begin(), plan.notes().end());
-  for (const v1::CaptureRecipe& recipe : plan.recipes()) {
-    if (!report.picture.empty()) report.picture.emplace_back();
-    report.picture.push_back(
-        fmt::format("# To capture iteration {}, start {}. In xrt.ini:", plan.target_iteration(),
-                    recipe.delay().value() == 0 ? "at once" : TriggerText(recipe.delay())));
-    for (const std::string& need : recipe.needs()) report.picture.push_back("# " + Printable(need));
-    std::ranges::transform(recipe.lines(), std::back_inserter(report.picture), Printable);
-  }
-  if (session.format() == "csv")
-    report.lines.insert(report.lines.end(), report.picture.begin(), report.picture.end());
-  session.Print(plan, report);
   return absl::OkStatus();
 }
 
@@ -198,26 +135,6 @@ void AddStallCommands(Commands& commands) {
           "Only those at least this long")
       ->type_name("N");
   AddLimitOption(list.command, list.flags.limit);
-
-  const auto graph = commands.Add("graph", "List an AI Engine graph's kernels and nets",
-                                  "radar/latest", ShowGraph);
-  AddRunArgument(graph.command, "RUN", *graph.flags.mutable_run());
-
-  const auto plan =
-      commands.Add("plan", "Print the xrt.ini lines that capture a later part of an AI Engine run",
-                   "radar/latest --iteration 90", ShowCapturePlan);
-  v1::PlanCaptureRequest& wanted = plan.flags;
-  AddRunArgument(plan.command, "RUN", *wanted.mutable_run());
-  plan.command
-      .add_option_function<int64_t>(
-          "--iteration", [&wanted](int64_t number) { wanted.set_iteration(number); },
-          "The first to capture; by default the steady state's")
-      ->type_name("N");
-  plan.command
-      .add_option_function<int64_t>(
-          "--count", [&wanted](int64_t count) { wanted.set_iteration_count(count); },
-          "How many iterations to capture")
-      ->type_name("N");
 }
 
 }  // namespace fabscope::cli

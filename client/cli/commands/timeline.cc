@@ -13,7 +13,7 @@ namespace {
 constexpr int64_t kMaxSpansBelowPicture = 60;
 
 // A row for each span, bucket and sample.
-v1::Table TableOfTimeline(const v1::Timeline& timeline) {
+v1::Table TimelineTable(const v1::Timeline& timeline) {
   const v1::Window& window = timeline.window();
   const TimeColumns time(window.unit());
   const double pixel = static_cast<double>(window.end() - window.start()) / timeline.width();
@@ -88,7 +88,7 @@ std::vector<v1::Table> TablesBelowPicture(const v1::Timeline& timeline) {
 }
 
 absl::Status ShowTimeline(Session& session, const v1::GetTimelineRequest& flags) {
-  const bool as_picture = session.format() == "table" || session.format() == "markdown";
+  const bool as_picture = session.is_for_people();
   v1::GetTimelineRequest request = flags;
   if (as_picture && request.width() == 0) {
     request.set_width(
@@ -105,7 +105,7 @@ absl::Status ShowTimeline(Session& session, const v1::GetTimelineRequest& flags)
   Report report{.lines = {timeline.run()}};
   std::ranges::copy(timeline.notes(), std::back_inserter(report.lines));
   if (!as_picture) {
-    report.tables.push_back(TableOfTimeline(timeline));
+    report.tables.push_back(TimelineTable(timeline));
   } else if (!timeline.rows().empty()) {
     report.picture = DrawPicture(timeline);
     report.tables = TablesBelowPicture(timeline);
