@@ -217,7 +217,8 @@ int Main(int argc, char** argv) {
   const CLI::App* create_token =
       app.add_subcommand("create-admin-token",
                          "Print a new token for all projects, and turn access control on")
-          ->fallthrough();
+          ->fallthrough()
+          ->footer("Example:\n  fabscope-server --data-dir ~/fabscope-data create-admin-token");
   app.footer("Example:\n  fabscope-server --data-dir ~/fabscope-data");
   try {
     const RE2 password(R"(://[^/@]*:[^/@]+@|password\s*=)");

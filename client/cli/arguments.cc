@@ -2,10 +2,8 @@
 
 #include <cmath>
 
-#include <CLI/CLI.hpp>
 #include <fmt/core.h>
 
-#include "base/enum_words.h"
 #include "base/history_text.h"
 #include "base/text.h"
 
@@ -40,17 +38,14 @@ std::optional<Time> ParseTime(std::string_view text) {
 CLI::Option* AddTimeOption(CLI::App& command, const std::string& name,
                            const std::string& description,
                            const std::function<void(const Time&)>& set) {
-  return command
-      .add_option_function<std::string>(
-          name,
-          [=](const std::string& text) {
-            const std::optional<Time> time = ParseTime(text);
-            if (!time)
-              throw CLI::ValidationError(name,
-                                         "write a time as 250ms, 1.5s, 40us, 900ns or 1200cycles");
-            set(*time);
-          },
-          description)
+  return AddTextOption(command, name, description,
+                       [=](const std::string& text) {
+                         const std::optional<Time> time = ParseTime(text);
+                         if (!time)
+                           throw CLI::ValidationError(
+                               name, "write a time as 250ms, 1.5s, 40us, 900ns or 1200cycles");
+                         set(*time);
+                       })
       ->type_name("TIME");
 }
 
@@ -75,59 +70,47 @@ void AddTriggerOption(CLI::App& command, const std::string& name, const std::str
     }
     set(trigger);
   };
-  command
-      .add_option_function<std::string>(name, parse,
-                                        description + ": time=TIME, iteration=N or event0")
+  AddTextOption(command, name, description + ": time=TIME, iteration=N or event0", parse)
       ->type_name("TRIGGER");
 }
 
-void AddLimitOption(CLI::App& command, int& limit) {
-  command.add_option("--limit", limit, "List at most so many; 0 lists all")
-      ->type_name("N")
-      ->capture_default_str()
+CLI::Option* AddLimitOption(CLI::App& command, int& limit) {
+  return AddIntegerOption<int>(command, "--limit", "List at most so many; 0 lists all",
+                               [&limit](int count) { limit = count; })
+      ->default_str(std::to_string(limit))
       ->check(CLI::Range(0, INT_MAX - 1).description(""));
 }
 
 CLI::Option* AddRunArgument(CLI::App& command, const std::string& name, std::string& run) {
-  return command
-      .add_option_function<std::string>(
-          name,
-          [&run, name](const std::string& text) {
-            const std::optional<std::string> full = FullRunName(text);
-            if (!full)
-              throw CLI::ValidationError(
-                  name, "name a run as PROJECT/RUN, PROJECT/latest or projects/PROJECT/runs/RUN");
-            run = *full;
-          },
-          "PROJECT/RUN, PROJECT/latest, or a run's full name or link")
+  return AddTextOption(
+             command, name, "PROJECT/RUN, PROJECT/latest, or a run's full name or link",
+             [&run, name](const std::string& text) {
+               const std::optional<std::string> full = FullRunName(text);
+               if (!full)
+                 throw CLI::ValidationError(
+                     name,
+                     "name a run as PROJECT/RUN, PROJECT/latest or projects/PROJECT/runs/RUN");
+               run = *full;
+             })
       ->type_name("")
-      ->check(Utf8())
       ->required();
 }
 
 CLI::Option* AddProjectOption(CLI::App& command, std::string& parent) {
-  return command
-      .add_option_function<std::string>(
-          "--project",
-          [&parent](const std::string& project) {
-            parent = project.starts_with("projects/") ? project : "projects/" + project;
-          },
-          "The project")
+  return AddTextOption(command, "--project", "The project",
+                       [&parent](const std::string& project) {
+                         parent =
+                             project.starts_with("projects/") ? project : "projects/" + project;
+                       })
       ->type_name("NAME")
       ->envname("FABSCOPE_PROJECT")
-      ->check(Utf8())
       ->required();
 }
 
 void AddSourceOption(CLI::App& command, const std::vector<std::string>& words,
-                     std::function<void(v1::Source)> set) {
-  command
-      .add_option_function<std::string>(
-          "--source",
-          [set = std::move(set)](const std::string& word) { set(EnumOfWord<v1::Source>(word)); },
-          "Only figures from this source; `reported` is the vendor's tools")
-      ->type_name("")
-      ->check(CLI::IsMember(words));
+                     const std::function<void(v1::Source)>& set) {
+  AddEnumOption(command, "--source",
+                "Only figures from this source; `reported` is the vendor's tools", words, set);
 }
 
 void AddWindowOptions(CLI::App& command, v1::Window& window) {
@@ -147,11 +130,9 @@ void AddWindowOptions(CLI::App& command, v1::Window& window) {
   });
   AddTriggerOption(command, "--trigger", "Start the window here, and count --from and --to from it",
                    [&window](const v1::Trigger& trigger) { *window.mutable_after() = trigger; });
-  command
-      .add_option("--clock", *window.mutable_clock(),
-                  "The window's clock, if not the host's; see `fabscope tracks`")
-      ->type_name("NAME")
-      ->check(Utf8());
+  AddTextOption(command, "--clock", "The window's clock, if not the host's; see `fabscope tracks`",
+                *window.mutable_clock())
+      ->type_name("NAME");
 }
 
 void AddFilterOptions(CLI::App& command, v1::SpanFilter& filter) {
@@ -165,18 +146,8 @@ void AddFilterOptions(CLI::App& command, v1::SpanFilter& filter) {
 
 void AddKeepDaysOption(CLI::App& command, const std::string& description,
                        const std::function<void(int)>& set) {
-  // CLI11 would read 030 as octal, and prune a week too much.
-  command
-      .add_option_function<std::string>(
-          "--keep-days",
-          [set](const std::string& text) {
-            const int64_t days = ParseInt(text).value_or(0);
-            if (days < 1 || days > INT32_MAX)
-              throw CLI::ValidationError("--keep-days", "write a whole number from 1 up");
-            set(static_cast<int>(days));
-          },
-          description)
-      ->type_name("N");
+  AddIntegerOption<int>(command, "--keep-days", description, set)
+      ->check(CLI::Range(1, INT_MAX).description(""));
 }
 
 void AddExpectationOptions(CLI::App& command,
@@ -193,28 +164,6 @@ void AddExpectationOptions(CLI::App& command,
   AddRepeatedOption(command, "--expect", "A test that each commit must have a run of",
                     [&expected_tests](const std::string& test) { *expected_tests.Add() = test; })
       ->type_name("TEST");
-}
-
-CLI::Option* AddRepeatedOption(CLI::App& command, const std::string& name,
-                               const std::string& description,
-                               const std::function<void(const std::string&)>& add) {
-  return command
-      .add_option(
-          name,
-          [add](const CLI::results_t& values) {
-            std::ranges::for_each(values, add);
-            return true;
-          },
-          description + " (repeatable)")
-      ->take_all()
-      ->check(Utf8());
-}
-
-CLI::Validator Utf8() {
-  return {[](const std::string& text) {
-            return std::string(IsText(text) ? "" : "it is not UTF-8 text");
-          },
-          ""};
 }
 
 }  // namespace fabscope::cli

@@ -6,8 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include <CLI/App.hpp>
-
+#include "client/cli/options.h"
 #include "fabscope/v1/policy.pb.h"
 #include "fabscope/v1/table.pb.h"
 #include "fabscope/v1/trace.pb.h"
@@ -34,7 +33,7 @@ void AddTriggerOption(CLI::App& command, const std::string& name, const std::str
 
 // For lists that can be as long as a trace.
 inline constexpr int kDefaultLimit = 100;
-void AddLimitOption(CLI::App& command, int& limit);
+CLI::Option* AddLimitOption(CLI::App& command, int& limit);
 
 CLI::Option* AddRunArgument(CLI::App& command, const std::string& name, std::string& run);
 
@@ -42,7 +41,7 @@ CLI::Option* AddRunArgument(CLI::App& command, const std::string& name, std::str
 CLI::Option* AddProjectOption(CLI::App& command, std::string& parent);
 
 void AddSourceOption(CLI::App& command, const std::vector<std::string>& words,
-                     std::function<void(v1::Source)> set);
+                     const std::function<void(v1::Source)>& set);
 void AddWindowOptions(CLI::App& command, v1::Window& window);
 void AddFilterOptions(CLI::App& command, v1::SpanFilter& filter);
 
@@ -53,13 +52,5 @@ void AddKeepDaysOption(CLI::App& command, const std::string& description,
 void AddExpectationOptions(CLI::App& command,
                            google::protobuf::RepeatedPtrField<v1::Budget>& budgets,
                            google::protobuf::RepeatedPtrField<std::string>& expected_tests);
-
-// An option that may be given many times, with one value each.
-CLI::Option* AddRepeatedOption(CLI::App& command, const std::string& name,
-                               const std::string& description,
-                               const std::function<void(const std::string&)>& add);
-
-// Refuses bytes that a request cannot carry as text.
-CLI::Validator Utf8();
 
 }  // namespace fabscope::cli

@@ -24,52 +24,54 @@ absl::Status RunCommand(const Action& action, Session& session) {
 
 }  // namespace
 
-int Main(int argc, char** argv) {
-  // libarchive converts the names in an archive to the locale's encoding.
-  std::setlocale(LC_CTYPE, "C.UTF-8");
-  CLI::App app(
-      "Uploads profiling runs of AMD FPGA designs to a Fabscope server, and asks about them.",
-      "fabscope");
+CommandLine::CommandLine()
+    : app("Uploads profiling runs of AMD FPGA designs to a Fabscope server, and asks about them.",
+          "fabscope") {
   app.set_version_flag("--version", FABSCOPE_VERSION);
   app.require_subcommand(0, 1);
   app.fallthrough();
   app.footer(
       "Example:\n  fabscope upload build/run --project radar\n  fabscope summary radar/latest");
-  SessionOptions options;
   AddSessionOptions(app, options);
-  const CLI::Option* completion =
-      app.add_flag("--completion")
-          ->description("Print the script that makes bash complete commands");
-  Commands commands(app);
+  app.add_flag("--completion", wants_completion,
+               "Print the script that makes bash complete commands");
+  Commands commands(app, chosen);
   for (const auto add :
        {AddUploadCommands,  AddListCommands,    AddShowCommand,    AddSummaryCommand,
         AddGuidanceCommand, AddRulesCommand,    AddDiagramCommand, AddFunctionsCommand,
         AddTracksCommand,   AddTimelineCommand, AddSpanCommands,   AddExportCommand,
         AddDiffCommands,    AddStallCommands,   AddGraphCommand,   AddPlanCommand,
         AddHistoryCommands, AddCheckCommand,    AddPolicyCommand,  AddMarkCommands,
-        AddDownloadCommand, AddUpkeepCommands,  AddTokenCommand}) {
+        AddDownloadCommand, AddUpkeepCommands,  AddTokenCommands}) {
     add(commands);
   }
+}
+
+int Main(int argc, char** argv) {
+  // libarchive converts the names in an archive to the locale's encoding.
+  std::setlocale(LC_CTYPE, "C.UTF-8");
+  CommandLine line;
+  CLI::App& app = line.app;
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : kFailure;
   }
-  if (completion->count() > 0) {
+  if (line.wants_completion) {
     fmt::print("{}", CompletionScript(app));
     return 0;
   }
-  if (!commands.chosen()) {
+  if (!line.chosen) {
     fmt::print(stderr, "{}", app.help());
     return kFailure;
   }
   for (const auto& [format, command] : {std::pair("dot", "diagram"), {"junit", "check"}}) {
-    if (options.format != format || app.got_subcommand(command)) continue;
+    if (line.options.format != format || app.got_subcommand(command)) continue;
     Tell(fmt::format("fabscope: only `{}` has the format {}", command, format));
     return kFailure;
   }
-  Session session(options);
-  const absl::Status status = RunCommand(commands.chosen(), session);
+  Session session(line.options);
+  const absl::Status status = RunCommand(line.chosen, session);
   if (status.ok()) return session.said_no() ? 1 : 0;
   Tell("fabscope: " + MessageOf(status));
   return kFailure;

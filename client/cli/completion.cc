@@ -22,11 +22,9 @@ std::string ChoicesOf(const CLI::Option& option) {
   return absl::StrReplaceAll(type.substr(open + 1, type.find('}', open) - open - 1), {{",", " "}});
 }
 
-std::string PositionalChoicesOf(const CLI::App& command) {
+std::string CommandsOf(const CLI::App& parent) {
   std::string words;
-  for (const CLI::Option* option : command.get_options()) {
-    if (option->get_positional()) words += ChoicesOf(*option);
-  }
+  for (const CLI::App* command : parent.get_subcommands({})) words += " " + command->get_name();
   return words;
 }
 
@@ -41,32 +39,38 @@ std::string ValueCasesOf(const CLI::App& command, const std::string& command_pat
   return cases;
 }
 
+// The script knows a command by its path, such as /token/create.
+void AddCommandCases(const CLI::App& parent, const std::string& parent_path, std::string& cases,
+                     std::string& value_cases) {
+  for (const CLI::App* command : parent.get_subcommands({})) {
+    const std::string path = parent_path + "/" + command->get_name();
+    cases += fmt::format("      {0}) command={0} words='{1}' options+='{2}' ;;\n", path,
+                         CommandsOf(*command), OptionsOf(*command));
+    value_cases += ValueCasesOf(*command, path);
+    AddCommandCases(*command, path, cases, value_cases);
+  }
+}
+
 }  // namespace
 
 std::string CompletionScript(const CLI::App& app) {
-  std::string commands;
   std::string cases;
   std::string value_cases;
-  for (const CLI::App* command : app.get_subcommands({})) {
-    commands += " " + command->get_name();
-    cases += fmt::format("      {}) words='{}' options+='{}'; break ;;\n", command->get_name(),
-                         PositionalChoicesOf(*command), OptionsOf(*command));
-    value_cases += ValueCasesOf(*command, command->get_name());
-  }
+  AddCommandCases(app, "", cases, value_cases);
   return fmt::format(R"(_fabscope() {{
-  local word current=${{COMP_WORDS[COMP_CWORD]}} words='{}' options='{}'
+  local word command='' current=${{COMP_WORDS[COMP_CWORD]}} words='{}' options='{}'
   for word in "${{COMP_WORDS[@]:1:COMP_CWORD-1}}"; do
-    case $word in
+    case $command/$word in
 {}    esac
   done
   [[ $current == -* ]] && words=$options
-  case $word:${{COMP_WORDS[COMP_CWORD-1]}} in
+  case $command:${{COMP_WORDS[COMP_CWORD-1]}} in
 {}{}  esac
   mapfile -t COMPREPLY < <(compgen -W "$words" -- "$current")
 }}
 complete -o default -F _fabscope fabscope
 )",
-                     commands, OptionsOf(app), cases, value_cases, ValueCasesOf(app, "*"));
+                     CommandsOf(app), OptionsOf(app), cases, value_cases, ValueCasesOf(app, "*"));
 }
 
 }  // namespace fabscope::cli

@@ -4,8 +4,8 @@
 #include <string>
 #include <string_view>
 
-#include "fabscope/v1/array.pb.h"
 #include "fabscope/v1/run.pb.h"
+#include "fabscope/v1/trace.pb.h"
 
 namespace fabscope::cli {
 

@@ -50,7 +50,7 @@ TEST_F(HistoryTest, AShiftIsFoundAmongTheRunsThatCountAndItsReviewSticks) {
   EXPECT_EQ(
       Ask<v1::History>(history + " --filter 'branch = side AND labels.size = 2'").points(0).value(),
       7);
-  EXPECT_EQ(Ask<v1::History>(history + " --runs 3").points_size(), 2);
+  EXPECT_EQ(Ask<v1::History>(history + " --max-runs 3").points_size(), 2);
   EXPECT_THAT(Refusal("fabscope " + history + "s"), HasSubstr("other subjects"));
   EXPECT_EQ(Shell("fabscope series --project p --format csv | tail -1"),
             "time_ms,fir,user,lower,fft,,\n");

@@ -50,6 +50,7 @@ TEST_F(QueryTest, RunsAreFilteredAndPaged) {
               names)
         << filter;
   }
+  EXPECT_EQ(Ask<v1::ListRunsResponse>("runs --project p --limit 2").runs_size(), 2);
   EXPECT_THAT(Refusal("fabscope runs --project p --filter 'colour = red'"),
               HasSubstr("the fields are"));
   EXPECT_EQ(Shell(R"sh(token=; for _ in 1 2 3; do

@@ -25,6 +25,16 @@ TEST_F(ServerTest, RunsSurviveKillingTheServerOrItsDatabase) {
   EXPECT_EQ(Shell("fabscope summary p/latest"), summary);
 }
 
+// With --list-limits, the server stops after it has read its flags.
+TEST_F(ServerTest, EveryHelpHasAnExampleThatParses) {
+  EXPECT_THAT(Shell(R"sh(export HOME=$PWD
+      for command in '' $(fabscope-server --help | sed -n '/^Subcommands:/,/^$/s/^  \([a-z-]\+\).*/\1/p'); do
+        example=$(fabscope-server $command --help | grep "^  fabscope-server .*$command")
+        eval "$example --list-limits" >limits; echo "$example"
+      done)sh"),
+              HasSubstr("create-admin-token"));
+}
+
 TEST_F(ServerTest, RefusesToStartWhereItWouldDoHarm) {
   const std::string start = "timeout 60 fabscope-server --http 127.0.0.1:0 ";
   EXPECT_THAT(Refusal(start + "--grpc 127.0.0.1:0 --data-dir data"),

@@ -1,7 +1,7 @@
-#include <fstream>
 
 #include "client/cli/check_report.h"
 #include "client/cli/commands/commands.h"
+#include "client/cli/new_file.h"
 #include "client/cli/upload/provenance.h"
 #include "fabscope/v1/check.grpc.pb.h"
 
@@ -34,10 +34,11 @@ absl::Status Check(Session& session, const CheckFlags& flags) {
     session.Print(check, session.is_for_people() ? CheckReport(check, flags.all)
                                                  : Report{{check.text()}, {}, {CheckTable(check)}});
   }
-  if (!flags.junit_file.empty() &&
-      !(std::ofstream(flags.junit_file) << JunitXml(check) << std::flush))
-    return Fail(v1::ERROR_REASON_INTERNAL, "cannot write {}: {}", flags.junit_file,
-                std::strerror(errno));
+  if (!flags.junit_file.empty()) {
+    NewFile file(flags.junit_file);
+    file.Append(JunitXml(check));
+    RETURN_IF_ERROR(file.Finish());
+  }
   if (check.outcome() != v1::CHECK_OUTCOME_PASSED) session.SayNo();
   return absl::OkStatus();
 }
@@ -63,24 +64,18 @@ void AddCheckCommand(Commands& commands) {
   v1::CheckRunsRequest& request = flags.request;
   CLI::Option* run = AddRunArgument(command, "RUN", flags.run)->required(false);
   AddProjectOption(command, *request.mutable_parent())->required(false);
-  command
-      .add_option("--commit", flags.commit,
-                  "All runs of this commit; without RUN, by default the one that `upload` fills in")
-      ->check(Utf8())
+  AddTextOption(command, "--commit",
+                "All runs of this commit; without RUN, by default the one that `upload` fills in",
+                [&flags](const std::string& commit) { flags.commit = commit; })
       ->excludes(run);
-  command
-      .add_option_function<std::string>(
-          "--baseline", [&request](const std::string& text) { SetBaseline(request, text); },
-          "What to compare with; by default recent")
-      ->type_name("recent|pinned|RUN")
-      ->check(Utf8());
-  command
-      .add_option("--base-branch", *request.mutable_base_branch(), "The branch of the recent runs")
-      ->check(Utf8());
-  command
-      .add_option("--filter", *request.mutable_baseline_filter(),
-                  "Only these runs are a baseline, as in `fabscope runs`")
-      ->check(Utf8());
+  AddTextOption(command, "--baseline", "What to compare with; by default recent",
+                [&request](const std::string& text) { SetBaseline(request, text); })
+      ->type_name("recent|pinned|RUN");
+  AddTextOption(command, "--base-branch", "The branch of the recent runs",
+                *request.mutable_base_branch());
+  AddTextOption(command, "--baseline-filter",
+                "Only these runs are a baseline, as in `fabscope runs`",
+                *request.mutable_baseline_filter());
   command.add_flag_callback(
       "--require-baseline", [&request] { request.set_require_baseline(true); },
       "Fail a test that has nothing to compare with");

@@ -21,30 +21,56 @@ struct NewCommand {
   Flags& flags;
 };
 
+// Adds commands to the program, or to a group in it.
 class Commands {
  public:
-  explicit Commands(CLI::App& app) : app_(app) {}
+  // Parsing sets `chosen` to the command that was given.
+  Commands(CLI::App& parent, Action& chosen) : parent_(parent), chosen_(chosen) {}
 
+  // `example` is what follows the command's name. A test parses it.
   template <typename Flags>
   NewCommand<Flags> Add(const std::string& name, const std::string& description,
                         const std::string& example, absl::Status (*run)(Session&, const Flags&)) {
     auto flags = std::make_shared<Flags>();
-    CLI::App& command = *app_.add_subcommand(name, description);
-    command.footer(
-        "Example:\n  fabscope " + name + " " + example +
-        "\n\n`fabscope --help` lists the options of every command, such as --server and --format.");
-    command.callback([this, flags, run] {
-      chosen_ = [flags, run](Session& session) { return run(session, *flags); };
+    CLI::App& command = AddWithExample(name, description, example);
+    command.callback([&chosen = chosen_, flags, run] {
+      chosen = [flags, run](Session& session) { return run(session, *flags); };
     });
     return {command, *flags};
   }
 
-  // After parsing; empty if no command was given.
-  const Action& chosen() const { return chosen_; }
+  // A command that only holds others.
+  Commands AddGroup(const std::string& name, const std::string& description,
+                    const std::string& example) {
+    return {*AddWithExample(name, description, example).require_subcommand(1), chosen_};
+  }
 
  private:
-  CLI::App& app_;
-  Action chosen_;
+  CLI::App& AddWithExample(const std::string& name, const std::string& description,
+                           const std::string& example) {
+    CLI::App& command = *parent_.add_subcommand(name, description);
+    std::string line = example.empty() ? name : name + " " + example;
+    for (const CLI::App* above = &parent_; above != nullptr; above = above->get_parent())
+      line.insert(0, above->get_name() + " ");
+    command.footer(
+        "Example:\n  " + line +
+        "\n\n`fabscope --help` lists the options of every command, such as --server and --format.");
+    return command;
+  }
+
+  CLI::App& parent_;
+  Action& chosen_;
+};
+
+// What `fabscope` takes, and after `app.parse` what it was given. cli.cc lists the commands.
+struct CommandLine {
+  CommandLine();
+
+  CLI::App app;
+  SessionOptions options;
+  bool wants_completion = false;
+  // Empty if no command was given.
+  Action chosen;
 };
 
 void AddUploadCommands(Commands& commands);
@@ -69,6 +95,6 @@ void AddPolicyCommand(Commands& commands);
 void AddMarkCommands(Commands& commands);
 void AddDownloadCommand(Commands& commands);
 void AddUpkeepCommands(Commands& commands);
-void AddTokenCommand(Commands& commands);
+void AddTokenCommands(Commands& commands);
 
 }  // namespace fabscope::cli

@@ -111,15 +111,11 @@ void AddComparisonOptions(CLI::App& command, v1::Comparison& comparison) {
         comparison.set_offset(time.ticks);
         comparison.set_offset_unit(time.unit);
       });
-  command
-      .add_option_function<std::string>(
-          "--anchor",
-          [&comparison](const std::string& text) {
-            ParseAnchor(text, *comparison.mutable_anchor());
-          },
-          "Lay the runs over each other at the first span of this name, or the Nth")
+  AddTextOption(
+      command, "--anchor",
+      "Lay the runs over each other at the first span of this name, or the Nth",
+      [&comparison](const std::string& text) { ParseAnchor(text, *comparison.mutable_anchor()); })
       ->type_name("NAME[#N]")
-      ->check(Utf8())
       ->excludes(offset);
 }
 
@@ -129,11 +125,9 @@ void AddDiffCommands(Commands& commands) {
   const auto diff = commands.Add("diff", "Say what changed between two runs",
                                  "radar/nightly-411 radar/latest --format markdown", ShowDiff);
   AddComparisonOptions(diff.command, *diff.flags.request.mutable_comparison());
-  diff.command
-      .add_option_function<int>(
-          "--top", [&request = diff.flags.request](int count) { request.set_top_count(count); },
-          "Rows in each long table")
-      ->type_name("N");
+  AddIntegerOption<int>(
+      diff.command, "--top", "Rows in each long table",
+      [&request = diff.flags.request](int count) { request.set_top_count(count); });
   AddRepeatedOption(diff.command, "--table", "Only this table",
                     [&tables = diff.flags.tables](const std::string& id) { tables.push_back(id); })
       ->type_name("")

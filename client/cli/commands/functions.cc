@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
-#include "base/enum_words.h"
 #include "base/figures.h"
 #include "base/function_table.h"
+#include "base/text.h"
 #include "client/cli/commands/commands.h"
 #include "fabscope/v1/function.grpc.pb.h"
 
@@ -88,24 +88,18 @@ void AddFunctionsCommand(Commands& commands) {
   AddRepeatedOption(command, "--find", "Only functions whose name or file has this; * is any text",
                     [&query](const std::string& pattern) { query.add_patterns(pattern); })
       ->type_name("PATTERN");
-  command.add_option("--tile", *query.mutable_profile(), "Only this core of an AI Engine")
-      ->type_name("COLUMN,ROW")
-      ->check(Utf8());
-  command
-      .add_option_function<std::string>(
-          "--sort",
-          [&query](const std::string& word) {
-            query.set_order(EnumOfWord<v1::FunctionOrder>(word));
-          },
-          "What to sort by; self by default")
-      ->type_name("")
-      ->check(CLI::IsMember({"self", "total", "calls", "self_per_call", "total_per_call", "name"}));
+  AddTextOption(command, "--tile", "Only this core of an AI Engine", *query.mutable_profile())
+      ->type_name("COLUMN,ROW");
+  AddEnumOption<v1::FunctionOrder>(
+      command, "--sort", "What to sort by; self by default",
+      {"self", "total", "calls", "self_per_call", "total_per_call", "name"},
+      [&query](v1::FunctionOrder order) { query.set_order(order); });
   command.add_flag_callback("--reverse", [&query] { query.set_reverse(true); }, "The least first");
-  command
-      .add_option("--limit", functions.flags.limit,
-                  "List at most so many rows; 0 lists all, as JSON and CSV do by default")
-      ->type_name("N")
-      ->check(CLI::Range(0, INT_MAX - 1).description(""));
+  AddLimitOption(command, functions.flags.limit)
+      ->default_str("")
+      ->description(
+          fmt::format("List at most so many; 0 lists all. By default {}, or all in JSON and CSV",
+                      kDefaultLimit));
 }
 
 }  // namespace fabscope::cli

@@ -116,17 +116,14 @@ absl::Status ListChanges(Session& session, const ChangesFlags& flags) {
 }
 
 void AddScopeOptions(CLI::App& command, v1::HistoryScope& scope) {
-  command.add_option("--test", *scope.mutable_test(), "Only this test")->check(Utf8());
-  command.add_option("--filter", *scope.mutable_filter(), "Only these runs, as in `fabscope runs`")
-      ->check(Utf8());
+  AddTextOption(command, "--test", "Only this test", *scope.mutable_test());
+  AddTextOption(command, "--filter", "Only these runs, as in `fabscope runs`",
+                *scope.mutable_filter());
   AddRepeatedOption(command, "--group-by", "A series for each branch, or each value of a label",
                     [&scope](const std::string& key) { scope.add_group_by(key); })
       ->type_name("branch|labels.KEY");
-  command
-      .add_option_function<int>(
-          "--runs", [&scope](int count) { scope.set_max_runs(count); },
-          "Look at the newest so many runs of each test")
-      ->type_name("N");
+  AddIntegerOption<int>(command, "--max-runs", "Look at the newest so many runs of each test",
+                        [&scope](int count) { scope.set_max_runs(count); });
 }
 
 }  // namespace
@@ -136,35 +133,26 @@ void AddHistoryCommands(Commands& commands) {
   AddProjectOption(tests.command, *tests.flags.mutable_parent());
 
   const auto series = commands.Add("series", "List the metrics and subjects that have a history",
-                                   "--project radar --test fft --metric cu.", ListSeries);
+                                   "--project radar --test fft --metric-prefix cu.", ListSeries);
   AddProjectOption(series.command, *series.flags.mutable_parent());
-  series.command.add_option("--test", *series.flags.mutable_test(), "Only this test")
-      ->check(Utf8());
-  series.command
-      .add_option("--metric", *series.flags.mutable_metric_prefix(), "Only metrics that start so")
-      ->check(Utf8());
+  AddTextOption(series.command, "--test", "Only this test", *series.flags.mutable_test());
+  AddTextOption(series.command, "--metric-prefix", "Only metrics that start so",
+                *series.flags.mutable_metric_prefix());
 
   const auto history =
       commands.Add("history", "Follow a metric over the runs, and say where it changed",
                    "--project radar --test fft --metric cu.total_ms --subject fft_1", ShowHistory);
   v1::GetHistoryRequest& request = history.flags.request;
   AddProjectOption(history.command, *request.mutable_parent());
-  history.command
-      .add_option_function<std::string>(
-          "--metric",
-          [&request](const std::string& text) {
-            const MetricName name = ParseMetricName(text);
-            request.set_metric(name.metric);
-            if (name.subject) request.set_subject(*name.subject);
-          },
-          "The metric, as NAME or NAME[SUBJECT]")
-      ->check(Utf8())
+  AddTextOption(history.command, "--metric", "The metric, as NAME or NAME[SUBJECT]",
+                [&request](const std::string& text) {
+                  const MetricName name = ParseMetricName(text);
+                  request.set_metric(name.metric);
+                  if (name.subject) request.set_subject(*name.subject);
+                })
       ->required();
-  history.command
-      .add_option_function<std::string>(
-          "--subject", [&request](const std::string& subject) { request.set_subject(subject); },
-          "Only this subject, such as a kernel")
-      ->check(Utf8());
+  AddTextOption(history.command, "--subject", "Only this subject, such as a kernel",
+                [&request](const std::string& subject) { request.set_subject(subject); });
   AddScopeOptions(history.command, *request.mutable_scope());
   AddSourceOption(history.command, {"reported", "trace", "user"},
                   [&request](v1::Source source) { request.set_source(source); });

@@ -24,20 +24,17 @@ absl::Status ListProjects(Session& session, const v1::ListProjectsRequest& reque
 
 struct RunsFlags {
   v1::ListRunsRequest request;
-  int limit = INT32_MAX;
+  int limit = 0;
 };
 
 absl::Status ListRuns(Session& session, const RunsFlags& flags) {
-  v1::ListRunsRequest request = flags.request;
-  request.set_page_size(flags.limit);
-  ASSIGN_OR_RETURN(v1::ListRunsResponse list,
-                   session.server().CallForAllPages(
-                       &v1::RunService::Stub::ListRuns, request,
-                       [&](const auto& so_far) { return so_far.runs_size() >= flags.limit; }));
-  while (list.runs_size() > flags.limit) list.mutable_runs()->RemoveLast();
+  ASSIGN_OR_RETURN(
+      const v1::ListRunsResponse list,
+      CallUpToLimit(session, &v1::RunService::Stub::ListRuns, flags.request, flags.limit,
+                    [](v1::ListRunsResponse& page) { return page.mutable_runs(); }));
   v1::Table table = RunTable(list.runs());
-  table.set_empty_reason(request.filter().empty() ? "The project has no runs."
-                                                  : "No run matches the filter.");
+  table.set_empty_reason(flags.request.filter().empty() ? "The project has no runs."
+                                                        : "No run matches the filter.");
   session.PrintTable(list, std::move(table));
   return absl::OkStatus();
 }
@@ -70,14 +67,11 @@ void AddListCommands(Commands& commands) {
       commands.Add("runs", "List a project's runs, the newest first",
                    "--project radar --filter 'branch = main AND labels.board = u50'", ListRuns);
   AddProjectOption(runs.command, *runs.flags.request.mutable_parent());
-  runs.command
-      .add_option("--filter", *runs.flags.request.mutable_filter(),
-                  "Comparisons joined by AND, on test, commit, branch, platform, status, target, "
-                  "pinned, excluded, order, create_time and labels.KEY")
-      ->check(Utf8());
-  runs.command.add_option("--limit", runs.flags.limit, "Only this many")
-      ->type_name("N")
-      ->check(CLI::Range(1, INT32_MAX).description(""));
+  AddTextOption(runs.command, "--filter",
+                "Comparisons joined by AND, on test, commit, branch, platform, status, target, "
+                "pinned, excluded, order, create_time and labels.KEY",
+                *runs.flags.request.mutable_filter());
+  AddLimitOption(runs.command, runs.flags.limit);
 
   const auto metrics =
       commands.Add("metrics", "List a run's metrics", "radar/latest --source trace", ListMetrics);

@@ -92,11 +92,8 @@ void AddMarkCommands(Commands& commands) {
     v1::UpdateRunRequest& request = added.flags.request;
     added.flags.mark = &mark;
     AddRunArgument(added.command, "RUN", *request.mutable_name());
-    added.command
-        .add_option_function<std::string>(
-            "--note", [&request](const std::string& note) { request.set_note(note); },
-            "Why; it replaces the run's note")
-        ->check(Utf8());
+    AddTextOption(added.command, "--note", "Why; it replaces the run's note",
+                  [&request](const std::string& note) { request.set_note(note); });
     added.command.add_flag("--undo", added.flags.undo, "Take it back");
   }
 }

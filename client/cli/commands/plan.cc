@@ -42,16 +42,11 @@ void AddPlanCommand(Commands& commands) {
                    "radar/latest --iteration 90", ShowCapturePlan);
   v1::PlanCaptureRequest& wanted = plan.flags;
   AddRunArgument(plan.command, "RUN", *wanted.mutable_run());
-  plan.command
-      .add_option_function<int64_t>(
-          "--iteration", [&wanted](int64_t number) { wanted.set_iteration(number); },
-          "The first to capture; by default the steady state's")
-      ->type_name("N");
-  plan.command
-      .add_option_function<int64_t>(
-          "--count", [&wanted](int64_t count) { wanted.set_iteration_count(count); },
-          "How many iterations to capture")
-      ->type_name("N");
+  AddIntegerOption<int64_t>(plan.command, "--iteration",
+                            "The first to capture; by default the steady state's",
+                            [&wanted](int64_t number) { wanted.set_iteration(number); });
+  AddIntegerOption<int64_t>(plan.command, "--iteration-count", "How many iterations to capture",
+                            [&wanted](int64_t count) { wanted.set_iteration_count(count); });
 }
 
 }  // namespace fabscope::cli

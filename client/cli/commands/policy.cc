@@ -125,19 +125,11 @@ void AddMetricSettingOptions(CLI::App& command, PolicyFlags& flags) {
                       if (name.subject) setting.set_subject(*name.subject);
                     })
       ->type_name("NAME[SUBJECT]");
-  command
-      .add_option_function<std::string>(
-          "--better",
-          [&flags](const std::string& word) {
-            flags.setting.set_better(EnumOfWord<v1::Better>(word));
-          },
-          "Which way they should move")
-      ->type_name("")
-      ->check(CLI::IsMember({"lower", "higher", "neither"}));
-  command
-      .add_option_function<std::string>(
-          "--gate", [&flags](const std::string& word) { flags.setting.set_gated(word == "on"); },
-          "Whether `check` compares them with the baseline")
+  AddEnumOption<v1::Better>(command, "--better", "Which way they should move",
+                            {"lower", "higher", "neither"},
+                            [&flags](v1::Better better) { flags.setting.set_better(better); });
+  AddTextOption(command, "--gate", "Whether `check` compares them with the baseline",
+                [&flags](const std::string& word) { flags.setting.set_gated(word == "on"); })
       ->type_name("")
       ->check(CLI::IsMember({"on", "off"}));
   command
@@ -156,16 +148,13 @@ void AddPolicyCommand(Commands& commands) {
   CLI::App& command = policy.command;
   v1::Policy& named = policy.flags.named;
   AddProjectOption(command, policy.flags.parent);
-  command
-      .add_option("--base-branch", *named.mutable_base_branch(),
-                  "The branch that baselines come from")
-      ->check(Utf8());
+  AddTextOption(command, "--base-branch", "The branch that baselines come from",
+                *named.mutable_base_branch());
   AddRepeatedOption(command, "--series-label", "Never compare runs that differ in this label",
                     [&named](const std::string& key) { named.add_series_labels(key); })
       ->type_name("KEY");
   AddExpectationOptions(command, *named.mutable_budgets(), *named.mutable_expected_tests());
-  command.add_option("--test", policy.flags.test, "The one test that the budgets are for")
-      ->check(Utf8());
+  AddTextOption(command, "--test", "The one test that the budgets are for", policy.flags.test);
   AddMetricSettingOptions(command, policy.flags);
   AddKeepDaysOption(command,
                     "Drop the files and spans of older runs; try `fabscope prune --dry-run` first",

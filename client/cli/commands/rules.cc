@@ -59,7 +59,7 @@ void AddRulesCommand(Commands& commands) {
                    "CU_UTIL --project radar --threshold 50", ShowRules);
   CLI::App& command = rules.command;
   v1::UpdateRuleRequest& request = rules.flags;
-  command.add_option("RULE", *request.mutable_id(), "A rule's id")->type_name("")->check(Utf8());
+  AddTextOption(command, "RULE", "A rule's id", *request.mutable_id())->type_name("");
   AddProjectOption(command, *request.mutable_parent())->required(false);
   command
       .add_option_function<double>(

@@ -52,15 +52,12 @@ void AddSpanCommands(Commands& commands) {
   AddRunArgument(command, "RUN", *request.mutable_run());
   AddWindowOptions(command, *request.mutable_window());
   AddFilterOptions(command, *request.mutable_filter());
-  CLI::Option* after = command
-                           .add_option_function<int64_t>(
-                               "--after", [&request](int64_t id) { request.set_after_span(id); },
-                               "Start after this span")
-                           ->type_name("ID");
-  command
-      .add_option_function<int64_t>(
-          "--before", [&request](int64_t id) { request.set_before_span(id); },
-          "Go backwards from this span")
+  CLI::Option* after =
+      AddIntegerOption<int64_t>(command, "--after", "Start after this span",
+                                [&request](int64_t id) { request.set_after_span(id); })
+          ->type_name("ID");
+  AddIntegerOption<int64_t>(command, "--before", "Go backwards from this span",
+                            [&request](int64_t id) { request.set_before_span(id); })
       ->type_name("ID")
       ->excludes(after);
   command.add_flag_callback(
@@ -70,10 +67,8 @@ void AddSpanCommands(Commands& commands) {
   const auto span =
       commands.Add("span", "Show one span, and what it waited for", "radar/latest 49152", ShowSpan);
   AddRunArgument(span.command, "RUN", *span.flags.mutable_run());
-  span.command
-      .add_option_function<int64_t>(
-          "ID", [&get = span.flags](int64_t id) { get.set_id(id); },
-          "As `spans` and `timeline` print it")
+  AddIntegerOption<int64_t>(span.command, "ID", "As `spans` and `timeline` print it",
+                            [&get = span.flags](int64_t id) { get.set_id(id); })
       ->type_name("")
       ->required();
 }

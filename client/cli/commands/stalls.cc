@@ -102,11 +102,9 @@ void AddStallCommands(Commands& commands) {
                    "radar/latest --trigger iteration=90", ShowStalls);
   AddRunArgument(stalls.command, "RUN", *stalls.flags.request.mutable_run());
   AddWindowOptions(stalls.command, *stalls.flags.request.mutable_window());
-  stalls.command
-      .add_option_function<int64_t>(
-          "--explain", [&stall = stalls.flags.stall](int64_t id) { stall = id; },
-          "Say what this one stall waited for")
-      ->excludes("--from", "--to", "--trigger")
+  AddIntegerOption<int64_t>(stalls.command, "--explain", "Say what this one stall waited for",
+                            [&stall = stalls.flags.stall](int64_t id) { stall = id; })
+      ->excludes("--from", "--to", "--trigger", "--clock")
       ->type_name("ID");
 
   const auto list = commands.Add("stall-list", "List the stalls of AI Engine cores",
@@ -114,26 +112,14 @@ void AddStallCommands(Commands& commands) {
   v1::ListStallsRequest& request = list.flags.request;
   AddRunArgument(list.command, "RUN", *request.mutable_run());
   AddWindowOptions(list.command, *request.mutable_window());
-  list.command
-      .add_option_function<std::string>(
-          "--tile",
-          [&request](const std::string& text) { ParseTile(text, *request.mutable_tile()); },
-          "Only this tile's")
-      ->type_name("COLUMN,ROW");
-  list.command
-      .add_option_function<std::string>(
-          "--kind",
-          [&request](const std::string& word) {
-            request.set_kind(EnumOfWord<v1::StallKind>(word));
-          },
-          "Only of this kind")
-      ->type_name("")
-      ->check(CLI::IsMember({"lock", "stream", "memory", "cascade"}));
-  list.command
-      .add_option_function<int64_t>(
-          "--min-cycles", [&request](int64_t cycles) { request.set_min_cycles(cycles); },
-          "Only those at least this long")
-      ->type_name("N");
+  AddTextOption(list.command, "--tile", "Only this tile's", [&request](const std::string& text) {
+    ParseTile(text, *request.mutable_tile());
+  })->type_name("COLUMN,ROW");
+  AddEnumOption<v1::StallKind>(list.command, "--kind", "Only of this kind",
+                               {"lock", "stream", "memory", "cascade"},
+                               [&request](v1::StallKind kind) { request.set_kind(kind); });
+  AddIntegerOption<int64_t>(list.command, "--min-cycles", "Only those at least this long",
+                            [&request](int64_t cycles) { request.set_min_cycles(cycles); });
   AddLimitOption(list.command, list.flags.limit);
 }
 

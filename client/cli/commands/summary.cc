@@ -33,11 +33,8 @@ void AddSummaryCommand(Commands& commands) {
   AddRepeatedOption(command, "--table", "Only this table, such as kernels",
                     [&request](const std::string& id) { request.add_tables(id); })
       ->type_name("ID");
-  command
-      .add_option_function<int>(
-          "--top", [&request](int count) { request.set_top_count(count); },
-          "Rows in the tables of the longest kernels and transfers")
-      ->type_name("N");
+  AddIntegerOption<int>(command, "--top", "Rows in the tables of the longest kernels and transfers",
+                        [&request](int count) { request.set_top_count(count); });
 }
 
 }  // namespace fabscope::cli

@@ -128,11 +128,9 @@ void AddTimelineCommand(Commands& commands) {
   AddRunArgument(timeline.command, "RUN", *request.mutable_run());
   AddWindowOptions(timeline.command, *request.mutable_window());
   AddFilterOptions(timeline.command, *request.mutable_filter());
-  timeline.command
-      .add_option_function<int>(
-          "--width", [&request](int width) { request.set_width(width); },
-          "Pixels or columns; by default the terminal's, or 1000 in JSON and CSV")
-      ->type_name("N");
+  AddIntegerOption<int>(timeline.command, "--width",
+                        "Pixels or columns; by default the terminal's, or 1000 in JSON and CSV",
+                        [&request](int width) { request.set_width(width); });
 }
 
 }  // namespace fabscope::cli

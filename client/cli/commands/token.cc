@@ -12,14 +12,22 @@ namespace {
 using TokenStub = v1::TokenService::Stub;
 using google::protobuf::util::TimeUtil;
 
-struct TokenFlags {
-  std::string action;
-  std::optional<int64_t> id;
+// Whose tokens a command is about.
+struct TokenScope {
   std::string parent;
   bool all_projects = false;
-  std::string role;
-  std::string description;
+};
+
+struct CreateTokenFlags {
+  TokenScope scope;
+  // Without its parent and its expiry.
+  v1::CreateTokenRequest request;
   std::optional<double> days;
+};
+
+struct RevokeTokenFlags {
+  TokenScope scope;
+  int64_t id = 0;
 };
 
 v1::Table TokenTable(const std::vector<v1::Token>& tokens) {
@@ -47,14 +55,11 @@ v1::Table TokenTable(const std::vector<v1::Token>& tokens) {
   return table;
 }
 
-absl::Status CreateToken(Session& session, const TokenFlags& flags) {
-  if (flags.role.empty() || (flags.parent.empty() && !flags.all_projects))
-    return Fail(v1::ERROR_REASON_BAD_REQUEST,
-                "a new token needs --role, and --project or --all-projects");
-  v1::CreateTokenRequest request;
-  request.set_parent(flags.parent);
-  request.set_role(EnumOfWord<v1::Role>(flags.role));
-  request.set_description(flags.description);
+absl::Status CreateToken(Session& session, const CreateTokenFlags& flags) {
+  if (flags.scope.parent.empty() && !flags.scope.all_projects)
+    return Fail(v1::ERROR_REASON_BAD_REQUEST, "give the new token a --project, or --all-projects");
+  v1::CreateTokenRequest request = flags.request;
+  request.set_parent(flags.scope.parent);
   if (flags.days) {
     request.mutable_expire_time()->set_seconds(TimeUtil::GetCurrentTime().seconds() +
                                                std::llround(*flags.days * 24 * 3600));
@@ -68,33 +73,39 @@ absl::Status CreateToken(Session& session, const TokenFlags& flags) {
     fmt::print("{}\n", issued.secret());
   }
   Tell(fmt::format("This is token {}, with the role {} for {}. It is not shown again.",
-                   issued.token().id(), flags.role,
-                   flags.all_projects ? "all projects" : flags.parent));
+                   issued.token().id(), WordOf(request.role()),
+                   flags.scope.all_projects ? "all projects" : flags.scope.parent));
   return absl::OkStatus();
 }
 
-absl::Status ManageTokens(Session& session, const TokenFlags& flags) {
-  if (flags.id.has_value() != (flags.action == "revoke"))
-    return Fail(v1::ERROR_REASON_BAD_REQUEST, "only `token revoke` takes an id, and it needs one");
-  if (flags.action == "create") return CreateToken(session, flags);
-  ASSIGN_OR_RETURN(v1::Token token,
-                   session.server().Call(&TokenStub::GetCaller, v1::GetCallerRequest()));
-  const std::string parent =
-      flags.parent.empty() && !flags.all_projects ? token.project() : flags.parent;
-  if (flags.action == "list") {
-    v1::ListTokensRequest request;
-    request.set_parent(parent);
-    ASSIGN_OR_RETURN(const v1::ListTokensResponse list,
-                     session.server().CallForAllPages(&TokenStub::ListTokens, request));
-    session.Print(list, {.tables = {TokenTable({list.tokens().begin(), list.tokens().end()})}});
-    return absl::OkStatus();
-  }
-  if (flags.id) {
-    v1::RevokeTokenRequest revoke;
-    revoke.set_parent(parent);
-    revoke.set_id(*flags.id);
-    ASSIGN_OR_RETURN(token, session.server().Call(&TokenStub::RevokeToken, revoke));
-  }
+// By default the project of the caller's own token.
+absl::StatusOr<std::string> ParentOf(Connection& server, const TokenScope& scope) {
+  if (!scope.parent.empty() || scope.all_projects) return scope.parent;
+  ASSIGN_OR_RETURN(const v1::Token caller,
+                   server.Call(&TokenStub::GetCaller, v1::GetCallerRequest()));
+  return caller.project();
+}
+
+absl::Status ListTokens(Session& session, const TokenScope& scope) {
+  v1::ListTokensRequest request;
+  ASSIGN_OR_RETURN(*request.mutable_parent(), ParentOf(session.server(), scope));
+  ASSIGN_OR_RETURN(const v1::ListTokensResponse list,
+                   session.server().CallForAllPages(&TokenStub::ListTokens, request));
+  session.PrintTable(list, TokenTable({list.tokens().begin(), list.tokens().end()}));
+  return absl::OkStatus();
+}
+
+absl::Status RevokeToken(Session& session, const RevokeTokenFlags& flags) {
+  v1::RevokeTokenRequest request;
+  request.set_id(flags.id);
+  ASSIGN_OR_RETURN(*request.mutable_parent(), ParentOf(session.server(), flags.scope));
+  ASSIGN_OR_RETURN(const v1::Token token, session.server().Call(&TokenStub::RevokeToken, request));
+  session.PrintTable(token, TokenTable({token}));
+  return absl::OkStatus();
+}
+
+absl::Status ShowToken(Session& session, const v1::GetCallerRequest& request) {
+  ASSIGN_OR_RETURN(const v1::Token token, session.server().Call(&TokenStub::GetCaller, request));
   session.Print(token,
                 token.id() == 0
                     ? Report{{"The server has no tokens, so whoever reaches it may do everything."}}
@@ -102,34 +113,47 @@ absl::Status ManageTokens(Session& session, const TokenFlags& flags) {
   return absl::OkStatus();
 }
 
+void AddTokenScopeOptions(CLI::App& command, TokenScope& scope) {
+  // A forgotten FABSCOPE_PROJECT must not hide a token that is to be revoked.
+  CLI::Option* project = AddProjectOption(command, scope.parent)->required(false)->envname("");
+  command
+      .add_flag("--all-projects", scope.all_projects, "For every project, in place of --project")
+      ->excludes(project);
+}
+
 }  // namespace
 
-void AddTokenCommand(Commands& commands) {
-  const auto token = commands.Add(
-      "token", "Create, list or revoke tokens, or show the one in FABSCOPE_TOKEN",
-      "create --role upload --project radar --description 'nightly farm' --days 365", ManageTokens);
-  CLI::App& command = token.command;
-  TokenFlags& flags = token.flags;
-  command.add_option("ACTION", flags.action)
-      ->type_name("")
-      ->check(CLI::IsMember({"create", "list", "revoke", "show"}))
+void AddTokenCommands(Commands& commands) {
+  Commands group =
+      commands.AddGroup("token", "Create, list or revoke tokens, or show the one in FABSCOPE_TOKEN",
+                        "list --project radar");
+
+  const auto create = group.Add(
+      "create", "Make a token, and print its secret once",
+      "--role upload --project radar --description 'nightly farm' --days 365", CreateToken);
+  v1::CreateTokenRequest& request = create.flags.request;
+  AddTokenScopeOptions(create.command, create.flags.scope);
+  AddEnumOption<v1::Role>(create.command, "--role", "What it may do", {"read", "upload", "admin"},
+                          [&request](v1::Role role) { request.set_role(role); })
       ->required();
-  // A leading zero would mean octal.
-  command.add_option("ID", flags.id, "The token to revoke")
-      ->type_name("")
-      ->transform([](std::string id) { return id.erase(0, id.find_first_not_of('0')); });
-  // A forgotten FABSCOPE_PROJECT must not hide a token that is to be revoked.
-  CLI::Option* project = AddProjectOption(command, flags.parent)->required(false)->envname("");
-  command
-      .add_flag("--all-projects", flags.all_projects, "For every project, in place of --project")
-      ->excludes(project);
-  command.add_option("--role", flags.role, "What a new token may do")
-      ->type_name("")
-      ->check(CLI::IsMember({"read", "upload", "admin"}));
-  command.add_option("--description", flags.description, "Who or what will hold it")->check(Utf8());
-  command.add_option("--days", flags.days, "When it expires; by default never")
+  AddTextOption(create.command, "--description", "Who or what will hold it",
+                *request.mutable_description());
+  create.command.add_option("--days", create.flags.days, "When it expires; by default never")
       ->type_name("N")
       ->check(CLI::Range(0.0, 1e5).description(""));
+
+  const auto list =
+      group.Add("list", "List the tokens that you manage", "--project radar", ListTokens);
+  AddTokenScopeOptions(list.command, list.flags);
+
+  const auto revoke = group.Add("revoke", "End a token, from the next call on", "7", RevokeToken);
+  AddIntegerOption<int64_t>(revoke.command, "ID", "As `fabscope token list` prints it",
+                            [&flags = revoke.flags](int64_t id) { flags.id = id; })
+      ->type_name("")
+      ->required();
+  AddTokenScopeOptions(revoke.command, revoke.flags.scope);
+
+  group.Add("show", "Describe the token in FABSCOPE_TOKEN", "", ShowToken);
 }
 
 }  // namespace fabscope::cli

@@ -115,11 +115,10 @@ absl::Status Flush(Session& session, const SendFlags& flags) {
 }
 
 CLI::Option* AddSendOptions(CLI::App& command, SendFlags& flags) {
-  command
-      .add_option("--retries", flags.retries, "How often to try again, after ever longer pauses")
-      ->type_name("N")
-      ->check(CLI::Range(0, 1000).description(""))
-      ->capture_default_str();
+  AddIntegerOption<int>(command, "--retries", "How often to try again, after ever longer pauses",
+                        [&flags](int count) { flags.retries = count; })
+      ->default_str(std::to_string(flags.retries))
+      ->check(CLI::Range(0, 1000).description(""));
   return command.add_option("--spool", flags.spool, "Where runs wait while the server is down")
       ->type_name("DIR")
       ->envname("FABSCOPE_SPOOL");
@@ -139,16 +138,12 @@ void AddUploadCommands(Commands& commands) {
       ->type_name("");
   AddProjectOption(command, *upload.flags.request.mutable_parent());
   AddSpecOptions(command, *upload.flags.request.mutable_spec());
-  const auto add_text = [&](const char* name, std::optional<std::string>& field,
-                            const char* description) {
-    command
-        .add_option_function<std::string>(
-            name, [&field](const std::string& text) { field = text; }, description)
-        ->check(Utf8());
-  };
-  add_text("--commit", upload.flags.commit,
-           "The commit that was built; by default the CI job's or the checkout's, and '' for none");
-  add_text("--branch", upload.flags.branch, "Its branch, with the same default");
+  AddTextOption(
+      command, "--commit",
+      "The commit that was built; by default the CI job's or the checkout's, and '' for none",
+      [&commit = upload.flags.commit](const std::string& text) { commit = text; });
+  AddTextOption(command, "--branch", "Its branch, with the same default",
+                [&branch = upload.flags.branch](const std::string& text) { branch = text; });
   AddArrayOptions(command, *upload.flags.request.mutable_spec());
   AddRepeatedOption(command, "--include", "Also send files that match, such as '*.log'",
                     [&patterns](const std::string& glob) { patterns.include.push_back(glob); })

@@ -1,6 +1,8 @@
 #include "client/cli/upload/spec_options.h"
 
-#include <CLI/CLI.hpp>
+#include <set>
+
+#include <fmt/core.h>
 
 #include "base/history_text.h"
 #include "base/text.h"
@@ -28,28 +30,35 @@ void AddUserMetric(v1::RunSpec& spec, const std::string& text) {
   metric.set_value(*value);
 }
 
+// An event in two slots would have its spans counted twice.
+void SetSlots(v1::ArrayOptions& array, const std::string& list) {
+  std::set<std::string> seen;
+  for (const std::string_view event : Split(list, ',')) {
+    const std::optional<int64_t> number = ParseInt(event);
+    const std::string key = number ? std::to_string(*number) : Lower(Trim(event));
+    if (key != "none" && key != "0" && !seen.insert(key).second) {
+      throw CLI::ValidationError(
+          "--slots",
+          fmt::format(
+              "'{}' is there twice; name each event once, and write NONE for a slot to skip",
+              Printable(event)));
+    }
+    array.add_slots(std::string(event));
+  }
+}
+
 }  // namespace
 
 void AddSpecOptions(CLI::App& command, v1::RunSpec& spec) {
-  const auto add_text = [&](const char* name, std::string& field, const char* description) {
-    command.add_option(name, field, description)->check(Utf8());
-  };
-  add_text("--test", *spec.mutable_test(), "The application or benchmark");
-  add_text("--name", *spec.mutable_run_id(), "The run's name; by default the test and a digest");
-  add_text("--job-url", *spec.mutable_job_url(), "A link to the job; by default the CI system's");
-  add_text("--platform", *spec.mutable_platform(),
-           "The kind of board; by default what the files say");
-  command
-      .add_option_function<std::string>(
-          "--order",
-          [&spec](const std::string& text) {
-            // CLI11 would read a build number such as 0412 as octal.
-            const std::optional<int64_t> order = ParseInt(text);
-            if (!order) throw CLI::ValidationError("--order", "write a whole number");
-            spec.set_order(*order);
-          },
-          "The run's place in history; by default the last")
-      ->type_name("N");
+  AddTextOption(command, "--test", "The application or benchmark", *spec.mutable_test());
+  AddTextOption(command, "--name", "The run's name; by default the test and a digest",
+                *spec.mutable_run_id());
+  AddTextOption(command, "--job-url", "A link to the job; by default the CI system's",
+                *spec.mutable_job_url());
+  AddTextOption(command, "--platform", "The kind of board; by default what the files say",
+                *spec.mutable_platform());
+  AddIntegerOption<int64_t>(command, "--order", "The run's place in history; by default the last",
+                            [&spec](int64_t order) { spec.set_order(order); });
   AddRepeatedOption(command, "--label", "A label to filter by", [&spec](const std::string& text) {
     AddLabel(spec, text);
   })->type_name("KEY=VALUE");
@@ -61,26 +70,18 @@ void AddSpecOptions(CLI::App& command, v1::RunSpec& spec) {
 }
 
 void AddArrayOptions(CLI::App& command, v1::RunSpec& spec) {
-  const auto add_text = [&](const char* name, const char* type, const char* description,
-                            const std::function<void(const std::string&)>& set) {
-    command.add_option_function<std::string>(name, set, description)
-        ->type_name(type)
-        ->check(Utf8());
-  };
-  add_text("--trace", "FILE", "The AI Engine trace to read, where there are several",
-           [&spec](const std::string& path) { spec.mutable_array()->set_trace(path); });
-  add_text("--trace-config", "FILE", "The MLIR or JSON that names its slots",
-           [&spec](const std::string& path) { spec.mutable_array()->set_config(path); });
-  add_text("--slots", "EVENT,...", "Or a core's events in slot order, by name or number",
-           [&spec](const std::string& list) {
-             for (const std::string_view event : Split(list, ','))
-               spec.mutable_array()->add_slots(std::string(event));
-           });
-  command
-      .add_option_function<int>(
-          "--column-shift", [&spec](int shift) { spec.mutable_array()->set_column_shift(shift); },
-          "What to add to the config's columns to get the trace's")
-      ->type_name("N");
+  AddTextOption(command, "--trace", "The AI Engine trace to read, where there are several",
+                [&spec](const std::string& path) { spec.mutable_array()->set_trace(path); })
+      ->type_name("FILE");
+  AddTextOption(command, "--trace-config", "The MLIR or JSON that names its slots",
+                [&spec](const std::string& path) { spec.mutable_array()->set_config(path); })
+      ->type_name("FILE");
+  AddTextOption(command, "--slots", "Or a core's events in slot order, by name or number",
+                [&spec](const std::string& list) { SetSlots(*spec.mutable_array(), list); })
+      ->type_name("EVENT,...");
+  AddIntegerOption<int>(command, "--column-shift",
+                        "What to add to the config's columns to get the trace's",
+                        [&spec](int shift) { spec.mutable_array()->set_column_shift(shift); });
   command
       .add_option_function<double>(
           "--aie-clock", [&spec](double mhz) { spec.mutable_array()->set_clock_mhz(mhz); },

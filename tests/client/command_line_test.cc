@@ -1,0 +1,74 @@
+#include <gmock/gmock.h>
+
+#include "base/text.h"
+#include "client/cli/commands/commands.h"
+
+namespace fabscope::testing {
+namespace {
+
+using ::testing::HasSubstr;
+
+// Empty if the arguments are taken, and name a command.
+std::string ParseErrorOf(std::string_view arguments) {
+  cli::CommandLine line;
+  try {
+    line.app.parse(std::string(arguments));
+  } catch (const CLI::ParseError& error) {
+    return error.what();
+  }
+  return line.chosen ? "" : "no command";
+}
+
+// Returns how many commands it saw.
+int ExpectExamplesFrom(const CLI::App& command, const std::string& path) {
+  const std::string help = command.help();
+  int examples = 0;
+  for (std::string_view line : Split(help, '\n')) {
+    if (!line.starts_with("  " + path + " ") && line != "  " + path) continue;
+    ++examples;
+    ConsumePrefix(line, "  fabscope ");
+    EXPECT_EQ(ParseErrorOf(line.substr(0, line.find(" | "))), "") << line;
+  }
+  EXPECT_GT(examples, 0) << path;
+  int commands = 1;
+  for (const CLI::App* below : command.get_subcommands({}))
+    commands += ExpectExamplesFrom(*below, path + " " + below->get_name());
+  return commands;
+}
+
+TEST(CommandLineTest, EveryHelpHasAnExampleThatParses) {
+  EXPECT_GT(ExpectExamplesFrom(cli::CommandLine().app, "fabscope"), 40);
+}
+
+TEST(CommandLineTest, AnEventFillsOnlyOneSlot) {
+  const std::string upload = "upload run --project p --slots ";
+  EXPECT_THAT(ParseErrorOf(upload + "LOCK_STALL,ACTIVE,lock_stall"), HasSubstr("twice"));
+  EXPECT_THAT(ParseErrorOf(upload + "26,026"), HasSubstr("twice"));
+  EXPECT_EQ(ParseErrorOf(upload + "NONE,LOCK_STALL,NONE,0,0"), "");
+}
+
+TEST(CommandLineTest, AZeroBeforeANumberDoesNotMakeItOctal) {
+  for (const char* arguments :
+       {"plan p/r --iteration 090", "span p/r 08", "spans p/r --limit 09", "summary p/r --top 08",
+        "prune --project p --keep-days 090", "token revoke 08"})
+    EXPECT_EQ(ParseErrorOf(arguments), "") << arguments;
+  EXPECT_THAT(ParseErrorOf("summary p/r --top 0x10"), HasSubstr("whole number"));
+}
+
+TEST(CommandLineTest, ALimitOfZeroListsAllInEveryCommand) {
+  for (const std::string command :
+       {"runs --project p", "spans p/r", "pairs p/a p/b", "stall-list p/r", "functions p/r"}) {
+    EXPECT_EQ(ParseErrorOf(command + " --limit 0"), "") << command;
+    EXPECT_NE(ParseErrorOf(command + " --limit -1"), "") << command;
+  }
+}
+
+TEST(CommandLineTest, ATokenCommandTakesOnlyItsOwnOptions) {
+  EXPECT_EQ(ParseErrorOf("token show --format json"), "");
+  for (const char* arguments : {"token", "token list --role read", "token revoke", "token show 1",
+                                "token create --project p"})
+    EXPECT_NE(ParseErrorOf(arguments), "") << arguments;
+}
+
+}  // namespace
+}  // namespace fabscope::testing
