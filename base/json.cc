@@ -27,8 +27,9 @@ std::string JsonString(const std::string& text) {
 absl::Status FromJson(const std::string& json, google::protobuf::Message& message) {
   const auto status = google::protobuf::util::JsonStringToMessage(json, &message);
   if (status.ok()) return absl::OkStatus();
-  return Fail(v1::ERROR_REASON_BAD_REQUEST, "not a {} in JSON: {}", message.GetTypeName(),
-              ToText(status.message().as_string()));
+  return Fail(v1::ERROR_REASON_BAD_REQUEST,
+              "not a {} in JSON: {}; compare it with the message in proto/fabscope/v1",
+              message.GetTypeName(), ToText(status.message().as_string()));
 }
 
 }  // namespace fabscope

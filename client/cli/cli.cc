@@ -15,10 +15,13 @@ absl::Status RunCommand(const Action& action, Session& session) {
   try {
     RETURN_IF_ERROR(action(session));
     if (std::fflush(stdout) == 0) return absl::OkStatus();
-    return Fail(v1::ERROR_REASON_INTERNAL, "cannot write the output: {}", std::strerror(errno));
+    return Fail(v1::ERROR_REASON_INTERNAL,
+                "cannot write the output: {}; check the file or pipe that it goes to",
+                std::strerror(errno));
   } catch (const std::system_error& error) {
     // std::filesystem and fmt throw these, and their text names the file.
-    return Fail(v1::ERROR_REASON_INTERNAL, "{}", error.what());
+    return Fail(v1::ERROR_REASON_INTERNAL, "{}; check the path, its permissions and the free space",
+                error.what());
   }
 }
 
@@ -67,7 +70,9 @@ int Main(int argc, char** argv) {
   }
   for (const auto& [format, command] : {std::pair("dot", "diagram"), {"junit", "check"}}) {
     if (line.options.format != format || app.got_subcommand(command)) continue;
-    Tell(fmt::format("fabscope: only `{}` has the format {}", command, format));
+    Tell(fmt::format(
+        "fabscope: only `{}` has the format {}; give --format table, json, csv or markdown",
+        command, format));
     return kFailure;
   }
   Session session(line.options);

@@ -67,7 +67,8 @@ absl::Status Connection::Attempt(const Try& call, const bool& is_too_late) const
 absl::Status Connection::AttemptOnce(const Try& call) const {
   if (!std::ranges::all_of(options_.token, absl::ascii_isgraph)) {
     return Fail(v1::ERROR_REASON_BAD_REQUEST,
-                "FABSCOPE_TOKEN holds white space or other characters that no token has");
+                "FABSCOPE_TOKEN holds white space or other characters that no token has; set it to "
+                "the secret alone");
   }
   grpc::ClientContext context;
   if (!options_.token.empty()) context.AddMetadata("authorization", "Bearer " + options_.token);
@@ -87,8 +88,12 @@ absl::Status Connection::AttemptOnce(const Try& call) const {
                                                 : ", after grpcs:// if it uses TLS"));
   }
   if (absl::IsDeadlineExceeded(status))
-    return InContext("the server did not answer within --timeout", status);
-  return InContext(fmt::format("the call to {} failed", options_.server), status);
+    return absl::DeadlineExceededError(
+        "the server did not answer within --timeout; give a longer one, or none");
+  return {status.code(),
+          fmt::format("the call to {} failed ({}). Check that it is the gRPC address of a Fabscope "
+                      "server no older than this command, and read its log",
+                      options_.server, result.error_message())};
 }
 
 }  // namespace fabscope::cli

@@ -22,7 +22,8 @@ NewFile::~NewFile() { std::remove(partial_.c_str()); }
 absl::Status NewFile::Finish() {
   output_.close();
   if (!output_) {
-    return Fail(v1::ERROR_REASON_INTERNAL, "cannot write {}: {}", target_.string(),
+    return Fail(v1::ERROR_REASON_INTERNAL,
+                "cannot write {}: {}; choose another place, or make room", target_.string(),
                 std::strerror(open_error_ != 0 ? open_error_ : errno));
   }
   if (!partial_.empty()) std::filesystem::rename(partial_, target_);

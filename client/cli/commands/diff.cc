@@ -84,7 +84,7 @@ void ParseRename(const std::string& text, v1::Comparison& comparison) {
   if (!comparison.mutable_renames()
            ->insert({text.substr(0, equals), text.substr(equals + 1)})
            .second) {
-    throw CLI::ValidationError("--map", "a name can be mapped only once");
+    throw CLI::ValidationError("--map", "give each OLD name only once");
   }
 }
 

@@ -19,11 +19,15 @@ struct DownloadFlags {
 
 absl::Status CheckTarget(const fs::path& folder, const std::string& path, bool force) {
   if (!IsSafePath(path))
-    return Fail(v1::ERROR_REASON_BAD_REQUEST, "the path '{}' would leave the folder", path);
+    return Fail(v1::ERROR_REASON_BAD_REQUEST,
+                "the path '{}' would leave the folder; check that --server is one that you trust",
+                path);
   for (std::string_view part = FolderOf(path); !part.empty(); part = FolderOf(part)) {
     if (!fs::is_symlink(folder / part)) continue;
-    return Fail(v1::ERROR_REASON_BAD_REQUEST, "{} is a link, which could lead out of the folder",
-                (folder / part).string());
+    return Fail(
+        v1::ERROR_REASON_BAD_REQUEST,
+        "{} is a link, which could lead out of the folder; remove it, or choose another --output",
+        (folder / part).string());
   }
   if (force || !fs::exists(fs::symlink_status(folder / path))) return absl::OkStatus();
   return Fail(v1::ERROR_REASON_BAD_REQUEST,
@@ -48,7 +52,9 @@ absl::Status SaveFile(Connection& server, const v1::Run& run, const v1::RunFile&
       }));
   if (digest.Hex() != file.sha256()) {
     return Fail(v1::ERROR_REASON_DAMAGED_DATA,
-                "{} does not have the digest that it was uploaded with", file.path());
+                "{} does not have the digest that it was uploaded with; try again, and if it stays "
+                "so, upload the run anew",
+                file.path());
   }
   return output.Finish();
 }

@@ -52,9 +52,9 @@ absl::Status ApplyFlags(const PolicyFlags& flags, v1::Policy& policy) {
   v1::Policy named = flags.named;
   if (!flags.remove && named.metrics().empty() != (flags.setting.ByteSizeLong() == 0))
     return Fail(v1::ERROR_REASON_BAD_REQUEST,
-                "--metric goes with --better, --gate or --min-effect");
+                "give --metric together with --better, --gate or --min-effect");
   if (!flags.test.empty() && named.budgets().empty())
-    return Fail(v1::ERROR_REASON_BAD_REQUEST, "--test goes with --budget");
+    return Fail(v1::ERROR_REASON_BAD_REQUEST, "give --test together with --budget");
   for (v1::Budget& budget : *named.mutable_budgets()) budget.set_test(flags.test);
   for (v1::MetricSetting& setting : *named.mutable_metrics()) {
     const auto known = std::ranges::find(policy.metrics(), NameOfSetting(setting), NameOfSetting);

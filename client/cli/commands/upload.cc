@@ -104,7 +104,9 @@ absl::Status Upload(Session& session, const UploadFlags& flags) {
 
 absl::Status Flush(Session& session, const SendFlags& flags) {
   if (!std::filesystem::is_directory(flags.spool)) {
-    return Fail(v1::ERROR_REASON_NOT_FOUND, "there is no spool folder {}", flags.spool);
+    return Fail(v1::ERROR_REASON_NOT_FOUND,
+                "there is no spool folder {}; give the --spool that `upload` was given",
+                flags.spool);
   }
   session.server().set_retries(flags.retries);
   const Spool::Flushed flushed = Spool(flags.spool).Flush(session.server());

@@ -134,7 +134,8 @@ absl::StatusOr<std::string> Spool::Keep(v1::CreateUploadRequest request, LocalFi
   if (!(std::ofstream(partial / "upload.json")
         << ToJson(request, JsonLayout::kIndented) << std::flush) ||
       !named.flush() || syncfs(lock.number()) != 0) {
-    return Fail(v1::ERROR_REASON_INTERNAL, "cannot write to {}: {}", folder_.string(),
+    return Fail(v1::ERROR_REASON_INTERNAL,
+                "cannot write to {}: {}; make room, or choose another --spool", folder_.string(),
                 std::strerror(errno));
   }
   fs::rename(partial, kept);
@@ -154,8 +155,8 @@ Spool::Flushed Spool::Flush(Connection& server) const {
       fs::remove_all(run);
     } else if (absl::IsPermissionDenied(finished.status())) {
       // Jobs of several projects may share a spool, each with its own token.
-      refusals += fmt::format("{} waits for another token: {}\n", run.string(),
-                              MessageOf(finished.status()));
+      refusals += fmt::format("{} waits for another token; flush it with one of its project: {}\n",
+                              run.string(), MessageOf(finished.status()));
     } else if (!IsRefusal(finished.status())) {
       flushed.status =
           absl::Status(finished.status().code(), refusals + MessageOf(finished.status()));
@@ -164,8 +165,10 @@ Spool::Flushed Spool::Flush(Connection& server) const {
       const fs::path rejected = folder_ / "rejected" / run.filename();
       fs::create_directories(rejected.parent_path());
       fs::rename(run, rejected);
-      refusals += fmt::format("a waiting run was refused and is now in {}: {}\n", rejected.string(),
-                              MessageOf(finished.status()));
+      refusals += fmt::format(
+          "a waiting run was refused and is now in {}; mend and upload its files, or remove it: "
+          "{}\n",
+          rejected.string(), MessageOf(finished.status()));
     }
   }
   if (!refusals.empty())

@@ -85,7 +85,8 @@ class Unpacker::Reader {
   absl::Status Failure() const {
     const int error = archive_errno(get());
     if (error == EACCES || error == ENOENT) {
-      return Fail(v1::ERROR_REASON_UNREADABLE_FILE, "cannot read {}: {}", file_.string(),
+      return Fail(v1::ERROR_REASON_UNREADABLE_FILE,
+                  "cannot read {}: {}; make it readable, or --exclude it", file_.string(),
                   std::strerror(error));
     }
     const char* cause = archive_error_string(get());
