@@ -30,7 +30,7 @@ void AddUserMetric(v1::RunSpec& spec, const std::string& text) {
   metric.set_value(*value);
 }
 
-// An event in two slots would have its spans counted twice.
+// An event in two slots would give a core two tracks of it.
 void SetSlots(v1::ArrayOptions& array, const std::string& list) {
   std::set<std::string> seen;
   for (const std::string_view event : Split(list, ',')) {
