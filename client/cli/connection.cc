@@ -9,6 +9,7 @@
 
 #include "base/grpc_status.h"
 #include "base/text.h"
+#include "client/cli/terminal.h"
 
 namespace fabscope::cli {
 namespace {
@@ -54,7 +55,7 @@ absl::Status Connection::Attempt(const Try& call, const bool& is_too_late) const
   for (int failures = 0, waits = 0; IsTransient(status) && !is_too_late;) {
     const bool is_busy = ReasonOf(status) == v1::ERROR_REASON_BUSY;
     if (is_busy ? ++waits > kRetriesWhenBusy : ++failures > retries_) break;
-    if (is_busy && waits == 1) fmt::print(stderr, "note: the server is busy; waiting\n");
+    if (is_busy && waits == 1) Tell("note: the server is busy; waiting");
     // At random, so that the machines of a farm do not all come back at once.
     std::this_thread::sleep_for(pause * absl::Uniform(absl::BitGen(), 1.0, 1.5));
     pause = std::min(2 * pause, std::chrono::duration<double>(30));
@@ -66,7 +67,8 @@ absl::Status Connection::Attempt(const Try& call, const bool& is_too_late) const
 absl::Status Connection::AttemptOnce(const Try& call) const {
   if (!std::ranges::all_of(options_.token, absl::ascii_isgraph)) {
     return Fail(v1::ERROR_REASON_BAD_REQUEST,
-                "FABSCOPE_TOKEN holds white space or other characters that no token has");
+                "FABSCOPE_TOKEN holds white space or other characters that no token has; set it to "
+                "the secret alone");
   }
   grpc::ClientContext context;
   if (!options_.token.empty()) context.AddMetadata("authorization", "Bearer " + options_.token);
@@ -86,8 +88,12 @@ absl::Status Connection::AttemptOnce(const Try& call) const {
                                                 : ", after grpcs:// if it uses TLS"));
   }
   if (absl::IsDeadlineExceeded(status))
-    return InContext("the server did not answer within --timeout", status);
-  return InContext(fmt::format("the call to {} failed", options_.server), status);
+    return absl::DeadlineExceededError(
+        "the server did not answer within --timeout; give a longer one, or none");
+  return {status.code(),
+          fmt::format("the call to {} failed ({}). Check that it is the gRPC address of a Fabscope "
+                      "server no older than this command, and read its log",
+                      options_.server, result.error_message())};
 }
 
 }  // namespace fabscope::cli

@@ -52,9 +52,9 @@ absl::Status ApplyFlags(const PolicyFlags& flags, v1::Policy& policy) {
   v1::Policy named = flags.named;
   if (!flags.remove && named.metrics().empty() != (flags.setting.ByteSizeLong() == 0))
     return Fail(v1::ERROR_REASON_BAD_REQUEST,
-                "--metric goes with --better, --gate or --min-effect");
+                "give --metric together with --better, --gate or --min-effect");
   if (!flags.test.empty() && named.budgets().empty())
-    return Fail(v1::ERROR_REASON_BAD_REQUEST, "--test goes with --budget");
+    return Fail(v1::ERROR_REASON_BAD_REQUEST, "give --test together with --budget");
   for (v1::Budget& budget : *named.mutable_budgets()) budget.set_test(flags.test);
   for (v1::MetricSetting& setting : *named.mutable_metrics()) {
     const auto known = std::ranges::find(policy.metrics(), NameOfSetting(setting), NameOfSetting);
@@ -111,7 +111,7 @@ absl::Status ShowPolicy(Session& session, const PolicyFlags& flags) {
     *update.mutable_policy() = policy;
     ASSIGN_OR_RETURN(policy, session.server().Call(&v1::PolicyService::Stub::UpdatePolicy, update));
   }
-  session.Print(policy, {.tables = {PolicyTable(policy)}});
+  session.PrintTable(policy, PolicyTable(policy));
   return absl::OkStatus();
 }
 
@@ -125,19 +125,11 @@ void AddMetricSettingOptions(CLI::App& command, PolicyFlags& flags) {
                       if (name.subject) setting.set_subject(*name.subject);
                     })
       ->type_name("NAME[SUBJECT]");
-  command
-      .add_option_function<std::string>(
-          "--better",
-          [&flags](const std::string& word) {
-            flags.setting.set_better(EnumOfWord<v1::Better>(word));
-          },
-          "Which way they should move")
-      ->type_name("")
-      ->check(CLI::IsMember({"lower", "higher", "neither"}));
-  command
-      .add_option_function<std::string>(
-          "--gate", [&flags](const std::string& word) { flags.setting.set_gated(word == "on"); },
-          "Whether `check` compares them with the baseline")
+  AddEnumOption<v1::Better>(command, "--better", "Which way they should move",
+                            {"lower", "higher", "neither"},
+                            [&flags](v1::Better better) { flags.setting.set_better(better); });
+  AddTextOption(command, "--gate", "Whether `check` compares them with the baseline",
+                [&flags](const std::string& word) { flags.setting.set_gated(word == "on"); })
       ->type_name("")
       ->check(CLI::IsMember({"on", "off"}));
   command
@@ -156,16 +148,13 @@ void AddPolicyCommand(Commands& commands) {
   CLI::App& command = policy.command;
   v1::Policy& named = policy.flags.named;
   AddProjectOption(command, policy.flags.parent);
-  command
-      .add_option("--base-branch", *named.mutable_base_branch(),
-                  "The branch that baselines come from")
-      ->check(Utf8());
+  AddTextOption(command, "--base-branch", "The branch that baselines come from",
+                *named.mutable_base_branch());
   AddRepeatedOption(command, "--series-label", "Never compare runs that differ in this label",
                     [&named](const std::string& key) { named.add_series_labels(key); })
       ->type_name("KEY");
   AddExpectationOptions(command, *named.mutable_budgets(), *named.mutable_expected_tests());
-  command.add_option("--test", policy.flags.test, "The one test that the budgets are for")
-      ->check(Utf8());
+  AddTextOption(command, "--test", "The one test that the budgets are for", policy.flags.test);
   AddMetricSettingOptions(command, policy.flags);
   AddKeepDaysOption(command,
                     "Drop the files and spans of older runs; try `fabscope prune --dry-run` first",
