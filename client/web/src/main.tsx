@@ -5,12 +5,12 @@ import { QueryClientProvider } from "@tanstack/react-query";
 import { createRoot } from "react-dom/client";
 import { Route, Switch } from "wouter";
 import { queryClient } from "./api";
-import { ComparePage } from "./compare/ComparePage";
 import { Page } from "./components/Page";
 import { Notice } from "./components/States";
+import { DiffPage } from "./diff/DiffPage";
+import { RulePage } from "./guidance/RulePage";
 import { HomePage } from "./project/HomePage";
 import { ProjectPage } from "./project/ProjectPage";
-import { RulePage } from "./run/RulePage";
 import { RunPage } from "./run/RunPage";
 import { SignedIn } from "./SignIn";
 
@@ -21,7 +21,7 @@ createRoot(document.getElementById("root")!).render(
         <Route path="/" component={HomePage} />
         <Route path="/rules/:id">{({ id }) => <RulePage id={id} />}</Route>
         <Route path="/projects/:project/compare">
-          {({ project }) => <ComparePage project={`projects/${project}`} />}
+          {({ project }) => <DiffPage project={`projects/${project}`} />}
         </Route>
         <Route path="/projects/:project/runs/:run/:view?">
           {({ project, run, view }) => (

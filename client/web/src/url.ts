@@ -45,7 +45,7 @@ export const lastPart = (name: string): string => name.slice(name.lastIndexOf("/
 export const projectOf = (run: string): string => run.split("/", 2).join("/");
 
 /** The base is `R` in the candidate's project, or else its full name. */
-export function compareLink(base: string, candidate: string, params: Params = {}): string {
+export function diffLink(base: string, candidate: string, params: Params = {}): string {
   const project = projectOf(candidate);
   return linkTo(project, "compare", {
     base: projectOf(base) === project ? lastPart(base) : base,

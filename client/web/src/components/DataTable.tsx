@@ -7,15 +7,15 @@ import {
 } from "@tanstack/react-table";
 import { useMemo, type JSX, type ReactNode } from "react";
 import { counted, matchesPattern, numberText } from "../format";
-import { Source, type Table } from "../gen/fabscope/v1/table_pb";
+import { Source } from "../gen/fabscope/v1/table_pb";
 import { useParam } from "../url";
 import { TextField } from "./Fields";
-import { downloadCsv, gridOf, headingOf, type Grid, type Row, type Value } from "./grid";
+import { downloadCsv, headingOf, type Grid, type Row, type Value } from "./grid";
 import { Failure, Notices, Prose } from "./States";
 
 const FIRST_ROWS = 25;
 
-interface Props {
+export interface DataTableProps {
   grid: Grid;
   /** Replaces a cell's text, unless it returns undefined. */
   cell?: (row: Row, column: string) => ReactNode;
@@ -45,7 +45,7 @@ export function DataTable({
   unsorted,
   firstRows = FIRST_ROWS,
   allRows,
-}: Props): JSX.Element {
+}: DataTableProps): JSX.Element {
   const download = useMutation({
     mutationFn: async (shownRows: Row[]) => downloadCsv(grid, (await allRows?.()) ?? shownRows),
   });
@@ -197,46 +197,5 @@ export function DataTable({
         </p>
       ))}
     </section>
-  );
-}
-
-/** The server's tables. Those without rows come last, folded, with what would fill them. */
-export function Tables({
-  tables,
-
-  cell,
-}: {
-  tables: Table[];
-
-  cell?: (grid: Grid) => Props["cell"];
-}): JSX.Element {
-  const grids = useMemo(
-    () =>
-      tables.map((table, i) => {
-        // Both sources may have a table of one id.
-        const isRepeat = tables.findIndex(({ id }) => id === table.id) < i;
-        return { ...gridOf(table), id: isRepeat ? `${table.id}_${i}` : table.id };
-      }),
-    [tables],
-  );
-  const empty = grids.filter((grid) => grid.rows.length === 0);
-  return (
-    <>
-      {grids.map(
-        (grid, i) => grid.rows.length > 0 && <DataTable key={i} grid={grid} cell={cell?.(grid)} />,
-      )}
-      {empty.length > 0 && (
-        <details>
-          <summary>{counted(empty.length, "table")} without data</summary>
-          <ul>
-            {empty.map((grid, i) => (
-              <li key={i}>
-                <b>{grid.title}.</b> <Prose text={grid.emptyReason ?? ""} />
-              </li>
-            ))}
-          </ul>
-        </details>
-      )}
-    </>
   );
 }

@@ -2,6 +2,7 @@
 import type { UseQueryResult } from "@tanstack/react-query";
 import { Fragment, type JSX, type ReactNode } from "react";
 import { errorText, lacksData } from "../api";
+import { Effect } from "../gen/fabscope/v1/diff_pb";
 
 export type Tone = "bad" | "warning" | "good" | "plain";
 
@@ -74,3 +75,6 @@ export function Loaded<Data>({ query, what, children }: LoadedProps<Data>): Reac
   if (query.isError) return <Failure error={query.error} retry={query.refetch} />;
   return query.isPending ? <p aria-busy>Loading {what}…</p> : children(query.data);
 }
+
+export const toneOf = (effect: Effect): Tone =>
+  effect === Effect.REGRESSION ? "bad" : effect === Effect.IMPROVEMENT ? "good" : "plain";

@@ -1,12 +1,12 @@
 import { useMemo, type JSX } from "react";
 import { api, useCall } from "../api";
-import { Tables } from "../components/DataTable";
 import { Facts } from "../components/Facts";
 import { useSwitch } from "../components/Fields";
-import { GraphView } from "../components/GraphView";
 import { Loaded, Notices } from "../components/States";
+import { Tables } from "../components/Tables";
 import type { Design, Diagram } from "../gen/fabscope/v1/diagram_pb";
 import type { Run } from "../gen/fabscope/v1/run_pb";
+import { GraphView } from "../graph/GraphView";
 import { designGraph, type Shown } from "./designGraph";
 
 function DesignView({

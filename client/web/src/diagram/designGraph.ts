@@ -1,5 +1,4 @@
 // The boxes and arrows of a design.
-import type { Arrow, Box, Graph } from "../components/GraphView";
 import { bytesText, counted, durationText, numberText, percentText } from "../format";
 import type {
   ComputeUnit,
@@ -8,6 +7,7 @@ import type {
   Resources,
   Traffic,
 } from "../gen/fabscope/v1/diagram_pb";
+import type { Arrow, Box, Graph } from "../graph/layout";
 
 export interface Shown {
   unusedMemory: boolean;

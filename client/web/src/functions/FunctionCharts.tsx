@@ -11,8 +11,9 @@ import {
   XAxis,
   YAxis,
 } from "recharts";
-import { Legend, Tip, tipOf } from "../components/Facts";
+import { Legend } from "../components/Legend";
 import { Notice } from "../components/States";
+import { Tip, tipOf } from "../components/Tip";
 import { durationText, numberText, percentText } from "../format";
 import type { Function as Profiled, FunctionProfile } from "../gen/fabscope/v1/function_pb";
 import { COLORS, seriesColor } from "../theme";

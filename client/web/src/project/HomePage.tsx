@@ -5,7 +5,8 @@ import { Page } from "../components/Page";
 import { Loaded } from "../components/States";
 import { dateText } from "../format";
 import { lastPart, linkTo } from "../url";
-import { DropZone, FirstSteps } from "./DropZone";
+import { DropZone } from "./DropZone";
+import { FirstSteps } from "./FirstSteps";
 
 export function HomePage(): JSX.Element {
   return (

@@ -3,11 +3,12 @@ import type { JSX } from "react";
 import { listTests, useCall } from "../api";
 import { Page } from "../components/Page";
 import { Loaded } from "../components/States";
+import { ChangesView } from "../history/ChangesView";
+import { HistoryView } from "../history/HistoryView";
 import { lastPart } from "../url";
-import { ChangeList } from "./ChangeList";
-import { DropZone, FirstSteps } from "./DropZone";
+import { DropZone } from "./DropZone";
+import { FirstSteps } from "./FirstSteps";
 import { RunList } from "./RunList";
-import { Trends } from "./Trends";
 
 const TITLES = { "": "Runs", trends: "Trends", changes: "Changes" };
 
@@ -16,7 +17,7 @@ export function ProjectPage({ project, view }: { project: string; view: string }
   const isEmpty = query.isError
     ? ConnectError.from(query.error).code === Code.NotFound
     : query.data?.[0].tests.length === 0;
-  const View = view === "trends" ? Trends : view === "changes" ? ChangeList : RunList;
+  const View = view === "trends" ? HistoryView : view === "changes" ? ChangesView : RunList;
   return (
     <Page title={lastPart(project)} tabs={{ of: project, current: view, titles: TITLES }}>
       {isEmpty ? (

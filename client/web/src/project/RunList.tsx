@@ -3,21 +3,13 @@ import { Link } from "wouter";
 import { api, useCall } from "../api";
 import { optionsOf, Pager, SelectField, TextField } from "../components/Fields";
 import { Loaded, Notice } from "../components/States";
+import { allOf, term } from "../filter";
 import { counted, dateText, shortCommit } from "../format";
 import type { Run } from "../gen/fabscope/v1/run_pb";
 import { RunBadges } from "../run/RunBadges";
-import { compareLink, lastPart, linkTo, setParams, useParams } from "../url";
+import { diffLink, lastPart, linkTo, setParams, useParams } from "../url";
 import { DropZone } from "./DropZone";
-
-export interface ProjectProps {
-  project: string;
-  /** The one that ran last comes first. */
-  tests: string[];
-}
-
-export const term = (field: string, value: string): string =>
-  `${field} = "${value.replace(/["\\]/g, "\\$&")}"`;
-export const allOf = (...terms: string[]): string => terms.filter(Boolean).join(" AND ");
+import type { ProjectProps } from "./TestField";
 
 function RunRow({ run, picked, filter }: { run: Run; picked: string[]; filter: string }) {
   const id = lastPart(run.name);
@@ -118,7 +110,7 @@ export function RunList({ project, tests }: ProjectProps): JSX.Element {
           onEnter
         />
         {base && candidate ? (
-          <Link role="button" href={compareLink(base, candidate)}>
+          <Link role="button" href={diffLink(base, candidate)}>
             Compare {lastPart(base)} with {lastPart(candidate)}
           </Link>
         ) : (

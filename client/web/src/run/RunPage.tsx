@@ -1,14 +1,14 @@
 import type { JSX } from "react";
 import { api, useCall } from "../api";
-import { ArrayView } from "../array/ArrayView";
 import { Page } from "../components/Page";
 import { Loaded } from "../components/States";
 import { DiagramView } from "../diagram/DiagramView";
 import { FunctionsView } from "../functions/FunctionsView";
 import type { Run } from "../gen/fabscope/v1/run_pb";
+import { GuidanceView } from "../guidance/GuidanceView";
+import { StallsView } from "../stalls/StallsView";
 import { TimelineView } from "../timeline/TimelineView";
 import { lastPart, projectOf } from "../url";
-import { GuidanceView } from "./GuidanceView";
 import { Overview } from "./Overview";
 
 const VIEWS: [path: string, title: string, view: (props: { run: Run }) => JSX.Element][] = [
@@ -16,7 +16,7 @@ const VIEWS: [path: string, title: string, view: (props: { run: Run }) => JSX.El
   ["guidance", "Guidance", GuidanceView],
   ["diagram", "Diagram", DiagramView],
   ["timeline", "Timeline", TimelineView],
-  ["array", "AI Engine", ArrayView],
+  ["array", "AI Engine", StallsView],
   ["functions", "Functions", FunctionsView],
 ];
 const TITLES = Object.fromEntries(VIEWS.map(([path, title]) => [path, title]));

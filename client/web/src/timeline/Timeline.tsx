@@ -1,24 +1,18 @@
 // The canvas with its track labels. What is selected, and what that means, is the caller's.
 import { useEffect, useLayoutEffect, useMemo, useRef, useState, type JSX } from "react";
-import { Tip } from "../components/Facts";
 import { Failure } from "../components/States";
-import {
-  counted,
-  delayText,
-  durationText,
-  matchesPattern,
-  momentText,
-  numberText,
-} from "../format";
-import type { Span, TimeUnit, Track } from "../gen/fabscope/v1/trace_pb";
+import { delayText, matchesPattern, momentText } from "../format";
+import type { Span, Track } from "../gen/fabscope/v1/trace_pb";
 import { useTheme } from "../theme";
 import { setParams, useParams } from "../url";
 import { GESTURE_HELP, listenToGestures } from "./gestures";
+import { HitTip } from "./HitTip";
 import { useLinkedScroll } from "./linkedScroll";
 import { paint } from "./paint";
+import { RowLabel } from "./RowLabel";
 import { RowLoader } from "./RowLoader";
-import { groupsOf, layOutRows, rowsBetween, type Row } from "./rows";
-import { hitAt, RULER_HEIGHT, timeAt, type Hit, type Mark, type Scene } from "./scene";
+import { groupsOf, layOutRows, rowsBetween } from "./rows";
+import { groupMarks, hitAt, RULER_HEIGHT, timeAt, type Hit, type Mark, type Scene } from "./scene";
 import { colorOfSpan, type Trace } from "./trace";
 import type { Stretch, Viewport } from "./viewport";
 
@@ -40,81 +34,6 @@ interface Props {
   onSelect: (id: bigint | undefined) => void;
   /** Without it, a drag zooms to the range. */
   onRange?: (range: Stretch | undefined) => void;
-}
-
-function HitTip({ hit: { row, data, span, bucket, sample }, unit }: { hit: Hit; unit: TimeUnit }) {
-  const { names, buckets, samples } = data.fetched;
-  if (span) {
-    return (
-      <Tip
-        title={span.name}
-        facts={[
-          ["Start", momentText(span.start, unit)],
-          ["Duration", durationText(span.end - span.start, unit)],
-          ["Track", row.label],
-        ]}
-      />
-    );
-  }
-  if (bucket !== undefined) {
-    const count = buckets!.counts[bucket]!;
-    return (
-      <Tip
-        title={`Mostly ${names[buckets!.names[bucket]!]}`}
-        facts={[
-          ["In this pixel", count > 0 && counted(count, "span")],
-          ["Busy", `${buckets!.busyPercents[bucket]} %`],
-          ["Click", "to zoom in"],
-        ]}
-      />
-    );
-  }
-  return (
-    <Tip
-      title={row.label}
-      facts={[["Value", `${numberText(samples!.highs[sample!]!)} ${row.track!.unit}`]]}
-    />
-  );
-}
-
-function RowLabel({ row, toggle }: { row: Row; toggle: (key: string) => void }) {
-  const { track, label, key, closed } = row;
-  const style = { top: row.top, height: row.height, paddingLeft: 6 + 10 * row.depth };
-  if (!track) {
-    return (
-      <button
-        className="label group"
-        style={style}
-        title={label}
-        aria-expanded={!closed}
-        onClick={() => toggle(key)}
-      >
-        {label}
-      </button>
-    );
-  }
-  const remarks = [
-    key,
-    counted(track.spanCount, "span"),
-    track.inferred && "Inferred from other events",
-    track.loss && `Incomplete: ${track.loss}`,
-  ];
-  return (
-    <div className="label" style={style} title={remarks.filter(Boolean).join("\n")}>
-      {track.loss && "⚠ "}
-      {label}
-    </div>
-  );
-}
-
-function groupMarks(marks: Mark[] = []): Scene["marks"] {
-  const byTrack: Scene["marks"] = new Map();
-  for (const mark of marks)
-    (byTrack.get(mark.track) ?? byTrack.set(mark.track, new Map()).get(mark.track)!).set(
-      mark.id,
-      mark,
-    );
-  return byTrack;
 }
 
 export function Timeline(props: Props): JSX.Element {

@@ -1,100 +1,19 @@
-import { useMemo, type JSX } from "react";
-import { Link } from "wouter";
-import { api, downloadLink, useCall } from "../api";
-import { Tables } from "../components/DataTable";
+import type { JSX } from "react";
+import { downloadLink, useCall } from "../api";
 import { optionsOf, SelectField } from "../components/Fields";
 import { Failure, Loaded, Notice } from "../components/States";
-import { durationText, momentText, shortCommit } from "../format";
+import { CompareTo } from "../diff/CompareTo";
 import type { Run } from "../gen/fabscope/v1/run_pb";
 import type { Span } from "../gen/fabscope/v1/trace_pb";
-import { term } from "../project/RunList";
-import { compareLink, lastPart, projectOf, setParams, useParam, useParams } from "../url";
-import { FilterFields, SpanPanel, SpanSearch, useSelectedSpan, ZoomControls } from "./controls";
+import { setParams, useParam } from "../url";
+import { FilterFields, ZoomControls } from "./controls";
 import { GESTURE_HELP } from "./gestures";
+import { RangeSummary } from "./RangeSummary";
+import { SpanPanel, useSelectedSpan } from "./selection";
+import { SpanSearch } from "./SpanSearch";
 import { Timeline } from "./Timeline";
 import { openTrace, type Trace } from "./trace";
-import { stretchOf, useViewport, windowOf, type Stretch, type Viewport } from "./viewport";
-
-function CompareTo({ run }: { run: Run }) {
-  const parent = projectOf(run.name);
-  const sameTest =
-    useCall(api.listRuns, { parent, filter: term("test", run.test) }).data?.runs ?? [];
-  const otherTests =
-    useCall(api.listRuns, {
-      parent,
-      filter: term("test", run.test).replace("=", "!="),
-      pageSize: 30,
-    }).data?.runs ?? [];
-  const others = [...sameTest, ...otherTests].filter(({ name }) => name !== run.name);
-  return (
-    <details className="dropdown menu">
-      <summary>Compare to</summary>
-      <ul>
-        {others.map(({ name, test, commit }) => (
-          <li key={name}>
-            <Link href={compareLink(name, run.name)}>
-              {lastPart(name)}{" "}
-              <span className="quiet">
-                {test} {shortCommit(commit)}
-              </span>
-            </Link>
-          </li>
-        ))}
-        {others.length === 0 && <li>The project has no other run.</li>}
-      </ul>
-    </details>
-  );
-}
-
-function RangeSummary({
-  trace,
-  range,
-  viewport,
-}: {
-  trace: Trace;
-  range: Stretch;
-  viewport: Viewport;
-}) {
-  const params = useParams();
-  const filter = { tracks: params.getAll("tracks"), names: params.getAll("names") };
-  const query = useCall(api.getSummary, {
-    run: trace.run,
-    window: windowOf(range, trace.clock),
-    filter,
-  });
-  const tables = useMemo(
-    () => query.data?.tables.filter(({ rows }) => rows.length > 0) ?? [],
-    [query.data],
-  );
-  return (
-    <section aria-label="Selected range">
-      <div className="toolbar">
-        <h2>
-          {durationText(range.end - range.start, trace.unit)} from{" "}
-          {momentText(range.start, trace.unit)}
-        </h2>
-        <button className="outline secondary" onClick={() => viewport.show(range)}>
-          Zoom to it
-        </button>
-        <button className="outline secondary" onClick={() => setParams({ range: null })}>
-          Clear
-        </button>
-      </div>
-      <Loaded query={query} what="the range's summary">
-        {() =>
-          tables.length > 0 ? (
-            <Tables tables={tables} />
-          ) : (
-            <Notice>
-              No span in this range
-              {filter.tracks.length + filter.names.length > 0 && " matches the filters"}.
-            </Notice>
-          )
-        }
-      </Loaded>
-    </section>
-  );
-}
+import { stretchOf, useViewport, type Stretch } from "./viewport";
 
 function setRange(range: Stretch | undefined) {
   setParams({ range: range && `${Math.floor(range.start)}_${Math.ceil(range.end)}` });

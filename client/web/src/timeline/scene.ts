@@ -99,3 +99,13 @@ export function hitAt(scene: Scene, x: number, y: number): Hit | undefined {
   const sample = samples?.times.findLastIndex((time) => time <= timeAt(scene, x)) ?? -1;
   return sample >= 0 ? { row, data, sample } : undefined;
 }
+
+export function groupMarks(marks: Mark[] = []): Scene["marks"] {
+  const byTrack: Scene["marks"] = new Map();
+  for (const mark of marks)
+    (byTrack.get(mark.track) ?? byTrack.set(mark.track, new Map()).get(mark.track)!).set(
+      mark.id,
+      mark,
+    );
+  return byTrack;
+}

@@ -3,49 +3,13 @@ import { Link } from "wouter";
 import { api, useCall } from "../api";
 import { DataTable } from "../components/DataTable";
 import { Loaded, Notice, Prose } from "../components/States";
-import { counted, durationText, numberText, wordOf } from "../format";
-import { Operator, Outcome, type RuleResult } from "../gen/fabscope/v1/guidance_pb";
+import { counted, numberText, wordOf } from "../format";
+import { Outcome, type RuleResult } from "../gen/fabscope/v1/guidance_pb";
 import type { Run } from "../gen/fabscope/v1/run_pb";
 import { lastPart, linkTo, projectOf } from "../url";
+import { adviceOf, conditionText, gainText, tallyText, type Advice } from "./advice";
 
 const SHOWN_SUBJECTS = 5;
-
-type Advice = [RuleResult, ...RuleResult[]];
-
-/** The results that are not met, rule by rule, in the server's ranking. */
-export function adviceOf(results: RuleResult[]): Advice[] {
-  const byRule = new Map<string, Advice>();
-  for (const result of results) {
-    if (result.outcome !== Outcome.NOT_MET) continue;
-    if (!byRule.get(result.rule)?.push(result)) byRule.set(result.rule, [result]);
-  }
-  return [...byRule.values()];
-}
-
-/** Such as "2 rules not met, 5 met, 30 without data". */
-export function tallyText(results: RuleResult[]): string {
-  // A rule's gravest result comes first.
-  const outcomes = [
-    ...new Map(results.toReversed().map(({ rule, outcome }) => [rule, outcome])).values(),
-  ];
-  const count = (outcome: Outcome) => outcomes.filter((each) => each === outcome).length;
-  return `${counted(count(Outcome.NOT_MET), "rule")} not met, ${count(Outcome.MET)} met, ${count(Outcome.NO_DATA)} without data`;
-}
-
-export const gainText = ({ maxGainMs }: RuleResult): string =>
-  maxGainMs ? `up to ${durationText(1e6 * maxGainMs)} to win` : "";
-
-export function conditionText({
-  metIf,
-  threshold,
-  unit,
-}: {
-  metIf: Operator;
-  threshold: number;
-  unit: string;
-}): string {
-  return `${wordOf(Operator, metIf)} ${numberText(threshold)} ${unit}`.trim();
-}
 
 const ruleLink = (run: Run, rule: string) =>
   linkTo("rules", rule, { project: lastPart(projectOf(run.name)) });

@@ -1,11 +1,12 @@
 // The graph of kernels, with the paths of a diagnosis on it.
 import { useMemo, type JSX } from "react";
-import { Legend } from "../components/Facts";
 import { TextField } from "../components/Fields";
-import { GraphView, type Emphasis, type Graph as Drawing } from "../components/GraphView";
+import { Legend } from "../components/Legend";
 import { matchesPattern, wordOf } from "../format";
 import { NodeKind, PortKind, type Graph } from "../gen/fabscope/v1/array_pb";
 import type { Diagnosis } from "../gen/fabscope/v1/stall_pb";
+import { GraphView, type Emphasis } from "../graph/GraphView";
+import type { Graph as Drawing } from "../graph/layout";
 import { COLORS } from "../theme";
 import { useParam } from "../url";
 

@@ -5,7 +5,7 @@ import { Page } from "../components/Page";
 import { Loaded, Notice, Prose } from "../components/States";
 import { numberText } from "../format";
 import { useParam } from "../url";
-import { conditionText } from "./GuidanceView";
+import { conditionText } from "./advice";
 
 export function RulePage({ id }: { id: string }): JSX.Element {
   const [project] = useParam("project");

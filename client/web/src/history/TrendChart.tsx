@@ -12,10 +12,7 @@ import {
 } from "recharts";
 import { Link } from "wouter";
 import { navigate } from "wouter/use-browser-location";
-import { allPages, api, useCall } from "../api";
-import { Tip, tipOf } from "../components/Facts";
-import { optionsOf, SelectField, TextField, useSwitch } from "../components/Fields";
-import { Loaded, Notice, Notices } from "../components/States";
+import { Tip, tipOf } from "../components/Tip";
 import {
   cohortText,
   counted,
@@ -31,19 +28,8 @@ import { Better } from "../gen/fabscope/v1/policy_pb";
 import { Review } from "../gen/fabscope/v1/run_pb";
 import { Source } from "../gen/fabscope/v1/table_pb";
 import { COLORS } from "../theme";
-import { lastPart, linkTo, useParam } from "../url";
-import { ChangeCard, changeLink } from "./ChangeList";
-import type { ProjectProps } from "./RunList";
-
-const listSeries = allPages(api.listSeries);
-const USUAL_METRICS = [
-  "cu.total_ms",
-  "kernel.total_ms",
-  "tile.kernel_cycles",
-  "range.total_ms",
-  "function.self_ms",
-];
-const MAX_CHARTS = 12;
+import { lastPart, linkTo } from "../url";
+import { changeLink } from "./ChangeCard";
 
 function ChangeMark({
   cx,
@@ -78,7 +64,7 @@ function ChangeMark({
   );
 }
 
-function TrendChart({
+export function TrendChart({
   history,
   series,
   index,
@@ -86,7 +72,7 @@ function TrendChart({
   history: History;
   series: Series;
   index: number;
-}) {
+}): JSX.Element {
   const unit = unitOfMetric(series.metric);
   const points = history.points.filter((point) => point.series === index);
   const leftOut = history.leftOutPoints.filter((point) => point.series === index);
@@ -168,116 +154,5 @@ function TrendChart({
         </LineChart>
       </ResponsiveContainer>
     </article>
-  );
-}
-
-function MetricTrends({
-  project,
-  test,
-  known,
-}: {
-  project: string;
-  test: string;
-  known: Series[];
-}) {
-  const metrics = new Set(known.map((series) => series.metric));
-  const own = known.find(
-    (series) => series.source === Source.USER && series.better !== Better.NEITHER,
-  )?.metric;
-  const [metric] = useParam(
-    "metric",
-    USUAL_METRICS.find((name) => metrics.has(name)) ?? own ?? known[0]?.metric,
-  );
-  const [subject] = useParam("subject");
-  const [filter] = useParam("filter");
-  const [byBranch, branchSwitch] = useSwitch("branches", "All branches");
-  const subjects = known
-    .filter((series) => series.metric === metric && series.subject)
-    .map((series) => series.subject);
-  const scope = { test, filter, groupBy: byBranch ? ["branch"] : [] };
-  // The subjects of a large design together are too many to draw, or to send.
-  const chosen = subject || (new Set(subjects).size > MAX_CHARTS ? subjects[0] : undefined);
-  const query = useCall(api.getHistory, { parent: project, metric, subject: chosen, scope });
-  return (
-    <>
-      <SelectField
-        param="metric"
-        label="Metric"
-        value={metric}
-        clears={["subject"]}
-        options={optionsOf(metrics)}
-      />
-      {new Set(subjects).size > 1 && (
-        <SelectField
-          param="subject"
-          label="Subject"
-          value={chosen ?? ""}
-          options={[
-            ...(new Set(subjects).size > MAX_CHARTS ? [] : [["", "All"] as [string, string]]),
-            ...optionsOf(subjects),
-          ]}
-        />
-      )}
-      <TextField
-        param="filter"
-        label="Filter"
-        placeholder="Filter, such as: labels.board = u50"
-        onEnter
-        wide
-      />
-      {branchSwitch}
-      <div className="below">
-        <Loaded query={query} what="the history">
-          {(history) => (
-            <>
-              {history.series.length === 0 && <Notice>No run matches.</Notice>}
-              <div className="charts">
-                {history.series.slice(0, 2 * MAX_CHARTS).map((series, i) => (
-                  <TrendChart key={i} history={history} series={series} index={i} />
-                ))}
-              </div>
-              {history.series.length > 2 * MAX_CHARTS && (
-                <Notice>
-                  These are the first of {history.series.length} series; a filter narrows them.
-                </Notice>
-              )}
-              {history.changes.toReversed().map((change) => (
-                <ChangeCard key={change.run} change={change} />
-              ))}
-              <Notices texts={history.notes} />
-            </>
-          )}
-        </Loaded>
-      </div>
-    </>
-  );
-}
-
-export function Trends({ project, tests }: ProjectProps): JSX.Element {
-  const [test] = useParam("test", tests[0]);
-  const query = useCall(listSeries, { parent: project, test });
-  return (
-    <div className="toolbar">
-      <SelectField
-        param="test"
-        label="Test"
-        value={test}
-        clears={["metric", "subject"]}
-        options={optionsOf([...tests].sort())}
-      />
-      <Loaded query={query} what="the metrics">
-        {(pages) =>
-          pages[0].series.length === 0 ? (
-            <Notice>No run of this test has a metric.</Notice>
-          ) : (
-            <MetricTrends
-              project={project}
-              test={test}
-              known={pages.flatMap((page) => page.series)}
-            />
-          )
-        }
-      </Loaded>
-    </div>
   );
 }

@@ -1,25 +1,19 @@
-import { useMutation } from "@tanstack/react-query";
-import { useMemo, type JSX } from "react";
+import type { JSX } from "react";
 import { Link } from "wouter";
 import { api, useCall } from "../api";
-import { Tables } from "../components/DataTable";
-import type { Grid, Row } from "../components/grid";
 import { Page } from "../components/Page";
-import { Failure, Loaded, Notice, Notices, Prose } from "../components/States";
+import { Failure, Loaded, Notice, Notices, Prose, toneOf } from "../components/States";
 import { counted, numberText, parseTime, shortCommit } from "../format";
-import type { Diff, SpanPair } from "../gen/fabscope/v1/diff_pb";
+import type { Diff } from "../gen/fabscope/v1/diff_pb";
 import type { Run } from "../gen/fabscope/v1/run_pb";
-import { ReviewButtons, toneOf } from "../project/ChangeList";
+import { ChangeReview } from "../history/ChangeReview";
 import { openTrace } from "../timeline/trace";
-import { compareLink, lastPart, linkTo, projectOf, setParams, useParam } from "../url";
-import { PairedTimelines, type Comparison } from "./PairedTimelines";
+import { diffLink, lastPart, linkTo, setParams, useParam } from "../url";
+import { ChangeTables, selectPair } from "./ChangeTables";
+import type { Comparison } from "./marks";
+import { PairedTimelines } from "./PairedTimelines";
 
 const FIRST_FINDINGS = 3;
-
-function selectPair({ base, candidate }: SpanPair) {
-  setParams({ "base.span": candidate ? null : base?.id, "candidate.span": candidate?.id });
-  document.querySelector('[aria-label="Timelines"]')?.scrollIntoView({ block: "start" });
-}
 
 function Findings({ diff }: { diff: Diff }) {
   const findings = diff.findings.map(({ effect, text }, i) => (
@@ -39,85 +33,6 @@ function Findings({ diff }: { diff: Diff }) {
         </details>
       )}
     </section>
-  );
-}
-
-function ChangeTables({ diff }: { diff: Diff }) {
-  // The table that leads into the timelines stands right below them.
-  const tables = useMemo(
-    () =>
-      diff.tables.toSorted(
-        (a, b) => Number(b.id.startsWith("names")) - Number(a.id.startsWith("names")),
-      ),
-    [diff],
-  );
-  const jump = useMutation({
-    mutationFn: async ({ name, kind }: Row) => {
-      // The table has the candidate's name, and a filter matches a name in either run.
-      const { pairs } = await api.listSpanPairs({
-        comparison: {
-          base: diff.base,
-          candidate: diff.candidate,
-          filter: { names: [String(name)] },
-        },
-        pageSize: 10_000,
-      });
-      const named = pairs.filter((pair) => (pair.candidate ?? pair.base)?.name === name);
-      const { tracks } = await openTrace({ run: diff.candidate }, {});
-      const isOfKind = (pair: SpanPair) =>
-        (kind === "compute unit") ===
-        Boolean(tracks.find(({ id }) => id === pair.candidate?.track)?.computeUnit);
-      const size = (pair: SpanPair) =>
-        Math.abs(Number((pair.candidate?.duration ?? 0n) - (pair.base?.duration ?? 0n)));
-      const [greatest] = (named.length > 0 ? named : pairs).sort(
-        (a, b) => Number(isOfKind(b)) - Number(isOfKind(a)) || size(b) - size(a),
-      );
-      if (!greatest) throw new Error(`No span is named ${name}.`);
-      selectPair(greatest);
-    },
-  });
-  const cell = (grid: Grid) => (row: Row, column: string) => {
-    if (grid.id.startsWith("names") && column === "name") {
-      return (
-        <button className="link" title="Go to its greatest change" onClick={() => jump.mutate(row)}>
-          {row.name}
-        </button>
-      );
-    }
-    if (!column.endsWith("_verdict")) return undefined;
-    return row[column] === "changed" ? (
-      <span className="badge warning">changed</span>
-    ) : (
-      <span className="quiet">{row[column]}</span>
-    );
-  };
-  return (
-    <>
-      {jump.isError && <Failure error={jump.error} />}
-      <Tables tables={tables} cell={cell} />
-    </>
-  );
-}
-
-/** `name` is the run that carries the review. */
-function Review({ name, candidate }: { name: string; candidate: Run }) {
-  const [metric] = useParam("metric");
-  const { data: run } = useCall(api.getRun, { name });
-  const request = {
-    parent: projectOf(name),
-    metric,
-    scope: { test: candidate.test, groupBy: ["branch"] },
-  };
-  const change = useCall(api.getHistory, metric ? request : null).data?.changes.find(
-    (each) => each.run === candidate.name,
-  );
-  return (
-    run && (
-      <Notice>
-        <b>{change?.text ?? `${metric || "A metric"} changed its level here.`}</b>
-        <ReviewButtons run={run.name} review={run.review} note={run.note} />
-      </Notice>
-    )
   );
 }
 
@@ -182,7 +97,7 @@ function Compared({ base, candidate }: { base: Run; candidate: Run }) {
   );
 }
 
-export function ComparePage({ project }: { project: string }): JSX.Element {
+export function DiffPage({ project }: { project: string }): JSX.Element {
   const fullName = (text: string) => (text.includes("/") ? text : `${project}/runs/${text}`);
   const [[baseText], [candidateText], [change]] = [
     useParam("base"),
@@ -215,12 +130,12 @@ export function ComparePage({ project }: { project: string }): JSX.Element {
                     <Link
                       role="button"
                       className="outline secondary"
-                      href={compareLink(candidate.name, base.name)}
+                      href={diffLink(candidate.name, base.name)}
                     >
                       Swap
                     </Link>
                   </div>
-                  {change && <Review name={fullName(change)} candidate={candidate} />}
+                  {change && <ChangeReview name={fullName(change)} candidate={candidate} />}
                   <Compared
                     key={`${base.name} ${candidate.name}`}
                     base={base}

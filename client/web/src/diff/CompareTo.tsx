@@ -1,0 +1,38 @@
+import type { JSX } from "react";
+import { Link } from "wouter";
+import { api, useCall } from "../api";
+import { term } from "../filter";
+import { shortCommit } from "../format";
+import type { Run } from "../gen/fabscope/v1/run_pb";
+import { diffLink, lastPart, projectOf } from "../url";
+
+export function CompareTo({ run }: { run: Run }): JSX.Element {
+  const parent = projectOf(run.name);
+  const sameTest =
+    useCall(api.listRuns, { parent, filter: term("test", run.test) }).data?.runs ?? [];
+  const otherTests =
+    useCall(api.listRuns, {
+      parent,
+      filter: term("test", run.test).replace("=", "!="),
+      pageSize: 30,
+    }).data?.runs ?? [];
+  const others = [...sameTest, ...otherTests].filter(({ name }) => name !== run.name);
+  return (
+    <details className="dropdown menu">
+      <summary>Compare to</summary>
+      <ul>
+        {others.map(({ name, test, commit }) => (
+          <li key={name}>
+            <Link href={diffLink(name, run.name)}>
+              {lastPart(name)}{" "}
+              <span className="quiet">
+                {test} {shortCommit(commit)}
+              </span>
+            </Link>
+          </li>
+        ))}
+        {others.length === 0 && <li>The project has no other run.</li>}
+      </ul>
+    </details>
+  );
+}

@@ -1,0 +1,42 @@
+import type { JSX } from "react";
+import { Link } from "wouter";
+import { Notice, toneOf } from "../components/States";
+import { cohortText, percentText, shortCommit } from "../format";
+import type { Change } from "../gen/fabscope/v1/history_pb";
+import { Review } from "../gen/fabscope/v1/run_pb";
+import { diffLink, lastPart } from "../url";
+import { ReviewButtons } from "./ReviewButtons";
+
+/** The diff across the change, where it can be reviewed. */
+export const changeLink = (change: Change): string =>
+  diffLink(change.previousRun, change.run, {
+    change: lastPart(change.reviewedRun || change.run),
+    metric: change.shifts[0]?.metric,
+  });
+
+export function ChangeCard({ change }: { change: Change }): JSX.Element {
+  const details = [
+    cohortText(change.cohort),
+    change.commit &&
+      change.previousCommit &&
+      `commits ${shortCommit(change.previousCommit)}..${shortCommit(change.commit)}`,
+    `confidence ${change.confidence > 0.999 ? "above 99.9 %" : percentText(100 * change.confidence)}`,
+    change.uncertainty > 0 &&
+      `it may have begun up to ${change.uncertainty} points earlier or later`,
+  ];
+  return (
+    <Notice tone={change.review === Review.UNSPECIFIED ? toneOf(change.effect) : "plain"}>
+      <b>{change.text}</b>{" "}
+      <Link href={changeLink(change)}>See the diff at {lastPart(change.run)}</Link>
+      <div className="quiet">{details.filter(Boolean).join(" · ")}</div>
+      {change.notes.map((note, i) => (
+        <div key={i}>{note}</div>
+      ))}
+      <ReviewButtons
+        run={change.reviewedRun || change.run}
+        review={change.review}
+        note={change.reviewNote}
+      />
+    </Notice>
+  );
+}

@@ -1,0 +1,44 @@
+import type { JSX } from "react";
+import { allPages, api, useCall } from "../api";
+import { optionsOf, SelectField, useSwitch } from "../components/Fields";
+import { Loaded, Notice } from "../components/States";
+import { Review } from "../gen/fabscope/v1/run_pb";
+import type { ProjectProps } from "../project/TestField";
+import { useParam } from "../url";
+import { ChangeCard } from "./ChangeCard";
+
+const listChanges = allPages(api.listChanges);
+
+export function ChangesView({ project, tests }: ProjectProps): JSX.Element {
+  const [test] = useParam("test");
+  const [all, allSwitch] = useSwitch("all", "Show reviewed changes too");
+  const query = useCall(listChanges, { parent: project, scope: { test } });
+  return (
+    <>
+      <div className="toolbar">
+        <SelectField
+          param="test"
+          label="Test"
+          value={test}
+          options={[["", "All tests"], ...optionsOf([...tests].sort())]}
+        />
+        {allSwitch}
+      </div>
+      <Loaded query={query} what="the changes of all metrics">
+        {(pages) => {
+          const changes = pages
+            .flatMap((page) => page.changes)
+            .filter((change) => all || change.review === Review.UNSPECIFIED)
+            .sort((a, b) => Number(b.order - a.order));
+          if (changes.length > 0)
+            return changes.map((change) => <ChangeCard key={change.run} change={change} />);
+          return (
+            <Notice tone="good">
+              No change to review. One shows here once a metric has held a new level for a few runs.
+            </Notice>
+          );
+        }}
+      </Loaded>
+    </>
+  );
+}

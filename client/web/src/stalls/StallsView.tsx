@@ -1,0 +1,68 @@
+import { useMemo, type JSX } from "react";
+import { api, useCall } from "../api";
+import { gridOf } from "../components/grid";
+import { Failure, Loaded, Notices } from "../components/States";
+import { Tables } from "../components/Tables";
+import type { Run } from "../gen/fabscope/v1/run_pb";
+import type { StallReport } from "../gen/fabscope/v1/stall_pb";
+import { openTrace } from "../timeline/trace";
+import { useIdParam } from "../url";
+import { DiagnosisView } from "./DiagnosisView";
+import { HeatMap } from "./HeatMap";
+import { StallList } from "./StallList";
+import { isCoreStall, TileTimeline } from "./TileTimeline";
+import { WaitGraph } from "./WaitGraph";
+
+function Report({ run, report }: { run: Run; report: StallReport }) {
+  const id = useIdParam("span");
+  const details = useCall(api.getSpan, id === undefined ? null : { run: run.name, id });
+  const selected = isCoreStall(details.data) ? id : undefined;
+  const explained = useCall(
+    api.explainStall,
+    selected === undefined ? null : { run: run.name, id: selected },
+  );
+  const graph = useCall(api.getGraph, { run: run.name });
+  const tiles = useMemo(
+    () => report.tables.filter(({ id }) => id === "tiles").map(gridOf)[0],
+    [report],
+  );
+  const trace = useCall(openTrace, tiles?.rows.length ? { run: run.name, inCycles: true } : null);
+  return (
+    <>
+      {report.diagnosis && <DiagnosisView diagnosis={report.diagnosis} label="Diagnosis" />}
+      <Notices tone="warning" texts={report.warnings} />
+      {tiles && <HeatMap tiles={tiles} />}
+      <div className="charts">
+        {(trace.data ?? trace.isLoading) && <StallList run={run.name} selected={selected} />}
+        <div>
+          <Loaded query={graph} what="the graph">
+            {(loaded) =>
+              loaded.nodes.length > 0 && (
+                <WaitGraph
+                  graph={loaded}
+                  tall={!tiles?.rows.length}
+                  diagnosis={selected === undefined ? report.diagnosis : explained.data}
+                />
+              )
+            }
+          </Loaded>
+          {explained.data && <DiagnosisView diagnosis={explained.data} label="Selected stall" />}
+          {(explained.error ?? details.error) && (
+            <Failure error={explained.error ?? details.error} />
+          )}
+        </div>
+      </div>
+      {trace.data && <TileTimeline trace={trace.data} />}
+      {trace.isError && <Failure error={trace.error} />}
+      <Tables tables={report.tables} />
+    </>
+  );
+}
+
+export function StallsView({ run }: { run: Run }): JSX.Element {
+  return (
+    <Loaded query={useCall(api.getStallReport, { run: run.name })} what="the stalls">
+      {(report) => <Report run={run} report={report} />}
+    </Loaded>
+  );
+}

@@ -1,0 +1,58 @@
+import { useMemo, type JSX } from "react";
+import { api, useCall } from "../api";
+import { Loaded, Notice } from "../components/States";
+import { Tables } from "../components/Tables";
+import { durationText, momentText } from "../format";
+import { setParams, useParams } from "../url";
+import type { Trace } from "./trace";
+import { windowOf, type Stretch, type Viewport } from "./viewport";
+
+export function RangeSummary({
+  trace,
+  range,
+  viewport,
+}: {
+  trace: Trace;
+  range: Stretch;
+  viewport: Viewport;
+}): JSX.Element {
+  const params = useParams();
+  const filter = { tracks: params.getAll("tracks"), names: params.getAll("names") };
+  const query = useCall(api.getSummary, {
+    run: trace.run,
+    window: windowOf(range, trace.clock),
+    filter,
+  });
+  const tables = useMemo(
+    () => query.data?.tables.filter(({ rows }) => rows.length > 0) ?? [],
+    [query.data],
+  );
+  return (
+    <section aria-label="Selected range">
+      <div className="toolbar">
+        <h2>
+          {durationText(range.end - range.start, trace.unit)} from{" "}
+          {momentText(range.start, trace.unit)}
+        </h2>
+        <button className="outline secondary" onClick={() => viewport.show(range)}>
+          Zoom to it
+        </button>
+        <button className="outline secondary" onClick={() => setParams({ range: null })}>
+          Clear
+        </button>
+      </div>
+      <Loaded query={query} what="the range's summary">
+        {() =>
+          tables.length > 0 ? (
+            <Tables tables={tables} />
+          ) : (
+            <Notice>
+              No span in this range
+              {filter.tracks.length + filter.names.length > 0 && " matches the filters"}.
+            </Notice>
+          )
+        }
+      </Loaded>
+    </section>
+  );
+}
