@@ -1,7 +1,7 @@
 // Numbers and names as people read and type them.
 import { timestampDate, type Timestamp } from "@bufbuild/protobuf/wkt";
-import type { Cohort } from "./gen/fabscope/v1/history_pb";
 import { Target } from "./gen/fabscope/v1/environment_pb";
+import type { Cohort } from "./gen/fabscope/v1/history_pb";
 import { TimeUnit, TriggerKind, type Trigger } from "./gen/fabscope/v1/trace_pb";
 
 const whole = new Intl.NumberFormat("en", { maximumFractionDigits: 0 });
@@ -87,6 +87,12 @@ export function dateText(time: Timestamp | undefined): string {
     : "";
 }
 
+export const clipped = (text: string, length: number): string =>
+  text.length > length ? `${text.slice(0, length - 1)}…` : text;
+
+/** Recharts would wrap a label at its spaces. */
+export const unbroken = (text: string): string => text.replaceAll(" ", "\u00a0");
+
 export const shortCommit = (commit: string): string =>
   commit.replace(/^([0-9a-f]{10})[0-9a-f]{30,}/, "$1");
 
@@ -122,4 +128,12 @@ export function matchesPattern(text: string, pattern: string): boolean {
       at = found + part.length;
       return found >= 0;
     });
+}
+
+export const tileText = (tile?: { column: number; row: number }): string =>
+  tile ? `${tile.column},${tile.row}` : "";
+
+export function parseTile(text: unknown): { column: number; row: number } | undefined {
+  const [, column, row] = /^(\d{1,4}),(\d{1,4})$/.exec(String(text)) ?? [];
+  return column ? { column: Number(column), row: Number(row) } : undefined;
 }

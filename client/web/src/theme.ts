@@ -9,6 +9,8 @@ export const COLORS = {
   sky: "#56b4e9",
   red: "#d53000",
   yellow: "#f0e442",
+  brown: "#8c6d31",
+  purple: "#6a51a3",
   grey: "#9aa3ad",
 };
 
@@ -19,14 +21,14 @@ const SERIES = [
   COLORS.pink,
   COLORS.sky,
   COLORS.yellow,
-  "#8c6d31",
-  "#6a51a3",
+  COLORS.brown,
+  COLORS.purple,
 ];
 
 export const seriesColor = (index: number): string => SERIES[index % SERIES.length] ?? COLORS.grey;
 
 export const inkOn = (color: string): string =>
-  [COLORS.blue, COLORS.red, "#8c6d31", "#6a51a3"].includes(color) ? "#fff" : "#111";
+  [COLORS.blue, COLORS.red, COLORS.brown, COLORS.purple].includes(color) ? "#fff" : "#111";
 
 export type Theme = "light" | "dark";
 

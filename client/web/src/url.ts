@@ -2,7 +2,7 @@
 import { useEffect } from "react";
 import { navigate, useSearch } from "wouter/use-browser-location";
 
-export type Params = Record<string, string | number | bigint | string[] | null | undefined>;
+type Params = Record<string, string | number | bigint | string[] | null | undefined>;
 
 function withParams(search: string, changes: Params): string {
   const params = new URLSearchParams(search);

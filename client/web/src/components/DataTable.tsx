@@ -66,16 +66,24 @@ export function DataTable({
       ),
     [grid, filled, find],
   );
-  const isNumeric = (id: string) => grid.rows.some((row) => typeof row[id] === "number");
+  const numeric = useMemo(
+    () =>
+      new Set(
+        filled
+          .map(({ id }) => id)
+          .filter((id) => grid.rows.some((row) => typeof row[id] === "number")),
+      ),
+    [grid, filled],
+  );
   const columns = useMemo<ColumnDef<Row>[]>(
     () =>
       filled.map(({ id }) => ({
         id,
         accessorFn: (row) => row[id],
         sortUndefined: "last",
-        sortingFn: data.some((row) => typeof row[id] === "number") ? "basic" : "alphanumeric",
+        sortingFn: numeric.has(id) ? "basic" : "alphanumeric",
       })),
-    [filled, data],
+    [filled, numeric],
   );
   const sorting = useMemo(
     () =>
@@ -94,7 +102,6 @@ export function DataTable({
   });
   const rows = table.getRowModel().rows.map((row) => row.original);
   const shown = Number(shownText) > 0 ? Number(shownText) : firstRows;
-  const numeric = new Set(filled.map(({ id }) => id).filter(isNumeric));
 
   const heading = (id: string, text: string) => {
     const cycle = numeric.has(id) ? [`-${id}`, id] : [id, `-${id}`];

@@ -1,6 +1,6 @@
 // Controls whose value is a parameter of the address.
 import { useEffect, useRef, useState, type JSX } from "react";
-import { setParams, useParam, type Params } from "../url";
+import { setParams, useParam } from "../url";
 
 interface FieldProps {
   param: string;
@@ -11,7 +11,7 @@ interface FieldProps {
 
 function setWithClearing(param: string, value: string, clears: string[] = []): void {
   setParams({
-    ...(Object.fromEntries(clears.map((name) => [name, null])) as Params),
+    ...Object.fromEntries(clears.map((name) => [name, null])),
     [param]: value,
   });
 }

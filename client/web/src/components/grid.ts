@@ -40,6 +40,10 @@ export function gridOf(table: Table): Grid {
   return { ...table, rows, notes: [...table.notes, ...omitted] };
 }
 
+/** Columns whose ids are their titles in lower case. */
+export const columnsOf = (...titles: string[]): Column[] =>
+  titles.map((title) => ({ id: title.toLowerCase(), title }));
+
 export const headingOf = ({ title, unit }: Column): string => (unit ? `${title} (${unit})` : title);
 
 export function downloadCsv(grid: Grid, rows: Row[]): void {

@@ -13,7 +13,7 @@ export function CompareTo({ run }: { run: Run }): JSX.Element {
   const otherTests =
     useCall(api.listRuns, {
       parent,
-      filter: term("test", run.test).replace("=", "!="),
+      filter: term("test", run.test, "!="),
       pageSize: 30,
     }).data?.runs ?? [];
   const others = [...sameTest, ...otherTests].filter(({ name }) => name !== run.name);

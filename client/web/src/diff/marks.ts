@@ -5,7 +5,7 @@ import { api, useCall } from "../api";
 import { PairKind, type ComparisonSchema, type SpanPair } from "../gen/fabscope/v1/diff_pb";
 import { TrackRole, type Track } from "../gen/fabscope/v1/trace_pb";
 import { COLORS } from "../theme";
-import { stretchOfSpan, type Mark } from "../timeline/scene";
+import { markOf, type Mark } from "../timeline/scene";
 import { windowOf, type Stretch } from "../timeline/viewport";
 
 export type Comparison = MessageInitShape<typeof ComparisonSchema>;
@@ -63,8 +63,7 @@ export function useMarks(comparison: Comparison, view: Stretch, offset: number, 
       const color = colorOfPair(pair, timedByHost);
       for (const side of ["base", "candidate"] as const) {
         const span = pair[side];
-        if (span && color)
-          sides[side].push({ ...stretchOfSpan(span), id: span.id, track: span.track, color });
+        if (span && color) sides[side].push(markOf(span, color));
       }
     }
     return sides;

@@ -14,7 +14,7 @@ import {
 import { Legend } from "../components/Legend";
 import { Notice } from "../components/States";
 import { Tip, tipOf } from "../components/Tip";
-import { durationText, numberText, percentText } from "../format";
+import { clipped, durationText, numberText, percentText, unbroken } from "../format";
 import type { Function as Profiled, FunctionProfile } from "../gen/fabscope/v1/function_pb";
 import { COLORS, seriesColor } from "../theme";
 
@@ -35,7 +35,7 @@ export function FunctionCharts({
   top: Profiled[];
 }): JSX.Element {
   const time = (ticks: number | undefined) =>
-    ticks === undefined ? "–" : durationText(ticks, profile.unit).replace(" ", "\u00a0");
+    ticks === undefined ? "–" : unbroken(durationText(ticks, profile.unit));
   const colorAt = (index: number) => (index < COLORED ? seriesColor(index) : COLORS.grey);
   const bars = top.map((of): Slice => ({ name: of.name, share: of.selfPct ?? 0, of }));
   const slices = bars.slice(0, COLORED).filter(({ share }) => share > 0);
@@ -64,8 +64,7 @@ export function FunctionCharts({
       ))}
     />
   );
-  const short = (name: string) =>
-    (name.length > 20 ? `${name.slice(0, 19)}…` : name).replaceAll(" ", "\u00a0");
+  const short = (name: string) => unbroken(clipped(name, 20));
   const cells = bars.map((_, i) => <Cell key={i} fill={colorAt(i)} />);
   return (
     <div className="charts three">

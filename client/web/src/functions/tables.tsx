@@ -114,6 +114,7 @@ export function CallTable({ run, profile }: Props): JSX.Element {
   const query = {
     profile: profile.name,
     patterns: find ? [find] : [],
+    // The field has 32 bits, and a typed link may have more.
     id: id === undefined ? id : id | 0,
   };
   const ms = timeScale(profile, "ms");

@@ -11,13 +11,14 @@ import {
   type NodeProps,
 } from "@xyflow/react";
 import { useMemo, type JSX } from "react";
+import { clipped } from "../format";
 import { COLORS, useTheme } from "../theme";
 import { setParams } from "../url";
 import { Focus } from "./Focus";
 import {
-  clipped,
   layOut,
   LINE_HEIGHT,
+  MAX_CHARACTERS,
   sizeOf,
   type BoxNode,
   type Graph,
@@ -47,9 +48,9 @@ function BoxView({ data: { box } }: NodeProps<BoxNode>) {
   return (
     <div className={`box ${box.kind}`} title={box.title}>
       <Handle type="target" position={Position.Left} isConnectable={false} />
-      <b>{clipped(box.title)}</b>
+      <b>{clipped(box.title, MAX_CHARACTERS)}</b>
       {box.lines.map((line, i) => (
-        <div key={i}>{clipped(line)}</div>
+        <div key={i}>{clipped(line, MAX_CHARACTERS)}</div>
       ))}
       <Handle type="source" position={Position.Right} isConnectable={false} />
     </div>
@@ -72,7 +73,7 @@ function RouteView({ data, markerStart, markerEnd }: EdgeProps<RouteEdge>) {
       )}
       {lines.map((line, i) => (
         <text key={i} x={center.x} y={center.y + (i - (lines.length - 1) / 2) * LINE_HEIGHT}>
-          {clipped(line)}
+          {clipped(line, MAX_CHARACTERS)}
         </text>
       ))}
     </>

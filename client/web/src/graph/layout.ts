@@ -24,13 +24,10 @@ export interface Graph {
 // A monospace font makes the size of a text known without measuring it.
 const CHARACTER_WIDTH = 7.3;
 export const LINE_HEIGHT = 16;
-const MAX_CHARACTERS = 60;
-
-export const clipped = (text: string) =>
-  text.length > MAX_CHARACTERS ? `${text.slice(0, MAX_CHARACTERS - 1)}…` : text;
+export const MAX_CHARACTERS = 60;
 
 export function sizeOf(lines: string[], padding: number) {
-  const longest = Math.max(...lines.map((line) => clipped(line).length));
+  const longest = Math.max(...lines.map((line) => Math.min(line.length, MAX_CHARACTERS)));
   return {
     width: longest * CHARACTER_WIDTH + padding,
     height: lines.length * LINE_HEIGHT + padding,

@@ -2,6 +2,7 @@ import type { JSX } from "react";
 import { Link } from "wouter";
 import { api, useCall } from "../api";
 import { DataTable } from "../components/DataTable";
+import { columnsOf } from "../components/grid";
 import { Loaded, Notice, Prose } from "../components/States";
 import { counted, numberText, wordOf } from "../format";
 import { Outcome, type RuleResult } from "../gen/fabscope/v1/guidance_pb";
@@ -74,10 +75,7 @@ function OtherResults({ run, results }: { run: Run; results: RuleResult[] }) {
   const grid = {
     id: "others",
     title: "Met, or without data",
-    columns: ["Outcome", "Rule", "Subject", "Actual", "Condition", "Detail"].map((title) => ({
-      id: title.toLowerCase(),
-      title,
-    })),
+    columns: columnsOf("Outcome", "Rule", "Subject", "Actual", "Condition", "Detail"),
     rows: results
       .filter(({ outcome }) => outcome !== Outcome.NOT_MET)
       .map((result) => ({

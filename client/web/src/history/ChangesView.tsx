@@ -1,9 +1,9 @@
 import type { JSX } from "react";
 import { allPages, api, useCall } from "../api";
-import { optionsOf, SelectField, useSwitch } from "../components/Fields";
+import { useSwitch } from "../components/Fields";
 import { Loaded, Notice } from "../components/States";
 import { Review } from "../gen/fabscope/v1/run_pb";
-import type { ProjectProps } from "../project/TestField";
+import { TestField, type ProjectProps } from "../project/TestField";
 import { useParam } from "../url";
 import { ChangeCard } from "./ChangeCard";
 
@@ -16,12 +16,7 @@ export function ChangesView({ project, tests }: ProjectProps): JSX.Element {
   return (
     <>
       <div className="toolbar">
-        <SelectField
-          param="test"
-          label="Test"
-          value={test}
-          options={[["", "All tests"], ...optionsOf([...tests].sort())]}
-        />
+        <TestField tests={tests} />
         {allSwitch}
       </div>
       <Loaded query={query} what="the changes of all metrics">

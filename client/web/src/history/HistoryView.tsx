@@ -18,7 +18,8 @@ const USUAL_METRICS = [
   "range.total_ms",
   "function.self_ms",
 ];
-const MAX_CHARTS = 12;
+const MAX_SUBJECTS = 12;
+const MAX_CHARTS = 24;
 
 function MetricHistory({
   project,
@@ -40,12 +41,13 @@ function MetricHistory({
   const [subject] = useParam("subject");
   const [filter] = useParam("filter");
   const [byBranch, branchSwitch] = useSwitch("branches", "All branches");
-  const subjects = known
-    .filter((series) => series.metric === metric && series.subject)
-    .map((series) => series.subject);
+  const subjects = optionsOf(
+    known.flatMap((series) => (series.metric === metric && series.subject) || []),
+  );
   const scope = { test, filter, groupBy: byBranch ? ["branch"] : [] };
   // The subjects of a large design together are too many to draw, or to send.
-  const chosen = subject || (new Set(subjects).size > MAX_CHARTS ? subjects[0] : undefined);
+  const showsOne = subjects.length > MAX_SUBJECTS;
+  const chosen = subject || (showsOne ? subjects[0]![0] : undefined);
   const query = useCall(api.getHistory, { parent: project, metric, subject: chosen, scope });
   return (
     <>
@@ -56,15 +58,12 @@ function MetricHistory({
         clears={["subject"]}
         options={optionsOf(metrics)}
       />
-      {new Set(subjects).size > 1 && (
+      {subjects.length > 1 && (
         <SelectField
           param="subject"
           label="Subject"
           value={chosen ?? ""}
-          options={[
-            ...(new Set(subjects).size > MAX_CHARTS ? [] : [["", "All"] as [string, string]]),
-            ...optionsOf(subjects),
-          ]}
+          options={showsOne ? subjects : [["", "All"], ...subjects]}
         />
       )}
       <TextField
@@ -81,11 +80,11 @@ function MetricHistory({
             <>
               {history.series.length === 0 && <Notice>No run matches.</Notice>}
               <div className="charts">
-                {history.series.slice(0, 2 * MAX_CHARTS).map((series, i) => (
+                {history.series.slice(0, MAX_CHARTS).map((series, i) => (
                   <TrendChart key={i} history={history} series={series} index={i} />
                 ))}
               </div>
-              {history.series.length > 2 * MAX_CHARTS && (
+              {history.series.length > MAX_CHARTS && (
                 <Notice>
                   These are the first of {history.series.length} series; a filter narrows them.
                 </Notice>
@@ -112,7 +111,7 @@ export function HistoryView({ project, tests }: ProjectProps): JSX.Element {
         label="Test"
         value={test}
         clears={["metric", "subject"]}
-        options={optionsOf([...tests].sort())}
+        options={optionsOf(tests.toSorted())}
       />
       <Loaded query={query} what="the metrics">
         {(pages) =>

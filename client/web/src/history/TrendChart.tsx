@@ -19,6 +19,7 @@ import {
   dateText,
   numberText,
   shortCommit,
+  unbroken,
   unitOfMetric,
   wordOf,
 } from "../format";
@@ -127,7 +128,7 @@ export function TrendChart({
           <YAxis
             width={90}
             domain={["auto", "auto"]}
-            tickFormatter={(value: number) => `${numberText(value)}\u00a0${unit}`}
+            tickFormatter={(value: number) => unbroken(`${numberText(value)} ${unit}`)}
           />
           <Tooltip content={tip} isAnimationActive={false} />
           <Line

@@ -1,7 +1,7 @@
 import type { JSX } from "react";
 import { Link } from "wouter";
 import { api, useCall } from "../api";
-import { optionsOf, Pager, SelectField, TextField } from "../components/Fields";
+import { Pager, TextField } from "../components/Fields";
 import { Loaded, Notice } from "../components/States";
 import { allOf, term } from "../filter";
 import { counted, dateText, shortCommit } from "../format";
@@ -9,7 +9,7 @@ import type { Run } from "../gen/fabscope/v1/run_pb";
 import { RunBadges } from "../run/RunBadges";
 import { diffLink, lastPart, linkTo, setParams, useParams } from "../url";
 import { DropZone } from "./DropZone";
-import type { ProjectProps } from "./TestField";
+import { TestField, type ProjectProps } from "./TestField";
 
 function RunRow({ run, picked, filter }: { run: Run; picked: string[]; filter: string }) {
   const id = lastPart(run.name);
@@ -94,13 +94,7 @@ export function RunList({ project, tests }: ProjectProps): JSX.Element {
     <>
       <DropZone project={project} test={test} />
       <div className="toolbar">
-        <SelectField
-          param="test"
-          label="Test"
-          value={test}
-          clears={["page"]}
-          options={[["", "All tests"], ...optionsOf([...tests].sort())]}
-        />
+        <TestField tests={tests} />
         <TextField
           param="filter"
           label="Filter"

@@ -4,6 +4,7 @@ import { api, downloadLink, useCall } from "../api";
 import { DataTable } from "../components/DataTable";
 import { Facts } from "../components/Facts";
 import { SelectField } from "../components/Fields";
+import { columnsOf } from "../components/grid";
 import { Loaded } from "../components/States";
 import { Tables } from "../components/Tables";
 import { dateText, shortCommit, wordOf } from "../format";
@@ -12,7 +13,7 @@ import { Target } from "../gen/fabscope/v1/environment_pb";
 import { FileUse } from "../gen/fabscope/v1/file_pb";
 import type { Run } from "../gen/fabscope/v1/run_pb";
 import { Source } from "../gen/fabscope/v1/table_pb";
-import { linkTo, useParam } from "../url";
+import { linkTo, projectOf, useParam } from "../url";
 import { PhaseChart } from "./PhaseChart";
 import { RunBadges } from "./RunBadges";
 import { Verdict } from "./Verdict";
@@ -31,7 +32,7 @@ function RunFacts({ run }: { run: Run }) {
         ["Status", <RunBadges run={run} />],
         [
           "Test",
-          <Link href={linkTo(run.name.split("/runs/")[0]!, "trends", { test: run.test })}>
+          <Link href={linkTo(projectOf(run.name), "trends", { test: run.test })}>
             {run.test}
           </Link>,
         ],
@@ -84,10 +85,7 @@ function FilesAndDiagnostics({ run }: { run: Run }) {
   const diagnostics = {
     id: "diagnostics",
     title: "Diagnostics",
-    columns: ["Severity", "Count", "Place", "Message"].map((title) => ({
-      id: title.toLowerCase(),
-      title,
-    })),
+    columns: columnsOf("Severity", "Count", "Place", "Message"),
     rows: run.diagnostics.map(({ severity, count, file, line, message }) => ({
       severity: wordOf(Severity, severity),
       count: Number(count),
@@ -115,7 +113,7 @@ function FilesAndDiagnostics({ run }: { run: Run }) {
 function OwnMetrics({ run }: { run: Run }) {
   const { data } = useCall(api.listMetrics, { run: run.name, source: Source.USER, pageSize: 1000 });
   if (!data?.metrics.length) return null;
-  const columns = ["Name", "Subject", "Value"].map((title) => ({ id: title.toLowerCase(), title }));
+  const columns = columnsOf("Name", "Subject", "Value");
   const rows = data.metrics.map(({ name, subject, value }) => ({ name, subject, value }));
   const notes = data.nextPageToken
     ? ["These are the first 1,000; `fabscope metrics` lists all."]

@@ -1,7 +1,7 @@
 import type { JSX } from "react";
 import { Bar, BarChart, LabelList, ResponsiveContainer, XAxis, YAxis } from "recharts";
 import { gridOf } from "../components/grid";
-import { durationText, percentText } from "../format";
+import { durationText, percentText, unbroken } from "../format";
 import type { Table } from "../gen/fabscope/v1/table_pb";
 import { COLORS } from "../theme";
 
@@ -11,10 +11,7 @@ export function PhaseChart({ table }: { table: Table }): JSX.Element {
   const data = rows.map(({ phase, time_ms }) => ({
     phase,
     ms: Number(time_ms),
-    text: `${durationText(1e6 * Number(time_ms))} · ${percentText((100 * Number(time_ms)) / (total || 1))}`.replaceAll(
-      " ",
-      "\u00a0",
-    ),
+    text: unbroken(`${durationText(1e6 * Number(time_ms))} · ${percentText((100 * Number(time_ms)) / (total || 1))}`),
   }));
   return (
     <article aria-label={table.title}>

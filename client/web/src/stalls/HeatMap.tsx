@@ -1,14 +1,9 @@
 import type { JSX } from "react";
 import { SelectField } from "../components/Fields";
 import type { Grid, Row } from "../components/grid";
-import { percentText } from "../format";
+import { parseTile, percentText, tileText } from "../format";
 import { COLORS } from "../theme";
 import { setParams, useParam } from "../url";
-
-export function tileOf(text: unknown): { column: number; row: number } | undefined {
-  const [, column, row] = /^(\d{1,4}),(\d{1,4})$/.exec(String(text)) ?? [];
-  return column ? { column: Number(column), row: Number(row) } : undefined;
-}
 
 /** The cores where they lie, with the first row at the bottom. `tiles` is the table of that id. */
 export function HeatMap({ tiles }: { tiles: Grid }): JSX.Element {
@@ -29,7 +24,7 @@ export function HeatMap({ tiles }: { tiles: Grid }): JSX.Element {
       : undefined;
   };
   const cores = tiles.rows.flatMap((row) => {
-    const place = tileOf(row.tile);
+    const place = parseTile(row.tile);
     return place
       ? [{ ...place, name: String(row.tile), kernel: row.kernel, share: shareOf(row) }]
       : [];
@@ -81,7 +76,7 @@ export function HeatMap({ tiles }: { tiles: Grid }): JSX.Element {
               <tr key={row}>
                 <th scope="row">Row {row}</th>
                 {columns.map((column) => (
-                  <td key={column}>{cell(`${column},${row}`)}</td>
+                  <td key={column}>{cell(tileText({ column, row }))}</td>
                 ))}
               </tr>
             ))}

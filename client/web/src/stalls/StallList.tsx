@@ -3,12 +3,11 @@ import { allPages, api, useCall } from "../api";
 import { DataTable } from "../components/DataTable";
 import { Pager, SelectField, TextField } from "../components/Fields";
 import { Loaded } from "../components/States";
-import { wordOf } from "../format";
+import { parseTile, wordOf } from "../format";
 import { StallKind } from "../gen/fabscope/v1/array_pb";
 import type { Stall } from "../gen/fabscope/v1/stall_pb";
 import { stretchOf, windowOf } from "../timeline/viewport";
 import { setParams, useIdParam, useParams } from "../url";
-import { tileOf } from "./HeatMap";
 
 const KINDS = [
   StallKind.UNSPECIFIED,
@@ -33,7 +32,7 @@ function rowOfStall({ id, start, duration, tile, kernel, kind, place, unfinished
 
 export function StallList({ run, selected }: { run: string; selected?: bigint }): JSX.Element {
   const params = useParams();
-  const tile = tileOf(params.get("tile"));
+  const tile = parseTile(params.get("tile"));
   // A page's token holds only for one tile and one view of the timeline.
   const pageParam = `page${["tile", "from", "to"].map((name) => params.get(name) ?? "").join("")}`;
   const tokens = params.getAll(pageParam);

@@ -1,7 +1,7 @@
 import { useMemo, type JSX } from "react";
 import type { SpanDetails } from "../gen/fabscope/v1/timeline_pb";
 import { FilterFields, ZoomControls } from "../timeline/controls";
-import { stretchOfSpan } from "../timeline/scene";
+import { markOf } from "../timeline/scene";
 import { SpanPanel, useSelectedSpan } from "../timeline/selection";
 import { Timeline } from "../timeline/Timeline";
 import { STALLS, type Trace } from "../timeline/trace";
@@ -19,7 +19,7 @@ export function TileTimeline({ trace }: { trace: Trace }): JSX.Element {
   const marks = useMemo(
     () =>
       span && isCoreStall(details)
-        ? [{ ...stretchOfSpan(span), id: span.id, track: span.track, color: BLOCKED.color }]
+        ? [markOf(span, BLOCKED.color)]
         : [],
     [span, details],
   );

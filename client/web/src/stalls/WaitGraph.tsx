@@ -2,7 +2,7 @@
 import { useMemo, type JSX } from "react";
 import { TextField } from "../components/Fields";
 import { Legend } from "../components/Legend";
-import { matchesPattern, wordOf } from "../format";
+import { matchesPattern, tileText, wordOf } from "../format";
 import { NodeKind, PortKind, type Graph } from "../gen/fabscope/v1/array_pb";
 import type { Diagnosis } from "../gen/fabscope/v1/stall_pb";
 import { GraphView, type Emphasis } from "../graph/GraphView";
@@ -11,7 +11,7 @@ import { COLORS } from "../theme";
 import { useParam } from "../url";
 
 export const BLOCKED: Emphasis = { name: "blocked", color: COLORS.red };
-export const HOLDER: Emphasis = { name: "holder", color: COLORS.sky };
+const HOLDER: Emphasis = { name: "holder", color: COLORS.sky };
 
 function drawingOf({ nodes, ports, nets }: Graph): Drawing {
   const nodeOf = (port: number) => nodes[ports[port]!.node]!.name;
@@ -19,7 +19,7 @@ function drawingOf({ nodes, ports, nets }: Graph): Drawing {
     boxes: nodes.map(({ name, kind, function: code, tile }) => ({
       id: name,
       title: name,
-      lines: [code, tile ? `tile ${tile.column},${tile.row}` : wordOf(NodeKind, kind)].filter(
+      lines: [code, tile ? `tile ${tileText(tile)}` : wordOf(NodeKind, kind)].filter(
         Boolean,
       ),
       kind: kind === NodeKind.KERNEL ? "unit" : "host",

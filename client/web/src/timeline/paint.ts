@@ -1,5 +1,5 @@
 // Draws a scene.
-import { momentText, numberText } from "../format";
+import { clipped, momentText, numberText } from "../format";
 import type { Span } from "../gen/fabscope/v1/trace_pb";
 import { COLORS, inkOn, type Theme } from "../theme";
 import type { RowData } from "./rowData";
@@ -57,11 +57,7 @@ function paintSpans(pen: Pen, scene: Scene, row: Row, data: RowData) {
     const room = Math.floor((x + width - left - 2) / CHARACTER_WIDTH);
     if (room < 3 || height < 9.5) continue;
     pen.fillStyle = inkOn(color);
-    pen.fillText(
-      span.name.length > room ? `${span.name.slice(0, room - 1)}…` : span.name,
-      left,
-      y + height / 2,
-    );
+    pen.fillText(clipped(span.name, room), left, y + height / 2);
   }
   for (const mark of marks?.values() ?? []) {
     if (painted.has(mark.id) || mark.end < scene.start || mark.start > scene.end) continue;

@@ -34,6 +34,13 @@ export const stretchOfSpan = ({ start, duration }: Span): Stretch => ({
   end: Number(start + duration),
 });
 
+export const markOf = (span: Span, color: string): Mark => ({
+  ...stretchOfSpan(span),
+  id: span.id,
+  track: span.track,
+  color,
+});
+
 export const xOf = (scene: Scene, time: number): number =>
   ((time - scene.start) / (scene.end - scene.start)) * scene.width;
 export const timeAt = (scene: Scene, x: number): number =>

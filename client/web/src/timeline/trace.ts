@@ -9,7 +9,7 @@ import {
   type Trigger,
   type Window,
 } from "../gen/fabscope/v1/trace_pb";
-import { COLORS, seriesColor } from "../theme";
+import { COLORS } from "../theme";
 import type { Stretch } from "./viewport";
 
 export interface Trace extends Stretch {
@@ -74,12 +74,14 @@ export const STALLS = [
   Activity.CASCADE_STALL,
 ];
 
+// Not those of stalls and of running, nor yellow, in which a thin span is lost on white.
+const NAME_COLORS = [COLORS.blue, COLORS.pink, COLORS.sky, COLORS.brown, COLORS.purple];
+
 /** Stalls are always orange and running always green. Any other name keeps one colour everywhere. */
 export function colorOfSpan({ role, activity }: Track, name: string): string {
   if (role === TrackRole.STALL || STALLS.includes(activity)) return COLORS.orange;
   if (role === TrackRole.CU_EXECUTION || activity === Activity.ACTIVE) return COLORS.green;
   let hash = 0;
   for (let i = 0; i < name.length; i++) hash = (hash * 31 + name.charCodeAt(i)) >>> 0;
-  // Nor yellow, in which a thin span is lost on white.
-  return seriesColor([0, 3, 4, 6, 7][hash % 5]!);
+  return NAME_COLORS[hash % NAME_COLORS.length]!;
 }
