@@ -5,8 +5,8 @@ import { QueryClientProvider } from "@tanstack/react-query";
 import { createRoot } from "react-dom/client";
 import { Route, Switch } from "wouter";
 import { queryClient } from "./api";
+import { NotFound } from "./components/NotFound";
 import { Page } from "./components/Page";
-import { Notice } from "./components/States";
 import { DiffPage } from "./diff/DiffPage";
 import { RulePage } from "./guidance/RulePage";
 import { HomePage } from "./project/HomePage";
@@ -20,7 +20,7 @@ createRoot(document.getElementById("root")!).render(
       <Switch>
         <Route path="/" component={HomePage} />
         <Route path="/rules/:id">{({ id }) => <RulePage id={id} />}</Route>
-        <Route path="/projects/:project/compare">
+        <Route path="/projects/:project/diff">
           {({ project }) => <DiffPage project={`projects/${project}`} />}
         </Route>
         <Route path="/projects/:project/runs/:run/:view?">
@@ -33,7 +33,7 @@ createRoot(document.getElementById("root")!).render(
         </Route>
         <Route>
           <Page title="Not found">
-            <Notice tone="bad">There is no such page.</Notice>
+            <NotFound />
           </Page>
         </Route>
       </Switch>

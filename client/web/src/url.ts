@@ -47,15 +47,15 @@ export const projectOf = (run: string): string => run.split("/", 2).join("/");
 /** The base is `R` in the candidate's project, or else its full name. */
 export function diffLink(base: string, candidate: string, params: Params = {}): string {
   const project = projectOf(candidate);
-  return linkTo(project, "compare", {
+  return linkTo(project, "diff", {
     base: projectOf(base) === project ? lastPart(base) : base,
     candidate: lastPart(candidate),
     ...params,
   });
 }
 
-export function useTitle(...parts: string[]): void {
-  const title = [...parts, "Fabscope"].join(" · ");
+export function useTitle(...parts: (string | undefined)[]): void {
+  const title = [...parts, "Fabscope"].filter(Boolean).join(" · ");
   useEffect(() => {
     document.title = title;
   }, [title]);

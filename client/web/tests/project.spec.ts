@@ -20,7 +20,7 @@ test("runs are filtered, and two are picked to compare", async ({ page }) => {
   await page.reload();
   await expect(names).toHaveText(["delayed", "hang"]);
   await page.getByRole("button", { name: "Compare hang with delayed" }).click();
-  await expect(page).toHaveURL(/compare\?base=hang&candidate=delayed/);
+  await expect(page).toHaveURL(/diff\?base=hang&candidate=delayed/);
   await expect(region(page, "Findings")).toBeVisible();
 });
 
@@ -47,7 +47,7 @@ test("an empty project says how to begin, and takes a dropped folder", async ({ 
 test("a change on a trend leads to its diff, where it is dismissed and accepted", async ({
   page,
 }) => {
-  await page.goto("/projects/video/trends");
+  await page.goto("/projects/video/history");
   const chart = page.getByRole("article", { name: HOSTILE });
   await expect(chart.locator(".recharts-line-dot")).toHaveCount(14);
   await chart.locator(".recharts-line-dot").nth(2).hover({ force: true });
@@ -68,10 +68,12 @@ test("a change on a trend leads to its diff, where it is dismissed and accepted"
   await expect(page.getByText("Accepted: more taps")).toBeVisible();
 });
 
-test("loading, a missing run and a lost server each say so", async ({ page }) => {
+test("loading, a missing run or view, and a lost server each say so", async ({ page }) => {
   await page.goto("/projects/samples/runs/none");
   await expect(page.getByRole("alert")).toContainText("has no run 'none'");
-  await page.goto("/projects/samples/runs/fir");
+  await page.goto("/projects/samples/runs/fir/nothing");
+  await expect(page.getByRole("alert")).toContainText("no such page");
+  await page.getByRole("link", { name: "Overview" }).click();
   await expect(region(page, "Verdict")).toBeVisible();
   await page.context().setOffline(true);
   await page.getByRole("link", { name: "Diagram" }).click();

@@ -110,7 +110,7 @@ test("functions have three charts with tooltips, and two tables to search", asyn
 test("a view that the run has no data for says what would give it", async ({ page }) => {
   for (const [view, hint] of [
     ["timeline", "opencl_trace=true"],
-    ["array", "AI Engine"],
+    ["stalls", "AI Engine"],
     ["diagram", "xclbin"],
     ["functions", "gmon.out"],
   ]) {
@@ -127,8 +127,8 @@ test("a kernel named like markup stays text in every view", async ({ page }) => 
   };
   for (const path of [
     "/projects/hostile",
-    "/projects/hostile/trends",
-    "/projects/hostile/compare?base=run&candidate=run",
+    "/projects/hostile/history",
+    "/projects/hostile/diff?base=run&candidate=run",
     `${run}/guidance`,
   ]) {
     await page.goto(path);

@@ -112,8 +112,8 @@ test("a delayed capture is marked, with details on hover", async ({ page }) => {
   await expect(page.getByRole("tooltip")).toContainText("at iteration 90");
 });
 
-test.describe("compare", () => {
-  const PAIR = "/projects/pair/compare?base=old&candidate=new";
+test.describe("diff", () => {
+  const PAIR = "/projects/pair/diff?base=old&candidate=new";
 
   test("zoom, scroll and cursor are linked, and a typed offset shifts the candidate", async ({
     page,
@@ -143,7 +143,7 @@ test.describe("compare", () => {
       .poll(() => candidate.root.locator(".labels").evaluate((labels) => labels.scrollTop))
       .toBe(40);
 
-    await expect(page).toHaveURL(/candidate.top=40/);
+    await expect(page).toHaveURL(/candidate.scroll=40/);
     await page.reload();
     await expect
       .poll(() => candidate.root.locator(".labels").evaluate((labels) => labels.scrollTop))

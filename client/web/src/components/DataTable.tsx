@@ -20,7 +20,7 @@ export interface DataTableProps {
   /** Replaces a cell's text, unless it returns undefined. */
   cell?: (row: Row, column: string) => ReactNode;
   rowClass?: (row: Row) => string | undefined;
-  /** In place of the field that searches the rows. */
+  /** Controls that choose the rows. They replace the table's own search. */
   tools?: ReactNode;
   /** The order of the rows means something. */
   unsorted?: boolean;
@@ -50,7 +50,8 @@ export function DataTable({
     mutationFn: async (shownRows: Row[]) => downloadCsv(grid, (await allRows?.()) ?? shownRows),
   });
   const [sort, setSort] = useParam(`${grid.id}.sort`);
-  const [find] = useParam(`${grid.id}.find`);
+  const [pattern] = useParam(`${grid.id}.find`);
+  const find = tools ? "" : pattern;
   const [shownText, setShown] = useParam(`${grid.id}.rows`);
   const filled = useMemo(
     () =>

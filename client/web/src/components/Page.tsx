@@ -1,15 +1,21 @@
-import type { JSX, ReactNode } from "react";
+import type { ComponentType, JSX, ReactNode } from "react";
 import { Link } from "wouter";
 import { api, keepToken, keyOf, queryClient } from "../api";
 import type { Token } from "../gen/fabscope/v1/token_pb";
 import { setTheme, useTheme } from "../theme";
 import { lastPart, linkTo, useTitle } from "../url";
+import { NotFound } from "./NotFound";
 
-export interface Tabs {
+export type View<Props> = [path: string, title: string, view: ComponentType<Props>];
+
+export const viewAt = <Props,>(views: View<Props>[], path: string): ComponentType<Props> =>
+  views.find((view) => view[0] === path)?.[2] ?? NotFound;
+
+interface Tabs {
   /** The resource whose views they are. */
   of: string;
   current: string;
-  titles: Record<string, string>;
+  views: [path: string, title: string, view: unknown][];
 }
 
 interface Props {
@@ -23,7 +29,7 @@ interface Props {
 export function Page({ title, project, tabs, children }: Props): JSX.Element {
   const caller = queryClient.getQueryData<Token>(keyOf(api.getCaller, {}));
   const other = useTheme() === "dark" ? "light" : "dark";
-  useTitle(...[tabs?.titles[tabs.current], title].filter((part) => part !== undefined));
+  useTitle(tabs?.views.find(([path]) => path === tabs.current)?.[1], title);
   return (
     <>
       <header className="top">
@@ -34,7 +40,7 @@ export function Page({ title, project, tabs, children }: Props): JSX.Element {
         </div>
         {tabs && (
           <nav aria-label="Views">
-            {Object.entries(tabs.titles).map(([view, label]) => (
+            {tabs.views.map(([view, label]) => (
               <Link
                 key={view}
                 href={linkTo(tabs.of, view)}

@@ -1,6 +1,6 @@
 import { useMemo, type JSX } from "react";
-import { counted } from "../format";
-import type { Table } from "../gen/fabscope/v1/table_pb";
+import { counted, wordOf } from "../format";
+import { Source, type Table } from "../gen/fabscope/v1/table_pb";
 import { DataTable, type DataTableProps } from "./DataTable";
 import { gridOf, type Grid } from "./grid";
 import { Prose } from "./States";
@@ -18,7 +18,7 @@ export function Tables({
       tables.map((table, i) => {
         // Both sources may have a table of one id.
         const isRepeat = tables.findIndex(({ id }) => id === table.id) < i;
-        return { ...gridOf(table), id: isRepeat ? `${table.id}_${i}` : table.id };
+        return { ...gridOf(table), id: isRepeat ? `${table.id}_${wordOf(Source, table.source)}` : table.id };
       }),
     [tables],
   );

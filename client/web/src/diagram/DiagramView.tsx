@@ -34,14 +34,14 @@ function DesignView({
       <GraphView
         graph={graph}
         label="System diagram"
-        param={`graph${diagram.designs.indexOf(design) || ""}`}
+        param={`design${diagram.designs.indexOf(design)}.view`}
       />
     </>
   );
 }
 
 export function DiagramView({ run }: { run: Run }): JSX.Element {
-  const [unusedMemory, memorySwitch] = useSwitch("unused", "Unused memory");
+  const [unusedMemory, memorySwitch] = useSwitch("unused_memory", "Unused memory");
   const [ports, portSwitch] = useSwitch("ports", "Ports", true);
   const [figures, figureSwitch] = useSwitch("figures", "Profile figures", true);
   const [resources, resourceSwitch] = useSwitch("resources", "Resources");

@@ -114,7 +114,7 @@ export function DiffPage({ project }: { project: string }): JSX.Element {
     </>
   );
   return (
-    <Page title="Compare" project={project}>
+    <Page title="Diff" project={project}>
       {!isComplete ? (
         <Notice>
           Pick two <Link href={linkTo(project)}>runs</Link> to compare.

@@ -15,11 +15,11 @@ const MAX_ROWS = 2000;
 // The server sorts too, so that the rows that it sends are the right ones.
 const ORDERS = new Map([
   ["self", FunctionOrder.SELF],
-  ["share", FunctionOrder.SELF],
+  ["self_pct", FunctionOrder.SELF],
   ["total", FunctionOrder.TOTAL],
   ["calls", FunctionOrder.CALLS],
-  ["selfPerCall", FunctionOrder.SELF_PER_CALL],
-  ["totalPerCall", FunctionOrder.TOTAL_PER_CALL],
+  ["self_per_call", FunctionOrder.SELF_PER_CALL],
+  ["total_per_call", FunctionOrder.TOTAL_PER_CALL],
   ["name", FunctionOrder.NAME],
 ]);
 
@@ -47,7 +47,7 @@ const moreNote = (token: string) =>
 function nameCell({ id, name }: Row, column: string) {
   if (column !== "name" || id === undefined) return undefined;
   const show = () => {
-    setParams({ function: id, calls: null });
+    setParams({ function: id, "calls.find": null });
     document.querySelector('[aria-label="Call table"]')?.scrollIntoView({ block: "nearest" });
   };
   return (
@@ -58,8 +58,8 @@ function nameCell({ id, name }: Row, column: string) {
 }
 
 export function FlatProfile({ run, profile }: Props): JSX.Element {
-  const [find] = useParam("find");
-  const [sort] = useParam("flat.sort");
+  const [find] = useParam("functions.find");
+  const [sort] = useParam("functions.sort");
   const order = ORDERS.get(sort.replace(/^-/, ""));
   const reverse = order !== undefined && sort.startsWith("-") === (order === FunctionOrder.NAME);
   const query = { profile: profile.name, patterns: find ? [find] : [], order, reverse };
@@ -72,30 +72,30 @@ export function FlatProfile({ run, profile }: Props): JSX.Element {
       {({ functions, nextPageToken }) => (
         <DataTable
           cell={nameCell}
-          tools={<TextField param="find" label="Find in the flat profile" placeholder="Find" />}
+          tools={<TextField param="functions.find" label="Find in the flat profile" placeholder="Find" />}
           grid={{
-            id: "flat",
+            id: "functions",
             title: "Flat profile",
             columns: [
               { id: "name", title: "Function" },
-              { id: "share", title: "Self", unit: "%" },
+              { id: "self_pct", title: "Self", unit: "%" },
               ms.column("self", "Self"),
               ms.column("total", "Total"),
               { id: "calls", title: "Calls" },
-              us.column("selfPerCall", "Self per call"),
-              us.column("totalPerCall", "Total per call"),
+              us.column("self_per_call", "Self per call"),
+              us.column("total_per_call", "Total per call"),
               { id: "cycle", title: "Cycle" },
               { id: "source", title: "Source" },
             ],
             rows: functions.map((each) => ({
               id: each.id,
               name: each.name,
-              share: each.selfPct,
+              self_pct: each.selfPct,
               self: ms.of(each.selfTime),
               total: ms.of(each.totalTime),
               calls: countOf(each.calls),
-              selfPerCall: us.of(each.selfTimePerCall),
-              totalPerCall: us.of(each.totalTimePerCall),
+              self_per_call: us.of(each.selfTimePerCall),
+              total_per_call: us.of(each.totalTimePerCall),
               cycle: String(each.cycle || ""),
               source: lastPart(each.file) + (each.line ? `:${each.line}` : ""),
             })),
@@ -109,7 +109,7 @@ export function FlatProfile({ run, profile }: Props): JSX.Element {
 }
 
 export function CallTable({ run, profile }: Props): JSX.Element {
-  const [find] = useParam("calls");
+  const [find] = useParam("calls.find");
   const id = countOf(useIdParam("function"));
   const query = {
     profile: profile.name,
@@ -121,7 +121,7 @@ export function CallTable({ run, profile }: Props): JSX.Element {
   const tools = (
     <>
       <TextField
-        param="calls"
+        param="calls.find"
         label="Find in the call table"
         placeholder="Find"
         clears={["function"]}
@@ -146,12 +146,12 @@ export function CallTable({ run, profile }: Props): JSX.Element {
           firstRows={60}
           rowClass={({ relation }) => (relation === "self" ? "lead" : "follower")}
           grid={{
-            id: "call_table",
+            id: "calls",
             title: "Call table",
             columns: [
               { id: "name", title: "Function" },
               { id: "relation", title: "Relation" },
-              { id: "share", title: "Total", unit: "%" },
+              { id: "total_pct", title: "Total", unit: "%" },
               ms.column("self", "Self"),
               ms.column("children", "Children"),
               { id: "calls", title: "Calls" },
@@ -162,7 +162,7 @@ export function CallTable({ run, profile }: Props): JSX.Element {
               id: row.id,
               name: row.name,
               relation: wordOf(Relation, row.relation),
-              share: row.totalPct,
+              total_pct: row.totalPct,
               self: ms.of(row.selfTime),
               children: ms.of(row.childTime),
               calls: countOf(row.calls),

@@ -40,7 +40,7 @@ interface Props {
   /** The ids of the boxes that the view moves to. */
   focus?: string[];
   /** Where a pan or zoom by hand is kept. */
-  param?: string;
+  param: string;
   maxHeight?: string;
 }
 
@@ -89,7 +89,7 @@ export function GraphView({
   boxes,
   arrows,
   focus = [],
-  param = "graph",
+  param,
   maxHeight = "80vh",
 }: Props): JSX.Element {
   const layout = useMemo(() => layOut(graph), [graph]);

@@ -1,6 +1,6 @@
 import type { JSX } from "react";
 import { allPages, api, useCall } from "../api";
-import { optionsOf, SelectField, TextField, useSwitch } from "../components/Fields";
+import { optionsOf, SelectField, TextField } from "../components/Fields";
 import { Loaded, Notice, Notices } from "../components/States";
 import type { Series } from "../gen/fabscope/v1/history_pb";
 import { Better } from "../gen/fabscope/v1/policy_pb";
@@ -40,11 +40,11 @@ function MetricHistory({
   );
   const [subject] = useParam("subject");
   const [filter] = useParam("filter");
-  const [byBranch, branchSwitch] = useSwitch("branches", "All branches");
+  const [groupBy] = useParam("group_by");
   const subjects = optionsOf(
     known.flatMap((series) => (series.metric === metric && series.subject) || []),
   );
-  const scope = { test, filter, groupBy: byBranch ? ["branch"] : [] };
+  const scope = { test, filter, groupBy: groupBy ? [groupBy] : [] };
   // The subjects of a large design together are too many to draw, or to send.
   const showsOne = subjects.length > MAX_SUBJECTS;
   const chosen = subject || (showsOne ? subjects[0]![0] : undefined);
@@ -73,7 +73,12 @@ function MetricHistory({
         onEnter
         wide
       />
-      {branchSwitch}
+      <SelectField
+        param="group_by"
+        label="Group by"
+        value={groupBy}
+        options={[["", "nothing: only the base branch"], ...optionsOf(["branch", groupBy || "branch"])]}
+      />
       <div className="below">
         <Loaded query={query} what="the history">
           {(history) => (

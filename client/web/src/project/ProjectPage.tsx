@@ -1,7 +1,7 @@
 import { Code, ConnectError } from "@connectrpc/connect";
 import type { JSX } from "react";
 import { listTests, useCall } from "../api";
-import { Page } from "../components/Page";
+import { Page, viewAt, type View } from "../components/Page";
 import { Loaded } from "../components/States";
 import { ChangesView } from "../history/ChangesView";
 import { HistoryView } from "../history/HistoryView";
@@ -9,17 +9,22 @@ import { lastPart } from "../url";
 import { DropZone } from "./DropZone";
 import { FirstSteps } from "./FirstSteps";
 import { RunList } from "./RunList";
+import type { ProjectProps } from "./TestField";
 
-const TITLES = { "": "Runs", trends: "Trends", changes: "Changes" };
+const VIEWS: View<ProjectProps>[] = [
+  ["", "Runs", RunList],
+  ["history", "History", HistoryView],
+  ["changes", "Changes", ChangesView],
+];
 
 export function ProjectPage({ project, view }: { project: string; view: string }): JSX.Element {
   const query = useCall(listTests, { parent: project });
   const isEmpty = query.isError
     ? ConnectError.from(query.error).code === Code.NotFound
     : query.data?.[0].tests.length === 0;
-  const View = view === "trends" ? HistoryView : view === "changes" ? ChangesView : RunList;
+  const Shown = viewAt(VIEWS, view);
   return (
-    <Page title={lastPart(project)} tabs={{ of: project, current: view, titles: TITLES }}>
+    <Page title={lastPart(project)} tabs={{ of: project, current: view, views: VIEWS }}>
       {isEmpty ? (
         <>
           <FirstSteps project={lastPart(project)} />
@@ -32,7 +37,7 @@ export function ProjectPage({ project, view }: { project: string; view: string }
               .flatMap((page) => page.tests)
               .sort((a, b) => Number(b.lastOrder - a.lastOrder));
             return (
-              <View
+              <Shown
                 project={project}
                 tests={[...new Set(newestFirst.map(({ cohort }) => cohort?.test ?? ""))]}
               />

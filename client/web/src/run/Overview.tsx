@@ -32,7 +32,7 @@ function RunFacts({ run }: { run: Run }) {
         ["Status", <RunBadges run={run} />],
         [
           "Test",
-          <Link href={linkTo(projectOf(run.name), "trends", { test: run.test })}>
+          <Link href={linkTo(projectOf(run.name), "history", { test: run.test })}>
             {run.test}
           </Link>,
         ],

@@ -12,7 +12,7 @@ export function DiagnosisView({ diagnosis, label }: { diagnosis: Diagnosis; labe
     <button
       className="link"
       title="Show it in the graph"
-      onClick={() => setParams({ kernel: wait.waiter })}
+      onClick={() => setParams({ "graph.find": wait.waiter })}
     >
       {wait.text}.
     </button>

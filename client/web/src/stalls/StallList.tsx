@@ -39,7 +39,7 @@ export function StallList({ run, selected }: { run: string; selected?: bigint })
   const kind =
     KINDS.find((each) => wordOf(StallKind, each) === params.get("kind")) ?? StallKind.UNSPECIFIED;
   // A lock that nobody contends for still takes a cycle.
-  const minCycles = useIdParam("least") ?? 2n;
+  const minCycles = useIdParam("min_cycles") ?? 2n;
   const view = stretchOf(params.get("from"), params.get("to"));
   const request = { run, tile, kind, minCycles, window: view && windowOf(view) };
   const query = useCall(
@@ -59,7 +59,7 @@ export function StallList({ run, selected }: { run: string; selected?: bigint })
         options={KINDS.map((each) => [wordOf(StallKind, each), wordOf(StallKind, each) || "all"])}
       />
       <TextField
-        param="least"
+        param="min_cycles"
         label="Shortest stall, in cycles"
         placeholder="At least 2 cycles"
         clears={[pageParam]}
@@ -83,7 +83,7 @@ export function StallList({ run, selected }: { run: string; selected?: bigint })
               rowClass={({ id }) => (id === String(selected) ? "selected" : undefined)}
               cell={({ id }, column) =>
                 column === "id" ? (
-                  <button className="link" onClick={() => setParams({ span: id, kernel: null })}>
+                  <button className="link" onClick={() => setParams({ span: id, "graph.find": null })}>
                     Explain
                   </button>
                 ) : undefined

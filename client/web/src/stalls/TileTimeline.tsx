@@ -38,7 +38,7 @@ export function TileTimeline({ trace }: { trace: Trace }): JSX.Element {
         maxHeight="35vh"
         selected={span}
         marks={marks}
-        onSelect={(id) => setParams({ span: id, kernel: null })}
+        onSelect={(id) => setParams({ span: id, "graph.find": null })}
       />
       {details && <SpanPanel details={details} />}
     </section>

@@ -41,7 +41,7 @@ export function WaitGraph({
   diagnosis?: Diagnosis;
   tall: boolean;
 }): JSX.Element {
-  const [find] = useParam("kernel");
+  const [find] = useParam("graph.find");
   const drawing = useMemo(() => drawingOf(graph), [graph]);
   const [boxes, arrows] = useMemo(() => {
     const emphasised = [new Map<string, Emphasis>(), new Map<number, Emphasis>()] as const;
@@ -75,7 +75,7 @@ export function WaitGraph({
       <div className="toolbar">
         <h2>Graph</h2>
         <TextField
-          param="kernel"
+          param="graph.find"
           label="Find a kernel"
           invalid={Boolean(find) && found.length === 0}
         />
@@ -91,6 +91,7 @@ export function WaitGraph({
       <GraphView
         graph={drawing}
         label="Kernels and nets"
+        param="graph.view"
         boxes={boxes}
         arrows={arrows}
         focus={found.length > 0 ? found.map(({ id }) => id) : path}

@@ -20,7 +20,7 @@ interface Props {
   trace: Trace;
   viewport: Viewport;
   label: string;
-  /** Before the parameters `tracks`, `names` and `closed`. */
+  /** Before the parameters `tracks`, `names`, `closed` and `scroll`. */
   prefix?: string;
   /** Of the window's height. */
   maxHeight: string;
@@ -59,8 +59,8 @@ export function Timeline(props: Props): JSX.Element {
   const labelsRef = useRef<HTMLDivElement>(null);
   const [hover, setHover] = useState<{ hit: Hit; x: number; y: number }>();
   const [failure, setFailure] = useState<{ error: unknown; retry: () => void }>();
-  const [scrollTop, setScrollTop] = useState(Number(params.get(`${prefix}top`)) || 0);
-  const scrollAlone = useLinkedScroll(labelsRef, viewport, `${prefix}top`);
+  const [scrollTop, setScrollTop] = useState(Number(params.get(`${prefix}scroll`)) || 0);
+  const scrollAlone = useLinkedScroll(labelsRef, viewport, `${prefix}scroll`);
 
   // The drawing loop reads these, and must not start again for each change.
   const latest = useRef({ props, rows, marks, theme, redraw: () => {} });

@@ -12,7 +12,7 @@ async function expectPaths(page: Page, waiter: string, net: number) {
 test("a stall that is chosen in the list or on the timeline has its path drawn in red", async ({
   page,
 }) => {
-  await page.goto("/projects/samples/runs/hang/array");
+  await page.goto("/projects/samples/runs/hang/stalls");
   await expect(region(page, "Diagnosis")).toContainText("A deeper FIFO on net1");
   await expect(page.getByRole("button", { name: "Tile 24,0, gr.k[1]: stalled 99.9 %" })).toHaveText(
     "100",
@@ -38,7 +38,7 @@ test("a stall that is chosen in the list or on the timeline has its path drawn i
 });
 
 test("300 kernels stay usable", async ({ page }) => {
-  await page.goto("/projects/samples/runs/chain/array");
+  await page.goto("/projects/samples/runs/chain/stalls");
   await expect(region(page, "Tile array").getByRole("button")).toHaveCount(300);
   await page.getByRole("button", { name: /^Tile 3,5, gr.k\[29\]/ }).click();
   await page.getByLabel("Shortest stall").fill("5000");
@@ -52,7 +52,7 @@ test("300 kernels stay usable", async ({ page }) => {
   await expect.poll(async () => (await box.boundingBox())!.height).toBeGreaterThan(40);
 
   // The first kernel waits for the last through 28 others.
-  await page.goto("/projects/samples/runs/chain/array?tile=0,0&least=5000");
+  await page.goto("/projects/samples/runs/chain/stalls?tile=0,0&min_cycles=5000");
   await region(page, "Stalls").getByRole("button", { name: "Explain" }).click();
   await expect(box).toContainText("gr.k[0]");
   await expect.poll(async () => (await box.boundingBox())!.height).toBeGreaterThan(40);
