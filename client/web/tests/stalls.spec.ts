@@ -59,3 +59,14 @@ test("300 kernels stay usable", async ({ page }) => {
   await region(page, "Selected stall").getByRole("button", { name: "gr.out0" }).click();
   await expect(region(page, "Graph").getByText("gr.out0")).toBeVisible();
 });
+
+test("the stalls are sorted, and a list that is cut off says so", async ({ page }) => {
+  await page.goto("/projects/samples/runs/hang/stalls");
+  const stalls = region(page, "Stalls");
+  await stalls.getByRole("button", { name: "Duration" }).click();
+  await expect(column(stalls, 1)).toHaveText(["9,990", "9,882", "101"]);
+  await expect(page).toHaveURL(/stalls.sort=-duration_cycles/);
+  await expect(stalls.getByRole("note")).toHaveCount(0);
+  await page.goto("/projects/samples/runs/chain/stalls?min_cycles=1");
+  await expect(stalls.getByRole("note")).toContainText("Only the earliest 1,000");
+});
