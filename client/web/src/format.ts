@@ -105,16 +105,16 @@ export function cohortText(cohort: Cohort | undefined): string {
   return [cohort.test, cohort.platform, target, ...group].filter(Boolean).join(" · ");
 }
 
-export function delayText({ kind, value, unit }: Trigger): string {
-  const start =
-    kind === TriggerKind.KERNEL_EVENT0
-      ? "at the kernel's first event0()"
-      : value === 0n
-        ? "after a delay that the files do not give"
-        : kind === TriggerKind.ITERATION
-          ? `at iteration ${value}`
-          : `after ${durationText(value, unit)}`;
-  return `The trace began ${start}. Times count from there, and totals cover only the captured part.`;
+export function triggerText({ kind, value, unit }: Trigger): string {
+  if (kind === TriggerKind.KERNEL_EVENT0) return "at the kernel's first event0()";
+  if (value === 0n) return "after a delay that the files do not give";
+  return kind === TriggerKind.ITERATION
+    ? `at iteration ${numberText(value)}`
+    : `after ${durationText(value, unit)}`;
+}
+
+export function delayText(delay: Trigger): string {
+  return `The trace began ${triggerText(delay)}. Times count from there, and totals cover only the captured part.`;
 }
 
 /** As the server's patterns: anywhere in the text, in any case, with `*` for any characters. */

@@ -70,3 +70,15 @@ test("the stalls are sorted, and a list that is cut off says so", async ({ page 
   await page.goto("/projects/samples/runs/chain/stalls?min_cycles=1");
   await expect(stalls.getByRole("note")).toContainText("Only the earliest 1,000");
 });
+
+test("a delayed capture is planned, or the page says what the trace lacks", async ({ page }) => {
+  await page.goto("/projects/samples/runs/chain/stalls");
+  const plan = region(page, "Plan a delayed capture");
+  await plan.getByLabel("First iteration").fill("900");
+  await expect(plan.getByRole("article")).toHaveText([
+    /iteration 900, start after [\d,]+ cycles.*start_type=time/s,
+    /start_iteration=900.*--graph-iterator-event/s,
+  ]);
+  await page.goto("/projects/samples/runs/hang/stalls");
+  await expect(plan.getByRole("note")).toContainText("iteration");
+});

@@ -7,6 +7,7 @@ import type { Run } from "../gen/fabscope/v1/run_pb";
 import type { StallReport } from "../gen/fabscope/v1/stall_pb";
 import { openTrace } from "../timeline/trace";
 import { useIdParam } from "../url";
+import { CapturePlanView } from "./CapturePlanView";
 import { DiagnosisView } from "./DiagnosisView";
 import { HeatMap } from "./HeatMap";
 import { StallList } from "./StallList";
@@ -55,6 +56,7 @@ function Report({ run, report }: { run: Run; report: StallReport }) {
       {trace.data && <TileTimeline trace={trace.data} />}
       {trace.isError && <Failure error={trace.error} />}
       <Tables tables={report.tables} />
+      {trace.data && <CapturePlanView run={run.name} />}
     </>
   );
 }
