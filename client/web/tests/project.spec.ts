@@ -1,4 +1,4 @@
-import { readdirSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "@playwright/test";
 import { column, HOSTILE, region, SAMPLES, test } from "./page";
@@ -94,4 +94,19 @@ test("the theme follows the system until it is chosen", async ({ page }) => {
   await page.getByRole("button", { name: "Light theme" }).press("Enter");
   await page.reload();
   await expect(page.locator("html")).toHaveCSS("background-color", "rgb(255, 255, 255)");
+});
+
+test("an archive is refused with the command that takes it, also among other files", async ({
+  page,
+}) => {
+  await page.goto("/projects/packed");
+  const file = (name: string, buffer = Buffer.of(0)) => ({ name, mimeType: "", buffer });
+  const input = page.locator("input[type=file]");
+  await input.setInputFiles(file("run.tar.gz"));
+  await expect(page.getByRole("alert")).toContainText(
+    "Unpack it and drop the folder, or run fabscope upload run.tar.gz --project packed",
+  );
+  const summary = readFileSync(join(SAMPLES, "frames/summary.csv"));
+  await input.setInputFiles([file("summary.csv", summary), file("native_trace.csv.bz2")]);
+  await expect(page.getByRole("alert")).toContainText("cannot unpack native_trace.csv.bz2");
 });

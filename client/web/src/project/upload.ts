@@ -2,24 +2,37 @@
 import type { FileWithPath } from "react-dropzone";
 import { api, isBusy } from "../api";
 import type { Run } from "../gen/fabscope/v1/run_pb";
+import { lastPart } from "../url";
 
 const FILES_PER_PLAN = 1000;
 const PIECES_AT_ONCE = 3;
+const PACKED = /\.(zip|tar|tgz|gz|xz|zst|bz2)$/i;
 
 const pathOf = (file: FileWithPath) => (file.path ?? file.name).replace(/^\.?\//, "");
+const isNamed = (file: FileWithPath) => !pathOf(file).includes("/");
 const bytesOf = async (blob: Blob) => new Uint8Array(await blob.arrayBuffer());
 
 async function plan(parent: string, files: FileWithPath[]) {
   const offered = files.map(async (file) => {
-    const named = !pathOf(file).includes("/");
     // A run summary lists its files anywhere in it.
     const length = file.name.endsWith("run_summary") ? 1 << 20 : 4096;
-    return { path: pathOf(file), named, head: await bytesOf(file.slice(0, length)) };
+    return { path: pathOf(file), named: isNamed(file), head: await bytesOf(file.slice(0, length)) };
   });
   return api.planUpload({ parent, files: await Promise.all(offered) });
 }
 
+function refusePacked(parent: string, files: FileWithPath[]): void {
+  const packed = files.find((file) => PACKED.test(file.name));
+  if (!packed) return;
+  const path = pathOf(packed);
+  throw new Error(
+    `The page cannot unpack \`${path}\`. Unpack it and drop the folder, or run \`fabscope upload ${path.split("/")[0]} --project ${lastPart(parent)}\`.`,
+  );
+}
+
 async function chooseFiles(parent: string, files: FileWithPath[]): Promise<FileWithPath[]> {
+  // Files that were chosen one by one are all meant, while a folder may hold any archive.
+  refusePacked(parent, files.filter(isNamed));
   let candidates = files;
   if (files.length > FILES_PER_PLAN) {
     const wanted = new Set<string>();
@@ -32,12 +45,8 @@ async function chooseFiles(parent: string, files: FileWithPath[]): Promise<FileW
   }
   const answer = await plan(parent, candidates);
   if (!answer.refusal) return candidates.filter((_, i) => answer.files[i]?.send);
-  const archive = files.length === 1 && /\.(zip|tar|tgz|gz|xz|zst)$/i.test(files[0]!.name);
-  throw new Error(
-    archive
-      ? "The page does not open archives. Unpack it, or use `fabscope upload`."
-      : answer.refusal,
-  );
+  refusePacked(parent, files);
+  throw new Error(answer.refusal);
 }
 
 /** `onProgress` gets the share that is sent. */
