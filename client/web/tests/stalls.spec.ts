@@ -12,7 +12,7 @@ async function expectPaths(page: Page, waiter: string, net: number) {
 test("a stall that is chosen in the list or on the timeline has its path drawn in red", async ({
   page,
 }) => {
-  await page.goto("/projects/samples/runs/hang/array");
+  await page.goto("/projects/samples/runs/hang/stalls");
   await expect(region(page, "Diagnosis")).toContainText("A deeper FIFO on net1");
   await expect(page.getByRole("button", { name: "Tile 24,0, gr.k[1]: stalled 99.9 %" })).toHaveText(
     "100",
@@ -38,7 +38,7 @@ test("a stall that is chosen in the list or on the timeline has its path drawn i
 });
 
 test("300 kernels stay usable", async ({ page }) => {
-  await page.goto("/projects/samples/runs/chain/array");
+  await page.goto("/projects/samples/runs/chain/stalls");
   await expect(region(page, "Tile array").getByRole("button")).toHaveCount(300);
   await page.getByRole("button", { name: /^Tile 3,5, gr.k\[29\]/ }).click();
   await page.getByLabel("Shortest stall").fill("5000");
@@ -52,10 +52,33 @@ test("300 kernels stay usable", async ({ page }) => {
   await expect.poll(async () => (await box.boundingBox())!.height).toBeGreaterThan(40);
 
   // The first kernel waits for the last through 28 others.
-  await page.goto("/projects/samples/runs/chain/array?tile=0,0&least=5000");
+  await page.goto("/projects/samples/runs/chain/stalls?tile=0,0&min_cycles=5000");
   await region(page, "Stalls").getByRole("button", { name: "Explain" }).click();
   await expect(box).toContainText("gr.k[0]");
   await expect.poll(async () => (await box.boundingBox())!.height).toBeGreaterThan(40);
   await region(page, "Selected stall").getByRole("button", { name: "gr.out0" }).click();
   await expect(region(page, "Graph").getByText("gr.out0")).toBeVisible();
+});
+
+test("the stalls are sorted, and a list that is cut off says so", async ({ page }) => {
+  await page.goto("/projects/samples/runs/hang/stalls");
+  const stalls = region(page, "Stalls");
+  await stalls.getByRole("button", { name: "Duration" }).click();
+  await expect(column(stalls, 1)).toHaveText(["9,990", "9,882", "101"]);
+  await expect(page).toHaveURL(/stalls.sort=-duration_cycles/);
+  await expect(stalls.getByRole("note")).toHaveCount(0);
+  await page.goto("/projects/samples/runs/chain/stalls?min_cycles=1");
+  await expect(stalls.getByRole("note")).toContainText("Only the earliest 1,000");
+});
+
+test("a delayed capture is planned, or the page says what the trace lacks", async ({ page }) => {
+  await page.goto("/projects/samples/runs/chain/stalls");
+  const plan = region(page, "Plan a delayed capture");
+  await plan.getByLabel("First iteration").fill("900");
+  await expect(plan.getByRole("article")).toHaveText([
+    /iteration 900, start after [\d,]+ cycles.*start_type=time/s,
+    /start_iteration=900.*--graph-iterator-event/s,
+  ]);
+  await page.goto("/projects/samples/runs/hang/stalls");
+  await expect(plan.getByRole("note")).toContainText("iteration");
 });

@@ -1,16 +1,17 @@
 // The graph of kernels, with the paths of a diagnosis on it.
 import { useMemo, type JSX } from "react";
-import { Legend } from "../components/Facts";
 import { TextField } from "../components/Fields";
-import { GraphView, type Emphasis, type Graph as Drawing } from "../components/GraphView";
-import { matchesPattern, wordOf } from "../format";
+import { Legend } from "../components/Legend";
+import { matchesPattern, tileText, wordOf } from "../format";
 import { NodeKind, PortKind, type Graph } from "../gen/fabscope/v1/array_pb";
 import type { Diagnosis } from "../gen/fabscope/v1/stall_pb";
+import { GraphView, type Emphasis } from "../graph/GraphView";
+import type { Graph as Drawing } from "../graph/layout";
 import { COLORS } from "../theme";
 import { useParam } from "../url";
 
 export const BLOCKED: Emphasis = { name: "blocked", color: COLORS.red };
-export const HOLDER: Emphasis = { name: "holder", color: COLORS.sky };
+const HOLDER: Emphasis = { name: "holder", color: COLORS.sky };
 
 function drawingOf({ nodes, ports, nets }: Graph): Drawing {
   const nodeOf = (port: number) => nodes[ports[port]!.node]!.name;
@@ -18,7 +19,7 @@ function drawingOf({ nodes, ports, nets }: Graph): Drawing {
     boxes: nodes.map(({ name, kind, function: code, tile }) => ({
       id: name,
       title: name,
-      lines: [code, tile ? `tile ${tile.column},${tile.row}` : wordOf(NodeKind, kind)].filter(
+      lines: [code, tile ? `tile ${tileText(tile)}` : wordOf(NodeKind, kind)].filter(
         Boolean,
       ),
       kind: kind === NodeKind.KERNEL ? "unit" : "host",
@@ -40,7 +41,7 @@ export function WaitGraph({
   diagnosis?: Diagnosis;
   tall: boolean;
 }): JSX.Element {
-  const [find] = useParam("kernel");
+  const [find] = useParam("graph.find");
   const drawing = useMemo(() => drawingOf(graph), [graph]);
   const [boxes, arrows] = useMemo(() => {
     const emphasised = [new Map<string, Emphasis>(), new Map<number, Emphasis>()] as const;
@@ -74,7 +75,7 @@ export function WaitGraph({
       <div className="toolbar">
         <h2>Graph</h2>
         <TextField
-          param="kernel"
+          param="graph.find"
           label="Find a kernel"
           invalid={Boolean(find) && found.length === 0}
         />
@@ -90,6 +91,7 @@ export function WaitGraph({
       <GraphView
         graph={drawing}
         label="Kernels and nets"
+        param="graph.view"
         boxes={boxes}
         arrows={arrows}
         focus={found.length > 0 ? found.map(({ id }) => id) : path}
