@@ -4,6 +4,7 @@
 #include <string>
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/str_replace.h>
 #include <google/protobuf/descriptor.h>
 #include <google/protobuf/generated_enum_reflection.h>
 
@@ -24,6 +25,12 @@ std::string WordOf(Enum value) {
   const auto* known = google::protobuf::GetEnumDescriptor<Enum>()->FindValueByNumber(value);
   return known != nullptr && value != 0 ? Lower(known->name().substr(EnumPrefix<Enum>().size()))
                                         : "";
+}
+
+// For a sentence: `hardware emulation`.
+template <typename Enum>
+std::string PhraseOf(Enum value) {
+  return absl::StrReplaceAll(WordOf(value), {{"_", " "}});
 }
 
 // The unspecified value for any other word.

@@ -16,9 +16,7 @@ std::string FigureText(double figure, const std::string& unit) {
 }
 
 std::string ConditionText(v1::Operator met_if, double threshold, const std::string& unit) {
-  std::string words = WordOf(met_if);
-  std::ranges::replace(words, '_', ' ');
-  return fmt::format("{} {}{}{}", words, threshold, unit.empty() ? "" : " ", unit);
+  return fmt::format("{} {}{}{}", PhraseOf(met_if), threshold, unit.empty() ? "" : " ", unit);
 }
 
 std::string RuleText(const v1::Rule& rule) {

@@ -31,7 +31,7 @@ Heights HeightsOfSpans(const v1::Timeline& timeline, const v1::TimelineRow& row)
     heights.at(pixel) = std::max(heights.at(pixel), 0.0) + by;
   };
   for (int i = 0; i < row.buckets().pixels_size(); ++i)
-    raise(row.buckets().pixels(i), row.buckets().busy_percents(i) / 100.0);
+    raise(row.buckets().pixels(i), row.buckets().busy_pcts(i) / 100.0);
   double covered = 0;
   for (int i = 0; i < row.spans().starts_size(); ++i) {
     const double left = std::max(PixelAt(timeline, row.spans().starts(i)), covered);

@@ -14,13 +14,13 @@ class CorpusViewsTest : public CorpusTest {
     std::string rule;
     // The end of the subject.
     std::string subject;
-    v1::Outcome outcome;
+    v1::RuleOutcome outcome;
     double actual = 0;
     double tolerance = 0.005;
   };
 
-  static constexpr v1::Outcome kMet = v1::OUTCOME_MET;
-  static constexpr v1::Outcome kNotMet = v1::OUTCOME_NOT_MET;
+  static constexpr v1::RuleOutcome kMet = v1::RULE_OUTCOME_MET;
+  static constexpr v1::RuleOutcome kNotMet = v1::RULE_OUTCOME_NOT_MET;
 
   v1::Guidance ExpectVerdicts(const std::string& run, const std::vector<Verdict>& verdicts) {
     if (!run.empty()) UploadRun(run);
@@ -39,7 +39,7 @@ class CorpusViewsTest : public CorpusTest {
   }
 
   static std::vector<double> ActualsOf(const v1::Guidance& guidance, const std::string& rule,
-                                       v1::Outcome outcome) {
+                                       v1::RuleOutcome outcome) {
     std::vector<double> actuals;
     for (const v1::RuleResult& result : guidance.results()) {
       if (result.rule() == rule && result.outcome() == outcome) actuals.push_back(result.actual());
@@ -86,7 +86,7 @@ TEST_F(CorpusViewsTest, WorkedCasesComeOutAsWorked) {
                   {"CU_UTIL", "_2", kMet, 39.8, 0.05},
                   {"KERNEL_READ_TRANSFER_AMOUNT_MAX", "", kNotMet, 32}});
   ExpectVerdicts("ultra96-mmult-1-2020.1",
-                 {{"CU_UTIL", "", kNotMet, 0.75}, {"PLRAM_USAGE", "", v1::OUTCOME_NO_DATA}});
+                 {{"CU_UTIL", "", kNotMet, 0.75}, {"PLRAM_USAGE", "", v1::RULE_OUTCOME_NO_DATA}});
   ExpectVerdicts("u280-vadd-2-hbm-axi-trace-2022.1",
                  {{"KERNEL_READ_TRANSFER_SIZE", "", kMet, 1.024},
                   {"KERNEL_READ_TRANSFER_UTIL", "", kMet, 68.7, 0.05},
@@ -114,13 +114,14 @@ TEST_F(CorpusViewsTest, WorkedCasesComeOutAsWorked) {
                   {"HOST_MIGRATE_MEM", "", kNotMet},
                   {"OBJECTS_RELEASED", "", kNotMet},
                   {"INI_INEFFECTIVE", "device_trace=fine", kNotMet, 1}});
-  ExpectVerdicts("u55c-facile-1-2022.1", {{"KERNEL_COUNT", "", kNotMet, 25},
-                                          {"SERIAL_ENQUEUES", "", kNotMet, 100},
-                                          {"COMMAND_QUEUE_ORDER", "", kNotMet, 4},
-                                          {"KERNEL_READ_TRANSFER_SIZE", "", v1::OUTCOME_NO_DATA},
-                                          {"KERNEL_WRITE_TRANSFER_UTIL", "", v1::OUTCOME_NO_DATA},
-                                          {"UNUSED_CUS", "", v1::OUTCOME_NO_DATA},
-                                          {"CU_UTIL", "", v1::OUTCOME_NO_DATA}});
+  ExpectVerdicts("u55c-facile-1-2022.1",
+                 {{"KERNEL_COUNT", "", kNotMet, 25},
+                  {"SERIAL_ENQUEUES", "", kNotMet, 100},
+                  {"COMMAND_QUEUE_ORDER", "", kNotMet, 4},
+                  {"KERNEL_READ_TRANSFER_SIZE", "", v1::RULE_OUTCOME_NO_DATA},
+                  {"KERNEL_WRITE_TRANSFER_UTIL", "", v1::RULE_OUTCOME_NO_DATA},
+                  {"UNUSED_CUS", "", v1::RULE_OUTCOME_NO_DATA},
+                  {"CU_UTIL", "", v1::RULE_OUTCOME_NO_DATA}});
 }
 
 TEST_F(CorpusViewsTest, EveryEdgeOfEveryPayloadResolves) {

@@ -78,7 +78,7 @@ TEST_F(ViewsTest, AProjectChangesAndMutesRulesForItselfAndLinksAndWindowsWork) {
     const auto found = std::ranges::find(guidance.results(), "CU_STALLS", &v1::RuleResult::rule);
     return found == guidance.results().end() ? v1::RuleResult() : *found;
   };
-  EXPECT_EQ(stalls("p").outcome(), v1::OUTCOME_NOT_MET);
+  EXPECT_EQ(stalls("p").outcome(), v1::RULE_OUTCOME_NOT_MET);
   EXPECT_NEAR(stalls("p").max_gain_ms(), 2.78, 1e-9);
   EXPECT_THAT(Shell("curl -sf " + stalls("p").link()),
               AllOf(HasSubstr("Met if below 10 %"), HasSubstr("dataflow")));
@@ -91,8 +91,8 @@ TEST_F(ViewsTest, AProjectChangesAndMutesRulesForItselfAndLinksAndWindowsWork) {
       "--mute");
   EXPECT_EQ(stalls("p").rule(), "");
   Shell("fabscope rules CU_STALLS --project p --unmute");
-  EXPECT_EQ(stalls("p").outcome(), v1::OUTCOME_MET);
-  EXPECT_EQ(stalls("q").outcome(), v1::OUTCOME_NOT_MET);
+  EXPECT_EQ(stalls("p").outcome(), v1::RULE_OUTCOME_MET);
+  EXPECT_EQ(stalls("q").outcome(), v1::RULE_OUTCOME_NOT_MET);
   Shell("fabscope rules CU_STALLS --project p --reset");
   EXPECT_EQ(stalls("p").threshold(), 10);
   EXPECT_THAT(Refusal("fabscope rules NONE --project p --mute"), HasSubstr("no rule 'NONE'"));

@@ -132,8 +132,8 @@ void AddDiffCommands(Commands& commands) {
                     [&tables = diff.flags.tables](const std::string& id) { tables.push_back(id); })
       ->type_name("")
       ->check(CLI::IsMember({"tiles", "wall_time", "active_window", "names", "names_cycles",
-                             "functions", "functions_cycles", "transfers", "metrics", "environment",
-                             "tracks"}));
+                             "flat_profile", "flat_profile_cycles", "host_transfers", "metrics",
+                             "environment", "tracks"}));
 
   const auto pairs =
       commands.Add("pairs", "List a diff's matched, added and removed spans",

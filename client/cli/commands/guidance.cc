@@ -72,7 +72,7 @@ v1::Table ResultTable(const v1::Guidance& guidance, bool in_full) {
     if (in_full) AddColumn(table, {id, id});
   }
   for (const v1::RuleResult& result : guidance.results()) {
-    if (!in_full && result.outcome() == v1::OUTCOME_NOT_MET) continue;
+    if (!in_full && result.outcome() == v1::RULE_OUTCOME_NOT_MET) continue;
     std::vector<Cell> cells = {WordOf(result.outcome()),
                                result.rule(),
                                result.subject(),
@@ -91,22 +91,22 @@ v1::Table ResultTable(const v1::Guidance& guidance, bool in_full) {
 }
 
 Report AdviceReport(const v1::Guidance& guidance, bool all) {
-  std::map<std::string, v1::Outcome> outcomes;
+  std::map<std::string, v1::RuleOutcome> outcomes;
   std::vector<std::string> order;
   std::map<std::string, std::vector<const v1::RuleResult*>> not_met;
   for (const v1::RuleResult& result : guidance.results()) {
     const bool is_new = outcomes.emplace(result.rule(), result.outcome()).second;
-    if (result.outcome() != v1::OUTCOME_NOT_MET) continue;
+    if (result.outcome() != v1::RULE_OUTCOME_NOT_MET) continue;
     if (is_new) order.push_back(result.rule());
     not_met[result.rule()].push_back(&result);
   }
-  const auto count = [&](v1::Outcome outcome) {
+  const auto count = [&](v1::RuleOutcome outcome) {
     return std::ranges::count(outcomes | std::views::values, outcome);
   };
   Report report{{fmt::format(
       "{}: {} not met, {} met, {} without data{}.{}", guidance.run(),
-      Counted(count(v1::OUTCOME_NOT_MET), "rule"), count(v1::OUTCOME_MET),
-      count(v1::OUTCOME_NO_DATA),
+      Counted(count(v1::RULE_OUTCOME_NOT_MET), "rule"), count(v1::RULE_OUTCOME_MET),
+      count(v1::RULE_OUTCOME_NO_DATA),
       guidance.muted_rules().empty() ? "" : fmt::format(", {} muted", guidance.muted_rules_size()),
       all ? "" : " --all lists every result.")}};
   if (!order.empty())

@@ -46,7 +46,7 @@ v1::Table TimelineTable(const v1::Timeline& timeline) {
                      time.Of(window.start() + std::llround(buckets.pixels(i) * pixel)),
                      time.Of(std::llround(pixel)),
                      buckets.counts(i),
-                     buckets.busy_percents(i),
+                     buckets.busy_pcts(i),
                      {},
                      {}});
     }

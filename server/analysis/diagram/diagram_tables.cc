@@ -194,7 +194,7 @@ class DiagramTableMaker {
                                  {"target", "To"},
                                  {"stall_pct", "Stalled", "%"},
                                  {"starve_pct", "Starved", "%"}});
-  v1::Table host_ = NewTable("host", "Host", {{"direction", "Direction"}});
+  v1::Table host_ = NewTable("host_transfers", "Host", {{"direction", "Direction"}});
   v1::Table memories_ = NewTable("memories", "Memories",
                                  {{"memory", "Memory"},
                                   {"kind", "Kind"},

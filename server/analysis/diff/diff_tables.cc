@@ -71,7 +71,7 @@ v1::Table NameTable(const Evidence& evidence, v1::TimeUnit unit, size_t max_rows
                               v1::SOURCE_TRACE, {{"name", "Name"}, {"kind", "Kind"}});
   AddChangeColumns(table, "count", "Count");
   AddTimeChangeColumns(table, "total", "Total", time);
-  AddTimeChangeColumns(table, "median", "Median", time);
+  AddTimeChangeColumns(table, "p50", "Median", time);
   AddTimeChangeColumns(table, "gap", "Median gap", time);
   for (const NameChange& name : evidence.names) {
     if (UnitOf(name.group->axis) != unit) continue;
@@ -115,7 +115,7 @@ v1::Table TileTable(const Evidence& evidence) {
 v1::Table FunctionTable(const Evidence& evidence, v1::TimeUnit unit, size_t max_rows) {
   const TimeColumns time(unit);
   v1::Table table =
-      MakeTable(unit == v1::TIME_UNIT_CYCLES ? "functions_cycles" : "functions", "Functions",
+      MakeTable(unit == v1::TIME_UNIT_CYCLES ? "flat_profile_cycles" : "flat_profile", "Functions",
                 v1::SOURCE_UNSPECIFIED, {{"tile", "Tile"}, {"function", "Function"}});
   AddChangeColumns(table, "calls", "Calls");
   AddTimeChangeColumns(table, "self", "Self", time);
@@ -136,10 +136,10 @@ v1::Table FunctionTable(const Evidence& evidence, v1::TimeUnit unit, size_t max_
 }
 
 v1::Table TransferTable(const Evidence& evidence) {
-  v1::Table table =
-      MakeTable("transfers", "Transfer density", v1::SOURCE_TRACE, {{"direction", "Direction"}});
-  AddChangeColumns(table, "count", "Transfers");
-  AddChangeColumns(table, "data", "Data", "MB", "_mb");
+  v1::Table table = MakeTable("host_transfers", "Transfer density", v1::SOURCE_TRACE,
+                              {{"direction", "Direction"}});
+  AddChangeColumns(table, "transfers", "Transfers");
+  AddChangeColumns(table, "total", "Data", "MB", "_mb");
   AddChangeColumns(table, "density", "Density", "1/s", "_per_s");
   AddChangeColumns(table, "flow", "Flow", "MB/s", "_mb_s");
   for (const TransferChange& transfer : evidence.transfers) {

@@ -83,7 +83,7 @@ class TrackGrouper {
     TrackGroup part{.role = track.role(),
                     .axis = AxisOf(profile(side).clocks(track.clock())),
                     .kernel = vocabulary_.Common(side, track.kernel())};
-    const std::string activity = absl::StrReplaceAll(WordOf(track.activity()), {{"_", " "}});
+    const std::string activity = PhraseOf(track.activity());
     const std::string owner =
         part.kernel.empty() ? vocabulary_.Common(side, track.compute_unit()) : part.kernel;
     const std::string_view layer = LayerTitle(track.layer());

@@ -14,7 +14,7 @@ namespace fabscope::diff {
 namespace {
 
 std::string TargetOf(const DiffPlan& plan, Side side) {
-  return absl::StrReplaceAll(WordOf(plan.profile(side).environment().target()), {{"_", " "}});
+  return PhraseOf(plan.profile(side).environment().target());
 }
 
 // "a, b, c and 4 more".

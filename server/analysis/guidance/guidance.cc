@@ -65,16 +65,16 @@ v1::RuleResult ResultOf(const v1::Rule& rule, const Observation& seen) {
   result.set_met_if(rule.met_if());
   result.set_threshold(std::min(rule.threshold(), seen.highest_threshold));
   result.set_detail(seen.detail);
-  result.set_outcome(v1::OUTCOME_NO_DATA);
+  result.set_outcome(v1::RULE_OUTCOME_NO_DATA);
   if (!seen.actual || !std::isfinite(*seen.actual)) return result;
   result.set_actual(*seen.actual);
-  result.set_outcome(v1::OUTCOME_MET);
+  result.set_outcome(v1::RULE_OUTCOME_MET);
   if (Meets(*seen.actual, rule.met_if(), result.threshold())) return result;
   if (!seen.excuse.empty()) {
     result.set_detail("met all the same, as " + seen.excuse);
     return result;
   }
-  result.set_outcome(v1::OUTCOME_NOT_MET);
+  result.set_outcome(v1::RULE_OUTCOME_NOT_MET);
   result.set_fix(rule.fix());
   if (seen.window) *result.mutable_window() = *seen.window;
   if (seen.max_gain_ms > 0 && std::isfinite(*seen.max_gain_ms))
@@ -84,7 +84,7 @@ v1::RuleResult ResultOf(const v1::Rule& rule, const Observation& seen) {
 
 void Rank(std::vector<v1::RuleResult>& results) {
   std::ranges::stable_sort(results, {}, [](const v1::RuleResult& result) {
-    const bool hangs = result.outcome() == v1::OUTCOME_NOT_MET && result.rule() == "AIE_HANG";
+    const bool hangs = result.outcome() == v1::RULE_OUTCOME_NOT_MET && result.rule() == "AIE_HANG";
     return std::tuple(result.outcome(), !hangs, -result.max_gain_ms());
   });
 }

@@ -17,10 +17,10 @@ ArrayState::ArrayState(const TraceReader& reader)
   const stored::v1::Array& array = reader.profile().array();
   // A dump names the port of each stall, and a hardware trace does not.
   is_snapshot_ =
-      cores_.empty() || std::ranges::any_of(array.cores(), [](const v1::CoreState& core) {
+      cores_.empty() || std::ranges::any_of(array.cores(), [](const stored::v1::CoreState& core) {
         return core.stall() != v1::STALL_KIND_UNSPECIFIED;
       });
-  for (const v1::CoreState& core : array.cores()) dumped_cores_[KeyOf(core.tile())] = &core;
+  for (const stored::v1::CoreState& core : array.cores()) dumped_cores_[KeyOf(core.tile())] = &core;
   for (const stored::v1::LockStatus& lock : array.locks())
     dumped_locks_[{KeyOf(lock.tile()), lock.id()}] = lock.state();
   for (const v1::Track& track : reader.profile().tracks()) {
@@ -72,8 +72,8 @@ std::optional<std::pair<SpanId, Span>> ArrayState::StallOf(const Core& core) {
   return std::nullopt;
 }
 
-v1::CoreState ArrayState::CoreIn(const v1::Track& track, const Span& stall) const {
-  v1::CoreState state;
+stored::v1::CoreState ArrayState::CoreIn(const v1::Track& track, const Span& stall) const {
+  stored::v1::CoreState state;
   *state.mutable_tile() = track.tile();
   state.set_stall(StallKindOf(track));
   // Such as "MS0", or "E 2" for a direction and a lock.
@@ -83,10 +83,10 @@ v1::CoreState ArrayState::CoreIn(const v1::Track& track, const Span& stall) cons
   return state;
 }
 
-std::optional<v1::CoreState> ArrayState::CoreAt(const TileKey& tile) {
+std::optional<stored::v1::CoreState> ArrayState::CoreAt(const TileKey& tile) {
   if (is_snapshot_ && !cycle_) {
     if (!dumped_cores_.contains(tile)) return std::nullopt;
-    v1::CoreState state = *dumped_cores_.at(tile);
+    stored::v1::CoreState state = *dumped_cores_.at(tile);
     if (state.stall() == v1::STALL_KIND_MEMORY) state.clear_stall();
     return state;
   }
@@ -94,7 +94,7 @@ std::optional<v1::CoreState> ArrayState::CoreAt(const TileKey& tile) {
   const Core& core = cores_.at(tile);
   if (const auto stall = StallOf(core))
     return CoreIn(TrackOfSpan(reader_.profile(), stall->first), stall->second);
-  v1::CoreState state;
+  stored::v1::CoreState state;
   *state.mutable_tile() = core.longest->tile();
   state.set_finished(core.TrackOf(v1::ACTIVITY_ACTIVE) != nullptr &&
                      !SpanOn(core.TrackOf(v1::ACTIVITY_ACTIVE)));
@@ -108,14 +108,14 @@ std::optional<SpanId> ArrayState::StallAt(const TileKey& tile) {
   return stall ? std::optional(stall->first) : std::nullopt;
 }
 
-v1::LockState ArrayState::LockAt(const TileKey& tile, int32_t id) {
+stored::v1::LockState ArrayState::LockAt(const TileKey& tile, int32_t id) {
   if (is_snapshot_ && !cycle_)
     return dumped_locks_.contains({tile, id}) ? dumped_locks_.at({tile, id})
-                                              : v1::LOCK_STATE_UNSPECIFIED;
-  if (!lock_tracks_.contains({tile, id})) return v1::LOCK_STATE_UNSPECIFIED;
+                                              : stored::v1::LOCK_STATE_UNSPECIFIED;
+  if (!lock_tracks_.contains({tile, id})) return stored::v1::LOCK_STATE_UNSPECIFIED;
   const auto held = SpanOn(lock_tracks_.at({tile, id}));
-  return held ? EnumOfWord<v1::LockState>(reader_.profile().names(held->second.name))
-              : v1::LOCK_STATE_RELEASED_FOR_WRITE;
+  return held ? EnumOfWord<stored::v1::LockState>(reader_.profile().names(held->second.name))
+              : stored::v1::LOCK_STATE_RELEASED_FOR_WRITE;
 }
 
 }  // namespace fabscope::stalls

@@ -20,13 +20,13 @@ class ArrayState {
 
   // Nothing if the files do not show the core. Memory stalls pass by themselves, and count as
   // running.
-  std::optional<v1::CoreState> CoreAt(const TileKey& tile);
+  std::optional<stored::v1::CoreState> CoreAt(const TileKey& tile);
   // The span of the stall that CoreAt shows.
   std::optional<SpanId> StallAt(const TileKey& tile);
-  v1::LockState LockAt(const TileKey& tile, int32_t id);
+  stored::v1::LockState LockAt(const TileKey& tile, int32_t id);
 
   // As the core stands during this stall.
-  v1::CoreState CoreIn(const v1::Track& track, const Span& stall) const;
+  stored::v1::CoreState CoreIn(const v1::Track& track, const Span& stall) const;
 
   const absl::Status& status() const { return status_; }
 
@@ -44,8 +44,8 @@ class ArrayState {
   const TraceReader& reader_;
   std::map<TileKey, Core> cores_;
   bool is_snapshot_;
-  std::map<TileKey, const v1::CoreState*> dumped_cores_;
-  std::map<std::pair<TileKey, int32_t>, v1::LockState> dumped_locks_;
+  std::map<TileKey, const stored::v1::CoreState*> dumped_cores_;
+  std::map<std::pair<TileKey, int32_t>, stored::v1::LockState> dumped_locks_;
   std::map<std::pair<TileKey, int32_t>, const v1::Track*> lock_tracks_;
   // Nothing at the end, which each track has its own of.
   std::optional<int64_t> cycle_;

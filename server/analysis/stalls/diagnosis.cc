@@ -68,7 +68,7 @@ class Diagnoser {
 
   absl::Status Observe() {
     for (const TileKey& tile : state_.KnownTiles()) {
-      const std::optional<v1::CoreState> core = state_.CoreAt(tile);
+      const std::optional<stored::v1::CoreState> core = state_.CoreAt(tile);
       is_any_known_ = is_any_known_ || core.has_value();
       if (!core || core->stall() == v1::STALL_KIND_UNSPECIFIED) continue;
       StalledCore& stalled = stalled_[tile] = {finder_.WaitsOf(*core)};
@@ -235,7 +235,9 @@ class Diagnoser {
   bool ExplainChain() {
     const WaitEdge* on_finished = FindEdge([&](const StalledCore& core, const WaitEdge& edge) {
       return core.is_lasting && edge.awaited->has_tile() &&
-             state_.CoreAt(KeyOf(edge.awaited->tile())).value_or(v1::CoreState()).finished();
+             state_.CoreAt(KeyOf(edge.awaited->tile()))
+                 .value_or(stored::v1::CoreState())
+                 .finished();
     });
     // Having run out of input is how many runs end; it is a hang only if work is left undone.
     const bool is_work_left =

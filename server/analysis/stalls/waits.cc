@@ -31,7 +31,7 @@ std::string WaitFinder::NameOf(const TileKey& tile) const {
 }
 
 // In the first generation, a core's own memory lies east of it in even rows and west in odd ones.
-std::optional<TileKey> WaitFinder::MemoryToward(const v1::CoreState& core) const {
+std::optional<TileKey> WaitFinder::MemoryToward(const stored::v1::CoreState& core) const {
   const auto [column, row] = KeyOf(core.tile());
   const int own_is_west = generation_ <= 1 && row % 2 == 1 ? 1 : 0;
   const std::map<std::string_view, TileKey> memories = {{"S", {column, row - 1}},
@@ -41,12 +41,12 @@ std::optional<TileKey> WaitFinder::MemoryToward(const v1::CoreState& core) const
   return memories.contains(core.place()) ? std::optional(memories.at(core.place())) : std::nullopt;
 }
 
-v1::LockState WaitFinder::StateOf(const v1::GraphBuffer& buffer) {
+stored::v1::LockState WaitFinder::StateOf(const v1::GraphBuffer& buffer) {
   return buffer.locks_size() == 1 ? state_.LockAt(KeyOf(buffer.tile()), buffer.locks(0))
-                                  : v1::LOCK_STATE_UNSPECIFIED;
+                                  : stored::v1::LOCK_STATE_UNSPECIFIED;
 }
 
-WaitFinder::Ports WaitFinder::LockedPorts(const v1::CoreState& core,
+WaitFinder::Ports WaitFinder::LockedPorts(const stored::v1::CoreState& core,
                                           const std::vector<int>& buffer_ports) {
   const std::optional<TileKey> memory = MemoryToward(core);
   Ports waiting{.are_all_needed = true};
@@ -60,13 +60,13 @@ WaitFinder::Ports WaitFinder::LockedPorts(const v1::CoreState& core,
       const bool here = !memory || KeyOf(buffer.tile()) == *memory;
       if (here && memory && core.has_lock() && std::ranges::count(buffer.locks(), core.lock()) > 0)
         return {{index}, true};
-      const v1::LockState state = StateOf(buffer);
+      const stored::v1::LockState state = StateOf(buffer);
       is_there = is_there || here;
-      is_known = is_known && state != v1::LOCK_STATE_UNSPECIFIED;
-      const bool is_writers =
-          state == v1::LOCK_STATE_RELEASED_FOR_WRITE || state == v1::LOCK_STATE_ACQUIRED_FOR_WRITE;
+      is_known = is_known && state != stored::v1::LOCK_STATE_UNSPECIFIED;
+      const bool is_writers = state == stored::v1::LOCK_STATE_RELEASED_FOR_WRITE ||
+                              state == stored::v1::LOCK_STATE_ACQUIRED_FOR_WRITE;
       is_ready =
-          is_ready || (state != v1::LOCK_STATE_UNSPECIFIED && is_writers == port.is_output());
+          is_ready || (state != stored::v1::LOCK_STATE_UNSPECIFIED && is_writers == port.output());
     }
     if (is_there) in_memory.push_back(index);
     if (!is_there || is_ready) continue;
@@ -76,7 +76,7 @@ WaitFinder::Ports WaitFinder::LockedPorts(const v1::CoreState& core,
   return waiting.indices.empty() ? Ports{in_memory} : waiting;
 }
 
-WaitFinder::Ports WaitFinder::StalledPorts(const v1::CoreState& core) {
+WaitFinder::Ports WaitFinder::StalledPorts(const stored::v1::CoreState& core) {
   const std::map<v1::StallKind, v1::PortKind> kinds = {
       {v1::STALL_KIND_LOCK, v1::PORT_KIND_BUFFER},
       {v1::STALL_KIND_STREAM, v1::PORT_KIND_STREAM},
@@ -93,7 +93,7 @@ WaitFinder::Ports WaitFinder::StalledPorts(const v1::CoreState& core) {
   } else if (!core.place().empty()) {
     std::erase_if(ports.indices, [&](int index) {
       const v1::GraphPort& port = graph_.ports(index);
-      return port.is_output() != core.place().starts_with('M') ||
+      return port.output() != core.place().starts_with('M') ||
              (!port.channel().empty() && port.channel() != core.place());
     });
   }
@@ -102,7 +102,7 @@ WaitFinder::Ports WaitFinder::StalledPorts(const v1::CoreState& core) {
 }
 
 std::vector<std::pair<int, int>> WaitFinder::FarEnds(int port) const {
-  const bool outward = graph_.ports(port).is_output();
+  const bool outward = graph_.ports(port).output();
   std::vector<std::pair<int, int>> ends;
   std::set<int> routers;
   for (std::vector<int> open = {port}; !open.empty();) {
@@ -115,7 +115,7 @@ std::vector<std::pair<int, int>> WaitFinder::FarEnds(int port) const {
         ends.emplace_back(net, far);
       } else if (routers.insert(node).second) {
         std::ranges::copy_if(ports_of_nodes_[node], std::back_inserter(open),
-                             [&](int next) { return graph_.ports(next).is_output() == outward; });
+                             [&](int next) { return graph_.ports(next).output() == outward; });
       }
     }
   }
@@ -124,17 +124,17 @@ std::vector<std::pair<int, int>> WaitFinder::FarEnds(int port) const {
 
 bool WaitFinder::IsStalledOn(int port) {
   const v1::GraphNode& node = graph_.nodes(graph_.ports(port).node());
-  const std::optional<v1::CoreState> core =
+  const std::optional<stored::v1::CoreState> core =
       node.has_tile() ? state_.CoreAt(KeyOf(node.tile())) : std::nullopt;
   if (!core) return false;
   const Ports ports = StalledPorts(*core);
   return ports.are_all_needed && std::ranges::count(ports.indices, port) > 0;
 }
 
-WaitEdge WaitFinder::Describe(const v1::CoreState& core, int port_index, int net, int far_port) {
+WaitEdge WaitFinder::Describe(const stored::v1::CoreState& core, int port_index, int net,
+                              int far_port) {
   const v1::GraphPort& port = graph_.ports(port_index);
-  WaitEdge edge{.awaited = &graph_.nodes(graph_.ports(far_port).node()),
-                .writes = port.is_output()};
+  WaitEdge edge{.awaited = &graph_.nodes(graph_.ports(far_port).node()), .writes = port.output()};
   v1::Wait& wait = edge.wait;
   wait.set_waiter(graph_.nodes(port.node()).name());
   wait.set_awaited(edge.awaited->name());
@@ -149,8 +149,8 @@ WaitEdge WaitFinder::Describe(const v1::CoreState& core, int port_index, int net
                               wait.waiter(), wait.far_port()));
     return edge;
   }
-  const v1::LockState taken =
-      edge.writes ? v1::LOCK_STATE_ACQUIRED_FOR_READ : v1::LOCK_STATE_ACQUIRED_FOR_WRITE;
+  const stored::v1::LockState taken = edge.writes ? stored::v1::LOCK_STATE_ACQUIRED_FOR_READ
+                                                  : stored::v1::LOCK_STATE_ACQUIRED_FOR_WRITE;
   const auto held = std::ranges::find_if(
       port.buffers(), [&](const v1::GraphBuffer& buffer) { return StateOf(buffer) == taken; });
   if (!port.buffers().empty())
@@ -166,7 +166,7 @@ WaitEdge WaitFinder::Describe(const v1::CoreState& core, int port_index, int net
   return edge;
 }
 
-std::vector<WaitEdge> WaitFinder::WaitsOf(const v1::CoreState& core, bool even_in_passing) {
+std::vector<WaitEdge> WaitFinder::WaitsOf(const stored::v1::CoreState& core, bool even_in_passing) {
   const Ports ports = StalledPorts(core);
   std::vector<WaitEdge> edges;
   for (const int port : ports.indices) {
@@ -174,7 +174,7 @@ std::vector<WaitEdge> WaitFinder::WaitsOf(const v1::CoreState& core, bool even_i
     // Both ends of one net cannot wait for each other, but a source can be held up by another
     // branch.
     std::erase_if(ends, [&](const auto& end) {
-      return (graph_.ports(port).is_output() || nets_of_ports_[end.second].size() == 1) &&
+      return (graph_.ports(port).output() || nets_of_ports_[end.second].size() == 1) &&
              IsStalledOn(end.second);
     });
     if (ends.empty() && even_in_passing) ends = FarEnds(port);

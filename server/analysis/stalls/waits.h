@@ -26,7 +26,7 @@ class WaitFinder {
 
   // None if the graph does not show any. A wait for data that is on its way counts only
   // `even_in_passing`.
-  std::vector<WaitEdge> WaitsOf(const v1::CoreState& core, bool even_in_passing = false);
+  std::vector<WaitEdge> WaitsOf(const stored::v1::CoreState& core, bool even_in_passing = false);
 
  private:
   struct Ports {
@@ -34,15 +34,15 @@ class WaitFinder {
     bool are_all_needed = false;
   };
 
-  Ports StalledPorts(const v1::CoreState& core);
-  Ports LockedPorts(const v1::CoreState& core, const std::vector<int>& buffer_ports);
-  std::optional<TileKey> MemoryToward(const v1::CoreState& core) const;
+  Ports StalledPorts(const stored::v1::CoreState& core);
+  Ports LockedPorts(const stored::v1::CoreState& core, const std::vector<int>& buffer_ports);
+  std::optional<TileKey> MemoryToward(const stored::v1::CoreState& core) const;
   // The state of a buffer's lock, where it has one that tells.
-  v1::LockState StateOf(const v1::GraphBuffer& buffer);
+  stored::v1::LockState StateOf(const v1::GraphBuffer& buffer);
   // The nets of a port with their far ports, seeing through routers.
   std::vector<std::pair<int, int>> FarEnds(int port) const;
   bool IsStalledOn(int port);
-  WaitEdge Describe(const v1::CoreState& core, int port, int net, int far_port);
+  WaitEdge Describe(const stored::v1::CoreState& core, int port, int net, int far_port);
 
   const v1::Graph& graph_;
   int32_t generation_;

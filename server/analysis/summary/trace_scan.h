@@ -1,7 +1,6 @@
 // One walk through a trace that gathers everything that the summary's tables show.
 #pragma once
 
-#include <array>
 #include <map>
 #include <optional>
 #include <string>

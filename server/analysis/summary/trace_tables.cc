@@ -30,12 +30,6 @@ double Percent(Part part, Whole whole) {
   return 100 * static_cast<double>(part) / static_cast<double>(whole);
 }
 
-std::string ActivityWord(const v1::Track& track) {
-  std::string word = WordOf(track.activity());
-  std::ranges::replace(word, '_', ' ');
-  return word;
-}
-
 // As the vendor writes it.
 std::string Direction(const v1::Track& track) {
   return v1::Activity_Name(track.activity()).substr(std::string_view("ACTIVITY_").size());
@@ -221,7 +215,7 @@ class TableMaker {
     AddGroups(
         "cu_stalls", {device, unit, {"kind", "Kind"}}, {"count", "Count"},
         [](const SpanGroup&, const v1::Track& track) -> std::vector<Cell> {
-          return {track.device(), track.compute_unit(), ActivityWord(track)};
+          return {track.device(), track.compute_unit(), PhraseOf(track.activity())};
         },
         {{"stall_pct", "Of running time", "%"}},
         [&](const SpanGroup& group, const v1::Track& track) -> std::vector<Cell> {
@@ -236,7 +230,7 @@ class TableMaker {
     if (ports != nullptr) AddNote(*ports, "Bursts carry no size, and a coarse trace merges them.");
     AddGroups("streams", {device, {"port", "Stream"}, {"kind", "Kind"}}, {"count", "Count"},
               [](const SpanGroup&, const v1::Track& track) -> std::vector<Cell> {
-                return {track.device(), PortName(track), ActivityWord(track)};
+                return {track.device(), PortName(track), PhraseOf(track.activity())};
               });
     AddGroups("functions", {unit, {"function", "Function"}}, {"calls", "Calls"},
               [&](const SpanGroup& group, const v1::Track& track) -> std::vector<Cell> {

@@ -125,7 +125,7 @@ void SpanPainter::FillBuckets() {
     if (pixel.count == 0 && pixel.busy + crossing < kRounding) continue;
     buckets.add_pixels(i);
     buckets.add_counts(static_cast<int32_t>(pixel.count));
-    buckets.add_busy_percents(
+    buckets.add_busy_pcts(
         static_cast<int32_t>(std::clamp(std::round(100 * (pixel.busy + crossing)), 1.0, 100.0)));
     buckets.add_names(IndexOf(name));
   }

@@ -62,7 +62,7 @@ class JsonIndex {
 void ReadPortMapping(const Json& mapping, v1::GraphPort& port) {
   if (const std::optional<int32_t> channel = Coordinate(mapping["streamInfo"]["channel"].Number());
       channel && port.kind() != v1::PORT_KIND_CASCADE) {
-    port.set_channel(fmt::format("{}{}", port.is_output() ? "MS" : "SS", *channel));
+    port.set_channel(fmt::format("{}{}", port.output() ? "MS" : "SS", *channel));
   }
   for (const Json& described : mapping["bufferInfo"].Items()) {
     v1::GraphBuffer& buffer = *port.add_buffers();
@@ -118,7 +118,7 @@ v1::Graph GraphOf(const Json& root) {
     const std::string_view parameter = type["varName"].Text();
     port.set_title(parameter.empty() ? port.name()
                                      : graph.nodes(port.node()).name() + "/" + ToText(parameter));
-    port.set_is_output(type["direction"].Text() == "out");
+    port.set_output(type["direction"].Text() == "out");
     port.set_kind(KindOfPort(type["type"].Text(), type["elementType"].Text()));
     ReadPortMapping(port_mappings[id], port);
   }

@@ -28,7 +28,7 @@ class StatusTable {
     const std::string lower = Lower(status);
     std::string kind;
     std::string place;
-    v1::CoreState& core = cores_[{tile.column(), tile.row()}] = {};
+    stored::v1::CoreState& core = cores_[{tile.column(), tile.row()}] = {};
     *core.mutable_tile() = tile;
     if (RE2::PartialMatch(lower, kWordFirst, &place, &kind) ||
         RE2::PartialMatch(lower, kWordLast, &kind, &place)) {
@@ -40,9 +40,10 @@ class StatusTable {
   }
 
   void SetLock(const v1::Tile& tile, int32_t id, const std::string& state) {
-    const auto known = EnumOfWord<v1::LockState>(state);
-    if (known != v1::LOCK_STATE_UNSPECIFIED) locks_[{tile.column(), tile.row(), id}] = known;
-    if (known != v1::LOCK_STATE_RELEASED_FOR_WRITE && state != "0")
+    const auto known = EnumOfWord<stored::v1::LockState>(state);
+    if (known != stored::v1::LOCK_STATE_UNSPECIFIED)
+      locks_[{tile.column(), tile.row(), id}] = known;
+    if (known != stored::v1::LOCK_STATE_RELEASED_FOR_WRITE && state != "0")
       Note(tile, fmt::format("lock {}", id), state);
   }
 
@@ -74,8 +75,8 @@ class StatusTable {
 
   Import& import_;
   stored::v1::Array& array_;
-  std::map<std::pair<int32_t, int32_t>, v1::CoreState> cores_;
-  std::map<std::array<int32_t, 3>, v1::LockState> locks_;
+  std::map<std::pair<int32_t, int32_t>, stored::v1::CoreState> cores_;
+  std::map<std::array<int32_t, 3>, stored::v1::LockState> locks_;
   std::map<std::tuple<int32_t, int32_t, std::string>, std::string> notes_;
 };
 

@@ -5,7 +5,7 @@ import { DataTable } from "../components/DataTable";
 import { columnsOf } from "../components/grid";
 import { Loaded, Notice, Prose } from "../components/States";
 import { counted, numberText, wordOf } from "../format";
-import { Outcome, type RuleResult } from "../gen/fabscope/v1/guidance_pb";
+import { RuleOutcome, type RuleResult } from "../gen/fabscope/v1/guidance_pb";
 import type { Run } from "../gen/fabscope/v1/run_pb";
 import { lastPart, linkTo, projectOf } from "../url";
 import { adviceOf, conditionText, gainText, tallyText, type Advice } from "./advice";
@@ -77,9 +77,9 @@ function OtherResults({ run, results }: { run: Run; results: RuleResult[] }) {
     title: "Met, or without data",
     columns: columnsOf("Outcome", "Rule", "Subject", "Actual", "Condition", "Detail"),
     rows: results
-      .filter(({ outcome }) => outcome !== Outcome.NOT_MET)
+      .filter(({ outcome }) => outcome !== RuleOutcome.NOT_MET)
       .map((result) => ({
-        outcome: wordOf(Outcome, result.outcome),
+        outcome: wordOf(RuleOutcome, result.outcome),
         rule: result.rule,
         subject: result.subject,
         actual:

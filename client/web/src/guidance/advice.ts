@@ -1,6 +1,6 @@
 // The results of the rules, grouped and put into words.
 import { counted, durationText, numberText, wordOf } from "../format";
-import { Operator, Outcome, type RuleResult } from "../gen/fabscope/v1/guidance_pb";
+import { Operator, RuleOutcome, type RuleResult } from "../gen/fabscope/v1/guidance_pb";
 
 export type Advice = [RuleResult, ...RuleResult[]];
 
@@ -8,7 +8,7 @@ export type Advice = [RuleResult, ...RuleResult[]];
 export function adviceOf(results: RuleResult[]): Advice[] {
   const byRule = new Map<string, Advice>();
   for (const result of results) {
-    if (result.outcome !== Outcome.NOT_MET) continue;
+    if (result.outcome !== RuleOutcome.NOT_MET) continue;
     if (!byRule.get(result.rule)?.push(result)) byRule.set(result.rule, [result]);
   }
   return [...byRule.values()];
@@ -20,8 +20,8 @@ export function tallyText(results: RuleResult[]): string {
   const outcomes = [
     ...new Map(results.toReversed().map(({ rule, outcome }) => [rule, outcome])).values(),
   ];
-  const count = (outcome: Outcome) => outcomes.filter((each) => each === outcome).length;
-  return `${counted(count(Outcome.NOT_MET), "rule")} not met, ${count(Outcome.MET)} met, ${count(Outcome.NO_DATA)} without data`;
+  const count = (outcome: RuleOutcome) => outcomes.filter((each) => each === outcome).length;
+  return `${counted(count(RuleOutcome.NOT_MET), "rule")} not met, ${count(RuleOutcome.MET)} met, ${count(RuleOutcome.NO_DATA)} without data`;
 }
 
 export const gainText = ({ maxGainMs }: RuleResult): string =>

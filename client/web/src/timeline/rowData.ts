@@ -35,7 +35,7 @@ function stripOf(
   });
   buckets.pixels.forEach((pixel, i) => {
     // The bar's height is how busy the pixel is, but even a blip must show.
-    const height = 4 + Math.round(((STRIP_HEIGHT - 4) * buckets.busyPercents[i]!) / 100);
+    const height = 4 + Math.round(((STRIP_HEIGHT - 4) * buckets.busyPcts[i]!) / 100);
     const color = packed[buckets.names[i]!]!;
     for (let y = STRIP_HEIGHT - height; y < STRIP_HEIGHT; y++) words[y * width + pixel] = color;
   });

@@ -99,8 +99,8 @@ TEST(FindingsTest, LoadingIsKeptApartAndThePartsAddUp) {
               static_cast<double>(candidate.Spans().back().end - base.Spans().back().end) / kMs,
               1e-6);
   EXPECT_NEAR(sum("active_window"), 20 * 0.02, 1e-6);
-  EXPECT_NEAR(Figure(diff.tables(), "transfers", "WRITE", "base_density_per_s"), 20 / 0.0200394,
-              1e-3);
+  EXPECT_NEAR(Figure(diff.tables(), "host_transfers", "WRITE", "base_density_per_s"),
+              20 / 0.0200394, 1e-3);
 }
 
 TEST(FindingsTest, FiguresByNameEqualTheSpansOwn) {
@@ -116,8 +116,8 @@ TEST(FindingsTest, FiguresByNameEqualTheSpansOwn) {
                                       {"candidate_count", 2},
                                       {"base_total_ms", 10},
                                       {"candidate_total_ms", 16},
-                                      {"base_median_ms", 2},
-                                      {"candidate_median_ms", 8},
+                                      {"base_p50_ms", 2},
+                                      {"candidate_p50_ms", 8},
                                       {"base_gap_ms", 2},
                                       {"candidate_gap_ms", 1}}) {
     EXPECT_EQ(Figure(diff.tables(), "names", "a", column), value) << column;
@@ -136,9 +136,9 @@ TEST(FindingsTest, NoiseIsNotCalledAChangeButAShiftWithinItIs) {
   };
   for (int round = 0; round < 20; ++round) {
     const MemoryRun base(noisy(1));
-    EXPECT_EQ(VerdictOf(*DiffOf(base, MemoryRun(noisy(1))), "call", "median"), "within noise");
+    EXPECT_EQ(VerdictOf(*DiffOf(base, MemoryRun(noisy(1))), "call", "p50"), "within noise");
     const v1::Diff slower = DiffOf(base, MemoryRun(noisy(1.15))).value();
-    EXPECT_EQ(VerdictOf(slower, "call", "median"), "changed");
+    EXPECT_EQ(VerdictOf(slower, "call", "p50"), "changed");
     EXPECT_EQ(VerdictOf(slower, "call", "count"), "within noise");
     EXPECT_EQ(slower.findings(0).effect(), v1::EFFECT_REGRESSION);
     EXPECT_GT(slower.divergence().pair().candidate().duration(),

@@ -241,8 +241,8 @@ TEST(RulesTest, EachRuleIsMetOnOneSideOfItsThresholdAndNotOnTheOther) {
     for (const std::string& rule : sides.rules) {
       SCOPED_TRACE(rule);
       tested.insert(rule);
-      EXPECT_EQ(ResultFor(good, rule).outcome(), v1::OUTCOME_MET);
-      EXPECT_EQ(ResultFor(bad, rule).outcome(), v1::OUTCOME_NOT_MET);
+      EXPECT_EQ(ResultFor(good, rule).outcome(), v1::RULE_OUTCOME_MET);
+      EXPECT_EQ(ResultFor(bad, rule).outcome(), v1::RULE_OUTCOME_NOT_MET);
       EXPECT_NEAR(ResultFor(bad, rule).actual(), sides.actual.value_or(sides.not_met), 1e-9);
       EXPECT_NE(ResultFor(bad, rule).fix(), "");
     }
@@ -257,20 +257,22 @@ TEST(RulesTest, WhatOnlyLooksLikeAFaultOrLikeAPassIsNeither) {
   const auto outcome = [](const Files& files, const std::string& rule) {
     return ResultFor(GuidanceOf(files), rule).outcome();
   };
-  EXPECT_EQ(outcome(WithIni("[Debug]\nstall_trace=\"all\""), "INI_INEFFECTIVE"), v1::OUTCOME_MET);
+  EXPECT_EQ(outcome(WithIni("[Debug]\nstall_trace=\"all\""), "INI_INEFFECTIVE"),
+            v1::RULE_OUTCOME_MET);
   EXPECT_EQ(outcome(WithIni("[Debug]\nopencl_trace=\"true\""), "INI_INEFFECTIVE"),
-            v1::OUTCOME_NOT_MET);
+            v1::RULE_OUTCOME_NOT_MET);
   EXPECT_EQ(
       outcome(Summarized("", "TRACE_BUFFER_FULL,card-0,0,\nXRT_INI_SETTING,device_trace,off,\n"),
               "TRACE_BUFFER_FULL"),
-      v1::OUTCOME_NO_DATA);
+      v1::RULE_OUTCOME_NO_DATA);
   for (const int groups : {1, 2}) {
     const Files files =
         Summarized(fmt::format("Compute Unit Utilization\nDevice,Compute Unit,Kernel,Global Work "
                                "Size,Local Work Size,\ncard-0,k_1,k,{}:1:1,1:1:1,\n",
                                groups),
                    "KERNEL_COUNT,k,2,\nMAX_PARALLEL_KERNEL_ENQUEUES,k,1,\n");
-    EXPECT_EQ(outcome(files, "KERNEL_COUNT"), groups == 2 ? v1::OUTCOME_MET : v1::OUTCOME_NOT_MET);
+    EXPECT_EQ(outcome(files, "KERNEL_COUNT"),
+              groups == 2 ? v1::RULE_OUTCOME_MET : v1::RULE_OUTCOME_NOT_MET);
   }
 }
 
@@ -283,10 +285,10 @@ TEST(RulesTest, ACoresStallsAreJudgedByTheProjectsThresholdAndShownInCycles) {
   }
   guidance::RuleSettings settings;
   settings["TILE_STALLS"].set_threshold(greatest + 0.01);
-  EXPECT_EQ(ResultFor(GuidanceOf(files, settings), "TILE_STALLS").outcome(), v1::OUTCOME_MET);
+  EXPECT_EQ(ResultFor(GuidanceOf(files, settings), "TILE_STALLS").outcome(), v1::RULE_OUTCOME_MET);
   settings["TILE_STALLS"].set_threshold(greatest);
   const v1::RuleResult result = ResultFor(GuidanceOf(files, settings), "TILE_STALLS");
-  EXPECT_EQ(result.outcome(), v1::OUTCOME_NOT_MET);
+  EXPECT_EQ(result.outcome(), v1::RULE_OUTCOME_NOT_MET);
   EXPECT_EQ(result.window().unit(), v1::TIME_UNIT_CYCLES);
   settings["TILE_STALLS"].set_muted(true);
   EXPECT_EQ(ResultFor(GuidanceOf(files, settings), "TILE_STALLS").rule(), "");
@@ -317,7 +319,8 @@ TEST(RulesTest, TheVendorsVerdictsOnTransfersAndWorkAreReproduced) {
            {"HOST_WRITE_TRANSFER_SIZE", 141.267, true},
            {"KERNEL_UTIL", 100, true}}) {
     EXPECT_NEAR(ResultFor(guidance, rule).actual(), actual, 1e-6) << rule;
-    EXPECT_EQ(ResultFor(guidance, rule).outcome(), is_met ? v1::OUTCOME_MET : v1::OUTCOME_NOT_MET)
+    EXPECT_EQ(ResultFor(guidance, rule).outcome(),
+              is_met ? v1::RULE_OUTCOME_MET : v1::RULE_OUTCOME_NOT_MET)
         << rule;
   }
 }
@@ -328,10 +331,10 @@ TEST(RulesTest, WithoutMonitorsTheKernelRulesHaveNoDataAndNothingFails) {
                  "DEVICE_EXEC_TIME,card-0,2,\nCU_CALLS,card-0|k_1,0,\nNUM_MONITORS,card-0|XCL_PERF_"
                  "MON_ACCEL|0,0,\n"));
   for (const v1::RuleResult& result : guidance.results()) {
-    EXPECT_NE(result.outcome(), v1::OUTCOME_NOT_MET) << result.rule();
+    EXPECT_NE(result.outcome(), v1::RULE_OUTCOME_NOT_MET) << result.rule();
     if (!result.rule().starts_with("KERNEL_") && result.rule().find("CU") == std::string::npos)
       continue;
-    EXPECT_EQ(result.outcome(), v1::OUTCOME_NO_DATA) << result.rule();
+    EXPECT_EQ(result.outcome(), v1::RULE_OUTCOME_NO_DATA) << result.rule();
     EXPECT_FALSE(result.has_actual());
   }
   EXPECT_THAT(ResultFor(guidance, "CU_UTIL").detail(), HasSubstr("--profile.exec"));
@@ -348,7 +351,7 @@ TEST(RulesTest, ResultsAreRankedByTheTimeToWinAndPointAtTheTrace) {
   const v1::Guidance loading =
       GuidanceOf(TraceOf({{"card:design:vadd", {{"vadd", 0, Ns(50)}, {"vadd", Ns(130), Ns(180)}}},
                           {"General", {{"clCreateProgramWithBinary", Ns(51), Ns(129)}}}}));
-  EXPECT_EQ(ResultFor(loading, "IDLE_GAP").outcome(), v1::OUTCOME_MET);
+  EXPECT_EQ(ResultFor(loading, "IDLE_GAP").outcome(), v1::RULE_OUTCOME_MET);
 }
 
 TEST(RulesTest, EachWayInWhichASettingHasNoEffectIsNamed) {

@@ -66,8 +66,8 @@ TEST(TimelineTest, AtEveryZoomTheRowAccountsForTheSpansAndReadsFewChunks) {
     }
 
     double busy = 0;
-    double shown = std::reduce(buckets.busy_percents().begin(), buckets.busy_percents().end()) /
-                   100.0 * static_cast<double>(pixel);
+    double shown = std::reduce(buckets.busy_pcts().begin(), buckets.busy_pcts().end()) / 100.0 *
+                   static_cast<double>(pixel);
     const auto clipped = [&](const NamedSpan& span) {
       return static_cast<double>(std::min(span.end, start + length) - std::max(span.start, start));
     };
@@ -89,7 +89,7 @@ TEST(TimelineTest, ALoneSpanAndAWideOneStayThemselvesFarOut) {
   EXPECT_EQ(ReadSpan(run, row.spans().ids(1))->start, lone.start);
   EXPECT_THAT(row.buckets().pixels(), ElementsAre(0, 249));
   EXPECT_THAT(row.buckets().counts(), ElementsAre(40'000, 40'000));
-  EXPECT_THAT(row.buckets().busy_percents(), ElementsAre(50, 50));
+  EXPECT_THAT(row.buckets().busy_pcts(), ElementsAre(50, 50));
   EXPECT_THAT(DrawnIn(RowOf(run, 0, 1000 * kMs, 250, "LONE")), ElementsAre(lone));
 }
 
@@ -101,7 +101,7 @@ TEST(TimelineTest, DeepOverlapStaysSmall) {
       RowOf(MemoryRun(TraceOf({{"card:design:vadd", spans}})), 0, 1000 * kMs, 1000);
   EXPECT_EQ(row.span_count(), 70'000);
   EXPECT_LE(row.spans().ids_size(), 500);
-  EXPECT_EQ(row.buckets().busy_percents(700), 100);
+  EXPECT_EQ(row.buckets().busy_pcts(700), 100);
 }
 
 TEST(TimelineTest, ACounterKeepsItsPeakAndTheValueInForce) {
