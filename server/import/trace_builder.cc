@@ -4,6 +4,7 @@
 
 #include "base/status.h"
 #include "base/text.h"
+#include "server/import/past_limit.h"
 
 namespace fabscope {
 namespace {
@@ -38,7 +39,7 @@ ClockId TraceBuilder::Clock(const std::string& name, v1::ClockKind kind) {
     if (profile_.clocks(id).name() == name) return id;
   }
   if (profile_.clocks_size() >= limits_.clocks) {
-    ExceedLimit("devices and clocks", limits_.clocks);
+    ExceedLimit("devices and clocks", &Limits::clocks);
     return kHostClock;
   }
   v1::Clock& clock = *profile_.add_clocks();
@@ -58,8 +59,8 @@ TrackId TraceBuilder::Track(v1::Track description, std::string_view variant) {
   if (const auto found = tracks_.find(key); found != tracks_.end()) return found->second;
   const TrackId id = profile_.tracks_size();
   name_bytes_ += static_cast<int64_t>(description.ByteSizeLong());
-  if (id >= limits_.tracks) ExceedLimit("tracks", limits_.tracks);
-  if (name_bytes_ > limits_.name_bytes) ExceedLimit("bytes of names", limits_.name_bytes);
+  if (id >= limits_.tracks) ExceedLimit("tracks", &Limits::tracks);
+  if (name_bytes_ > limits_.name_bytes) ExceedLimit("bytes of names", &Limits::name_bytes);
   description.set_id(id);
   *profile_.add_tracks() = std::move(description);
   buffers_.emplace_back();
@@ -70,8 +71,8 @@ NameId TraceBuilder::Name(std::string_view bytes) {
   if (const auto found = names_.find(AbslView(bytes)); found != names_.end()) return found->second;
   const NameId id = profile_.names_size();
   name_bytes_ += std::ssize(bytes);
-  if (id >= limits_.names) ExceedLimit("distinct names", limits_.names);
-  if (name_bytes_ > limits_.name_bytes) ExceedLimit("bytes of names", limits_.name_bytes);
+  if (id >= limits_.names) ExceedLimit("distinct names", &Limits::names);
+  if (name_bytes_ > limits_.name_bytes) ExceedLimit("bytes of names", &Limits::name_bytes);
   profile_.add_names(ToText(bytes));
   return names_[AbslView(bytes)] = id;
 }
@@ -85,6 +86,8 @@ void TraceBuilder::AddLink(v1::Layer layer, int64_t end_event, int64_t start_eve
 bool TraceBuilder::HasSpans(TrackId track) const {
   return profile_.tracks(track).span_count() > 0 || buffers_[track].size() > 0;
 }
+
+bool TraceBuilder::HasAnySpans() const { return buffered_spans_ > 0 || profile_.chunks_size() > 0; }
 
 void TraceBuilder::MarkLoss(TrackId id, std::string_view reason) {
   if (track(id).loss().empty()) track(id).set_loss(std::string(reason));
@@ -140,8 +143,8 @@ void TraceBuilder::FlushLinks() {
   links_.Clear();
 }
 
-void TraceBuilder::ExceedLimit(std::string_view what, int64_t limit) {
-  status_.Update(Fail(v1::ERROR_REASON_LIMIT_EXCEEDED, "the run has more than {} {}", limit, what));
+void TraceBuilder::ExceedLimit(std::string_view what, int64_t Limits::* limit) {
+  status_.Update(PastLimit(limit, "the run has more than {} {}", limits_.*limit, what));
 }
 
 }  // namespace fabscope

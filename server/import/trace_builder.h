@@ -49,6 +49,7 @@ class TraceBuilder {
 
   // Whether a track has any span yet.
   bool HasSpans(TrackId track) const;
+  bool HasAnySpans() const;
 
   // Says why spans may be missing, unless the track already has a reason.
   void MarkLoss(TrackId id, std::string_view reason);
@@ -63,7 +64,7 @@ class TraceBuilder {
   void Flush(TrackId id);
   void FlushLargest();
   void FlushLinks();
-  void ExceedLimit(std::string_view what, int64_t limit);
+  void ExceedLimit(std::string_view what, int64_t Limits::* limit);
 
   Profile& profile_;
   SpanSink& sink_;

@@ -31,11 +31,7 @@ void ReadExportedEnvironment(const Json& described, Import& import) {
 }  // namespace
 
 Threads::Threads(Import& import, std::string_view path)
-    : import_(import),
-      path_(path),
-      follows_other_traces_(std::ranges::any_of(
-          import.profile().tracks(),
-          [&](const v1::Track& track) { return import.trace().HasSpans(track.id()); })) {}
+    : import_(import), path_(path), follows_other_traces_(import.trace().HasAnySpans()) {}
 
 Threads::Key Threads::KeyOf(const Json& event) {
   constexpr size_t kMaxIdBytes = 200;

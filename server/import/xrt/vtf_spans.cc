@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/status.h"
+#include "server/import/past_limit.h"
 #include "server/import/xrt/tracks.h"
 
 namespace fabscope::xrt {
@@ -60,9 +61,9 @@ absl::Status VtfSpans::DefineString(int64_t id, std::string_view text) {
   if (std::ssize(strings_) <= limits.names && string_bytes_ <= limits.name_bytes) {
     return absl::OkStatus();
   }
-  return Fail(v1::ERROR_REASON_LIMIT_EXCEEDED,
-              "{}: a trace may have at most {} names, of {} in all", import_.file(file_).path,
-              limits.names, ByteSize(limits.name_bytes));
+  return PastLimit(std::ssize(strings_) > limits.names ? &Limits::names : &Limits::name_bytes,
+                   "{}: a trace may have at most {} names, of {} in all", import_.file(file_).path,
+                   limits.names, ByteSize(limits.name_bytes));
 }
 
 inline VtfSpans::RowState& VtfSpans::RowWithId(int64_t id) {
@@ -295,11 +296,8 @@ void VtfSpans::MarkLoss(std::string_view reason) {
 
 void VtfSpans::Finish() {
   for (const SpanPairer::Start& start : pairer_.UnpairedStarts()) {
-    if (start.track == kNoTrack) continue;
-    import_.diagnostics().Count(kStartWithoutEnd, PlaceOf(start.file, start.line),
-                                "'{}' begins and never ends, so it is left out of the figures",
-                                Excerpt(import_.profile().names(start.span.name)));
-    trace_.MarkLoss(start.track, "some spans never end");
+    if (start.track != kNoTrack)
+      import_.DropUnendedSpan(PlaceOf(start.file, start.line), start.track, start.span.name);
   }
   for (const SpanPairer::End& end : pairer_.UnpairedEnds()) {
     import_.diagnostics().Count(

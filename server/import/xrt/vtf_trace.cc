@@ -8,6 +8,7 @@
 #include "base/status.h"
 #include "base/text.h"
 #include "server/import/import.h"
+#include "server/import/past_limit.h"
 #include "server/import/xrt/formats.h"
 #include "server/import/xrt/preamble.h"
 #include "server/import/xrt/tracks.h"
@@ -138,17 +139,15 @@ class VtfReader {
       SetIfEmpty(*import_.environment().mutable_tool_version(), row_[1]);
     }
     if (key == "xrt  version") SetIfEmpty(*import_.environment().mutable_xrt_version(), row_[1]);
-    if (key == "target" && import_.environment().target() == v1::TARGET_UNSPECIFIED) {
-      import_.environment().set_target(ParseTarget(row_[1]));
-    }
+    if (key == "target") import_.SetTarget(ParseTarget(row_[1]));
   }
 
   absl::Status ReadStructureRow(const Place& place) {
     const std::string key = Lower(row_[0]);
     if (key == "group_start" || key == "group_summary_start") {
       if (std::ssize(groups_) == import_.limits().nesting) {
-        return Fail(v1::ERROR_REASON_LIMIT_EXCEEDED, "{}:{}: groups are nested more than {} deep",
-                    place.file, place.line, import_.limits().nesting);
+        return PastLimit(&Limits::nesting, "{}:{}: groups are nested more than {} deep", place.file,
+                         place.line, import_.limits().nesting);
       }
       groups_.push_back({ToText(row_[1]), ToText(row_.Joined(2))});
     } else if (key == "group_end") {
@@ -194,10 +193,7 @@ class VtfReader {
       }
       return import_.trace().Clock(name, v1::CLOCK_KIND_DEVICE);
     }
-    const bool shares_axis = std::ranges::any_of(profile.tracks(), [&](const v1::Track& track) {
-      return import_.trace().HasSpans(track.id());
-    });
-    if (identity_.layer != v1::LAYER_VART || !shares_axis) return kHostClock;
+    if (identity_.layer != v1::LAYER_VART || !import_.trace().HasAnySpans()) return kHostClock;
     return import_.trace().Clock("Vitis AI", v1::CLOCK_KIND_FOREIGN);
   }
 
