@@ -34,7 +34,11 @@ for client in {1..32}; do
     fi
   done &
   clients+=($!)
-  until [[ -e stop ]]; do read_summaries "loaded$client" "${pace[@]}" || echo "a summary failed" >>errors; done &
+  until [[ -e stop ]]; do
+    # Paced readers that began together would go on asking at the same instant.
+    ((${#pace[@]} == 0)) || sleep "0.$((RANDOM % 10))$((RANDOM % 10))"
+    read_summaries "loaded$client" "${pace[@]}" || echo "a summary failed" >>errors
+  done &
   clients+=($!)
 done
 printf 'Resident MB, after each tenth:'
