@@ -24,23 +24,24 @@ absl::StatusOr<Profile> ImportChunks(const Call& call, const StoredUpload& uploa
                                      ChunksAtHand& at_hand) {
   StoredFiles files(call.database(), upload, call.cancellation);
   ASSIGN_OR_RETURN(Transaction transaction, call.database().Begin());
-  ChunkWriter chunks(transaction, import);
+  ChunkWriter chunks(transaction, import, &at_hand);
   ASSIGN_OR_RETURN(Profile profile,
                    ImportFiles(files, chunks, call.limits(), upload.request.spec().array()));
   for (int i = 0; i < profile.files_size(); ++i) {
     ASSIGN_OR_RETURN(*profile.mutable_files(i)->mutable_sha256(), files.Digest(i));
   }
   RETURN_IF_ERROR(transaction.Commit());
-  at_hand = chunks.TakeChunksAtHand();
   return profile;
 }
 
-absl::Status StorePyramid(const Call& call, const StoredTrace& trace, int64_t import) {
+absl::Status StoreRestAndPyramid(const Call& call, const StoredTrace& trace, int64_t import,
+                                 const ChunksAtHand& at_hand) {
   Pyramid pyramid;
   {
     ASSIGN_OR_RETURN(Transaction transaction, call.database().Begin());
-    ChunkWriter tiles(transaction, import);
-    ASSIGN_OR_RETURN(pyramid, BuildPyramid(trace, tiles));
+    ChunkWriter chunks(transaction, import);
+    RETURN_IF_ERROR(chunks.WriteChunksAtHand(at_hand));
+    ASSIGN_OR_RETURN(pyramid, BuildPyramid(trace, chunks));
     RETURN_IF_ERROR(transaction.Commit());
   }
   return WritePart(call.database(), import, pyramid);
@@ -73,10 +74,10 @@ ImportOutcome OutcomeOf(const Profile& profile, const Tables& traced, const v1::
 absl::StatusOr<Ingested> FillImport(const Call& call, const StoredUpload& upload, int64_t import) {
   ChunksAtHand at_hand;
   ASSIGN_OR_RETURN(Profile profile, ImportChunks(call, upload, import, at_hand));
-  const StoredTrace trace(call.database(), import, profile, call.cancellation, std::move(at_hand));
+  const StoredTrace trace(call.database(), import, profile, call.cancellation, at_hand);
   RETURN_IF_ERROR(CorrectDeviceClocks(trace, profile));
-  std::future<absl::Status> pyramid =
-      std::async(std::launch::async, [&] { return StorePyramid(call, trace, import); });
+  std::future<absl::Status> pyramid = std::async(
+      std::launch::async, [&] { return StoreRestAndPyramid(call, trace, import, at_hand); });
   ASSIGN_OR_RETURN(const Selection everything, Selection::Of(profile, {}, {}));
   stored::v1::TraceTables traced;
   ASSIGN_OR_RETURN(*traced.mutable_tables(), ComputeTraceTables(trace, everything));

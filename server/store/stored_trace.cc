@@ -17,8 +17,20 @@ absl::StatusOr<int64_t> CreateImport(Database& database) {
 absl::Status ChunkWriter::WriteChunk(ChunkKind kind, int32_t number, const SpanColumns& spans) {
   constexpr size_t kMaxBytesAtHand = 32 << 20;
   std::string bytes = EncodeChunk(spans);
-  written_bytes_ += bytes.size();
-  if (kind == ChunkKind::kSpans && written_bytes_ <= kMaxBytesAtHand) at_hand_.push_back(bytes);
+  encoded_bytes_ += bytes.size();
+  if (at_hand_ == nullptr || kind != ChunkKind::kSpans || encoded_bytes_ > kMaxBytesAtHand)
+    return Insert(kind, number, std::move(bytes));
+  at_hand_->push_back(std::move(bytes));
+  return absl::OkStatus();
+}
+
+absl::Status ChunkWriter::WriteChunksAtHand(const ChunksAtHand& chunks) {
+  for (int32_t number = 0; number < std::ssize(chunks); ++number)
+    RETURN_IF_ERROR(Insert(ChunkKind::kSpans, number, chunks[number]));
+  return absl::OkStatus();
+}
+
+absl::Status ChunkWriter::Insert(ChunkKind kind, int32_t number, std::string bytes) {
   return transaction_.Run(
       "INSERT INTO chunks VALUES ($1, $2, $3, $4)",
       {import_, static_cast<int>(kind), number, SqlValue::Bytea(std::move(bytes))});

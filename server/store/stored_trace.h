@@ -1,6 +1,8 @@
 // An import in the database: its chunks of spans, and the messages that describe them.
 #pragma once
 
+#include <span>
+
 #include "server/model/cancellation.h"
 #include "server/model/trace.h"
 #include "server/store/database.h"
@@ -10,37 +12,40 @@ namespace fabscope {
 // Returns a new import's id. The import is swept unless a run points at it within a day.
 absl::StatusOr<int64_t> CreateImport(Database& database);
 
-// The first span chunks of an import as they are stored, by number. Ingest reads its chunks several
-// times right after writing them, and these spare it the trips to the database.
+// The first span chunks of an import, encoded, by number. Ingest reads its chunks several times
+// right after making them, and stores these only then: parsing keeps two cores busy, and reading
+// one.
 using ChunksAtHand = std::vector<std::string>;
 
 class ChunkWriter : public SpanSink {
  public:
-  // The transaction must outlive this.
-  ChunkWriter(Transaction& transaction, int64_t import)
-      : transaction_(transaction), import_(import) {}
+  // The transaction must outlive this. The first span chunks go into `at_hand`, if there is one,
+  // and are not stored until they are given to WriteChunksAtHand.
+  ChunkWriter(Transaction& transaction, int64_t import, ChunksAtHand* at_hand = nullptr)
+      : transaction_(transaction), import_(import), at_hand_(at_hand) {}
 
   absl::Status WriteChunk(ChunkKind kind, int32_t number, const SpanColumns& spans) override;
-
-  ChunksAtHand TakeChunksAtHand() { return std::move(at_hand_); }
+  absl::Status WriteChunksAtHand(const ChunksAtHand& chunks);
 
  private:
+  absl::Status Insert(ChunkKind kind, int32_t number, std::string bytes);
+
   Transaction& transaction_;
   int64_t import_;
-  ChunksAtHand at_hand_;
-  size_t written_bytes_ = 0;
+  ChunksAtHand* at_hand_;
+  size_t encoded_bytes_ = 0;
 };
 
 class StoredTrace : public TraceReader {
  public:
   // The references must outlive this.
   StoredTrace(Database& database, int64_t import, const Profile& profile,
-              const Cancellation& cancellation, ChunksAtHand at_hand = {})
+              const Cancellation& cancellation, std::span<const std::string> at_hand = {})
       : database_(database),
         import_(import),
         profile_(profile),
         cancellation_(cancellation),
-        at_hand_(std::move(at_hand)) {}
+        at_hand_(at_hand) {}
 
   const Profile& profile() const override { return profile_; }
   absl::StatusOr<SpanColumns> ReadChunk(ChunkKind kind, int32_t number) const override;
@@ -50,7 +55,7 @@ class StoredTrace : public TraceReader {
   int64_t import_;
   const Profile& profile_;
   const Cancellation& cancellation_;
-  ChunksAtHand at_hand_;
+  std::span<const std::string> at_hand_;
 };
 
 // An import holds at most one message of each type.
