@@ -65,18 +65,19 @@ TEST(RenderTest, HeadingsFoldAndNumbersOfAUnitShareTheirDecimals) {
             "b       0.00123      2\n");
 }
 
-// Measured against building the table, so that neither the machine nor the build matters.
-TEST(RenderTest, ALongTableCostsLittleMoreToPrintThanToBuild) {
-  constexpr int kRows = 100'000;
-  const std::string name(100, 'n');
-  const std::clock_t start = std::clock();
-  v1::Table table = MakeTable("t", "", v1::SOURCE_UNSPECIFIED,
-                              {{"name", "Name"}, {"start_ms", "Start", "ms"}, {"track", "Track"}});
-  for (int row = 0; row < kRows; ++row) AddRow(table, {name, row * 0.001, name});
-  const std::clock_t built = std::clock();
-  const std::string text = cli::RenderForTerminal(table, 80);
-  EXPECT_LT(std::clock() - built, 8 * (built - start));
-  EXPECT_EQ(std::ranges::count(text, '\n'), kRows + 1);
+// Only text beyond ASCII needs escaping and measuring by character. A ratio holds in every build.
+TEST(RenderTest, ALongTableOfPlainTextTakesTheShortWay) {
+  const auto cost = [](const std::string& first) {
+    constexpr int kRows = 10'000;
+    v1::Table table = MakeTable("t", "", v1::SOURCE_UNSPECIFIED, {{"name", "Name"}});
+    for (int row = 0; row < kRows; ++row) AddRow(table, {first + std::string(200, 'n')});
+    const std::clock_t start = std::clock();
+    const std::string text = cli::RenderForTerminal(table, 80);
+    const std::clock_t ticks = std::clock() - start;
+    EXPECT_EQ(std::ranges::count(text, '\n'), kRows + 1);
+    return ticks;
+  };
+  EXPECT_LT(2 * cost("e"), cost("é"));
 }
 
 }  // namespace
