@@ -1,13 +1,13 @@
 #include "client/cli/timeline_picture.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
 #include <fmt/format.h>
 
 #include "base/figures.h"
 #include "base/text.h"
+#include "client/cli/value_text.h"
 
 namespace fabscope::cli {
 namespace {
@@ -31,7 +31,7 @@ Heights HeightsOfSpans(const v1::Timeline& timeline, const v1::TimelineRow& row)
     heights.at(pixel) = std::max(heights.at(pixel), 0.0) + by;
   };
   for (int i = 0; i < row.buckets().pixels_size(); ++i)
-    raise(row.buckets().pixels(i), row.buckets().busy_percents(i) / 100.0);
+    raise(row.buckets().pixels(i), row.buckets().busy_pcts(i) / 100.0);
   double covered = 0;
   for (int i = 0; i < row.spans().starts_size(); ++i) {
     const double left = std::max(PixelAt(timeline, row.spans().starts(i)), covered);
@@ -63,10 +63,8 @@ Heights HeightsOfSamples(const v1::Timeline& timeline, const v1::Samples& sample
 }
 
 std::string Bars(const Heights& heights) {
-  constexpr std::array<std::string_view, 8> kBars = {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
   std::string bars;
-  for (const double height : heights)
-    bars += height >= 0 ? kBars[std::lround(std::min(height, 1.0) * 7)] : " ";
+  for (const double height : heights) bars += height >= 0 ? BarText(height) : " ";
   return bars;
 }
 

@@ -41,19 +41,15 @@ MsByDevice TracedDeviceMs(const Profile& profile, const Tables& traced) {
   return times;
 }
 
-// A unit has a row for each work size. Since 2021.1, each of them repeats the same counters.
 std::vector<UnitFigures> UnitsOf(const Tables& tables) {
   std::map<std::pair<std::string, std::string>, UnitFigures> units;
-  for (const RowView row : RowsOf(tables, "compute_units")) {
+  for (const RowView row : RowsToAddUp(tables, "compute_units")) {
     UnitFigures& unit = units[{row.Text("device"), row.Text("compute_unit")}];
-    const double calls = row.Number("calls").value_or(0);
-    const double total_ms = row.Number("total_ms").value_or(0);
-    const bool repeats = unit.calls == calls && unit.total_ms == total_ms;
     unit = {.device = row.Text("device"),
             .name = row.Text("compute_unit"),
             .kernel = row.Text("kernel"),
-            .calls = calls + (repeats ? 0 : unit.calls),
-            .total_ms = total_ms + (repeats ? 0 : unit.total_ms),
+            .calls = unit.calls + row.Number("calls").value_or(0),
+            .total_ms = unit.total_ms + row.Number("total_ms").value_or(0),
             .clock_mhz = row.Number("clock_mhz")};
   }
   std::vector<UnitFigures> list;
@@ -65,16 +61,12 @@ std::vector<UnitFigures> UnitsOf(const Tables& tables) {
 std::vector<TransferFigures> TransfersOf(const Tables& tables, std::string_view id) {
   std::vector<TransferFigures> list;
   for (const RowView row : RowsOf(tables, id)) {
-    const double transfers = row.Number("transfers").value_or(0);
-    if (transfers <= 0) continue;
+    const v1::Traffic traffic = TrafficOf(row, "bandwidth_pct");
+    if (traffic.transfers() <= 0) continue;
     TransferFigures figures{row.Text("device"), row.Text("port"), row.Text("memory"),
-                            EnumOfWord<v1::Activity>(row.Text("direction"))};
-    v1::Traffic& traffic = figures.traffic;
-    traffic.set_transfers(transfers);
-    if (const auto size = row.Number("mean_kb")) traffic.set_bytes(1000 * *size * transfers);
-    if (const auto rate = row.Number("rate_mb_s")) traffic.set_rate_mb_s(*rate);
-    if (const auto share = row.Number("bandwidth_pct")) traffic.set_bandwidth_pct(*share);
-    if (const auto ns = row.Number("mean_ns")) figures.summed_ms = transfers * *ns / kNsPerMs;
+                            EnumOfWord<v1::Activity>(row.Text("direction")), traffic};
+    if (const auto ns = row.Number("mean_ns"))
+      figures.summed_ms = traffic.transfers() * *ns / kNsPerMs;
     figures.peak_mb_s = row.Number("ideal_peak_mb_s");
     if (!figures.peak_mb_s && traffic.bandwidth_pct() > 0 && traffic.rate_mb_s() > 0)
       figures.peak_mb_s = 100 * traffic.rate_mb_s() / traffic.bandwidth_pct();
@@ -140,6 +132,21 @@ DeviceFigures::DeviceFigures(const Profile& profile, const Tables& traced)
     }
   }
   if (device_ms.empty()) device_ms = traced_ms;
+
+  const auto wrong_clock = std::ranges::find_if(profile.clocks(), HasWrongRate);
+  if (wrong_clock != profile.clocks().end() &&
+      !RowsOf(profile.reported_tables(), "compute_units").empty())
+    counter_scale = wrong_clock->correction().rate();
+}
+
+v1::Traffic TrafficOf(const RowView& row, std::string_view share_column) {
+  v1::Traffic traffic;
+  traffic.set_transfers(row.Number("transfers").value_or(0));
+  if (const auto size = row.Number("mean_kb"))
+    traffic.set_bytes(1000 * *size * traffic.transfers());
+  if (const auto rate = row.Number("rate_mb_s")) traffic.set_rate_mb_s(*rate);
+  if (const auto share = row.Number(share_column)) traffic.set_bandwidth_pct(*share);
+  return traffic;
 }
 
 const TransferFigures* FindDirection(const std::vector<TransferFigures>& link,

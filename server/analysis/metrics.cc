@@ -21,57 +21,68 @@ struct MetricFamily {
   std::string_view table;
   // Their cells, joined by spaces, make the subject.
   std::vector<std::string_view> subject;
-  // The column that counts, which is a metric too, then the others.
+  // Each makes a metric. Where a subject has several rows, Combine must know how to join them.
   std::vector<std::string_view> columns;
+  // The one among them that counts, if any. It adds up, and weighs each row in a mean.
+  std::string_view count_column;
 };
 
 const std::vector<MetricFamily>& MetricFamilies() {
   static const std::vector<MetricFamily> kFamilies = {
-      {"api", "opencl_api_calls", {"function"}, {"calls", "total_ms", "mean_ms"}},
-      {"api", "native_api_calls", {"function"}, {"calls", "total_ms", "mean_ms"}},
-      {"api", "hal_api_calls", {"function"}, {"calls", "total_ms", "mean_ms"}},
+      {"api", "opencl_api_calls", {"function"}, {"calls", "total_ms", "mean_ms"}, "calls"},
+      {"api", "native_api_calls", {"function"}, {"calls", "total_ms", "mean_ms"}, "calls"},
+      {"api", "hal_api_calls", {"function"}, {"calls", "total_ms", "mean_ms"}, "calls"},
       {"kernel",
        "kernels",
        {"kernel"},
        {"enqueues", "total_ms", "mean_ms", "min_ms", "max_ms", "busy_ms", "p50_ms", "p95_ms",
-        "p99_ms"}},
+        "p99_ms"},
+       "enqueues"},
       {"cu",
        "compute_units",
        {"compute_unit"},
        {"calls", "total_ms", "mean_ms", "min_ms", "max_ms", "p50_ms", "p95_ms", "p99_ms",
-        "utilization_pct", "recorded_ms", "clock_mhz"}},
+        "utilization_pct", "recorded_ms", "clock_mhz"},
+       "calls"},
       {"cu",
        "cu_stalls",
        {"compute_unit"},
-       {"", "dataflow_stall_ms", "memory_stall_ms", "pipe_stall_ms"}},
-      {"stall", "cu_stalls", {"compute_unit", "kind"}, {"count", "busy_ms", "stall_pct"}},
+       {"dataflow_stall_ms", "memory_stall_ms", "pipe_stall_ms"}},
+      {"stall", "cu_stalls", {"compute_unit", "kind"}, {"count", "busy_ms", "stall_pct"}, "count"},
       {"transfer",
        "host_transfers",
        {"direction"},
-       {"transfers", "total_ms", "mean_ms", "busy_ms", "mean_kb", "rate_mb_s"}},
-      {"port", "kernel_transfers", {"port", "direction"}, {"transfers", "mean_kb", "rate_mb_s"}},
+       {"transfers", "total_ms", "mean_ms", "busy_ms", "mean_kb", "rate_mb_s"},
+       "transfers"},
+      {"port",
+       "kernel_transfers",
+       {"port", "direction"},
+       {"transfers", "mean_kb", "rate_mb_s"},
+       "transfers"},
       {"range",
        "user_ranges",
        {"label"},
-       {"count", "total_ms", "mean_ms", "p50_ms", "p95_ms", "p99_ms"}},
-      {"event", "user_events", {"label"}, {"count"}},
+       {"count", "total_ms", "mean_ms", "p50_ms", "p95_ms", "p99_ms"},
+       "count"},
+      {"event", "user_events", {"label"}, {"count"}, "count"},
       {"tile",
        "tiles",
        {"tile"},
-       {"", "traced_cycles", "active_cycles", "iterations", "kernel_cycles", "period_cycles",
+       {"traced_cycles", "active_cycles", "iterations", "kernel_cycles", "period_cycles",
         "lock_stall_cycles", "lock_stall_pct", "stream_stall_cycles", "stream_stall_pct",
         "memory_stall_cycles", "memory_stall_pct", "cascade_stall_cycles", "cascade_stall_pct"}},
-      {"plio", "throughput", {"port"}, {"", "rate_mb_s"}},
-      {"dpu", "dpu", {"kernel"}, {"calls", "mean_ms"}},
-      {"device", "devices", {"device"}, {"", "active_ms"}},
-      {"power", "power", {"device"}, {"", "mean_w", "peak_w", "energy_j"}},
-      {"phase", "wall_time", {"phase"}, {"", "time_ms"}},
-      {"phase", "active_window", {"phase"}, {"", "time_ms"}},
+      {"plio", "throughput", {"port"}, {"rate_mb_s"}},
+      {"dpu", "dpu", {"kernel"}, {"calls", "mean_ms"}, "calls"},
+      {"device", "devices", {"device"}, {"active_ms"}},
+      {"power", "power", {"device"}, {"mean_w", "peak_w", "energy_j"}},
+      {"phase", "wall_time", {"phase"}, {"time_ms"}},
+      {"phase", "active_window", {"phase"}, {"time_ms"}},
   };
   return kFamilies;
 }
 
 // One figure for rows with one subject, as legacy summaries have for each object of a kernel.
+// Nothing for a column that cannot be joined, such as a percentile.
 std::optional<double> Combine(const std::vector<RowView>& rows, std::string_view column,
                               std::string_view count_column) {
   if (rows.size() == 1) return rows.front().Number(column);
@@ -115,9 +126,11 @@ class MetricList {
     metrics_.try_emplace({metric.name(), metric.subject(), source}, metric);
   }
 
-  void AddFamily(const MetricFamily& family, const v1::Table& table) {
+  void AddFamily(const MetricFamily& family, const Tables& tables) {
+    const v1::Table* table = FindTable(tables, family.table);
+    if (table == nullptr) return;
     std::map<std::string, std::map<std::string_view, std::vector<RowView>>> by_subject;
-    for (const RowView row : RowsOf(table)) {
+    for (const RowView row : RowsToAddUp(tables, family.table)) {
       std::vector<std::string_view> parts;
       for (const std::string_view column : family.subject) {
         if (!row.Text(column).empty()) parts.push_back(row.Text(column));
@@ -129,7 +142,7 @@ class MetricList {
         for (const std::string_view column : family.columns) {
           Add(fmt::format("{}.{}", family.prefix, column),
               by_device.size() > 1 ? fmt::format("{}/{}", device, subject) : subject,
-              Combine(rows, column, family.columns.front()), table.source(), &table);
+              Combine(rows, column, family.count_column), table->source(), table);
         }
       }
     }
@@ -209,10 +222,7 @@ std::vector<v1::Metric> DeriveMetrics(const Profile& profile, const Tables& trac
   MetricList metrics;
   const Tables reported = UniformReportedTables(profile);
   for (const Tables* tables : {&reported, &trace_tables}) {
-    for (const MetricFamily& family : MetricFamilies()) {
-      if (const v1::Table* table = FindTable(*tables, family.table))
-        metrics.AddFamily(family, *table);
-    }
+    for (const MetricFamily& family : MetricFamilies()) metrics.AddFamily(family, *tables);
   }
   metrics.Add("run.duration_ms", "", ReportedDurationMs(profile), v1::SOURCE_REPORTED);
   if (const v1::Table* wall = FindTable(trace_tables, "wall_time")) {

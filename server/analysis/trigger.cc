@@ -30,8 +30,7 @@ absl::StatusOr<std::optional<int64_t>> StartOfIteration(const TraceReader& reade
   const Profile& profile = reader.profile();
   std::optional<int64_t> first;
   if (UnitOf(clock) != v1::TIME_UNIT_CYCLES) {
-    std::vector<TrackId> tracks = TopLayerTracks(profile, v1::TRACK_ROLE_KERNEL_ENQUEUE);
-    if (tracks.empty()) tracks = TopLayerTracks(profile, v1::TRACK_ROLE_CU_EXECUTION);
+    std::vector<TrackId> tracks = KernelRunTracks(profile);
     std::erase_if(tracks, [&](TrackId track) {
       return !ShareAxis(profile.clocks(profile.tracks(track).clock()), clock);
     });
@@ -85,7 +84,8 @@ absl::StatusOr<int64_t> TimeOfTrigger(const TraceReader& reader, const v1::Clock
   ASSIGN_OR_RETURN(const std::optional<int64_t> start, StartOfIteration(reader, clock, number));
   if (!start)
     return Fail(v1::ERROR_REASON_NO_DATA,
-                "the trigger never fires: no core or kernel in the trace gets that far");
+                "the trigger never fires: no core or kernel in the trace gets that far; choose an "
+                "earlier one");
   return *start + later;
 }
 

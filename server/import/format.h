@@ -1,5 +1,5 @@
-// What an importer is. To add a format, define a Format in a file of its own and name it in
-// formats.cc.
+// What an importer is. To add a format, define a Format in a file of its own, declare it in its
+// folder's formats.h, and list it in formats.cc.
 #pragma once
 
 #include <cstdint>
@@ -31,8 +31,13 @@ enum class FileRole : uint8_t {
   // Known, but there is no way to read it.
   kUnsupported,
   // A profiling file that some program saved in another form.
-  kMangled,
+  kResaved,
 };
+
+// Such a file joins a run from any folder.
+inline bool IsSidecar(FileRole role) {
+  return role == FileRole::kCompanion || role == FileRole::kContext;
+}
 
 // When a file is read. Each stage may use what earlier ones found.
 enum class ReadStage : uint8_t {
@@ -56,8 +61,14 @@ enum class Origin : uint8_t {
   kExport,
 };
 
+// Clients send at least this much of a file when they ask whether to upload it.
+inline constexpr size_t kMinHeadBytes = 4096;
+
 // The start of a file.
 struct FileHead {
+  // What both the upload plan and the import see, so that they agree.
+  std::string_view start() const { return bytes.substr(0, kMinHeadBytes); }
+
   std::string_view path;
   // Without a byte order mark.
   std::string_view bytes;
@@ -109,7 +120,9 @@ struct Identity {
   bool only_if_named = false;
   // Of a program: where its code is. Of a profile: what it may cover.
   std::vector<AddressRange> code;
-  // Why an unsupported or mangled file cannot be read, and what to do.
+  // Of a resaved file: the original is a sidecar.
+  bool was_sidecar = false;
+  // Why an unsupported or resaved file cannot be read, and what to do.
   std::string problem;
 };
 
@@ -118,10 +131,11 @@ struct Format {
   std::string_view id;
   // For people, such as "profile summary".
   std::string_view title;
-  // Nothing if the file is of another format. May be given as little as 4 KiB.
+  // Nothing if the file is of another format. May be given as little as kMinHeadBytes.
   std::optional<Identity> (*recognise)(const FileHead& head);
   // Reads one file, or the parts of a series in order. Damage is counted and passed over. An
-  // UNREADABLE_FILE error gives up the file only; any other error ends the import.
+  // UNREADABLE_FILE error gives up the file only; any other error ends the import. Null if no file
+  // of the format is read by itself.
   absl::Status (*read)(Import& import, std::span<const size_t> files);
 };
 

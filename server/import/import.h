@@ -3,7 +3,6 @@
 
 #include <functional>
 #include <string>
-#include <vector>
 
 #include <absl/container/flat_hash_map.h>
 #include <absl/container/flat_hash_set.h>
@@ -45,7 +44,7 @@ class Import {
   absl::StatusOr<std::string> Head(size_t index) { return source_.Head(index); }
 
   // For files that cannot be streamed. The second is for text, and drops a byte order mark.
-  absl::StatusOr<std::string> ReadBytes(size_t index, int64_t max_bytes);
+  absl::StatusOr<std::string> ReadBytes(size_t index, int64_t Limits::* limit);
   absl::StatusOr<std::string> ReadWhole(size_t index);
 
   // Hands `take` the file's one document, or each of the objects between its <ENTRY> and </ENTRY>
@@ -57,6 +56,12 @@ class Import {
   // ends".
   void MarkCutOff(const Place& place, std::string_view where);
 
+  // Counts a span that never ends, and marks its track as incomplete.
+  void DropUnendedSpan(const Place& place, TrackId track, NameId name);
+
+  // Corrects what the run's list of files says became of one.
+  void SetUse(size_t index, v1::FileUse use);
+
   // The error for a trace with more open spans than the limit.
   absl::Status RefuseOpenSpans(const Place& place) const;
 
@@ -65,6 +70,9 @@ class Import {
 
   // Says when the run began, unless that is known.
   void SetStartTime(int64_t epoch_ms);
+
+  // Says what the run ran on, unless that is known.
+  void SetTarget(v1::Target target);
 
   // Adds a kernel to those that the design is known to hold.
   void AddKernel(std::string_view name);

@@ -2,16 +2,12 @@
 
 #include "base/paths.h"
 #include "base/status.h"
-#include "base/text.h"
 #include "server/import/file_set.h"
 #include "server/import/gprof/formats.h"
 #include "server/import/importer.h"
 
 namespace fabscope {
 namespace {
-
-// Clients send at least this much of a file.
-constexpr size_t kHeadBytes = 4096;
 
 std::string WhyLeftOut(const InputFile& file, std::string_view head) {
   if (file.Is(FileRole::kUnsupported)) return file.identity.problem;
@@ -26,7 +22,7 @@ std::string WhyLeftOut(const InputFile& file, std::string_view head) {
 std::string WhySent(const InputFile& file) {
   if (file.verdict == Verdict::kEmpty) return "empty profiling file";
   if (file.format == nullptr) return "listed by the run summary";
-  if (file.Is(FileRole::kMangled)) return file.identity.problem;
+  if (file.Is(FileRole::kResaved)) return file.identity.problem;
   if (file.verdict != Verdict::kStale) return std::string(file.format->title);
   return fmt::format("{}, stale: {}", file.format->title, file.reason);
 }
@@ -38,7 +34,8 @@ v1::PlanUploadResponse PlanFiles(const v1::PlanUploadRequest& request) {
   std::vector<InputFile> files;
   std::set<std::string_view> offered_paths;
   for (const v1::OfferedFile& file : offered) {
-    files.push_back(InputFile::Describe(file.path(), file.head(), file.head().size() < kHeadBytes));
+    files.push_back(
+        InputFile::Describe(file.path(), file.head(), file.head().size() < kMinHeadBytes));
     if (files.back().identity.only_if_named && !file.named()) files.back() = {.path = file.path()};
     // A head this short cannot tell copies from the parts of a split trace.
     files.back().head_digest = file.path();

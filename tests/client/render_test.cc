@@ -1,5 +1,8 @@
 #include "client/cli/render.h"
 
+#include <algorithm>
+#include <ctime>
+
 #include <gtest/gtest.h>
 
 #include "base/table.h"
@@ -26,6 +29,16 @@ TEST(RenderTest, TextStaysTextInMarkdown) {
             "- |\n");
 }
 
+TEST(RenderTest, ASentenceKeepsItsCodeMarksInMarkdownAndNoOthers) {
+  EXPECT_EQ(cli::MarkdownSentence("`fabscope accept RUN` or `a_b`, not <c>"),
+            R"(`fabscope accept RUN` or `a_b`, not \<c\>)");
+  EXPECT_EQ(cli::MarkdownSentence("an odd `<b>"), R"(an odd \`\<b\>)");
+  EXPECT_EQ(cli::MarkdownSentence("``<b>`"), R"(\`\`\<b\>\`)");
+  EXPECT_EQ(cli::MarkdownSentence("`a``<b>`"), R"(`a`\`\<b\>\`)");
+  EXPECT_EQ(cli::MarkdownSentence("http://a.example/`<b>`"), R"(http://a.example/\`\<b\>\`)");
+  EXPECT_EQ(cli::MarkdownSentence("`a\nb`"), R"(`a\x0ab`)");
+}
+
 TEST(RenderTest, TextCannotDriveATerminalAndWideCharactersLineUp) {
   EXPECT_EQ(cli::RenderForTerminal(TableOfRanges("\033[2J表"), 80),
             "Label      Total (ms)\n\\x1b[2J表      -1.250\nb                   -\n");
@@ -37,6 +50,34 @@ TEST(RenderTest, AWideTableGoesOnBelowWithItsNames) {
   AddRow(table, {"row", 123'456'789, 987'654'321});
   EXPECT_EQ(cli::RenderForTerminal(table, 20),
             "T\n  Name          A\n  row   123456789\n  Name          B\n  row   987654321\n");
+}
+
+TEST(RenderTest, HeadingsFoldAndNumbersOfAUnitShareTheirDecimals) {
+  v1::Table table = MakeTable(
+      "t", "", v1::SOURCE_UNSPECIFIED,
+      {{"name", "Name"}, {"none", "None"}, {"mean_ms", "Mean per call", "ms"}, {"value", "Value"}});
+  AddRow(table, {"a", "", 2, 1e-9});
+  AddRow(table, {"b", Cell(), 0.00123, 2});
+  EXPECT_EQ(cli::RenderForTerminal(table, 80),
+            "       Mean per\n"
+            "Name  call (ms)  Value\n"
+            "a       2.00000  1e-09\n"
+            "b       0.00123      2\n");
+}
+
+// Only text beyond ASCII needs escaping and measuring by character. A ratio holds in every build.
+TEST(RenderTest, ALongTableOfPlainTextTakesTheShortWay) {
+  const auto cost = [](const std::string& first) {
+    constexpr int kRows = 10'000;
+    v1::Table table = MakeTable("t", "", v1::SOURCE_UNSPECIFIED, {{"name", "Name"}});
+    for (int row = 0; row < kRows; ++row) AddRow(table, {first + std::string(200, 'n')});
+    const std::clock_t start = std::clock();
+    const std::string text = cli::RenderForTerminal(table, 80);
+    const std::clock_t ticks = std::clock() - start;
+    EXPECT_EQ(std::ranges::count(text, '\n'), kRows + 1);
+    return ticks;
+  };
+  EXPECT_LT(2 * cost("e"), cost("é"));
 }
 
 }  // namespace

@@ -44,11 +44,13 @@ TEST_F(HistoryTest, AShiftIsFoundAmongTheRunsThatCountAndItsReviewSticks) {
   EXPECT_THAT(
       Shell("fabscope changes --project p"),
       ::testing::AllOf(HasSubstr("Commits: c10..c15"), HasSubstr("fabscope diff p/r10 p/r15")));
+  EXPECT_THAT(Shell("fabscope changes --project p --format markdown"),
+              HasSubstr(" `fabscope accept RUN` or "));
   EXPECT_EQ(Ask<v1::History>(history + " --group-by branch").series_size(), 2);
   EXPECT_EQ(
       Ask<v1::History>(history + " --filter 'branch = side AND labels.size = 2'").points(0).value(),
       7);
-  EXPECT_EQ(Ask<v1::History>(history + " --runs 3").points_size(), 2);
+  EXPECT_EQ(Ask<v1::History>(history + " --max-runs 3").points_size(), 2);
   EXPECT_THAT(Refusal("fabscope " + history + "s"), HasSubstr("other subjects"));
   EXPECT_EQ(Shell("fabscope series --project p --format csv | tail -1"),
             "time_ms,fir,user,lower,fft,,\n");
@@ -60,6 +62,15 @@ TEST_F(HistoryTest, AShiftIsFoundAmongTheRunsThatCountAndItsReviewSticks) {
             "new input");
   Shell("fabscope dismiss p/r15 --undo");
   EXPECT_EQ(Ask<v1::ListChangesResponse>("changes --project p").changes_size(), 1);
+}
+
+TEST_F(HistoryTest, UndoTakesBackOnlyItsOwnReview) {
+  Shell("fabscope upload --project p --name r --metric a=1; fabscope accept p/r");
+  EXPECT_THAT(Refusal("fabscope dismiss p/latest --undo"), HasSubstr("fabscope accept p/r --undo"));
+  EXPECT_EQ(Ask<v1::Run>("show p/r").review(), v1::REVIEW_ACCEPTED);
+  EXPECT_EQ(Ask<v1::Run>("accept p/r --undo").review(), v1::REVIEW_UNSPECIFIED);
+  Shell("fabscope accept p/r --undo; fabscope dismiss p/r");
+  EXPECT_THAT(Refusal("fabscope accept p/r --undo"), HasSubstr("fabscope dismiss p/r --undo"));
 }
 
 TEST_F(HistoryTest, TheGateJudgesARunOrACommitAgainstEachKindOfBaseline) {

@@ -28,7 +28,7 @@ absl::Status ShowDiff(Session& session, const DiffFlags& flags) {
     request.set_top_count(for_people ? kRowsForPeople : kRowsForPrograms);
   ASSIGN_OR_RETURN(const v1::Diff diff,
                    session.server().Call(&v1::DiffService::Stub::CompareRuns, request));
-  Report report = ReportOfDiff(diff, for_people, request.top_count());
+  Report report = DiffReport(diff, for_people, request.top_count());
   std::erase_if(report.tables, [&](const v1::Table& table) {
     return !flags.tables.empty() && std::ranges::count(flags.tables, table.id()) == 0;
   });
@@ -36,7 +36,7 @@ absl::Status ShowDiff(Session& session, const DiffFlags& flags) {
   return absl::OkStatus();
 }
 
-v1::Table TableOfPairs(const v1::ListSpanPairsResponse& list, v1::TimeUnit unit) {
+v1::Table PairTable(const v1::ListSpanPairsResponse& list, v1::TimeUnit unit) {
   const TimeColumns time(unit);
   v1::Table table = MakeTable("pairs", "", v1::SOURCE_TRACE,
                               {{"match", "Track match"}, {"kind", "Kind"}, {"name", "Name"}});
@@ -72,7 +72,7 @@ absl::Status ListPairs(Session& session, const PairsFlags& flags) {
   for (const v1::TimeUnit unit : {v1::TIME_UNIT_CYCLES, v1::TIME_UNIT_NANOSECONDS}) {
     const bool is_used = std::ranges::count(list.pairs(), unit, &v1::SpanPair::unit) > 0 ||
                          (list.pairs().empty() && unit != v1::TIME_UNIT_CYCLES);
-    if (is_used && session.format() != "json") report.tables.push_back(TableOfPairs(list, unit));
+    if (is_used && session.format() != "json") report.tables.push_back(PairTable(list, unit));
   }
   session.Print(list, report);
   return absl::OkStatus();
@@ -84,7 +84,7 @@ void ParseRename(const std::string& text, v1::Comparison& comparison) {
   if (!comparison.mutable_renames()
            ->insert({text.substr(0, equals), text.substr(equals + 1)})
            .second) {
-    throw CLI::ValidationError("--map", "a name can be mapped only once");
+    throw CLI::ValidationError("--map", "give each OLD name only once");
   }
 }
 
@@ -111,15 +111,11 @@ void AddComparisonOptions(CLI::App& command, v1::Comparison& comparison) {
         comparison.set_offset(time.ticks);
         comparison.set_offset_unit(time.unit);
       });
-  command
-      .add_option_function<std::string>(
-          "--anchor",
-          [&comparison](const std::string& text) {
-            ParseAnchor(text, *comparison.mutable_anchor());
-          },
-          "Lay the runs over each other at the first span of this name, or the Nth")
+  AddTextOption(
+      command, "--anchor",
+      "Lay the runs over each other at the first span of this name, or the Nth",
+      [&comparison](const std::string& text) { ParseAnchor(text, *comparison.mutable_anchor()); })
       ->type_name("NAME[#N]")
-      ->check(Utf8())
       ->excludes(offset);
 }
 
@@ -129,17 +125,15 @@ void AddDiffCommands(Commands& commands) {
   const auto diff = commands.Add("diff", "Say what changed between two runs",
                                  "radar/nightly-411 radar/latest --format markdown", ShowDiff);
   AddComparisonOptions(diff.command, *diff.flags.request.mutable_comparison());
-  diff.command
-      .add_option_function<int>(
-          "--top", [&request = diff.flags.request](int count) { request.set_top_count(count); },
-          "Rows in each long table")
-      ->type_name("N");
+  AddIntegerOption<int>(
+      diff.command, "--top", "Rows in each long table",
+      [&request = diff.flags.request](int count) { request.set_top_count(count); });
   AddRepeatedOption(diff.command, "--table", "Only this table",
                     [&tables = diff.flags.tables](const std::string& id) { tables.push_back(id); })
       ->type_name("")
       ->check(CLI::IsMember({"tiles", "wall_time", "active_window", "names", "names_cycles",
-                             "functions", "functions_cycles", "transfers", "metrics", "environment",
-                             "tracks"}));
+                             "flat_profile", "flat_profile_cycles", "host_transfers", "metrics",
+                             "environment", "tracks"}));
 
   const auto pairs =
       commands.Add("pairs", "List a diff's matched, added and removed spans",

@@ -1,7 +1,7 @@
 // Numbers and names as people read and type them.
 import { timestampDate, type Timestamp } from "@bufbuild/protobuf/wkt";
-import type { Cohort } from "./gen/fabscope/v1/history_pb";
 import { Target } from "./gen/fabscope/v1/environment_pb";
+import type { Cohort } from "./gen/fabscope/v1/history_pb";
 import { TimeUnit, TriggerKind, type Trigger } from "./gen/fabscope/v1/trace_pb";
 
 const whole = new Intl.NumberFormat("en", { maximumFractionDigits: 0 });
@@ -87,6 +87,12 @@ export function dateText(time: Timestamp | undefined): string {
     : "";
 }
 
+export const clipped = (text: string, length: number): string =>
+  text.length > length ? `${text.slice(0, length - 1)}…` : text;
+
+/** Recharts would wrap a label at its spaces. */
+export const unbroken = (text: string): string => text.replaceAll(" ", "\u00a0");
+
 export const shortCommit = (commit: string): string =>
   commit.replace(/^([0-9a-f]{10})[0-9a-f]{30,}/, "$1");
 
@@ -99,16 +105,16 @@ export function cohortText(cohort: Cohort | undefined): string {
   return [cohort.test, cohort.platform, target, ...group].filter(Boolean).join(" · ");
 }
 
-export function delayText({ kind, value, unit }: Trigger): string {
-  const start =
-    kind === TriggerKind.KERNEL_EVENT0
-      ? "at the kernel's first event0()"
-      : value === 0n
-        ? "after a delay that the files do not give"
-        : kind === TriggerKind.ITERATION
-          ? `at iteration ${value}`
-          : `after ${durationText(value, unit)}`;
-  return `The trace began ${start}. Times count from there, and totals cover only the captured part.`;
+export function triggerText({ kind, value, unit }: Trigger): string {
+  if (kind === TriggerKind.KERNEL_EVENT0) return "at the kernel's first event0()";
+  if (value === 0n) return "after a delay that the files do not give";
+  return kind === TriggerKind.ITERATION
+    ? `at iteration ${numberText(value)}`
+    : `after ${durationText(value, unit)}`;
+}
+
+export function delayText(delay: Trigger): string {
+  return `The trace began ${triggerText(delay)}. Times count from there, and totals cover only the captured part.`;
 }
 
 /** As the server's patterns: anywhere in the text, in any case, with `*` for any characters. */
@@ -122,4 +128,12 @@ export function matchesPattern(text: string, pattern: string): boolean {
       at = found + part.length;
       return found >= 0;
     });
+}
+
+export const tileText = (tile?: { column: number; row: number }): string =>
+  tile ? `${tile.column},${tile.row}` : "";
+
+export function parseTile(text: unknown): { column: number; row: number } | undefined {
+  const [, column, row] = /^(\d{1,4}),(\d{1,4})$/.exec(String(text)) ?? [];
+  return column ? { column: Number(column), row: Number(row) } : undefined;
 }

@@ -5,12 +5,12 @@ import { QueryClientProvider } from "@tanstack/react-query";
 import { createRoot } from "react-dom/client";
 import { Route, Switch } from "wouter";
 import { queryClient } from "./api";
-import { ComparePage } from "./compare/ComparePage";
+import { NotFound } from "./components/NotFound";
 import { Page } from "./components/Page";
-import { Notice } from "./components/States";
+import { DiffPage } from "./diff/DiffPage";
+import { RulePage } from "./guidance/RulePage";
 import { HomePage } from "./project/HomePage";
 import { ProjectPage } from "./project/ProjectPage";
-import { RulePage } from "./run/RulePage";
 import { RunPage } from "./run/RunPage";
 import { SignedIn } from "./SignIn";
 
@@ -20,8 +20,8 @@ createRoot(document.getElementById("root")!).render(
       <Switch>
         <Route path="/" component={HomePage} />
         <Route path="/rules/:id">{({ id }) => <RulePage id={id} />}</Route>
-        <Route path="/projects/:project/compare">
-          {({ project }) => <ComparePage project={`projects/${project}`} />}
+        <Route path="/projects/:project/diff">
+          {({ project }) => <DiffPage project={`projects/${project}`} />}
         </Route>
         <Route path="/projects/:project/runs/:run/:view?">
           {({ project, run, view }) => (
@@ -33,7 +33,7 @@ createRoot(document.getElementById("root")!).render(
         </Route>
         <Route>
           <Page title="Not found">
-            <Notice tone="bad">There is no such page.</Notice>
+            <NotFound />
           </Page>
         </Route>
       </Switch>

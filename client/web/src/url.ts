@@ -2,7 +2,7 @@
 import { useEffect } from "react";
 import { navigate, useSearch } from "wouter/use-browser-location";
 
-export type Params = Record<string, string | number | bigint | string[] | null | undefined>;
+type Params = Record<string, string | number | bigint | string[] | null | undefined>;
 
 function withParams(search: string, changes: Params): string {
   const params = new URLSearchParams(search);
@@ -45,17 +45,17 @@ export const lastPart = (name: string): string => name.slice(name.lastIndexOf("/
 export const projectOf = (run: string): string => run.split("/", 2).join("/");
 
 /** The base is `R` in the candidate's project, or else its full name. */
-export function compareLink(base: string, candidate: string, params: Params = {}): string {
+export function diffLink(base: string, candidate: string, params: Params = {}): string {
   const project = projectOf(candidate);
-  return linkTo(project, "compare", {
+  return linkTo(project, "diff", {
     base: projectOf(base) === project ? lastPart(base) : base,
     candidate: lastPart(candidate),
     ...params,
   });
 }
 
-export function useTitle(...parts: string[]): void {
-  const title = [...parts, "Fabscope"].join(" · ");
+export function useTitle(...parts: (string | undefined)[]): void {
+  const title = [...parts, "Fabscope"].filter(Boolean).join(" · ");
   useEffect(() => {
     document.title = title;
   }, [title]);

@@ -8,7 +8,6 @@
 
 #include "base/enum_words.h"
 #include "base/status.h"
-#include "base/text.h"
 #include "server/analysis/chunks.h"
 #include "server/analysis/stalls/tile_tables.h"
 #include "server/analysis/summary/table_catalog.h"
@@ -29,12 +28,6 @@ double Ms(Nanoseconds time) {
 template <typename Part, typename Whole>
 double Percent(Part part, Whole whole) {
   return 100 * static_cast<double>(part) / static_cast<double>(whole);
-}
-
-std::string ActivityWord(const v1::Track& track) {
-  std::string word = WordOf(track.activity());
-  std::ranges::replace(word, '_', ' ');
-  return word;
 }
 
 // As the vendor writes it.
@@ -63,7 +56,7 @@ class TableMaker {
   using CellsOf = std::function<std::vector<Cell>(const SpanGroup&, const v1::Track&)>;
 
   v1::Table& NewTable(std::string_view id, const std::vector<ColumnSpec>& columns) {
-    return *tables_.Add() = MakeTable(id, TitleOfTable(id), v1::SOURCE_TRACE, columns);
+    return *tables_.Add() = MakeTraceTable(id, columns);
   }
 
   void AddTrackCaveats(v1::Table& table, const std::string& source_table) {
@@ -222,7 +215,7 @@ class TableMaker {
     AddGroups(
         "cu_stalls", {device, unit, {"kind", "Kind"}}, {"count", "Count"},
         [](const SpanGroup&, const v1::Track& track) -> std::vector<Cell> {
-          return {track.device(), track.compute_unit(), ActivityWord(track)};
+          return {track.device(), track.compute_unit(), PhraseOf(track.activity())};
         },
         {{"stall_pct", "Of running time", "%"}},
         [&](const SpanGroup& group, const v1::Track& track) -> std::vector<Cell> {
@@ -237,7 +230,7 @@ class TableMaker {
     if (ports != nullptr) AddNote(*ports, "Bursts carry no size, and a coarse trace merges them.");
     AddGroups("streams", {device, {"port", "Stream"}, {"kind", "Kind"}}, {"count", "Count"},
               [](const SpanGroup&, const v1::Track& track) -> std::vector<Cell> {
-                return {track.device(), PortName(track), ActivityWord(track)};
+                return {track.device(), PortName(track), PhraseOf(track.activity())};
               });
     AddGroups("functions", {unit, {"function", "Function"}}, {"calls", "Calls"},
               [&](const SpanGroup& group, const v1::Track& track) -> std::vector<Cell> {
@@ -286,19 +279,17 @@ class TableMaker {
   }
 
   void AddCounters() {
-    v1::Table power = MakeTable("power", TitleOfTable("power"), v1::SOURCE_TRACE,
-                                {{"device", "Device"},
-                                 {"samples", "Samples"},
-                                 {"mean_w", "Average", "W"},
-                                 {"peak_w", "Peak", "W"},
-                                 {"energy_j", "Energy", "J"},
-                                 {"time_ms", "Over", "ms"}});
-    v1::Table others = MakeTable("counters", TitleOfTable("counters"), v1::SOURCE_TRACE,
-                                 {{"counter", "Counter"},
-                                  {"unit", "Unit"},
-                                  {"samples", "Samples"},
-                                  {"mean", "Average"},
-                                  {"peak", "Peak"}});
+    v1::Table power = MakeTraceTable("power", {{"device", "Device"},
+                                               {"samples", "Samples"},
+                                               {"mean_w", "Average", "W"},
+                                               {"peak_w", "Peak", "W"},
+                                               {"energy_j", "Energy", "J"},
+                                               {"time_ms", "Over", "ms"}});
+    v1::Table others = MakeTraceTable("counters", {{"counter", "Counter"},
+                                                   {"unit", "Unit"},
+                                                   {"samples", "Samples"},
+                                                   {"mean", "Average"},
+                                                   {"peak", "Peak"}});
     for (const auto& [id, samples] : scan_.samples) {
       if (samples.count == 0) continue;
       const v1::Track& track = profile_.tracks(id);

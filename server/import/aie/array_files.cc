@@ -1,10 +1,11 @@
-// Which AI Engine files make up a run, and what they say together.
+// Which AI Engine files make up a run.
+#include <algorithm>
+#include <utility>
+
 #include <fmt/format.h>
 
 #include "base/paths.h"
 #include "base/status.h"
-#include "server/import/aie/delay.h"
-#include "server/import/aie/events.h"
 #include "server/import/aie/formats.h"
 
 namespace fabscope::aie {
@@ -16,9 +17,10 @@ bool IsOf(const InputFile& file, FormatList formats) {
   return std::ranges::count(formats, file.format) > 0;
 }
 
-// The file whose path ends most like `path`, which is as the uploader's machine has it. Null if
-// none has its name.
-InputFile* FileNamed(std::vector<InputFile>& files, std::string_view path) {
+bool HasTraceFormat(const InputFile& file) { return IsOf(file, {&kRawTrace, &kVcd, &kEdgeJson}); }
+
+// The file whose path ends most like `path`, which is as the uploader's machine has it.
+absl::StatusOr<InputFile*> FileNamed(std::vector<InputFile>& files, std::string_view path) {
   InputFile* best = nullptr;
   ptrdiff_t longest = 0;
   for (InputFile& file : files) {
@@ -29,6 +31,12 @@ InputFile* FileNamed(std::vector<InputFile>& files, std::string_view path) {
     best = &file;
     longest = shared;
   }
+  if (best == nullptr) {
+    return Fail(v1::ERROR_REASON_BAD_REQUEST,
+                "{} is not among the uploaded files; name it or its folder too", path);
+  }
+  if (best->Is(FileRole::kResaved))
+    return Fail(v1::ERROR_REASON_BAD_REQUEST, "{}: {}", best->path, best->identity.problem);
   return best;
 }
 
@@ -37,26 +45,37 @@ void Forget(InputFile& file) {
   file.identity = {};
 }
 
-absl::Status KeepOnly(std::vector<InputFile>& files, const std::string& path, FormatList kinds,
-                      FormatList rivals, std::string_view what) {
-  if (path.empty()) return absl::OkStatus();
-  InputFile* chosen = FileNamed(files, path);
-  if (chosen == nullptr)
+absl::Status KeepOnlyConfig(std::vector<InputFile>& files, std::string_view path) {
+  ASSIGN_OR_RETURN(const InputFile* chosen, FileNamed(files, path));
+  if (!IsOf(*chosen, {&kMlir, &kTraceConfig, &kEdgeJson})) {
     return Fail(v1::ERROR_REASON_BAD_REQUEST,
-                "{} is not among the uploaded files; name it or its folder too", path);
+                "{} is no trace configuration of an AI Engine; name the generated MLIR, "
+                "aie_event_runtime_config.json or the JSON of mlir-aie's parser",
+                chosen->path);
+  }
+  for (InputFile& file : files) {
+    if (&file != chosen && IsOf(file, {&kMlir, &kTraceConfig})) Forget(file);
+  }
+  return absl::OkStatus();
+}
+
+absl::Status KeepOnlyTrace(std::vector<InputFile>& files, std::string_view path) {
+  ASSIGN_OR_RETURN(InputFile* const chosen, FileNamed(files, path));
   // The user's word counts for more than the start of the file, which may be all padding.
-  if (what == "trace" && (chosen->format == nullptr || chosen->format == &kRawTrace) &&
-      !chosen->Is(FileRole::kTrace)) {
+  if (IsOf(*chosen, {nullptr, &kRawTrace}) && !chosen->Is(FileRole::kTrace)) {
     chosen->format = &kRawTrace;
     chosen->identity = {.stage = ReadStage::kArray, .is_text = chosen->identity.is_text};
   }
-  if (!IsOf(*chosen, kinds))
-    return Fail(v1::ERROR_REASON_BAD_REQUEST, "{} is no {} of an AI Engine", chosen->path, what);
+  if (!HasTraceFormat(*chosen)) {
+    return Fail(
+        v1::ERROR_REASON_BAD_REQUEST,
+        "{} is no trace of an AI Engine; name a raw trace, a VCD or the JSON of mlir-aie's parser",
+        chosen->path);
+  }
   for (InputFile& file : files) {
-    const bool names_its_slots = what == "trace" && file.format == &kEdgeJson &&
-                                 chosen->format == &kRawTrace &&
+    const bool names_its_slots = file.format == &kEdgeJson && chosen->format == &kRawTrace &&
                                  FolderOf(file.path) == FolderOf(chosen->path);
-    if (&file != chosen && IsOf(file, rivals) && !names_its_slots) Forget(file);
+    if (&file != chosen && HasTraceFormat(file) && !names_its_slots) Forget(file);
   }
   return absl::OkStatus();
 }
@@ -76,10 +95,8 @@ void LeaveOut(std::vector<InputFile>& files, FormatList formats) {
 }  // namespace
 
 absl::Status ApplyFileOptions(const v1::ArrayOptions& options, std::vector<InputFile>& files) {
-  RETURN_IF_ERROR(KeepOnly(files, options.config(), {&kMlir, &kTraceConfig, &kEdgeJson},
-                           {&kMlir, &kTraceConfig}, "trace configuration"));
-  RETURN_IF_ERROR(KeepOnly(files, options.trace(), {&kRawTrace, &kVcd, &kEdgeJson},
-                           {&kRawTrace, &kVcd, &kEdgeJson}, "trace"));
+  if (!options.config().empty()) RETURN_IF_ERROR(KeepOnlyConfig(files, options.config()));
+  if (!options.trace().empty()) RETURN_IF_ERROR(KeepOnlyTrace(files, options.trace()));
   // Beside a raw trace, the parser's JSON only names the slots, in whatever folder it lies.
   const bool has_raw = std::ranges::any_of(files, [](const InputFile& file) {
     return file.format == &kRawTrace && file.Is(FileRole::kTrace);
@@ -99,7 +116,7 @@ absl::Status ChooseArrayFiles(std::vector<InputFile>& files) {
     if (file.verdict != Verdict::kRead) continue;
     on_hardware = on_hardware || file.Is(FileRole::kIndex) || file.Is(FileRole::kSummary) ||
                   IsOf(file, {&kRawTrace, &kEdgeJson});
-    if (!IsOf(file, {&kRawTrace, &kVcd, &kEdgeJson}) || !file.Is(FileRole::kTrace)) continue;
+    if (!HasTraceFormat(file) || !file.Is(FileRole::kTrace)) continue;
     if (file.identity.series.empty() || !std::exchange(in_series, true))
       traces.push_back(file.path);
   }
@@ -117,45 +134,6 @@ absl::Status ChooseArrayFiles(std::vector<InputFile>& files) {
                      &kStampedOutput});
   if (on_hardware || has_vcd) LeaveOut(files, {&kDeadlockText});
   if (has_vcd && !on_hardware) LeaveOut(files, {&kStatusText, &kStatusJson, &kCounterCsv});
-  return absl::OkStatus();
-}
-
-absl::Status FinishArray(Import& import) {
-  Profile& profile = import.profile();
-  if (!profile.has_array()) {
-    if (import.options().ByteSizeLong() == 0) return absl::OkStatus();
-    return Fail(v1::ERROR_REASON_BAD_REQUEST,
-                "the upload has options for an AI Engine's trace, but no AI Engine file");
-  }
-  stored::v1::Array& array = *profile.mutable_array();
-  if (import.options().has_clock_mhz()) array.set_clock_mhz(import.options().clock_mhz());
-  for (v1::Clock& clock : *profile.mutable_clocks()) {
-    if (clock.kind() != v1::CLOCK_KIND_CYCLES || array.clock_mhz() <= 0) continue;
-    clock.set_period_ns_numerator(1'000'000);
-    clock.set_period_ns_denominator(std::llround(1000 * array.clock_mhz()));
-  }
-  std::map<std::pair<int32_t, int32_t>, std::string> kernels;
-  for (const v1::GraphNode& node : array.graph().nodes()) {
-    if (!node.has_tile()) continue;
-    std::string& names = kernels[{node.tile().column(), node.tile().row()}];
-    if (!names.empty()) names += " + ";
-    names = ToText(names.append(node.name()));
-  }
-  // The runtime's warning does not say which of its streams filled up.
-  const bool any_marked =
-      std::ranges::count(profile.tracks(), kFullBufferLoss, &v1::Track::loss) > 0;
-  for (v1::Track& track : *profile.mutable_tracks()) {
-    if (track.role() != v1::TRACK_ROLE_TILE_EVENT) continue;
-    if (track.has_tile() && track.kernel().empty())
-      track.set_kernel(kernels[{track.tile().column(), track.tile().row()}]);
-    if (array.buffer_full() && !any_marked) import.trace().MarkLoss(track.id(), kFullBufferLoss);
-  }
-  if (array.buffer_full()) {
-    import.diagnostics().Count(kTraceBufferFull, {},
-                               "the AI Engine's trace buffer filled up, so the trace ends before "
-                               "the run did; `fabscope plan` says how to capture a later part");
-  }
-  ReportDelay(import);
   return absl::OkStatus();
 }
 

@@ -2,8 +2,7 @@
 #include <map>
 
 #include "base/paths.h"
-#include "base/status.h"
-#include "server/import/aie/events.h"
+#include "server/import/aie/array_facts.h"
 #include "server/import/aie/formats.h"
 #include "server/import/json.h"
 
@@ -13,7 +12,7 @@ namespace {
 std::optional<Identity> RecogniseGraph(const FileHead& head) {
   const std::string name = Lower(BaseName(head.path));
   if (!head.title.starts_with('{') ||
-      (name != "compiler_report.json" && !Contains(head.bytes.substr(0, 4096), "MEGraphSchema")))
+      (name != "compiler_report.json" && !Contains(head.start(), "MEGraphSchema")))
     return std::nullopt;
   // The compiler writes the graph at several stages, and only the later ones have the placement.
   const int64_t rank = name == "compiler_report.json" ? 3
@@ -25,7 +24,7 @@ std::optional<Identity> RecogniseGraph(const FileHead& head) {
 }
 
 std::optional<Identity> RecogniseControlConfig(const FileHead& head) {
-  const std::string_view start = head.bytes.substr(0, 4096);
+  const std::string_view start = head.start();
   if (!head.title.starts_with('{') || !Contains(start, "\"aie_metadata\"") ||
       !Contains(start, "\"driver_config\""))
     return std::nullopt;
@@ -39,8 +38,7 @@ std::optional<v1::Tile> TileOf(const Json& place) {
 }
 
 void ReadDriverConfig(const Json& config, stored::v1::Array& array) {
-  if (array.generation() == 0)
-    array.set_generation(Coordinate(config["hw_gen"].Number()).value_or(0));
+  SetGeneration(config["hw_gen"].Number(), array);
   if (array.first_core_row() == 0)
     array.set_first_core_row(Coordinate(config["aie_tile_row_start"].Number()).value_or(0));
 }
@@ -64,7 +62,7 @@ class JsonIndex {
 void ReadPortMapping(const Json& mapping, v1::GraphPort& port) {
   if (const std::optional<int32_t> channel = Coordinate(mapping["streamInfo"]["channel"].Number());
       channel && port.kind() != v1::PORT_KIND_CASCADE) {
-    port.set_channel(fmt::format("{}{}", port.is_output() ? "MS" : "SS", *channel));
+    port.set_channel(fmt::format("{}{}", port.output() ? "MS" : "SS", *channel));
   }
   for (const Json& described : mapping["bufferInfo"].Items()) {
     v1::GraphBuffer& buffer = *port.add_buffers();
@@ -120,7 +118,7 @@ v1::Graph GraphOf(const Json& root) {
     const std::string_view parameter = type["varName"].Text();
     port.set_title(parameter.empty() ? port.name()
                                      : graph.nodes(port.node()).name() + "/" + ToText(parameter));
-    port.set_is_output(type["direction"].Text() == "out");
+    port.set_output(type["direction"].Text() == "out");
     port.set_kind(KindOfPort(type["type"].Text(), type["elementType"].Text()));
     ReadPortMapping(port_mappings[id], port);
   }

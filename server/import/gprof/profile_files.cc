@@ -13,6 +13,7 @@
 #include "server/import/gprof/program_check.h"
 #include "server/import/gprof/source_names.h"
 #include "server/import/import.h"
+#include "server/import/past_limit.h"
 #include "server/import/run_folders.h"
 
 namespace fabscope::gprof {
@@ -20,7 +21,7 @@ namespace {
 
 constexpr size_t kMaxPrograms = 8;
 // The error of n samples is about the root of n.
-constexpr double kFewSamples = 100;
+constexpr double kEnoughSamples = 100;
 constexpr int64_t kBinCapacity = 65'536;
 
 std::optional<Identity> RecogniseGmon(const FileHead& head) {
@@ -46,7 +47,7 @@ std::optional<Identity> RecogniseProgram(const FileHead& head) {
   const std::string_view name = BaseName(head.path);
   if (!head.bytes.starts_with("\177ELF") || name.ends_with(".so") || Contains(name, ".so."))
     return std::nullopt;
-  const absl::StatusOr<Program> program = Program::Parse(std::string(head.bytes.substr(0, 4096)));
+  const absl::StatusOr<Program> program = Program::Parse(std::string(head.start()));
   if (!program.ok() || !program->IsLinked()) return std::nullopt;
   return Identity{.role = FileRole::kContext, .code = program->Segments(/*only_code=*/true)};
 }
@@ -70,8 +71,7 @@ struct ProgramProfile {
 absl::StatusOr<ProgramProfile> ReadWithProgram(Import& import, std::span<const size_t> files,
                                                size_t program_file) {
   const std::string& path = import.file(program_file).path;
-  ASSIGN_OR_RETURN(std::string bytes,
-                   import.ReadBytes(program_file, import.limits().program_bytes));
+  ASSIGN_OR_RETURN(std::string bytes, import.ReadBytes(program_file, &Limits::program_bytes));
   ASSIGN_OR_RETURN(const Program program, Program::Parse(std::move(bytes)));
   const std::vector<Symbol> symbols = program.Symbols();
   const CodeMap code = MapCode(symbols);
@@ -86,7 +86,7 @@ absl::StatusOr<ProgramProfile> ReadWithProgram(Import& import, std::span<const s
     const auto blame = [&](const absl::Status& error) {
       return file == files.front() ? error : InContext("with " + import.file(file).path, error);
     };
-    ASSIGN_OR_RETURN(bytes, import.ReadBytes(file, import.limits().gmon_bytes));
+    ASSIGN_OR_RETURN(bytes, import.ReadBytes(file, &Limits::gmon_bytes));
     absl::StatusOr<Gmon> gmon = ParseGmon(bytes, program.layout());
     RETURN_IF_ERROR(blame(gmon.status()));
     const std::string why = WhyNotOfProgram(*gmon, program, symbols, code);
@@ -102,14 +102,14 @@ absl::StatusOr<ProgramProfile> ReadWithProgram(Import& import, std::span<const s
     }
     RETURN_IF_ERROR(blame(sum.Add(*std::move(gmon))));
     if (std::ssize(sum.arcs) > import.limits().call_sites) {
-      return Fail(v1::ERROR_REASON_LIMIT_EXCEEDED, "the gmon files have more than {} call sites",
-                  import.limits().call_sites);
+      return PastLimit(&Limits::call_sites, "the gmon files have more than {} call sites",
+                       import.limits().call_sites);
     }
   }
   ProgramProfile found{program_file, program.Architecture(), sum.fullest_bin, Attribute(sum, code)};
   if (found.calls.functions_size() > import.limits().names) {
-    return Fail(v1::ERROR_REASON_LIMIT_EXCEEDED, "{}: more than {} functions have samples or calls",
-                path, import.limits().names);
+    return PastLimit(&Limits::names, "{}: more than {} functions have samples or calls", path,
+                     import.limits().names);
   }
   AddSourceNames(program, code, import.limits(), found.calls);
   if (program.HasSection(".interp")) {
@@ -174,9 +174,9 @@ void JudgeSamples(Import& import, const Place& place, ProgramProfile& profile) {
                      "may have lost time; lower the sample rate.",
                      Grouped(profile.fullest_bin)));
   }
-  if (about.samples() < kFewSamples) {
+  if (about.samples() < kEnoughSamples) {
     warn(
-        kFewSamplesTaken, v1::QUALITY_INCOMPLETE,
+        kFewSamples, v1::QUALITY_INCOMPLETE,
         fmt::format("With only {}, times say little, though calls are exact. Run for longer, add "
                     "up several runs, or check that the program leaves the profiler's timer alone.",
                     Counted(samples, "sample")));
@@ -194,7 +194,7 @@ absl::Status ReadGmonFiles(Import& import, std::span<const size_t> files) {
                       : "Total times are estimates: they take all calls of a function to cost the "
                         "same, and lack the time of callees built without -pg.");
   Profile& profile = import.profile();
-  profile.mutable_files(static_cast<int>(found.file))->set_use(v1::FILE_USE_IMPORTED);
+  import.SetUse(found.file, v1::FILE_USE_IMPORTED);
   SetIfEmpty(*import.environment().mutable_application(), about.name());
   if (profile.tracks().empty() && import.environment().devices().empty())
     import.environment().add_devices(found.architecture);

@@ -9,6 +9,7 @@
 #include "base/status.h"
 #include "base/text.h"
 #include "server/import/byte_reader.h"
+#include "server/import/past_limit.h"
 #include "server/import/xrt/design.h"
 #include "server/import/xrt/formats.h"
 
@@ -74,8 +75,8 @@ absl::StatusOr<Xclbin> ReadSections(Import& import, size_t file) {
   for (const auto& [kind, place] : places) {
     last_end = std::max(last_end, place.end);
     if (std::cmp_less_equal(place.end - place.start, import.limits().whole_file_bytes)) continue;
-    return Fail(v1::ERROR_REASON_LIMIT_EXCEEDED, "{}: a section of metadata may be at most {}",
-                import.file(file).path, ByteSize(import.limits().whole_file_bytes));
+    return PastLimit(&Limits::whole_file_bytes, "{}: a section of metadata may be at most {}",
+                     import.file(file).path, ByteSize(import.limits().whole_file_bytes));
   }
   const std::unique_ptr<ByteStream> stream = import.Bytes(file);
   for (uint64_t offset = 0; offset < last_end;) {
@@ -205,8 +206,11 @@ bool HasKernelThatRan(const v1::Design& design, const v1::Environment& environme
   });
 }
 
-void IgnoreXclbin(Import& import, size_t file, std::string_view why) {
-  import.profile().mutable_files(static_cast<int>(file))->set_use(v1::FILE_USE_STALE);
+// Reading it has added its kernels and its build to the environment, which was `before`.
+void IgnoreXclbin(Import& import, size_t file, const v1::Environment& before,
+                  std::string_view why) {
+  import.environment() = before;
+  import.SetUse(file, v1::FILE_USE_STALE);
   import.diagnostics().Count(kStaleFile, {import.file(file).path}, "ignored: {}", why);
 }
 
@@ -230,7 +234,8 @@ absl::Status ReadXclbin(Import& import, std::span<const size_t> files) {
     FillGaps(design, *described);
     design = *std::move(described);
   } else if (design.compute_units().empty() && design.memories().empty()) {
-    return Fail(v1::ERROR_REASON_UNREADABLE_FILE, "it has no section that describes a design");
+    return Fail(v1::ERROR_REASON_UNREADABLE_FILE,
+                "it has no section that describes a design; upload the linker's output");
   } else {
     v1::Build& build = import.Build(BaseName(path));
     SetIfEmpty(*build.mutable_uuid(), design.uuid());
@@ -244,13 +249,12 @@ absl::Status ReadXclbin(Import& import, std::span<const size_t> files) {
       return absl::OkStatus();
     }
     if (known.xclbin() != design.xclbin()) continue;
-    IgnoreXclbin(import, files.front(),
+    IgnoreXclbin(import, files.front(), before,
                  fmt::format("it is another build of {} than the run's", known.xclbin()));
     return absl::OkStatus();
   }
   if (ran_kernels && !design.compute_units().empty() && !HasKernelThatRan(design, before)) {
-    IgnoreXclbin(import, files.front(), "none of its kernels is one that the run used");
-    import.environment() = before;
+    IgnoreXclbin(import, files.front(), before, "none of its kernels is one that the run used");
     return absl::OkStatus();
   }
   *import.profile().add_designs() = std::move(design);

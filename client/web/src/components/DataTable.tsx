@@ -7,20 +7,20 @@ import {
 } from "@tanstack/react-table";
 import { useMemo, type JSX, type ReactNode } from "react";
 import { counted, matchesPattern, numberText } from "../format";
-import { Source, type Table } from "../gen/fabscope/v1/table_pb";
+import { Source } from "../gen/fabscope/v1/table_pb";
 import { useParam } from "../url";
 import { TextField } from "./Fields";
-import { downloadCsv, gridOf, headingOf, type Grid, type Row, type Value } from "./grid";
+import { downloadCsv, headingOf, type Grid, type Row, type Value } from "./grid";
 import { Failure, Notices, Prose } from "./States";
 
 const FIRST_ROWS = 25;
 
-interface Props {
+export interface DataTableProps {
   grid: Grid;
   /** Replaces a cell's text, unless it returns undefined. */
   cell?: (row: Row, column: string) => ReactNode;
   rowClass?: (row: Row) => string | undefined;
-  /** In place of the field that searches the rows. */
+  /** Controls that choose the rows. They replace the table's own search. */
   tools?: ReactNode;
   /** The order of the rows means something. */
   unsorted?: boolean;
@@ -45,12 +45,13 @@ export function DataTable({
   unsorted,
   firstRows = FIRST_ROWS,
   allRows,
-}: Props): JSX.Element {
+}: DataTableProps): JSX.Element {
   const download = useMutation({
     mutationFn: async (shownRows: Row[]) => downloadCsv(grid, (await allRows?.()) ?? shownRows),
   });
   const [sort, setSort] = useParam(`${grid.id}.sort`);
-  const [find] = useParam(`${grid.id}.find`);
+  const [pattern] = useParam(`${grid.id}.find`);
+  const find = tools ? "" : pattern;
   const [shownText, setShown] = useParam(`${grid.id}.rows`);
   const filled = useMemo(
     () =>
@@ -66,16 +67,24 @@ export function DataTable({
       ),
     [grid, filled, find],
   );
-  const isNumeric = (id: string) => grid.rows.some((row) => typeof row[id] === "number");
+  const numeric = useMemo(
+    () =>
+      new Set(
+        filled
+          .map(({ id }) => id)
+          .filter((id) => grid.rows.some((row) => typeof row[id] === "number")),
+      ),
+    [grid, filled],
+  );
   const columns = useMemo<ColumnDef<Row>[]>(
     () =>
       filled.map(({ id }) => ({
         id,
         accessorFn: (row) => row[id],
         sortUndefined: "last",
-        sortingFn: data.some((row) => typeof row[id] === "number") ? "basic" : "alphanumeric",
+        sortingFn: numeric.has(id) ? "basic" : "alphanumeric",
       })),
-    [filled, data],
+    [filled, numeric],
   );
   const sorting = useMemo(
     () =>
@@ -94,7 +103,6 @@ export function DataTable({
   });
   const rows = table.getRowModel().rows.map((row) => row.original);
   const shown = Number(shownText) > 0 ? Number(shownText) : firstRows;
-  const numeric = new Set(filled.map(({ id }) => id).filter(isNumeric));
 
   const heading = (id: string, text: string) => {
     const cycle = numeric.has(id) ? [`-${id}`, id] : [id, `-${id}`];
@@ -197,46 +205,5 @@ export function DataTable({
         </p>
       ))}
     </section>
-  );
-}
-
-/** The server's tables. Those without rows come last, folded, with what would fill them. */
-export function Tables({
-  tables,
-
-  cell,
-}: {
-  tables: Table[];
-
-  cell?: (grid: Grid) => Props["cell"];
-}): JSX.Element {
-  const grids = useMemo(
-    () =>
-      tables.map((table, i) => {
-        // Both sources may have a table of one id.
-        const isRepeat = tables.findIndex(({ id }) => id === table.id) < i;
-        return { ...gridOf(table), id: isRepeat ? `${table.id}_${i}` : table.id };
-      }),
-    [tables],
-  );
-  const empty = grids.filter((grid) => grid.rows.length === 0);
-  return (
-    <>
-      {grids.map(
-        (grid, i) => grid.rows.length > 0 && <DataTable key={i} grid={grid} cell={cell?.(grid)} />,
-      )}
-      {empty.length > 0 && (
-        <details>
-          <summary>{counted(empty.length, "table")} without data</summary>
-          <ul>
-            {empty.map((grid, i) => (
-              <li key={i}>
-                <b>{grid.title}.</b> <Prose text={grid.emptyReason ?? ""} />
-              </li>
-            ))}
-          </ul>
-        </details>
-      )}
-    </>
   );
 }

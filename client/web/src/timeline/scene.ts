@@ -34,6 +34,13 @@ export const stretchOfSpan = ({ start, duration }: Span): Stretch => ({
   end: Number(start + duration),
 });
 
+export const markOf = (span: Span, color: string): Mark => ({
+  ...stretchOfSpan(span),
+  id: span.id,
+  track: span.track,
+  color,
+});
+
 export const xOf = (scene: Scene, time: number): number =>
   ((time - scene.start) / (scene.end - scene.start)) * scene.width;
 export const timeAt = (scene: Scene, x: number): number =>
@@ -98,4 +105,14 @@ export function hitAt(scene: Scene, x: number, y: number): Hit | undefined {
   if (bucket !== undefined) return { row, data, bucket };
   const sample = samples?.times.findLastIndex((time) => time <= timeAt(scene, x)) ?? -1;
   return sample >= 0 ? { row, data, sample } : undefined;
+}
+
+export function groupMarks(marks: Mark[] = []): Scene["marks"] {
+  const byTrack: Scene["marks"] = new Map();
+  for (const mark of marks)
+    (byTrack.get(mark.track) ?? byTrack.set(mark.track, new Map()).get(mark.track)!).set(
+      mark.id,
+      mark,
+    );
+  return byTrack;
 }

@@ -1,0 +1,136 @@
+import type { JSX } from "react";
+import { allPages, api, useCall } from "../api";
+import { optionsOf, SelectField, TextField } from "../components/Fields";
+import { Loaded, Notice, Notices } from "../components/States";
+import type { Series } from "../gen/fabscope/v1/history_pb";
+import { Better } from "../gen/fabscope/v1/policy_pb";
+import { Source } from "../gen/fabscope/v1/table_pb";
+import type { ProjectProps } from "../project/TestField";
+import { useParam } from "../url";
+import { ChangeCard } from "./ChangeCard";
+import { TrendChart } from "./TrendChart";
+
+const listSeries = allPages(api.listSeries);
+const USUAL_METRICS = [
+  "cu.total_ms",
+  "kernel.total_ms",
+  "tile.kernel_cycles",
+  "range.total_ms",
+  "function.self_ms",
+];
+const MAX_SUBJECTS = 12;
+const MAX_CHARTS = 24;
+
+function MetricHistory({
+  project,
+  test,
+  known,
+}: {
+  project: string;
+  test: string;
+  known: Series[];
+}) {
+  const metrics = new Set(known.map((series) => series.metric));
+  const own = known.find(
+    (series) => series.source === Source.USER && series.better !== Better.NEITHER,
+  )?.metric;
+  const [metric] = useParam(
+    "metric",
+    USUAL_METRICS.find((name) => metrics.has(name)) ?? own ?? known[0]?.metric,
+  );
+  const [subject] = useParam("subject");
+  const [filter] = useParam("filter");
+  const [groupBy] = useParam("group_by");
+  const subjects = optionsOf(
+    known.flatMap((series) => (series.metric === metric && series.subject) || []),
+  );
+  const scope = { test, filter, groupBy: groupBy ? [groupBy] : [] };
+  // The subjects of a large design together are too many to draw, or to send.
+  const showsOne = subjects.length > MAX_SUBJECTS;
+  const chosen = subject || (showsOne ? subjects[0]![0] : undefined);
+  const query = useCall(api.getHistory, { parent: project, metric, subject: chosen, scope });
+  return (
+    <>
+      <SelectField
+        param="metric"
+        label="Metric"
+        value={metric}
+        clears={["subject"]}
+        options={optionsOf(metrics)}
+      />
+      {subjects.length > 1 && (
+        <SelectField
+          param="subject"
+          label="Subject"
+          value={chosen ?? ""}
+          options={showsOne ? subjects : [["", "All"], ...subjects]}
+        />
+      )}
+      <TextField
+        param="filter"
+        label="Filter"
+        placeholder="Filter, such as: labels.board = u50"
+        onEnter
+        wide
+      />
+      <SelectField
+        param="group_by"
+        label="Group by"
+        value={groupBy}
+        options={[["", "nothing: only the base branch"], ...optionsOf(["branch", groupBy || "branch"])]}
+      />
+      <div className="below">
+        <Loaded query={query} what="the history">
+          {(history) => (
+            <>
+              {history.series.length === 0 && <Notice>No run matches.</Notice>}
+              <div className="charts">
+                {history.series.slice(0, MAX_CHARTS).map((series, i) => (
+                  <TrendChart key={i} history={history} series={series} index={i} />
+                ))}
+              </div>
+              {history.series.length > MAX_CHARTS && (
+                <Notice>
+                  These are the first of {history.series.length} series; a filter narrows them.
+                </Notice>
+              )}
+              {history.changes.toReversed().map((change) => (
+                <ChangeCard key={change.run} change={change} />
+              ))}
+              <Notices texts={history.notes} />
+            </>
+          )}
+        </Loaded>
+      </div>
+    </>
+  );
+}
+
+export function HistoryView({ project, tests }: ProjectProps): JSX.Element {
+  const [test] = useParam("test", tests[0]);
+  const query = useCall(listSeries, { parent: project, test });
+  return (
+    <div className="toolbar">
+      <SelectField
+        param="test"
+        label="Test"
+        value={test}
+        clears={["metric", "subject"]}
+        options={optionsOf(tests.toSorted())}
+      />
+      <Loaded query={query} what="the metrics">
+        {(pages) =>
+          pages[0].series.length === 0 ? (
+            <Notice>No run of this test has a metric.</Notice>
+          ) : (
+            <MetricHistory
+              project={project}
+              test={test}
+              known={pages.flatMap((page) => page.series)}
+            />
+          )
+        }
+      </Loaded>
+    </div>
+  );
+}

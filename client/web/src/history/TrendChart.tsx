@@ -1,0 +1,159 @@
+import type { JSX } from "react";
+import {
+  CartesianGrid,
+  Line,
+  LineChart,
+  ReferenceDot,
+  ReferenceLine,
+  ResponsiveContainer,
+  Tooltip,
+  XAxis,
+  YAxis,
+} from "recharts";
+import { Link } from "wouter";
+import { navigate } from "wouter/use-browser-location";
+import { Tip, tipOf } from "../components/Tip";
+import {
+  cohortText,
+  counted,
+  dateText,
+  numberText,
+  shortCommit,
+  unbroken,
+  unitOfMetric,
+  wordOf,
+} from "../format";
+import { Effect } from "../gen/fabscope/v1/diff_pb";
+import type { Change, History, Point, Series } from "../gen/fabscope/v1/history_pb";
+import { Better } from "../gen/fabscope/v1/policy_pb";
+import { Review } from "../gen/fabscope/v1/run_pb";
+import { Source } from "../gen/fabscope/v1/table_pb";
+import { COLORS } from "../theme";
+import { lastPart, linkTo } from "../url";
+import { changeLink } from "./ChangeCard";
+
+function ChangeMark({
+  cx,
+  cy,
+  change,
+  effect,
+}: {
+  cx: number;
+  cy: number;
+  change: Change;
+  effect: Effect;
+}) {
+  const isOpen = change.review === Review.UNSPECIFIED;
+  const color =
+    !isOpen || effect === Effect.NEUTRAL
+      ? COLORS.grey
+      : effect === Effect.REGRESSION
+        ? COLORS.red
+        : COLORS.green;
+  return (
+    <Link
+      href={changeLink(change)}
+      aria-label={`Change at ${lastPart(change.run)}`}
+      onClick={(event) => event.stopPropagation()}
+    >
+      <title>{change.text}</title>
+      <circle cx={cx} cy={cy} r={10} fill={color} />
+      <text x={cx} y={cy} className="mark">
+        {!isOpen ? "✓" : effect === Effect.REGRESSION ? "!" : "•"}
+      </text>
+    </Link>
+  );
+}
+
+export function TrendChart({
+  history,
+  series,
+  index,
+}: {
+  history: History;
+  series: Series;
+  index: number;
+}): JSX.Element {
+  const unit = unitOfMetric(series.metric);
+  const points = history.points.filter((point) => point.series === index);
+  const leftOut = history.leftOutPoints.filter((point) => point.series === index);
+  const marks = history.changes.flatMap((change) => {
+    const shift = change.shifts.find(({ subject }) => subject === series.subject);
+    const point = points.find(({ order }) => order >= change.order);
+    return shift && point && cohortText(change.cohort) === cohortText(series.cohort)
+      ? [{ change, shift, point }]
+      : [];
+  });
+  const tip = tipOf<Point>((point) => (
+    <Tip
+      title={lastPart(point.run)}
+      facts={[
+        ["Value", `${numberText(point.value)} ${unit}`],
+        ["Median of", point.repeats > 1 && counted(point.repeats, "repeat")],
+        ["Commit", shortCommit(point.commit)],
+        ["Uploaded", dateText(point.createTime)],
+      ]}
+    />
+  ));
+  const remarks = [
+    cohortText(series.cohort),
+    `source: ${wordOf(Source, series.source)}`,
+    series.better !== Better.NEITHER && `${wordOf(Better, series.better)} is better`,
+    leftOut.length > 0 &&
+      `${counted(leftOut.length, "run")} left out (${[...new Set(leftOut.map((point) => point.leftOut))].join(", ")})`,
+  ];
+  return (
+    <article aria-label={series.subject || series.metric}>
+      <h2>{series.subject || series.metric}</h2>
+      <div className="quiet">{remarks.filter(Boolean).join(" · ")}</div>
+      <ResponsiveContainer height={260}>
+        <LineChart
+          data={points}
+          accessibilityLayer
+          margin={{ top: 16, right: 24, bottom: 12 }}
+          onClick={({ activeTooltipIndex }) => {
+            const point = points[activeTooltipIndex ?? -1];
+            if (point) navigate(linkTo(point.run));
+          }}
+        >
+          <CartesianGrid vertical={false} />
+          <XAxis
+            dataKey={(point: Point) => Number(point.order)}
+            type="number"
+            domain={["dataMin", "dataMax"]}
+            allowDecimals={false}
+            padding={{ left: 12, right: 12 }}
+            label={{ value: "Order of the run", position: "insideBottom", offset: -8 }}
+          />
+          <YAxis
+            width={90}
+            domain={["auto", "auto"]}
+            tickFormatter={(value: number) => unbroken(`${numberText(value)} ${unit}`)}
+          />
+          <Tooltip content={tip} isAnimationActive={false} />
+          <Line
+            dataKey="value"
+            stroke={COLORS.sky}
+            strokeWidth={2}
+            dot={points.length <= 200}
+            activeDot={false}
+            isAnimationActive={false}
+          />
+          {marks.map(({ point }, i) => (
+            <ReferenceLine key={i} x={Number(point.order)} strokeDasharray="4 4" />
+          ))}
+          {marks.map(({ change, shift, point }, i) => (
+            <ReferenceDot
+              key={i}
+              x={Number(point.order)}
+              y={point.value}
+              shape={({ cx, cy }: { cx: number; cy: number }) => (
+                <ChangeMark cx={cx} cy={cy} change={change} effect={shift.effect} />
+              )}
+            />
+          ))}
+        </LineChart>
+      </ResponsiveContainer>
+    </article>
+  );
+}
