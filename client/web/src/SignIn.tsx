@@ -11,7 +11,7 @@ function SignInForm() {
     mutationFn: async () => {
       if (!/^\w+$/.test(secret.trim()))
         throw new Error(
-          "A token starts with `fabscope_`, and has only letters and digits after that.",
+          "A token starts with `fabscope_`, and has only letters and digits after that. Copy it again.",
         );
       await api.getCaller({}, { headers: { authorization: `Bearer ${secret.trim()}` } });
       await keepToken(secret.trim());

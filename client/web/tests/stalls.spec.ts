@@ -14,6 +14,7 @@ test("a stall that is chosen in the list or on the timeline has its path drawn i
 }) => {
   await page.goto("/projects/samples/runs/hang/stalls");
   await expect(region(page, "Diagnosis")).toContainText("A deeper FIFO on net1");
+  await expect(region(page, "Diagnosis")).toContainText(/Culprits: gr.k\[0\].*Observed: Tile 24,0/);
   await expect(page.getByRole("button", { name: "Tile 24,0, gr.k[1]: stalled 99.9 %" })).toHaveText(
     "100",
   );

@@ -1,7 +1,7 @@
 import type { JSX } from "react";
 import { allPages, api, useCall } from "../api";
 import { useSwitch } from "../components/Fields";
-import { Loaded, Notice } from "../components/States";
+import { Loaded, Notice, Notices } from "../components/States";
 import { Review } from "../gen/fabscope/v1/run_pb";
 import { TestField, type ProjectProps } from "../project/TestField";
 import { useParam } from "../url";
@@ -25,12 +25,18 @@ export function ChangesView({ project, tests }: ProjectProps): JSX.Element {
             .flatMap((page) => page.changes)
             .filter((change) => all || change.review === Review.UNSPECIFIED)
             .sort((a, b) => Number(b.order - a.order));
-          if (changes.length > 0)
-            return changes.map((change) => <ChangeCard key={change.run} change={change} />);
           return (
-            <Notice tone="good">
-              No change to review. One shows here once a metric has held a new level for a few runs.
-            </Notice>
+            <>
+              {changes.map((change) => (
+                <ChangeCard key={change.run} change={change} />
+              ))}
+              {changes.length === 0 && (
+                <Notice tone="good">
+                  No change to review. One shows here once a metric has held a new level for a few runs.
+                </Notice>
+              )}
+              <Notices texts={[...new Set(pages.flatMap((page) => page.notes))]} />
+            </>
           );
         }}
       </Loaded>

@@ -83,7 +83,7 @@ function MetricHistory({
         <Loaded query={query} what="the history">
           {(history) => (
             <>
-              {history.series.length === 0 && <Notice>No run matches.</Notice>}
+              {history.series.length === 0 && <Notice>No run matches. Change the filter, or choose another metric.</Notice>}
               <div className="charts">
                 {history.series.slice(0, MAX_CHARTS).map((series, i) => (
                   <TrendChart key={i} history={history} series={series} index={i} />
@@ -121,7 +121,7 @@ export function HistoryView({ project, tests }: ProjectProps): JSX.Element {
       <Loaded query={query} what="the metrics">
         {(pages) =>
           pages[0].series.length === 0 ? (
-            <Notice>No run of this test has a metric.</Notice>
+            <Notice>No run of this test has a metric. Choose another test, or upload with <code>--metric</code>.</Notice>
           ) : (
             <MetricHistory
               project={project}

@@ -19,7 +19,7 @@ export function Verdict({ run }: { run: Run }): JSX.Element {
       {hang && (
         <Notice tone="bad">
           <b>This run hangs.</b> {hang.message.replace(/ `fabscope stalls`.*/, "")}{" "}
-          <Link href={linkTo(run.name, "stalls")}>See the blocked path</Link>
+          <Link href={linkTo(run.name, "stalls")}>See the diagnosis</Link>
         </Notice>
       )}
       {run.status === RunStatus.FAILED && (

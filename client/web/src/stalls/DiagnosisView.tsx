@@ -4,10 +4,15 @@ import { Verdict, type Diagnosis, type Wait } from "../gen/fabscope/v1/stall_pb"
 import { setParams } from "../url";
 
 export function DiagnosisView({ diagnosis, label }: { diagnosis: Diagnosis; label: string }): JSX.Element {
-  const { hung, verdict, text, fix, observed, inferred } = diagnosis;
+  const { hung, verdict, text, fix, culprits, victims, observed, inferred } = diagnosis;
   const waits = [...diagnosis.stalledPath, ...diagnosis.holderPath];
   const isLong = waits.length > 4;
-  const evidence = [...(isLong ? waits.map((wait) => wait.text) : []), ...observed, ...inferred];
+  const evidence = [
+    ...(isLong ? waits.map((wait) => wait.text) : []),
+    ...(victims.length > 0 ? [`Victims: ${victims.join(", ")}`] : []),
+    ...observed.map((line) => `Observed: ${line}`),
+    ...inferred.map((line) => `Note: ${line}`),
+  ];
   const step = (wait: Wait) => (
     <button
       className="link"
@@ -34,6 +39,7 @@ export function DiagnosisView({ diagnosis, label }: { diagnosis: Diagnosis; labe
             Fix: <Prose text={fix} />
           </div>
         )}
+        {culprits.length > 0 && <div>Culprits: {culprits.join(", ")}</div>}
         {evidence.length > 0 && (
           <details>
             <summary>Evidence</summary>

@@ -55,8 +55,8 @@ function Report({ run, report }: { run: Run; report: StallReport }) {
       </div>
       {trace.data && <TileTimeline trace={trace.data} />}
       {trace.isError && <Failure error={trace.error} />}
-      <Tables tables={report.tables} />
       {trace.data && <CapturePlanView run={run.name} />}
+      <Tables tables={report.tables} />
     </>
   );
 }
