@@ -1,7 +1,16 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync, renameSync } from "node:fs";
 import { join } from "node:path";
-import { expect } from "@playwright/test";
+import { expect, type Page } from "@playwright/test";
 import { column, HOSTILE, region, SAMPLES, test } from "./page";
+
+async function drop(page: Page, folder: string) {
+  const box = (await region(page, "Upload").boundingBox())!;
+  const browser = await page.context().newCDPSession(page);
+  const data = { items: [], files: [folder], dragOperationsMask: 1 };
+  for (const type of ["dragEnter", "dragOver", "drop"] as const) {
+    await browser.send("Input.dispatchDragEvent", { type, x: box.x + 20, y: box.y + 20, data });
+  }
+}
 
 test("runs are filtered, and two are picked to compare", async ({ page }) => {
   await page.goto("/");
@@ -32,12 +41,7 @@ test("an empty project says how to begin, and takes a dropped folder", async ({ 
   await page.locator("input[type=file]").setInputFiles(join(SAMPLES, "README.md"));
   await expect(page.getByRole("alert")).toContainText("No profiling file among 1 file");
 
-  const box = (await region(page, "Upload").boundingBox())!;
-  const browser = await page.context().newCDPSession(page);
-  const data = { items: [], files: [join(SAMPLES, "frames")], dragOperationsMask: 1 };
-  for (const type of ["dragEnter", "dragOver", "drop"] as const) {
-    await browser.send("Input.dispatchDragEvent", { type, x: box.x + 20, y: box.y + 20, data });
-  }
+  await drop(page, join(SAMPLES, "frames"));
   await expect(page).toHaveURL(/projects\/fresh\/runs\/default-/);
   await expect(column(region(page, "Files"), 0)).toHaveCount(
     readdirSync(join(SAMPLES, "frames")).length,
@@ -109,4 +113,10 @@ test("an archive is refused with the command that takes it, also among other fil
   const summary = readFileSync(join(SAMPLES, "frames/summary.csv"));
   await input.setInputFiles([file("summary.csv", summary), file("native_trace.csv.bz2")]);
   await expect(page.getByRole("alert")).toContainText("cannot unpack native_trace.csv.bz2");
+
+  const folder = test.info().outputPath("run");
+  cpSync(join(SAMPLES, "frames"), folder, { recursive: true });
+  renameSync(join(folder, "native_trace.csv"), join(folder, "native_trace.csv.gz"));
+  await drop(page, folder);
+  await expect(page.getByRole("alert")).toContainText("cannot unpack run/native_trace.csv.gz");
 });

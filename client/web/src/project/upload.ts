@@ -44,6 +44,11 @@ async function chooseFiles(parent: string, files: FileWithPath[]): Promise<FileW
     candidates = files.filter((file) => wanted.has(pathOf(file)));
   }
   const answer = await plan(parent, candidates);
+  // Else the run would be stored as if a file that its summary lists were lost.
+  refusePacked(
+    parent,
+    files.filter((file) => answer.listedPaths.includes(pathOf(file).replace(PACKED, ""))),
+  );
   if (!answer.refusal) return candidates.filter((_, i) => answer.files[i]?.send);
   refusePacked(parent, files);
   throw new Error(answer.refusal);
