@@ -120,3 +120,15 @@ test("an archive is refused with the command that takes it, also among other fil
   await drop(page, folder);
   await expect(page.getByRole("alert")).toContainText("cannot unpack run/native_trace.csv.gz");
 });
+
+test("the changes of another branch are found, and each figure leads to its history", async ({
+  page,
+}) => {
+  await page.goto("/projects/branches/changes");
+  await expect(page.getByText("Only runs of the branch main count")).toBeVisible();
+  await page.getByLabel("Group by").selectOption("branch");
+  await page.getByText("The figures that moved").click();
+  await page.getByRole("link", { name: "fps" }).click();
+  await expect(page).toHaveURL(/history\?test=default&group_by=branch&metric=fps/);
+  await expect(page.getByRole("link", { name: "Change at r9" })).toBeVisible();
+});

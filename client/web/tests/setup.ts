@@ -126,7 +126,10 @@ function uploadRuns(work: string) {
       "--metric",
       `frame_ms[${HOSTILE}]=${frameMs}`,
     );
+    const metrics = ["--metric", `frame_ms=${frameMs}`, "--metric", `fps=${1000 / frameMs}`];
+    upload("branches", `r${run}`, "--commit", `c${run}`, "--branch", "topic", ...metrics);
   }
+  upload("branches", "main", "--branch", "main", "--metric", "frame_ms=40");
 }
 
 export async function startServer() {

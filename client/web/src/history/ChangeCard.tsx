@@ -1,10 +1,10 @@
 import type { JSX } from "react";
 import { Link } from "wouter";
 import { Notice, toneOf } from "../components/States";
-import { cohortText, percentText, shortCommit } from "../format";
+import { cohortText, counted, numberText, percentText, shortCommit } from "../format";
 import type { Change } from "../gen/fabscope/v1/history_pb";
 import { Review } from "../gen/fabscope/v1/run_pb";
-import { diffLink, lastPart } from "../url";
+import { diffLink, lastPart, linkTo, projectOf, useParams } from "../url";
 import { ReviewButtons } from "./ReviewButtons";
 
 /** The diff across the change, where it can be reviewed. */
@@ -13,6 +13,30 @@ export const changeLink = (change: Change): string =>
     change: lastPart(change.reviewedRun || change.run),
     metric: change.shifts[0]?.metric,
   });
+
+function Shifts({ change: { run, cohort, shifts, omittedShifts } }: { change: Change }) {
+  const params = useParams();
+  const scope = { test: cohort?.test, filter: params.get("filter"), group_by: params.get("group_by") };
+  return (
+    <details>
+      <summary>The figures that moved</summary>
+      <ul>
+        {shifts.map(({ metric, subject, before, after }, i) => (
+          <li key={i}>
+            <Link
+              href={linkTo(projectOf(run), "history", { ...scope, metric, subject })}
+            >
+              {metric}
+              {subject && `[${subject}]`}
+            </Link>{" "}
+            from {numberText(before)} to {numberText(after)}
+          </li>
+        ))}
+        {omittedShifts > 0 && <li>{counted(omittedShifts, "lesser figure")} left out.</li>}
+      </ul>
+    </details>
+  );
+}
 
 export function ChangeCard({ change }: { change: Change }): JSX.Element {
   const details = [
@@ -32,6 +56,7 @@ export function ChangeCard({ change }: { change: Change }): JSX.Element {
       {change.notes.map((note, i) => (
         <div key={i}>{note}</div>
       ))}
+      {change.shifts.length > 1 && <Shifts change={change} />}
       <ReviewButtons
         run={change.reviewedRun || change.run}
         review={change.review}

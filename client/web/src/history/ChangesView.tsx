@@ -6,17 +6,19 @@ import { Review } from "../gen/fabscope/v1/run_pb";
 import { TestField, type ProjectProps } from "../project/TestField";
 import { useParam } from "../url";
 import { ChangeCard } from "./ChangeCard";
+import { ScopeFields, useScope } from "./ScopeFields";
 
 const listChanges = allPages(api.listChanges);
 
 export function ChangesView({ project, tests }: ProjectProps): JSX.Element {
   const [test] = useParam("test");
   const [all, allSwitch] = useSwitch("all", "Show reviewed changes too");
-  const query = useCall(listChanges, { parent: project, scope: { test } });
+  const query = useCall(listChanges, { parent: project, scope: useScope(test) });
   return (
     <>
       <div className="toolbar">
         <TestField tests={tests} />
+        <ScopeFields />
         {allSwitch}
       </div>
       <Loaded query={query} what="the changes of all metrics">

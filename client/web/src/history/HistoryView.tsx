@@ -1,6 +1,6 @@
 import type { JSX } from "react";
 import { allPages, api, useCall } from "../api";
-import { optionsOf, SelectField, TextField } from "../components/Fields";
+import { optionsOf, SelectField } from "../components/Fields";
 import { Loaded, Notice, Notices } from "../components/States";
 import type { Series } from "../gen/fabscope/v1/history_pb";
 import { Better } from "../gen/fabscope/v1/policy_pb";
@@ -8,6 +8,7 @@ import { Source } from "../gen/fabscope/v1/table_pb";
 import type { ProjectProps } from "../project/TestField";
 import { useParam } from "../url";
 import { ChangeCard } from "./ChangeCard";
+import { ScopeFields, useScope } from "./ScopeFields";
 import { TrendChart } from "./TrendChart";
 
 const listSeries = allPages(api.listSeries);
@@ -39,12 +40,10 @@ function MetricHistory({
     USUAL_METRICS.find((name) => metrics.has(name)) ?? own ?? known[0]?.metric,
   );
   const [subject] = useParam("subject");
-  const [filter] = useParam("filter");
-  const [groupBy] = useParam("group_by");
   const subjects = optionsOf(
     known.flatMap((series) => (series.metric === metric && series.subject) || []),
   );
-  const scope = { test, filter, groupBy: groupBy ? [groupBy] : [] };
+  const scope = useScope(test);
   // The subjects of a large design together are too many to draw, or to send.
   const showsOne = subjects.length > MAX_SUBJECTS;
   const chosen = subject || (showsOne ? subjects[0]![0] : undefined);
@@ -66,19 +65,7 @@ function MetricHistory({
           options={showsOne ? subjects : [["", "All"], ...subjects]}
         />
       )}
-      <TextField
-        param="filter"
-        label="Filter"
-        placeholder="Filter, such as: labels.board = u50"
-        onEnter
-        wide
-      />
-      <SelectField
-        param="group_by"
-        label="Group by"
-        value={groupBy}
-        options={[["", "nothing: only the base branch"], ...optionsOf(["branch", groupBy || "branch"])]}
-      />
+      <ScopeFields />
       <div className="below">
         <Loaded query={query} what="the history">
           {(history) => (
