@@ -84,6 +84,10 @@ function uploadRuns(work: string) {
   mkdirSync(chain);
   execFileSync(join(BIN, "fabscope-bench"), ["chain", "300", chain]);
   upload("samples", "chain", chain, "--test", "chain");
+  // The same before it hangs, so that its diagnosis has no path.
+  const vcd = join(chain, "synthetic.vcd");
+  writeFileSync(vcd, readFileSync(vcd, "utf8").split("#288800\n")[0]!);
+  upload("array", "early", chain);
   upload(
     "hostile",
     "run",

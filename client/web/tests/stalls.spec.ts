@@ -83,3 +83,16 @@ test("a delayed capture is planned, or the page says what the trace lacks", asyn
   await page.goto("/projects/samples/runs/hang/stalls");
   await expect(plan.getByRole("note")).toContainText("iteration");
 });
+
+test("a large graph opens on its blocked kernel, or on the one that stalled longest", async ({
+  page,
+}) => {
+  for (const [run, kernel] of [
+    ["samples/runs/chain", "gr.k[29]"],
+    ["array/runs/early", "gr.k[13]"],
+  ] as const) {
+    await page.goto(`/projects/${run}/stalls`);
+    await expect(region(page, "Graph").getByText(kernel)).toBeInViewport();
+    await expect(region(page, "Graph").getByText("gr.k[0]")).toHaveCount(0);
+  }
+});

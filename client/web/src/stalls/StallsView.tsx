@@ -14,6 +14,15 @@ import { StallList } from "./StallList";
 import { isCoreStall, TileTimeline } from "./TileTimeline";
 import { WaitGraph } from "./WaitGraph";
 
+/** The bottleneck if one is named, and else the kernel that stalled longest. */
+function suspectOf({ diagnosis, tables }: StallReport): string {
+  const [longest] = tables
+    .filter(({ id }) => id === "tile_stalls")
+    .flatMap((table) => gridOf(table).rows)
+    .sort((a, b) => Number(b.cycles) - Number(a.cycles));
+  return diagnosis?.bottleneck || String(longest?.kernel ?? "");
+}
+
 function Report({ run, report }: { run: Run; report: StallReport }) {
   const id = useIdParam("span");
   const details = useCall(api.getSpan, id === undefined ? null : { run: run.name, id });
@@ -41,6 +50,7 @@ function Report({ run, report }: { run: Run; report: StallReport }) {
               loaded.nodes.length > 0 && (
                 <WaitGraph
                   graph={loaded}
+                  fallback={selected === undefined ? suspectOf(report) : details.data?.tracks[0]?.kernel}
                   tall={!tiles?.rows.length}
                   diagnosis={selected === undefined ? report.diagnosis : explained.data}
                 />

@@ -35,10 +35,13 @@ function drawingOf({ nodes, ports, nets }: Graph): Drawing {
 export function WaitGraph({
   graph,
   diagnosis,
+  fallback,
   tall,
 }: {
   graph: Graph;
   diagnosis?: Diagnosis;
+  /** The kernel to show while there is no path. */
+  fallback?: string;
   tall: boolean;
 }): JSX.Element {
   const [find] = useParam("graph.find");
@@ -70,6 +73,9 @@ export function WaitGraph({
   const path = [...(diagnosis?.stalledPath ?? []), ...(diagnosis?.holderPath ?? [])].flatMap(
     ({ waiter, awaited }) => [waiter, awaited],
   );
+  const focus = [found.map(({ id }) => id), path, fallback ? [fallback] : []].find(
+    (ids) => ids.length > 0,
+  );
   return (
     <section aria-label="Graph">
       <div className="toolbar">
@@ -94,7 +100,7 @@ export function WaitGraph({
         param="graph.view"
         boxes={boxes}
         arrows={arrows}
-        focus={found.length > 0 ? found.map(({ id }) => id) : path}
+        focus={focus}
         maxHeight={tall ? "70vh" : "22rem"}
       />
     </section>
