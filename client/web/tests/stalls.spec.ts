@@ -68,7 +68,7 @@ test("the stalls are sorted, and a list that is cut off says so", async ({ page 
   await expect(column(stalls, 1)).toHaveText(["9,990", "9,882", "101"]);
   await expect(page).toHaveURL(/stalls.sort=-duration_cycles/);
   await expect(stalls.getByRole("note")).toHaveCount(0);
-  await page.goto("/projects/samples/runs/chain/stalls?min_cycles=1");
+  await page.goto("/projects/array/runs/long/stalls");
   await expect(stalls.getByRole("note")).toContainText("Only the earliest 1,000");
 });
 
