@@ -84,6 +84,14 @@ function uploadRuns(work: string) {
   mkdirSync(chain);
   execFileSync(join(BIN, "fabscope-bench"), ["chain", "300", chain]);
   upload("samples", "chain", chain, "--test", "chain");
+  // The same before it hangs, so that its diagnosis has no path.
+  const vcd = join(chain, "synthetic.vcd");
+  writeFileSync(vcd, readFileSync(vcd, "utf8").split("#288800\n")[0]!);
+  upload("array", "early", chain);
+  // A FIFO of 64 words, 600 iterations, and so 1,200 stalls.
+  const long = join(work, "long.vcd");
+  writeFileSync(long, execFileSync(join(BIN, "fabscope-bench"), ["vcd", "64", "600", "400000", "0"]));
+  upload("array", "long", long);
   upload(
     "hostile",
     "run",
@@ -126,7 +134,10 @@ function uploadRuns(work: string) {
       "--metric",
       `frame_ms[${HOSTILE}]=${frameMs}`,
     );
+    const metrics = ["--metric", `frame_ms=${frameMs}`, "--metric", `fps=${1000 / frameMs}`];
+    upload("branches", `r${run}`, "--commit", `c${run}`, "--branch", "topic", ...metrics);
   }
+  upload("branches", "main", "--branch", "main", "--metric", "frame_ms=40");
 }
 
 export async function startServer() {

@@ -14,6 +14,7 @@ test("a stall that is chosen in the list or on the timeline has its path drawn i
 }) => {
   await page.goto("/projects/samples/runs/hang/stalls");
   await expect(region(page, "Diagnosis")).toContainText("A deeper FIFO on net1");
+  await expect(region(page, "Diagnosis")).toContainText(/Culprits: gr.k\[0\].*Observed: Tile 24,0/);
   await expect(page.getByRole("button", { name: "Tile 24,0, gr.k[1]: stalled 99.9 %" })).toHaveText(
     "100",
   );
@@ -67,7 +68,7 @@ test("the stalls are sorted, and a list that is cut off says so", async ({ page 
   await expect(column(stalls, 1)).toHaveText(["9,990", "9,882", "101"]);
   await expect(page).toHaveURL(/stalls.sort=-duration_cycles/);
   await expect(stalls.getByRole("note")).toHaveCount(0);
-  await page.goto("/projects/samples/runs/chain/stalls?min_cycles=1");
+  await page.goto("/projects/array/runs/long/stalls");
   await expect(stalls.getByRole("note")).toContainText("Only the earliest 1,000");
 });
 
@@ -81,4 +82,17 @@ test("a delayed capture is planned, or the page says what the trace lacks", asyn
   ]);
   await page.goto("/projects/samples/runs/hang/stalls");
   await expect(plan.getByRole("note")).toContainText("iteration");
+});
+
+test("a large graph opens on its blocked kernel, or on the one that stalled longest", async ({
+  page,
+}) => {
+  for (const [run, kernel] of [
+    ["samples/runs/chain", "gr.k[29]"],
+    ["array/runs/early", "gr.k[13]"],
+  ] as const) {
+    await page.goto(`/projects/${run}/stalls`);
+    await expect(region(page, "Graph").getByText(kernel)).toBeInViewport();
+    await expect(region(page, "Graph").getByText("gr.k[0]")).toHaveCount(0);
+  }
 });
