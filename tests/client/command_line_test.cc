@@ -40,13 +40,6 @@ TEST(CommandLineTest, EveryHelpHasAnExampleThatParses) {
   EXPECT_GT(ExpectExamplesFrom(cli::CommandLine().app, "fabscope"), 40);
 }
 
-TEST(CommandLineTest, AnEventFillsOnlyOneSlot) {
-  const std::string upload = "upload run --project p --slots ";
-  EXPECT_THAT(ParseErrorOf(upload + "LOCK_STALL,ACTIVE,lock_stall"), HasSubstr("twice"));
-  EXPECT_THAT(ParseErrorOf(upload + "26,026"), HasSubstr("twice"));
-  EXPECT_EQ(ParseErrorOf(upload + "NONE,LOCK_STALL,NONE,0,0"), "");
-}
-
 TEST(CommandLineTest, AZeroBeforeANumberDoesNotMakeItOctal) {
   for (const char* arguments :
        {"plan p/r --iteration 090", "span p/r 08", "spans p/r --limit 09", "summary p/r --top 08",

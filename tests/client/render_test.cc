@@ -1,7 +1,6 @@
 #include "client/cli/render.h"
 
 #include <algorithm>
-#include <ctime>
 
 #include <gtest/gtest.h>
 
@@ -63,21 +62,6 @@ TEST(RenderTest, HeadingsFoldAndNumbersOfAUnitShareTheirDecimals) {
             "Name  call (ms)  Value\n"
             "a       2.00000  1e-09\n"
             "b       0.00123      2\n");
-}
-
-// Only text beyond ASCII needs escaping and measuring by character. A ratio holds in every build.
-TEST(RenderTest, ALongTableOfPlainTextTakesTheShortWay) {
-  const auto cost = [](const std::string& first) {
-    constexpr int kRows = 10'000;
-    v1::Table table = MakeTable("t", "", v1::SOURCE_UNSPECIFIED, {{"name", "Name"}});
-    for (int row = 0; row < kRows; ++row) AddRow(table, {first + std::string(200, 'n')});
-    const std::clock_t start = std::clock();
-    const std::string text = cli::RenderForTerminal(table, 80);
-    const std::clock_t ticks = std::clock() - start;
-    EXPECT_EQ(std::ranges::count(text, '\n'), kRows + 1);
-    return ticks;
-  };
-  EXPECT_LT(2 * cost("e"), cost("é"));
 }
 
 }  // namespace

@@ -63,7 +63,8 @@ absl::StatusOr<LocalFiles> LocalFiles::Collect(const std::vector<std::string>& a
   std::map<fs::path, std::string> distinct;
   for (const std::string& argument : arguments) {
     if (!fs::exists(argument))
-      return Fail(v1::ERROR_REASON_NOT_FOUND, "'{}' does not exist", argument);
+      return Fail(v1::ERROR_REASON_NOT_FOUND,
+                  "'{}' does not exist; give the folder that the program ran in", argument);
     distinct.emplace(AbsolutePath(argument), argument);
   }
   std::vector<fs::path> paths;

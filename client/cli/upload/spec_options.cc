@@ -1,7 +1,5 @@
 #include "client/cli/upload/spec_options.h"
 
-#include <set>
-
 #include <fmt/core.h>
 
 #include "base/history_text.h"
@@ -30,21 +28,8 @@ void AddUserMetric(v1::RunSpec& spec, const std::string& text) {
   metric.set_value(*value);
 }
 
-// An event in two slots would give a core two tracks of it.
 void SetSlots(v1::ArrayOptions& array, const std::string& list) {
-  std::set<std::string> seen;
-  for (const std::string_view event : Split(list, ',')) {
-    const std::optional<int64_t> number = ParseInt(event);
-    const std::string key = number ? std::to_string(*number) : Lower(Trim(event));
-    if (key != "none" && key != "0" && !seen.insert(key).second) {
-      throw CLI::ValidationError(
-          "--slots",
-          fmt::format(
-              "'{}' is there twice; name each event once, and write NONE for a slot to skip",
-              Printable(event)));
-    }
-    array.add_slots(std::string(event));
-  }
+  for (const std::string_view event : Split(list, ',')) array.add_slots(std::string(event));
 }
 
 }  // namespace

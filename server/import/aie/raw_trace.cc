@@ -147,6 +147,13 @@ class RawTraceReader {
           return Fail(v1::ERROR_REASON_BAD_REQUEST,
                       "a core has no event '{}'; name one such as LOCK_STALL, or give its number",
                       options.slots(i));
+        // It would give a core two tracks of that event.
+        if (std::ranges::count(slots, *name, &Slot::event) > 0) {
+          return Fail(
+              v1::ERROR_REASON_BAD_REQUEST,
+              "{} is in the slots twice; name each event once, and write NONE for a slot to skip",
+              *name);
+        }
         slots[i].event = *name == "NONE" ? "" : *name;
       }
       return slots;

@@ -66,6 +66,21 @@ TEST(AieTraceTest, RepeatsAreArithmeticAndAWindowCountsTheirPulses) {
   EXPECT_EQ(Figure(run.Summary(request).tables(), "tile_stalls", "memory", "count"), 4);
 }
 
+TEST(AieTraceTest, AnEventFillsOnlyOneSlot) {
+  TraceEncoder encoder;
+  encoder.Event(2, 10);
+  const auto error_of = [&](const std::vector<std::string>& slots) {
+    v1::ArrayOptions options;
+    options.mutable_slots()->Add(slots.begin(), slots.end());
+    return MessageOf(
+        MemoryRun({{"trace.bin", AsBinary(encoder.Words(0, 2))}}, {}, 1 << 20, options).status());
+  };
+  EXPECT_THAT(error_of({"LOCK_STALL", "ACTIVE", "lock_stall"}), ::testing::HasSubstr("twice"));
+  EXPECT_THAT(error_of({"26", "026"}), ::testing::HasSubstr("twice"));
+  EXPECT_THAT(error_of({"26", "LOCK_STALL"}), ::testing::HasSubstr("twice"));
+  EXPECT_EQ(error_of({"NONE", "LOCK_STALL", "NONE", "0", "0"}), "");
+}
+
 TEST(AieTraceTest, AnMlirNamesTheSlotsAtAShiftedColumnAndOtherModesSaySo) {
   TraceEncoder timed;
   timed.Event(2, 9);
