@@ -90,7 +90,10 @@ function uploadRuns(work: string) {
   upload("array", "early", chain);
   // A FIFO of 64 words, 600 iterations, and so 1,200 stalls.
   const long = join(work, "long.vcd");
-  writeFileSync(long, execFileSync(join(BIN, "fabscope-bench"), ["vcd", "64", "600", "400000", "0"]));
+  writeFileSync(
+    long,
+    execFileSync(join(BIN, "fabscope-bench"), ["vcd", "64", "600", "400000", "0"]),
+  );
   upload("array", "long", long);
   upload(
     "hostile",

@@ -18,7 +18,10 @@ export function Tables({
       tables.map((table, i) => {
         // Both sources may have a table of one id.
         const isRepeat = tables.findIndex(({ id }) => id === table.id) < i;
-        return { ...gridOf(table), id: isRepeat ? `${table.id}_${wordOf(Source, table.source)}` : table.id };
+        return {
+          ...gridOf(table),
+          id: isRepeat ? `${table.id}_${wordOf(Source, table.source)}` : table.id,
+        };
       }),
     [tables],
   );

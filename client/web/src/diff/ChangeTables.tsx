@@ -43,7 +43,8 @@ export function ChangeTables({ diff }: { diff: Diff }): JSX.Element {
       const [greatest] = (named.length > 0 ? named : pairs).sort(
         (a, b) => Number(isOfKind(b)) - Number(isOfKind(a)) || size(b) - size(a),
       );
-      if (!greatest) throw new Error(`No span is named ${name}. Search a timeline for a part of the name.`);
+      if (!greatest)
+        throw new Error(`No span is named ${name}. Search a timeline for a part of the name.`);
       selectPair(greatest);
     },
   });

@@ -36,7 +36,12 @@ function colorOfPair({ base, candidate }: SpanPair, timedByHost: Set<number>): s
       : undefined;
 }
 
-export function useMarks(comparison: Comparison, view: Stretch, offset: number, baseTracks: Track[]) {
+export function useMarks(
+  comparison: Comparison,
+  view: Stretch,
+  offset: number,
+  baseTracks: Track[],
+) {
   const request = {
     comparison,
     baseView: windowOf(view),

@@ -72,7 +72,9 @@ export function FlatProfile({ run, profile }: Props): JSX.Element {
       {({ functions, nextPageToken }) => (
         <DataTable
           cell={nameCell}
-          tools={<TextField param="functions.find" label="Find in the flat profile" placeholder="Find" />}
+          tools={
+            <TextField param="functions.find" label="Find in the flat profile" placeholder="Find" />
+          }
           grid={{
             id: "functions",
             title: "Flat profile",

@@ -141,7 +141,9 @@ export function GraphView({
         onlyRenderVisibleElements={nodes.length > 100}
       >
         <Controls showInteractive={false} />
-        {nodes.length >= 25 && <MiniMap pannable nodeColor={COLORS.grey} style={{ width: 140, height: 100 }} />}
+        {nodes.length >= 25 && (
+          <MiniMap pannable nodeColor={COLORS.grey} style={{ width: 140, height: 100 }} />
+        )}
         <Focus ids={JSON.stringify(focus)} layout={layout} param={param} />
       </ReactFlow>
     </div>

@@ -16,7 +16,12 @@ export function RulePage({ id }: { id: string }): JSX.Element {
       <Loaded query={query} what="the rule">
         {({ rules }) => {
           const rule = rules.find((each) => each.id === id.toUpperCase());
-          if (!rule) return <Notice tone="bad">There is no such rule. <code>fabscope rules</code> lists them.</Notice>;
+          if (!rule)
+            return (
+              <Notice tone="bad">
+                There is no such rule. <code>fabscope rules</code> lists them.
+              </Notice>
+            );
           return (
             <article className="prose">
               <h2>{rule.title}</h2>

@@ -16,16 +16,18 @@ export const changeLink = (change: Change): string =>
 
 function Shifts({ change: { run, cohort, shifts, omittedShifts } }: { change: Change }) {
   const params = useParams();
-  const scope = { test: cohort?.test, filter: params.get("filter"), group_by: params.get("group_by") };
+  const scope = {
+    test: cohort?.test,
+    filter: params.get("filter"),
+    group_by: params.get("group_by"),
+  };
   return (
     <details>
       <summary>The figures that moved</summary>
       <ul>
         {shifts.map(({ metric, subject, before, after }, i) => (
           <li key={i}>
-            <Link
-              href={linkTo(projectOf(run), "history", { ...scope, metric, subject })}
-            >
+            <Link href={linkTo(projectOf(run), "history", { ...scope, metric, subject })}>
               {metric}
               {subject && `[${subject}]`}
             </Link>{" "}

@@ -6,7 +6,13 @@ import { projectOf, useParam } from "../url";
 import { ReviewButtons } from "./ReviewButtons";
 
 /** `name` is the run that carries the review. */
-export function ChangeReview({ name, candidate }: { name: string; candidate: Run }): JSX.Element | undefined {
+export function ChangeReview({
+  name,
+  candidate,
+}: {
+  name: string;
+  candidate: Run;
+}): JSX.Element | undefined {
   const [metric] = useParam("metric");
   const { data: run } = useCall(api.getRun, { name });
   const request = {

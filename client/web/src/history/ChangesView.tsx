@@ -34,7 +34,8 @@ export function ChangesView({ project, tests }: ProjectProps): JSX.Element {
               ))}
               {changes.length === 0 && (
                 <Notice tone="good">
-                  No change to review. One shows here once a metric has held a new level for a few runs.
+                  No change to review. One shows here once a metric has held a new level for a few
+                  runs.
                 </Notice>
               )}
               <Notices texts={[...new Set(pages.flatMap((page) => page.notes))]} />

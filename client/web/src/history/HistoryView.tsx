@@ -70,7 +70,9 @@ function MetricHistory({
         <Loaded query={query} what="the history">
           {(history) => (
             <>
-              {history.series.length === 0 && <Notice>No run matches. Change the filter, or choose another metric.</Notice>}
+              {history.series.length === 0 && (
+                <Notice>No run matches. Change the filter, or choose another metric.</Notice>
+              )}
               <div className="charts">
                 {history.series.slice(0, MAX_CHARTS).map((series, i) => (
                   <TrendChart key={i} history={history} series={series} index={i} />
@@ -108,7 +110,10 @@ export function HistoryView({ project, tests }: ProjectProps): JSX.Element {
       <Loaded query={query} what="the metrics">
         {(pages) =>
           pages[0].series.length === 0 ? (
-            <Notice>No run of this test has a metric. Choose another test, or upload with <code>--metric</code>.</Notice>
+            <Notice>
+              No run of this test has a metric. Choose another test, or upload with{" "}
+              <code>--metric</code>.
+            </Notice>
           ) : (
             <MetricHistory
               project={project}

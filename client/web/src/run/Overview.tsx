@@ -32,9 +32,7 @@ function RunFacts({ run }: { run: Run }) {
         ["Status", <RunBadges run={run} />],
         [
           "Test",
-          <Link href={linkTo(projectOf(run.name), "history", { test: run.test })}>
-            {run.test}
-          </Link>,
+          <Link href={linkTo(projectOf(run.name), "history", { test: run.test })}>{run.test}</Link>,
         ],
         ["Commit", shortCommit(run.commit)],
         ["Branch", run.branch],

@@ -11,7 +11,9 @@ export function PhaseChart({ table }: { table: Table }): JSX.Element {
   const data = rows.map(({ phase, time_ms }) => ({
     phase,
     ms: Number(time_ms),
-    text: unbroken(`${durationText(1e6 * Number(time_ms))} · ${percentText((100 * Number(time_ms)) / (total || 1))}`),
+    text: unbroken(
+      `${durationText(1e6 * Number(time_ms))} · ${percentText((100 * Number(time_ms)) / (total || 1))}`,
+    ),
   }));
   return (
     <article aria-label={table.title}>

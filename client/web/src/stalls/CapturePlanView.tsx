@@ -45,7 +45,11 @@ function Plan({ plan }: { plan: CapturePlan }) {
 }
 
 /** Returns the number, and the control. */
-function useNumberField(param: string, label: string, hint: string): [bigint | undefined, JSX.Element] {
+function useNumberField(
+  param: string,
+  label: string,
+  hint: string,
+): [bigint | undefined, JSX.Element] {
   const [text] = useParam(param);
   const value = useIdParam(param);
   return [
@@ -63,7 +67,11 @@ function useNumberField(param: string, label: string, hint: string): [bigint | u
 }
 
 export function CapturePlanView({ run }: { run: string }): JSX.Element {
-  const [iteration, iterationField] = useNumberField("iteration", "First iteration", "The first steady one");
+  const [iteration, iterationField] = useNumberField(
+    "iteration",
+    "First iteration",
+    "The first steady one",
+  );
   const [iterationCount, countField] = useNumberField("count", "How many", "1");
   const query = useCall(api.planCapture, { run, iteration, iterationCount }, { keep: true });
   return (

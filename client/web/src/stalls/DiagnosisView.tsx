@@ -3,7 +3,13 @@ import { Notice, Prose } from "../components/States";
 import { Verdict, type Diagnosis, type Wait } from "../gen/fabscope/v1/stall_pb";
 import { setParams } from "../url";
 
-export function DiagnosisView({ diagnosis, label }: { diagnosis: Diagnosis; label: string }): JSX.Element {
+export function DiagnosisView({
+  diagnosis,
+  label,
+}: {
+  diagnosis: Diagnosis;
+  label: string;
+}): JSX.Element {
   const { hung, verdict, text, fix, culprits, victims, observed, inferred } = diagnosis;
   const waits = [...diagnosis.stalledPath, ...diagnosis.holderPath];
   const isLong = waits.length > 4;

@@ -105,7 +105,10 @@ export function StallList({ run, selected }: { run: string; selected?: bigint })
             rowClass={({ id }) => (id === String(selected) ? "selected" : undefined)}
             cell={({ id }, column) =>
               column === "id" ? (
-                <button className="link" onClick={() => setParams({ span: id, "graph.find": null })}>
+                <button
+                  className="link"
+                  onClick={() => setParams({ span: id, "graph.find": null })}
+                >
                   Explain
                 </button>
               ) : undefined

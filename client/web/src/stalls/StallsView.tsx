@@ -50,7 +50,9 @@ function Report({ run, report }: { run: Run; report: StallReport }) {
               loaded.nodes.length > 0 && (
                 <WaitGraph
                   graph={loaded}
-                  fallback={selected === undefined ? suspectOf(report) : details.data?.tracks[0]?.kernel}
+                  fallback={
+                    selected === undefined ? suspectOf(report) : details.data?.tracks[0]?.kernel
+                  }
                   tall={!tiles?.rows.length}
                   diagnosis={selected === undefined ? report.diagnosis : explained.data}
                 />

@@ -17,10 +17,7 @@ export function TileTimeline({ trace }: { trace: Trace }): JSX.Element {
   const details = useSelectedSpan(trace.run, "span", viewport).data;
   const span = details?.span;
   const marks = useMemo(
-    () =>
-      span && isCoreStall(details)
-        ? [markOf(span, BLOCKED.color)]
-        : [],
+    () => (span && isCoreStall(details) ? [markOf(span, BLOCKED.color)] : []),
     [span, details],
   );
   return (

@@ -19,9 +19,7 @@ function drawingOf({ nodes, ports, nets }: Graph): Drawing {
     boxes: nodes.map(({ name, kind, function: code, tile }) => ({
       id: name,
       title: name,
-      lines: [code, tile ? `tile ${tileText(tile)}` : wordOf(NodeKind, kind)].filter(
-        Boolean,
-      ),
+      lines: [code, tile ? `tile ${tileText(tile)}` : wordOf(NodeKind, kind)].filter(Boolean),
       kind: kind === NodeKind.KERNEL ? "unit" : "host",
     })),
     arrows: nets.map(({ source, target }) => ({

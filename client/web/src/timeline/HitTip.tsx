@@ -4,7 +4,13 @@ import { counted, durationText, momentText, numberText } from "../format";
 import type { TimeUnit } from "../gen/fabscope/v1/trace_pb";
 import type { Hit } from "./scene";
 
-export function HitTip({ hit: { row, data, span, bucket, sample }, unit }: { hit: Hit; unit: TimeUnit }): JSX.Element {
+export function HitTip({
+  hit: { row, data, span, bucket, sample },
+  unit,
+}: {
+  hit: Hit;
+  unit: TimeUnit;
+}): JSX.Element {
   const { names, buckets, samples } = data.fetched;
   if (span) {
     return (

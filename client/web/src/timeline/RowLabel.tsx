@@ -2,7 +2,13 @@ import type { JSX } from "react";
 import { counted } from "../format";
 import type { Row } from "./rows";
 
-export function RowLabel({ row, toggle }: { row: Row; toggle: (key: string) => void }): JSX.Element {
+export function RowLabel({
+  row,
+  toggle,
+}: {
+  row: Row;
+  toggle: (key: string) => void;
+}): JSX.Element {
   const { track, label, key, closed } = row;
   const style = { top: row.top, height: row.height, paddingLeft: 6 + 10 * row.depth };
   if (!track) {
