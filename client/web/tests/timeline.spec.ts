@@ -159,6 +159,14 @@ test.describe("diff", () => {
     await expect(base.root.getByText("worker 03")).toBeAttached();
   });
 
+  test("a port's row, which names no span, is no link", async ({ page }) => {
+    await page.goto("/projects/samples/diff?base=fir&candidate=fir");
+    const names = region(page, "By name");
+    await expect(names.getByRole("button", { name: "clFinish" })).toBeVisible();
+    await expect(names.getByText("fir/m_axi_gmem read")).toBeVisible();
+    await expect(names.getByRole("button", { name: /m_axi_gmem|stall/ })).toHaveCount(0);
+  });
+
   test("edits are coloured, a span selects its partner, and the table jumps", async ({ page }) => {
     await page.goto(PAIR);
     const [base, candidate] = [

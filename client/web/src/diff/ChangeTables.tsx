@@ -8,6 +8,9 @@ import type { Diff, SpanPair } from "../gen/fabscope/v1/diff_pb";
 import { openTrace } from "../timeline/trace";
 import { setParams } from "../url";
 
+// Such a row is named after its track, so no span has its name.
+const TRACK_KINDS = /^(port|stream|stall)\b/;
+
 export function selectPair({ base, candidate }: SpanPair) {
   setParams({ "base.span": candidate ? null : base?.id, "candidate.span": candidate?.id });
   document.querySelector('[aria-label="Timelines"]')?.scrollIntoView({ block: "start" });
@@ -49,7 +52,7 @@ export function ChangeTables({ diff }: { diff: Diff }): JSX.Element {
     },
   });
   const cell = (grid: Grid) => (row: Row, column: string) => {
-    if (grid.id.startsWith("names") && column === "name") {
+    if (grid.id.startsWith("names") && column === "name" && !TRACK_KINDS.test(String(row.kind))) {
       return (
         <button className="link" title="Go to its greatest change" onClick={() => jump.mutate(row)}>
           {row.name}
