@@ -8,6 +8,9 @@ import type { Diff, SpanPair } from "../gen/fabscope/v1/diff_pb";
 import { openTrace } from "../timeline/trace";
 import { setParams } from "../url";
 
+// Such a row is named after its track, so no span has its name.
+const TRACK_KINDS = /^(port|stream|stall)\b/;
+
 export function selectPair({ base, candidate }: SpanPair) {
   setParams({ "base.span": candidate ? null : base?.id, "candidate.span": candidate?.id });
   document.querySelector('[aria-label="Timelines"]')?.scrollIntoView({ block: "start" });
@@ -43,12 +46,13 @@ export function ChangeTables({ diff }: { diff: Diff }): JSX.Element {
       const [greatest] = (named.length > 0 ? named : pairs).sort(
         (a, b) => Number(isOfKind(b)) - Number(isOfKind(a)) || size(b) - size(a),
       );
-      if (!greatest) throw new Error(`No span is named ${name}. Search a timeline for a part of the name.`);
+      if (!greatest)
+        throw new Error(`No span is named ${name}. Search a timeline for a part of the name.`);
       selectPair(greatest);
     },
   });
   const cell = (grid: Grid) => (row: Row, column: string) => {
-    if (grid.id.startsWith("names") && column === "name") {
+    if (grid.id.startsWith("names") && column === "name" && !TRACK_KINDS.test(String(row.kind))) {
       return (
         <button className="link" title="Go to its greatest change" onClick={() => jump.mutate(row)}>
           {row.name}
