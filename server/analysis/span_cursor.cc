@@ -13,7 +13,10 @@ constexpr size_t kChunksAhead = 24;
 absl::StatusOr<SpanColumns> ReadSelected(const TraceReader& reader, const Selection& selection,
                                          int32_t chunk) {
   ASSIGN_OR_RETURN(SpanColumns spans, ReadCorrected(reader, chunk));
-  if (!selection.has_window() && selection.names.empty()) return spans;
+  const std::vector<int64_t>& starts = spans.column(SpanColumns::kStart);
+  const bool all_start_within =
+      starts.empty() || (starts.front() >= selection.start && starts.back() < selection.end);
+  if (all_start_within && selection.names.empty()) return spans;
   SpanColumns selected;
   for (size_t i = 0; i < spans.size(); ++i) {
     if (const Span span = spans[i]; selection.Has(span)) selected.Add(span);

@@ -66,17 +66,28 @@ std::vector<NameTally::Samples> NameTally::SamplesOf(size_t group,
   std::vector<Samples> names;
   // By symbol: 1 + its index in `names`, or 0.
   std::vector<int32_t> numbers;
-  Both<std::vector<int64_t>> gaps;
+  // Counting first is quicker than letting four lists of each name grow.
+  std::vector<Both<size_t>> counts;
   for (const Side side : kSides) {
-    std::vector<int64_t> last_ends(names.size(), INT64_MIN);
-    gaps[side].reserve(alignment.lanes[side].size());
     for (const LaneSpan& span : alignment.lanes[side]) {
       if (span.symbol >= std::ssize(numbers)) numbers.resize(span.symbol + 1);
       if (numbers[span.symbol] == 0) {
         names.push_back({.group = group, .symbol = span.symbol, .incomplete = incomplete});
-        last_ends.push_back(INT64_MIN);
+        counts.emplace_back();
         numbers[span.symbol] = static_cast<int32_t>(names.size());
       }
+      ++counts[numbers[span.symbol] - 1][side];
+    }
+  }
+  Both<std::vector<int64_t>> gaps;
+  for (const Side side : kSides) {
+    for (size_t name = 0; name < names.size(); ++name) {
+      names[name].durations[side].reserve(counts[name][side]);
+      names[name].gaps[side].reserve(counts[name][side]);
+    }
+    std::vector<int64_t> last_ends(names.size(), INT64_MIN);
+    gaps[side].reserve(alignment.lanes[side].size());
+    for (const LaneSpan& span : alignment.lanes[side]) {
       Samples& samples = names[numbers[span.symbol] - 1];
       int64_t& last_end = last_ends[numbers[span.symbol] - 1];
       const int64_t gap =
