@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "base/history_text.h"
+#include "base/paths.h"
 #include "base/text.h"
 
 namespace fabscope::cli {
@@ -85,7 +86,11 @@ CLI::Option* AddRunArgument(CLI::App& command, const std::string& name, std::str
   return AddTextOption(
              command, name, "PROJECT/RUN, PROJECT/latest, or a run's full name or link",
              [&run, name](const std::string& text) {
-               const std::optional<std::string> full = FullRunName(text);
+               const char* project = std::getenv("FABSCOPE_PROJECT");
+               const std::optional<std::string> full =
+                   FullRunName(project == nullptr || Contains(text, "/")
+                                   ? text
+                                   : fmt::format("{}/{}", BaseName(project), text));
                if (!full)
                  throw CLI::ValidationError(
                      name,

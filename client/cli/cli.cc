@@ -25,6 +25,28 @@ absl::Status RunCommand(const Action& action, Session& session) {
   }
 }
 
+// The last first, as CLI11 takes them. `help upload` stands for `upload --help`.
+std::vector<std::string> ArgumentsOf(int argc, char** argv) {
+  std::vector<std::string> arguments(argv + 1, argv + argc);
+  if (!arguments.empty() && arguments.front() == "help") {
+    arguments.erase(arguments.begin());
+    arguments.emplace_back("--help");
+  }
+  std::ranges::reverse(arguments);
+  return arguments;
+}
+
+// CLI11's own message lists them backwards.
+std::string UnknownWords(const CLI::App& app) {
+  const std::vector<std::string> words = app.remaining(true);
+  if (app.get_subcommands().empty())
+    return fmt::format("there is no command '{}'; `fabscope --help` lists them",
+                       Excerpt(words.front()));
+  return fmt::format("`{0}` does not take '{1}'; `fabscope {0} --help` lists what it takes",
+                     app.get_subcommands().front()->get_name(),
+                     Excerpt(fmt::format("{}", fmt::join(words, " "))));
+}
+
 }  // namespace
 
 CommandLine::CommandLine()
@@ -56,7 +78,10 @@ int Main(int argc, char** argv) {
   CommandLine line;
   CLI::App& app = line.app;
   try {
-    app.parse(argc, argv);
+    app.parse(ArgumentsOf(argc, argv));
+  } catch (const CLI::ExtrasError&) {
+    Tell("fabscope: " + UnknownWords(app));
+    return kFailure;
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : kFailure;
   }

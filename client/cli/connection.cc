@@ -56,6 +56,7 @@ absl::Status Connection::Attempt(const Try& call, const bool& is_too_late) const
     const bool is_busy = ReasonOf(status) == v1::ERROR_REASON_BUSY;
     if (is_busy ? ++waits > kRetriesWhenBusy : ++failures > retries_) break;
     if (is_busy && waits == 1) Tell("note: the server is busy; waiting");
+    if (!is_busy && failures == 1) Tell("note: the call failed; trying again");
     // At random, so that the machines of a farm do not all come back at once.
     std::this_thread::sleep_for(pause * absl::Uniform(absl::BitGen(), 1.0, 1.5));
     pause = std::min(2 * pause, std::chrono::duration<double>(30));
@@ -69,6 +70,12 @@ absl::Status Connection::AttemptOnce(const Try& call) const {
     return Fail(v1::ERROR_REASON_BAD_REQUEST,
                 "FABSCOPE_TOKEN holds white space or other characters that no token has; set it to "
                 "the secret alone");
+  }
+  if (options_.server.starts_with("http://") || options_.server.starts_with("https://")) {
+    return Fail(
+        v1::ERROR_REASON_BAD_REQUEST,
+        "{} is a page's address; give the gRPC port as HOST:7410, or grpcs://HOST:7410 with TLS",
+        options_.server);
   }
   grpc::ClientContext context;
   if (!options_.token.empty()) context.AddMetadata("authorization", "Bearer " + options_.token);

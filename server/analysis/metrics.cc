@@ -42,7 +42,7 @@ const std::vector<MetricFamily>& MetricFamilies() {
        "compute_units",
        {"compute_unit"},
        {"calls", "total_ms", "mean_ms", "min_ms", "max_ms", "p50_ms", "p95_ms", "p99_ms",
-        "utilization_pct", "recorded_ms", "clock_mhz"},
+        "utilization_pct", "uncorrected_ms", "clock_mhz"},
        "calls"},
       {"cu",
        "cu_stalls",

@@ -131,7 +131,7 @@ absl::Status RefuseWithoutProfilingFiles(const std::vector<InputFile>& files) {
               "no profiling file among {}. Put `opencl_trace=true`, `native_xrt_trace=true` or "
               "`aie_trace=true` under [Debug] in xrt.ini, run the program to its end, and upload "
               "the folder that it ran in, which then holds xrt.run_summary and summary.csv. An "
-              "archive is opened only if you name it",
+              "archive is opened only if you name it to `fabscope upload`",
               Counted(std::ssize(files), "file"));
 }
 

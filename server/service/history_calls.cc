@@ -6,6 +6,7 @@
 #include "server/analysis/history/changes.h"
 #include "server/analysis/history/points.h"
 #include "server/analysis/history/set_up_notes.h"
+#include "server/analysis/history/shifts.h"
 #include "server/analysis/history/traits.h"
 #include "server/service/cohorts.h"
 #include "server/service/open_run.h"
@@ -37,6 +38,17 @@ class ScopeReader {
   const OpenedProject& project() const { return project_; }
   const std::vector<std::string>& notes() const { return notes_; }
 
+  // Once all is read: an empty list of changes must not pass for good news if none could show.
+  void NoteIfTooFewRuns() {
+    if (most_runs_ == 0 && !conditions_.empty()) {
+      Note("No run matches the filter; `fabscope runs` shows their labels.");
+    } else if (most_runs_ < history::kLeastPoints) {
+      Note(fmt::format(
+          "No change can show in fewer than {} comparable runs; `fabscope diff` compares two.",
+          history::kLeastPoints));
+    }
+  }
+
   // Only runs that have one of `series`, if there are any.
   absl::StatusOr<std::vector<CohortRuns>> Read(const v1::Cohort& whole,
                                                const std::vector<int64_t>& series) {
@@ -58,7 +70,9 @@ class ScopeReader {
       runs.pop_back();
       Note(fmt::format("Only the newest {} count.", Counted(max_runs_, "run")));
     }
-    return SplitIntoCohorts(std::move(runs), group_keys_);
+    std::vector<CohortRuns> cohorts = SplitIntoCohorts(std::move(runs), group_keys_);
+    for (const CohortRuns& cohort : cohorts) most_runs_ = std::max(most_runs_, cohort.runs.size());
+    return cohorts;
   }
 
  private:
@@ -73,6 +87,8 @@ class ScopeReader {
   std::vector<RunCondition> conditions_;
   std::vector<std::string> group_keys_;
   int32_t max_runs_ = 0;
+  // In any cohort that was read.
+  size_t most_runs_ = 0;
   std::vector<std::string> notes_;
 };
 
@@ -211,6 +227,7 @@ absl::StatusOr<v1::ListChangesResponse> ListChanges(const Call& call,
           AddChanges(call, figures, cohort, reader.project().policy, *response.mutable_changes()));
     }
   }
+  if (page.offset() == 0 && next == tests.size()) reader.NoteIfTooFewRuns();
   response.mutable_notes()->Add(reader.notes().begin(), reader.notes().end());
   if (next < tests.size())
     response.set_next_page_token(page.NextToken({static_cast<int64_t>(next)}));

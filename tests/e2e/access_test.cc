@@ -149,7 +149,7 @@ TEST_F(AccessTest, ATokenIsStoredHashedAndEndsWhenRevokedOrExpired) {
   EXPECT_THAT(Refusal("fabscope token create --role read --all-projects"),
               HasSubstr("create-admin-token"));
   Lock();
-  const std::string brief = NewToken("--role admin --all-projects --days 1");
+  const std::string brief = NewToken("--role admin --all-projects --expire-days 1");
   const std::string other = NewToken("--role read --project mine");
   EXPECT_THAT(Sql("SELECT * FROM tokens"), Not(HasSubstr(other.substr(9, 20))));
   EXPECT_THAT(

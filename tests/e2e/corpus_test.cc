@@ -108,7 +108,7 @@ TEST_F(CorpusTest, EveryRunsFiguresEqualTheVendors) {
           (on_device && run.target() == v1::TARGET_HARDWARE_EMULATION))
         continue;
       const std::string total =
-          kind->count_metric == "cu.calls" ? "cu.recorded_ms" : kind->total_metric;
+          kind->count_metric == "cu.calls" ? "cu.uncorrected_ms" : kind->total_metric;
       EXPECT_NEAR((traced[{total, subject}]), vendor.total_ms,
                   1e-5 * vendor.total_ms + vendor.count * AllowedMsPerCall(run, *kind, subject));
     }

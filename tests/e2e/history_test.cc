@@ -64,6 +64,30 @@ TEST_F(HistoryTest, AShiftIsFoundAmongTheRunsThatCountAndItsReviewSticks) {
   EXPECT_EQ(Ask<v1::ListChangesResponse>("changes --project p").changes_size(), 1);
 }
 
+TEST_F(HistoryTest, NoChangesIsExplainedWhereNoneCouldShow) {
+  UploadSteadyRuns(1, 5, 30);
+  EXPECT_THAT(Shell("fabscope changes --project p"), HasSubstr("fewer than 6 comparable runs"));
+  UploadSteadyRuns(6, 6, 30);
+  EXPECT_THAT(Shell("fabscope changes --project p"), Not(HasSubstr("fewer than")));
+  EXPECT_THAT(Shell("fabscope changes --project p --filter 'branch = mian'"),
+              HasSubstr("No run matches"));
+}
+
+TEST_F(HistoryTest, CommonSlipsOnTheCommandLineWorkOrSayWhatToDo) {
+  UploadSteadyRuns(1, 1, 30);
+  EXPECT_EQ(Shell("FABSCOPE_PROJECT=p fabscope show r1"), Shell("fabscope show p/r1"));
+  EXPECT_EQ(Shell("fabscope help upload"), Shell("fabscope upload --help"));
+  EXPECT_THAT(Refusal("fabscope uplaod x"), HasSubstr("no command 'uplaod'"));
+  EXPECT_THAT(Refusal("fabscope show p/r1 --one two"), HasSubstr("does not take '--one two'"));
+  EXPECT_THAT(Refusal("FABSCOPE_SERVER=http://$FABSCOPE_SERVER fabscope projects"),
+              HasSubstr("give the gRPC port"));
+  EXPECT_THAT(Refusal("fabscope policy --project p --remove"), HasSubstr("say what to --remove"));
+  EXPECT_THAT(Shell("fabscope policy --project p --budget 'time_ms[fri] < 9'"),
+              HasSubstr("warning: no run has"));
+  EXPECT_THAT(Shell("fabscope policy --project p --budget 'time_ms[fir] < 9'"),
+              Not(HasSubstr("warning")));
+}
+
 TEST_F(HistoryTest, UndoTakesBackOnlyItsOwnReview) {
   Shell("fabscope upload --project p --name r --metric a=1; fabscope accept p/r");
   EXPECT_THAT(Refusal("fabscope dismiss p/latest --undo"), HasSubstr("fabscope accept p/r --undo"));

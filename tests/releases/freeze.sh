@@ -53,7 +53,7 @@ done
   fabscope policy --metric 'cu.total_ms[fir_*]' --min-effect 5
   fabscope rules CU_STALLS --threshold 20
   fabscope rules CU_UTIL --mute
-  fabscope token create --role read --project kept --description revoked --days 30
+  fabscope token create --role read --project kept --description revoked --expire-days 30
   fabscope token revoke 2
 } >/dev/null
 kill "$server" && wait "$server"

@@ -3,6 +3,7 @@
 #include "base/enum_words.h"
 #include "base/history_text.h"
 #include "client/cli/commands/commands.h"
+#include "fabscope/v1/history.grpc.pb.h"
 #include "fabscope/v1/policy.grpc.pb.h"
 
 namespace fabscope::cli {
@@ -99,7 +100,31 @@ v1::Table PolicyTable(const v1::Policy& policy) {
   return table;
 }
 
+// A budget with a typing error would never fail.
+absl::Status WarnOfUnknownMetrics(Connection& server, const PolicyFlags& flags) {
+  for (const v1::Budget& budget : flags.named.budgets()) {
+    v1::ListSeriesRequest request;
+    request.set_parent(flags.parent);
+    request.set_test(flags.test);
+    request.set_metric_prefix(budget.metric());
+    ASSIGN_OR_RETURN(const v1::ListSeriesResponse list,
+                     server.CallForAllPages(&v1::HistoryService::Stub::ListSeries, request));
+    if (std::ranges::none_of(list.series(), [&](const v1::Series& series) {
+          return series.metric() == budget.metric() &&
+                 (!budget.has_subject() || series.subject() == budget.subject());
+        })) {
+      Tell(fmt::format(
+          "warning: no run{} has the figure of `{}` yet; `fabscope series` lists what there is",
+          flags.test.empty() ? "" : " of the test " + flags.test, BudgetText(budget)));
+    }
+  }
+  return absl::OkStatus();
+}
+
 absl::Status ShowPolicy(Session& session, const PolicyFlags& flags) {
+  if (flags.remove && flags.named.ByteSizeLong() == 0)
+    return Fail(v1::ERROR_REASON_BAD_REQUEST,
+                "say what to --remove, with the option that added it");
   v1::GetPolicyRequest get;
   get.set_parent(flags.parent);
   ASSIGN_OR_RETURN(v1::Policy policy,
@@ -110,6 +135,7 @@ absl::Status ShowPolicy(Session& session, const PolicyFlags& flags) {
     update.set_parent(flags.parent);
     *update.mutable_policy() = policy;
     ASSIGN_OR_RETURN(policy, session.server().Call(&v1::PolicyService::Stub::UpdatePolicy, update));
+    if (!flags.remove) RETURN_IF_ERROR(WarnOfUnknownMetrics(session.server(), flags));
   }
   session.PrintTable(policy, PolicyTable(policy));
   return absl::OkStatus();

@@ -130,7 +130,7 @@ void AddTokenCommands(Commands& commands) {
 
   const auto create = group.Add(
       "create", "Make a token, and print its secret once",
-      "--role upload --project radar --description 'nightly farm' --days 365", CreateToken);
+      "--role upload --project radar --description 'nightly farm' --expire-days 365", CreateToken);
   v1::CreateTokenRequest& request = create.flags.request;
   AddTokenScopeOptions(create.command, create.flags.scope);
   AddEnumOption<v1::Role>(create.command, "--role", "What it may do", {"read", "upload", "admin"},
@@ -138,7 +138,9 @@ void AddTokenCommands(Commands& commands) {
       ->required();
   AddTextOption(create.command, "--description", "Who or what will hold it",
                 *request.mutable_description());
-  create.command.add_option("--days", create.flags.days, "When it expires; by default never")
+  create.command
+      .add_option("--expire-days", create.flags.days,
+                  "It expires after so many days; by default never")
       ->type_name("N")
       ->check(CLI::Range(0.0, 1e5).description(""));
 

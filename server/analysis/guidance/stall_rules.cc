@@ -126,7 +126,8 @@ std::span<const Rule> StallRules() {
       {"TILE_STALLS", "A core's greatest kind of stall", "%", OPERATOR_BELOW, 20,
        "Speed up the bottleneck that `fabscope stalls` names, or deepen the FIFOs and buffers "
        "between.",
-       "No core's stalls are known: set aie_trace=true under [Debug] in xrt.ini, or simulate with "
+       "No core's stalls are known: compile with --event-trace=runtime and set aie_trace=true "
+       "under [Debug] in xrt.ini, or simulate with "
        "--dump-vcd.",
        ObserveTileStalls},
       {"CU_STALLS", "A compute unit's greatest kind of stall", "%", OPERATOR_BELOW, 10,

@@ -80,6 +80,33 @@ void Excuse(const RunHistory& candidates, const RunHistory& accepted, const v1::
   }
 }
 
+RunHistory OnlyRun(const RunHistory& history, size_t run) {
+  RunHistory one{.runs = {history.runs[run]}};
+  for (const auto& [key, figures] : history.series) {
+    const auto figure = std::ranges::find(figures, run, &RunFigure::run);
+    if (figure != figures.end()) one.series[key] = {{0, figure->value, figure->quality}};
+  }
+  return one;
+}
+
+// The newest runs may have the regression already, and a diff with one of them would show nothing.
+void ChooseRunForDiff(const CheckedRuns& runs, const v1::Policy& policy, v1::TestCheck& test) {
+  const auto failure = std::ranges::find_if(test.results(), [](const v1::CheckResult& result) {
+    return result.outcome() == v1::CHECK_OUTCOME_FAILED && result.kind() == v1::CHECK_KIND_FIGURE;
+  });
+  if (failure == test.results().end()) return;
+  const auto is_within_limit = [&](const Probe& probe) {
+    return FigureName(probe.key.metric, probe.key.subject) == failure->name() &&
+           !probe.baseline.empty() &&
+           probe.traits.EffectOf(probe.baseline.back() - failure->limit()) != v1::EFFECT_REGRESSION;
+  };
+  for (size_t run = runs.baseline.runs.size(); run-- > 0;) {
+    if (std::ranges::any_of(GatherProbes(runs.candidates, OnlyRun(runs.baseline, run), policy),
+                            is_within_limit))
+      return test.set_baseline_run(runs.baseline.runs[run].name());
+  }
+}
+
 std::string WhyNothingIsJudged(const RunHistory& candidates, const v1::Policy& policy) {
   for (const auto& [key, figures] : candidates.series) {
     if (key.source == v1::SOURCE_USER && TraitsOf(key, policy).better == v1::BETTER_NEITHER) {
@@ -134,6 +161,7 @@ void CheckTest(const CheckedRuns& runs, const CheckRules& rules, v1::TestCheck& 
   if (results.front().outcome() == v1::CHECK_OUTCOME_FAILED)
     test.set_outcome(v1::CHECK_OUTCOME_FAILED);
   test.mutable_results()->Add(results.begin(), results.end());
+  ChooseRunForDiff(runs, rules.policy, test);
 }
 
 v1::TestCheck MissingTest(const std::string& name) {
@@ -162,6 +190,13 @@ v1::Check Conclude(std::vector<v1::TestCheck> tests) {
                 "Passed, but {} of {} had too little history, or no gated figure, to judge.",
                 skipped, all)
           : fmt::format("Passed: no regression in {}.", all));
+  int64_t missing = 0;
+  for (const v1::TestCheck& test : tests)
+    missing +=
+        std::ranges::count(test.results(), v1::CHECK_OUTCOME_MISSING, &v1::CheckResult::outcome);
+  if (failed == 0 && missing > 0)
+    check.set_text(fmt::format("{} Missing, and so not judged: {}.", check.text(),
+                               Counted(missing, "figure")));
   check.mutable_tests()->Add(tests.begin(), tests.end());
   return check;
 }

@@ -191,7 +191,7 @@ size_t LevelShift::uncertainty() const { return sigmas >= kSharpSigmas ? 0 : 2; 
 std::vector<LevelShift> FindShifts(std::vector<double> values) {
   double scale = 0;
   for (const double value : values) scale = std::max(scale, std::abs(value));
-  if (values.size() < kShortestLevel + 2 || scale == 0) return {};
+  if (values.size() < kLeastPoints || scale == 0) return {};
   for (double& value : values) value /= scale;
   const double noise = NoiseOf(values);
   const std::vector<double> cleaned = WithoutOutliers(values, noise);

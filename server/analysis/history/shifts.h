@@ -6,6 +6,9 @@
 
 namespace fabscope::history {
 
+// A shorter series has no room for two levels.
+constexpr size_t kLeastPoints = 6;
+
 struct LevelShift {
   // Whether it stands out from what chance would give among so many series.
   bool StandsOutAmong(size_t series) const;

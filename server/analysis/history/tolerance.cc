@@ -22,6 +22,8 @@ struct Bounds {
   double center = 0;
   // Either way.
   double margin = 0;
+  // How much better than the center a recent run already was. Only beating that is an improvement.
+  double lead = 0;
 };
 
 Bounds ByStatistics(const Probe& probe, const Noise& own, const Noise& common, double tail) {
@@ -38,14 +40,16 @@ Bounds ByFewRuns(const Probe& probe) {
   const ProbeScale scale(probe);
   // The newest run says best where the figure stands. From three on, one lucky run does not.
   const ptrdiff_t newest = probe.baseline.size() < 3 ? 1 : 2;
-  const double reference =
-      scale.Sorted({probe.baseline.end() - newest, probe.baseline.end()}).back();
+  const std::vector<double> recent =
+      scale.Sorted({probe.baseline.end() - newest, probe.baseline.end()});
   const bool is_counted_on_device = probe.key.source != v1::SOURCE_USER && probe.jitter == 0;
   const double effect = probe.traits.min_effect.value_or(
       is_counted_on_device || probe.call_noise ? kLeastSupportedEffect : kLeastUnsupportedEffect);
   const double level = Median(probe.baseline);
   const double by_jitter = level > 0 ? probe.jitter / level : 0;
-  return {reference, scale.StepOf(std::max({effect, 3 * probe.call_noise.value_or(0), by_jitter}))};
+  return {recent.back(),
+          scale.StepOf(std::max({effect, 3 * probe.call_noise.value_or(0), by_jitter})),
+          recent.back() - recent.front()};
 }
 
 void JudgeByBounds(const Probe& probe, const Bounds& bounds, v1::CheckResult& result) {
@@ -59,8 +63,9 @@ void JudgeByBounds(const Probe& probe, const Bounds& bounds, v1::CheckResult& re
   if (std::isfinite(percent)) result.set_change_pct(percent);
   result.set_detail("against " + Counted(std::ssize(probe.baseline), "run") +
                     (probe.earlier_levels.empty() ? "" : " at this level"));
-  result.set_outcome(middle < bounds.center - bounds.margin ? v1::CHECK_OUTCOME_IMPROVED
-                                                            : v1::CHECK_OUTCOME_PASSED);
+  result.set_outcome(middle < bounds.center - bounds.lead - bounds.margin
+                         ? v1::CHECK_OUTCOME_IMPROVED
+                         : v1::CHECK_OUTCOME_PASSED);
   if (middle <= bounds.center + bounds.margin) return;
   if (repeats.front() > bounds.center + kShareForBestRepeat * bounds.margin) {
     result.set_outcome(v1::CHECK_OUTCOME_FAILED);

@@ -18,7 +18,7 @@ bool IsAmong(std::string_view word, std::string_view list) {
 
 v1::Better BetterByName(std::string metric) {
   static const RE2 kHump("([a-z])([A-Z])");
-  if (IsAmong(metric, "tile.traced_cycles tile.active_cycles cu.recorded_ms"))
+  if (IsAmong(metric, "tile.traced_cycles tile.active_cycles cu.uncorrected_ms"))
     return v1::BETTER_NEITHER;
   RE2::GlobalReplace(&metric, kHump, R"(\1_\2)");
   const std::vector<std::string> words =

@@ -19,7 +19,8 @@ absl::Status AddBottleneck(const TraceReader& reader, const ArrayState& state,
                            const WaitFinder& finder, v1::Diagnosis& diagnosis);
 
 inline constexpr std::string_view kMissingGraph =
-    "Without the graph, no port or kernel can be named: upload Work/reports/compiler_report.json "
+    "Without the graph, no port or kernel can be named: if Vitis built it, upload "
+    "Work/reports/compiler_report.json "
     "too.";
 
 }  // namespace fabscope::stalls

@@ -42,7 +42,8 @@ absl::StatusOr<v1::StallReport> ReportStalls(const TraceReader& trace, Tables tr
         MakeTable("tiles", "Tiles", v1::SOURCE_UNSPECIFIED, {});
     empty.set_empty_reason(
         is_partial ? "No core is traced in this window."
-                   : "Stall percentages are unknown: no core was traced with times. Set "
+                   : "Stall percentages are unknown: no core was traced with times. Compile with "
+                     "--event-trace=runtime and set "
                      "aie_trace=true under [Debug] in xrt.ini, or simulate with --dump-vcd.");
   }
   if (profile.environment().has_delay()) *report.mutable_delay() = profile.environment().delay();

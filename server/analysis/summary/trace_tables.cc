@@ -205,7 +205,7 @@ class TableMaker {
           return {track.device(), track.compute_unit(), track.kernel()};
         },
         {{"utilization_pct", "Use of active window", "%"},
-         {"recorded_ms", "Total as recorded", "ms"}},
+         {"uncorrected_ms", "Total as recorded", "ms"}},
         [&](const SpanGroup& group, const v1::Track& track) -> std::vector<Cell> {
           const v1::Clock& clock = profile_.clocks(track.clock());
           const double use = std::min(Percent(group.busy, scan_.phases.active()), 100.0);

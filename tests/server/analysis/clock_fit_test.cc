@@ -43,7 +43,7 @@ TEST(ClockFitTest, FindsAPlantedOffsetAndRate) {
     }
     EXPECT_TRUE(run.Diagnostics().contains("clock_offset"));
     EXPECT_EQ(run.Diagnostics().contains("clock_rate"), rate != 1);
-    EXPECT_NEAR(run.Metric("cu.recorded_ms", "vadd_1", v1::SOURCE_TRACE), 300.0 / rate, 0.001);
+    EXPECT_NEAR(run.Metric("cu.uncorrected_ms", "vadd_1", v1::SOURCE_TRACE), 300.0 / rate, 0.001);
   }
 }
 

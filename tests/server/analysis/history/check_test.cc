@@ -235,6 +235,35 @@ TEST(CheckTest, AnIncompleteFigureIsNeitherJudgedNorABaseline) {
               ElementsAre("baseline"));
 }
 
+v1::TestCheck Judged(const NamedFigures& candidate, const std::vector<NamedFigures>& baseline) {
+  v1::TestCheck test;
+  history::CheckTest({HistoryOf({candidate}), HistoryOf(baseline), {}}, {}, test);
+  return test;
+}
+
+TEST(CheckTest, TheRunToDiffWithDoesNotHaveTheRegression) {
+  std::vector<NamedFigures> baseline(12, {{"cu.total_ms[a]", 10}});
+  baseline.back() = {{"cu.total_ms[a]", 20}};
+  const v1::TestCheck test = Judged({{"cu.total_ms[a]", 20}}, baseline);
+  EXPECT_EQ(test.outcome(), v1::CHECK_OUTCOME_FAILED);
+  EXPECT_EQ(test.baseline_run(), "projects/p/runs/10");
+}
+
+TEST(CheckTest, ComingBackFromOneSlowRunIsNoImprovement) {
+  const std::vector<NamedFigures> baseline = {
+      {{"cu.total_ms[a]", 10}}, {{"cu.total_ms[a]", 10}}, {{"cu.total_ms[a]", 20}}};
+  EXPECT_EQ(Judged({{"cu.total_ms[a]", 10}}, baseline).results(0).outcome(),
+            v1::CHECK_OUTCOME_PASSED);
+  EXPECT_EQ(Judged({{"cu.total_ms[a]", 5}}, baseline).results(0).outcome(),
+            v1::CHECK_OUTCOME_IMPROVED);
+}
+
+TEST(CheckTest, AVerdictThatPassesCountsWhatIsMissing) {
+  const v1::Check check = history::Conclude(
+      {Judged({{"cu.total_ms[a]", 1}}, {{{"cu.total_ms[a]", 1}, {"cu.total_ms[b]", 1}}})});
+  EXPECT_EQ(check.text(), "Passed: no regression in 1 test. Missing, and so not judged: 1 figure.");
+}
+
 TEST(BudgetTextTest, ReadsWhatItWritesAndNothingElse) {
   for (const char* text : {"fps >= 29.97", "function.self_ms[fir<4, 2>[x]] < 1e-05", "a[] <= -1"})
     EXPECT_EQ(BudgetText(ParseBudget(text).value_or(v1::Budget())), text);
