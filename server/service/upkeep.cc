@@ -16,9 +16,12 @@ constexpr auto kSweepRetryInterval = std::chrono::seconds(10);
 
 absl::Status SweepOnce(Database& database, bool prunes) {
   RETURN_IF_ERROR(SweepExpired(database));
-  if (!prunes) return absl::OkStatus();
-  return ApplyRetention(database,
-                        [](const std::string& run) { LogInfo("run_pruned", {{"run", run}}); });
+  if (prunes) {
+    RETURN_IF_ERROR(ApplyRetention(
+        database, [](const std::string& run) { LogInfo("run_pruned", {{"run", run}}); }));
+  }
+  LogInfo("upkeep_done");
+  return absl::OkStatus();
 }
 
 }  // namespace

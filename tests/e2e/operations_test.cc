@@ -149,12 +149,13 @@ TEST_F(OperationsTest, RetentionDropsFilesAndSpansButKeepsFiguresAndSparesPinned
 
   Shell("fabscope policy --project p --keep-days 30");
   StopServer(SIGTERM);
-  // The sweep comes before the server looks for a signal, so it is over when the server ends.
   const auto log_of_one_sweep = [&](const std::string& flags) {
     return Shell(
         "coproc { exec fabscope-server --data-dir data --grpc 127.0.0.1:0 --http 127.0.0.1:0 "
         "2>log " +
-        flags + "; }; server=$!; read -r <&${COPROC[0]}; kill $server; wait $server; cat log");
+        flags +
+        "; }; server=$!; read -r <&${COPROC[0]}; until grep -q upkeep_done log; do sleep 0.05; "
+        "done; kill $server; wait $server; cat log");
   };
   EXPECT_THAT(log_of_one_sweep("--no-retention"), ::testing::Not(HasSubstr("run_pruned")));
   EXPECT_THAT(log_of_one_sweep(""), HasSubstr(R"(event=run_pruned run="projects/p/runs/old")"));

@@ -191,7 +191,7 @@ TEST_F(RobustnessTest, TheLogNamesTheTokenOfARefusedCallAndKeepsToOneLineAnEvent
       reader=$(fabscope token create --role read --project p 2>/dev/null)
       FABSCOPE_TOKEN=$reader fabscope delete p/r 2>/dev/null || fabscope token revoke 2 >/dev/null
       FABSCOPE_TOKEN=$reader fabscope projects 2>/dev/null || kill $server
-      wait $server; grep -c "${reader:9}" log || grep ^time= log | cut -d' ' -f3-)sh"),
+      wait $server; grep -c "${reader:9}" log || grep ^time= log | grep -v upkeep_done | cut -d' ' -f3-)sh"),
               ::testing::MatchesRegex(
                   "0\nevent=token_created id=1 [^\n]*\nevent=token_created id=2 [^\n]* token=1\n"
                   "event=call_failed [^\n]*\"forbidden\"[^\n]* token=2\nevent=token_revoked[^\n]*\n"

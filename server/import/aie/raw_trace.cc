@@ -148,7 +148,7 @@ class RawTraceReader {
                       "a core has no event '{}'; name one such as LOCK_STALL, or give its number",
                       options.slots(i));
         // It would give a core two tracks of that event.
-        if (std::ranges::count(slots, *name, &Slot::event) > 0) {
+        if (!name->empty() && std::ranges::count(slots, *name, &Slot::event) > 0) {
           return Fail(
               v1::ERROR_REASON_BAD_REQUEST,
               "{} is in the slots twice; name each event once, and write NONE for a slot to skip",

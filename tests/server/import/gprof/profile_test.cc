@@ -253,7 +253,7 @@ TEST(FunctionsTest, TheDiffNamesWhatSlowedDownAndPassesOverSamplingNoise) {
   const v1::Diff slower = DiffOf(base, MemoryRun(FilesOf(program))).value();
   EXPECT_EQ(slower.findings(0).subject(), "work");
   EXPECT_EQ(slower.findings(0).effect(), v1::EFFECT_REGRESSION);
-  EXPECT_DOUBLE_EQ(Figure(slower.tables(), "functions", "work", "candidate_self_ms"), 6);
+  EXPECT_DOUBLE_EQ(Figure(slower.tables(), "flat_profile", "work", "candidate_self_ms"), 6);
   program.arcs[0].count += 10;
   EXPECT_THAT(DiffOf(base, MemoryRun(FilesOf(program)))->findings(0).text(),
               HasSubstr("at the same cost each"));
