@@ -35,7 +35,7 @@ TEST_F(OperationsTest, ProbesAndMetricsFollowTheServerAndItsDatabase) {
       becomes 503; curl -sf $http/healthz; curl -sfI "$http/healthz?from=balancer"
       sql -c 'ALTER DATABASE team ALLOW_CONNECTIONS true'; becomes 200)sh");
   EXPECT_THAT(
-      Shell("head -1 log"),
+      Shell("grep -m1 -v upkeep_done log"),
       ::testing::MatchesRegex("time=[^ ]+ level=error event=upkeep_failed message=\"[^\n]*\"\n"));
 }
 
