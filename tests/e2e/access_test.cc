@@ -155,6 +155,9 @@ TEST_F(AccessTest, ATokenIsStoredHashedAndEndsWhenRevokedOrExpired) {
   EXPECT_THAT(
       Refusal("FABSCOPE_TOKEN=" + brief + " fabscope token create --role read --all-projects"),
       HasSubstr("cannot outlive"));
+  EXPECT_EQ(Sql("SELECT round(extract(epoch FROM expire_time - create_time) / 3600) FROM tokens "
+                "WHERE id = 2"),
+            "24\n");
   Sql("UPDATE tokens SET expire_time = now() WHERE id = 2");
   EXPECT_THAT(Refusal("FABSCOPE_TOKEN=" + brief + " fabscope projects"), HasSubstr("has expired"));
 

@@ -173,6 +173,9 @@ TEST_F(OperationsTest, RetentionDropsFilesAndSpansButKeepsFiguresAndSparesPinned
   Shell(
       "fabscope diff p/pinned p/new; fabscope check p/new --baseline p/old --require-baseline; "
       "fabscope delete p/old");
+  EXPECT_EQ(Shell("fabscope policy --project p --keep-days 30 --remove --format json | jq "
+                  "'.keepDays // 0'"),
+            "0\n");
 }
 
 TEST_F(OperationsTest, ADumpRestoresEverythingIntoAnotherDatabase) {

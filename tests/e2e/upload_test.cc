@@ -75,6 +75,16 @@ TEST_F(UploadTest, DownloadGivesBackEveryByte) {
   EXPECT_THAT(Refusal("fabscope download p/latest -o out"), HasSubstr("--force"));
 }
 
+TEST_F(UploadTest, ADownloadWithOtherBytesThanWentUpIsRefusedAndNotSaved) {
+  Shell(R"(cp -r "$SAMPLES/frames" in; echo one >in/0.bin; echo two >in/1.bin
+           fabscope upload in --project p --include '*.bin')");
+  Sql("CREATE TEMP TABLE other AS SELECT data FROM file_pieces WHERE file_index = 1; UPDATE "
+      "file_pieces SET data = (TABLE other) WHERE file_index = 0");
+  EXPECT_THAT(Refusal("fabscope download p/latest -o out"),
+              HasSubstr("0.bin does not have the digest"));
+  EXPECT_FALSE(std::filesystem::exists(folder() / "out/0.bin"));
+}
+
 TEST_F(UploadTest, ASparseTarEntryKeepsTheHoleAtItsEnd) {
   Shell(
       R"(cp -r "$SAMPLES/frames" in; cd in; echo a >short.bin; yes | head -c 131072 >whole.bin || true

@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include "server/analysis/device_figures.h"
 #include "tests/support/xrt_text.h"
 
 namespace fabscope::testing {
@@ -13,7 +14,7 @@ struct SkewedRun {
 };
 
 // Executions of 3 ms are enqueued every `period`. The device writes `offset + time / rate`.
-SkewedRun ImportSkewed(int64_t offset, int64_t rate, int64_t period) {
+SkewedRun ImportSkewed(int64_t offset, int64_t rate, int64_t period, Files files = {}) {
   std::mt19937_64 random(9);
   std::string host;
   std::string device;
@@ -27,8 +28,8 @@ SkewedRun ImportSkewed(int64_t offset, int64_t rate, int64_t period) {
                    "KERNEL_ENQUEUE,3,4,1,0");
     device += Events(4 * i + 3, offset + start / rate, offset + free / rate, 1, "KERNEL,3,5");
   }
-  return {MemoryRun({{"o.csv", OpenClTrace(host).Text()}, {"d.csv", DeviceTrace(device).Text()}}),
-          executions};
+  files.insert({{"o.csv", OpenClTrace(host).Text()}, {"d.csv", DeviceTrace(device).Text()}});
+  return {MemoryRun(files), executions};
 }
 
 TEST(ClockFitTest, FindsAPlantedOffsetAndRate) {
@@ -45,6 +46,14 @@ TEST(ClockFitTest, FindsAPlantedOffsetAndRate) {
     EXPECT_EQ(run.Diagnostics().contains("clock_rate"), rate != 1);
     EXPECT_NEAR(run.Metric("cu.uncorrected_ms", "vadd_1", v1::SOURCE_TRACE), 300.0 / rate, 0.001);
   }
+}
+
+TEST(ClockFitTest, TheCountersOfASlowClockStandForLongerTimes) {
+  const std::string units =
+      "Compute Unit Utilization\nDevice,Compute Unit,Kernel,Number Of Calls,Total Time "
+      "(ms),\ncard-0,vadd_1,vadd,100,150,\n";
+  const auto [run, truth] = ImportSkewed(0, 2, 5 * kMs, {{"summary.csv", SummaryCsv(units)}});
+  EXPECT_NEAR(DeviceFigures(run.profile(), run.traced()).counter_scale, 2, 0.001);
 }
 
 TEST(ClockFitTest, AClockThatFitsIsLeftAlone) {

@@ -81,6 +81,33 @@ TEST(AieTraceTest, AnEventFillsOnlyOneSlot) {
   EXPECT_EQ(error_of({"NONE", "LOCK_STALL", "NONE", "0", "0"}), "");
 }
 
+TEST(AieTraceTest, XrtsRowsCountFromTheFirstRowOfCoresOfTheirGeneration) {
+  TraceEncoder encoder;
+  encoder.Event(1, 10);
+  for (const auto& [generation, row] : {std::pair(1, 3), {2, 1}}) {
+    const MemoryRun run(
+        {{"aie_trace_0_0.txt", AsXrtText(encoder.Words(7, 4))},
+         {"aie_control_config.json",
+          fmt::format(R"({{"aie_metadata": {{"driver_config": {{"hw_gen": {}}}}}}})",
+                      generation)}});
+    EXPECT_EQ(run.profile().tracks(0).tile().row(), row) << generation;
+  }
+}
+
+TEST(AieTraceTest, AStreamThatStartsAgainIsIncomplete) {
+  std::vector<uint32_t> words;
+  for (const int timer : {0, 5000}) {
+    TraceEncoder encoder(timer);
+    encoder.Event(1, 10);
+    std::ranges::copy(encoder.Words(0, 2), std::back_inserter(words));
+  }
+  v1::ArrayOptions options;
+  options.add_slots("LOCK_STALL");
+  const MemoryRun run({{"trace.bin", AsBinary(words)}}, {}, 1 << 20, options);
+  EXPECT_THAT(FindTable(run.traced(), "tiles")->caveats(),
+              ::testing::Contains(HasSubstr("lost events")));
+}
+
 TEST(AieTraceTest, AnMlirNamesTheSlotsAtAShiftedColumnAndOtherModesSaySo) {
   TraceEncoder timed;
   timed.Event(2, 9);

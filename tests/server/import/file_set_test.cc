@@ -37,6 +37,16 @@ TEST(FileSetTest, FilesOfEarlierRunsAreIgnoredAndNamed) {
   EXPECT_THAT(run.Message("stale_file"), HasSubstr("process 55"));
 }
 
+TEST(FileSetTest, AnUnlistedSummaryWithoutItsEpochCountsOnlyInPlaceOfAListedOne) {
+  Files files = SmallRun();
+  files["renamed.csv"] =
+      absl::StrReplaceAll(files["summary.csv"], {{"Msec since Epoch: 1767225601000\n", ""}});
+  files.erase("summary.csv");
+  EXPECT_FALSE(MemoryRun(files).Diagnostics().contains("stale_file"));
+  files["xrt.run_summary"] = RunSummaryJson({{"opencl_trace.csv", "VP_TRACE"}});
+  EXPECT_THAT(MemoryRun(files).Message("stale_file"), HasSubstr("does not list it"));
+}
+
 TEST(FileSetTest, ACopyOfATraceIsNotCountedAgain) {
   Files files = SmallRun();
   files["opencl_trace (copy).csv"] = files["opencl_trace.csv"];

@@ -27,6 +27,14 @@ TEST(SideFilesTest, PowerIsWeightedByTimeAndLeavesOutTheCoreRail) {
   EXPECT_EQ(run.Metric("power.peak_w", "card-0", v1::SOURCE_TRACE), 24);
 }
 
+TEST(SideFilesTest, BoardPowerIsThatOfAllThreeSupplies) {
+  const MemoryRun run = ImportBesideSummary(
+      "Target device: card-0\n"
+      "timestamp,12v_aux_curr,12v_aux_vol,12v_pex_curr,12v_pex_vol,3v3_pex_curr,3v3_pex_vol\n"
+      "0,1000,12000,2000,12000,1000,3300,\n20,1000,12000,2000,12000,1000,3300,\n");
+  EXPECT_DOUBLE_EQ(run.Metric("power.peak_w", "card-0", v1::SOURCE_TRACE), 12 + 24 + 3.3);
+}
+
 TEST(SideFilesTest, TheEmulatorsTablesKeepTheirUnits) {
   const MemoryRun run = ImportBesideSummary(
       "\nCompute Units: Running Time and Stalls\nCompute Unit, Running Time (us), External Memory "

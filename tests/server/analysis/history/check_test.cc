@@ -264,6 +264,46 @@ TEST(CheckTest, AVerdictThatPassesCountsWhatIsMissing) {
   EXPECT_EQ(check.text(), "Passed: no regression in 1 test. Missing, and so not judged: 1 figure.");
 }
 
+TEST(CheckTest, TheChanceOfAFalseFailureIsSharedAmongTheTests) {
+  const RunHistory baseline = HistoryOf({{{"cu.total_ms[a]", 100}},
+                                         {{"cu.total_ms[a]", 103}},
+                                         {{"cu.total_ms[a]", 98}},
+                                         {{"cu.total_ms[a]", 102}},
+                                         {{"cu.total_ms[a]", 97}},
+                                         {{"cu.total_ms[a]", 100}}});
+  // Student's t of this is 6.7 with 5 degrees of freedom, and its chance 0.06 %.
+  const RunHistory candidate = HistoryOf({{{"cu.total_ms[a]", 118}}});
+  EXPECT_THAT(FailuresOf(candidate, baseline, {.tests = 1}), ElementsAre("cu.total_ms[a]"));
+  EXPECT_THAT(FailuresOf(candidate, baseline, {.tests = 100}), IsEmpty());
+}
+
+history::CheckRules WithBudget(const std::string& text) {
+  history::CheckRules rules;
+  *rules.policy.add_budgets() = ParseBudget(text).value_or(v1::Budget());
+  return rules;
+}
+
+TEST(CheckTest, OfTwoRepeatsABudgetTakesTheOneThatSuitsIt) {
+  const RunHistory repeats = HistoryOf({{{"a", 10}}, {{"a", 20}}}, v1::SOURCE_USER);
+  for (const char* text : {"a < 15", "a <= 10", "a > 15", "a >= 20"})
+    EXPECT_THAT(FailuresOf(repeats, {}, WithBudget(text)), IsEmpty()) << text;
+  EXPECT_THAT(FailuresOf(repeats, {}, WithBudget("a < 10")), ElementsAre("budget a < 10"));
+}
+
+TEST(CheckTest, AnIncompleteFigureMeetsNoBudget) {
+  RunHistory spoilt;
+  AddRun(spoilt, {{"cu.total_ms[a]", 5}}, v1::SOURCE_REPORTED, v1::QUALITY_INCOMPLETE);
+  EXPECT_THAT(FailuresOf(spoilt, {}, WithBudget("cu.total_ms[a] < 9")),
+              ElementsAre("budget cu.total_ms[a] < 9"));
+}
+
+TEST(CheckTest, ARepeatThatDiedEarlyHidesNoRegression) {
+  RunHistory repeats = HistoryOf({{{"cu.total_ms[a]", 2}}, {{"cu.total_ms[a]", 20}}});
+  repeats.runs[0].set_status(v1::RUN_STATUS_FAILED);
+  EXPECT_THAT(FailuresOf(repeats, HistoryOf({{{"cu.total_ms[a]", 10}}})),
+              Contains("cu.total_ms[a]"));
+}
+
 TEST(BudgetTextTest, ReadsWhatItWritesAndNothingElse) {
   for (const char* text : {"fps >= 29.97", "function.self_ms[fir<4, 2>[x]] < 1e-05", "a[] <= -1"})
     EXPECT_EQ(BudgetText(ParseBudget(text).value_or(v1::Budget())), text);

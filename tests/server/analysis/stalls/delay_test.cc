@@ -114,6 +114,14 @@ TEST(DelayTest, AfterADelayByTimeIterationsKeepTheirNumbersOrAreUnknown) {
               ::testing::HasSubstr("--aie-clock"));
 }
 
+TEST(DelayTest, ATriggerFiresInEachRunOfADiffAndSetsTheOffset) {
+  const MemoryRun base(TraceOf({{"c:d:k", RegularSpans("k", 100, 50, 5, 5)}}));
+  const MemoryRun candidate(TraceOf({{"c:d:k", RegularSpans("k", 1100, 70, 5, 5)}}));
+  const std::string third =
+      R"({"window": {"after": {"kind": "TRIGGER_KIND_ITERATION", "value": 3}}})";
+  EXPECT_EQ(DiffOf(base, candidate, third)->offset_ns(), (1100 + 2 * 70) - (100 + 2 * 50));
+}
+
 TEST(DelayTest, TriggersStartWindowsOnAnyTrace) {
   const CoreHistory core;
   const MemoryRun whole(core.Capture(0, kSmallBuffer, 28));

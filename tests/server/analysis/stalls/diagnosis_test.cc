@@ -1,5 +1,6 @@
 #include "server/analysis/stalls/diagnosis.h"
 
+#include <absl/strings/str_replace.h>
 #include <gmock/gmock.h>
 
 #include "server/analysis/stalls/stall_list.h"
@@ -92,6 +93,44 @@ TEST(DiagnosisTest, AVcdCutInItsLastStampIsIncomplete) {
   vcd.resize(vcd.rfind("\n#") + 4);
   EXPECT_THAT(FindTable(MemoryRun(files).traced(), "tiles")->caveats(),
               ::testing::Contains(HasSubstr("cut off")));
+}
+
+TEST(DiagnosisTest, AVcdCountsInTheUnitOfItsTimescale) {
+  Files files = Simulated(ReferenceDesign(0, 4), 1000);
+  const std::string vcd = files["synthetic.vcd"];
+  const auto cycles = [&](const char* timescale, double clock_mhz) {
+    files["synthetic.vcd"] = absl::StrReplaceAll(vcd, {{"1 ps", timescale}});
+    v1::ArrayOptions options;
+    options.set_clock_mhz(clock_mhz);
+    return MemoryRun(files, {}, 1 << 20, options)
+        .Metric("tile.lock_stall_cycles", "24,0", v1::SOURCE_TRACE);
+  };
+  const double in_ps = cycles("1 ps", 1250);
+  EXPECT_EQ(cycles("1ns", 1250), 1e3 * in_ps);
+  EXPECT_EQ(cycles("10 us", 1250), 1e7 * in_ps);
+  EXPECT_EQ(cycles("100 fs", 12'500), in_ps);
+}
+
+TEST(DiagnosisTest, InAnOddRowACoresOwnMemoryLiesWestOnlyInTheFirstGeneration) {
+  ModelDesign design = ReferenceDesign(0, 4);
+  design.nodes[1].tile = ModelTile{25, 1};
+  design.nodes[2].tile = design.nets[0].memory = design.nets[2].memory = ModelTile{24, 1};
+  const auto names_the_buffer = [&](int generation, char side) {
+    const std::string stuck =
+        "[XRT] WARNING: Potential stuck cores found in AI Engines. Graph : gr Tile : ";
+    const MemoryRun run(
+        {{"console.txt", fmt::format("{0}(25,1) Status 0x1 : Enable,Stream_Stall_MS0\n{0}(24,1) "
+                                     "Status 0x1 : Enable,Lock_Stall_{1}\n",
+                                     stuck, side)},
+         {"graph.json",
+          absl::StrReplaceAll(GraphJsonOf(design),
+                              {{R"("hw_gen": 1)", fmt::format(R"("hw_gen": {})", generation)}})}});
+    return stalls::Diagnose(run)->text().find("input buffer buf1") != std::string::npos;
+  };
+  EXPECT_TRUE(names_the_buffer(1, 'W'));
+  EXPECT_FALSE(names_the_buffer(1, 'E'));
+  EXPECT_TRUE(names_the_buffer(2, 'E'));
+  EXPECT_FALSE(names_the_buffer(2, 'W'));
 }
 
 TEST(DiagnosisTest, AGraphOfAnotherBuildIsPointedOut) {
