@@ -22,7 +22,7 @@ absl::StatusCode CodeFor(v1::ErrorReason reason) {
       return absl::StatusCode::kFailedPrecondition;
     case v1::ERROR_REASON_LIMIT_EXCEEDED:
       return absl::StatusCode::kResourceExhausted;
-    case v1::ERROR_REASON_EXPIRED:
+    case v1::ERROR_REASON_CONFLICT:
       return absl::StatusCode::kAborted;
     case v1::ERROR_REASON_DAMAGED_DATA:
       return absl::StatusCode::kDataLoss;

@@ -15,6 +15,9 @@ std::optional<std::string> FullRunName(std::string_view text) {
     text.remove_prefix(std::min(text.find("/projects/"), text.size() - 1) + 1);
   }
   const std::vector<std::string_view> parts = Split(text, '/');
+  if (const char* project = std::getenv("FABSCOPE_PROJECT");
+      project != nullptr && parts.size() == 1)
+    return fmt::format("projects/{}/runs/{}", BaseName(project), text);
   if (parts.size() == 2) return fmt::format("projects/{}/runs/{}", parts[0], parts[1]);
   if (parts.size() == 4 && parts[0] == "projects" && parts[2] == "runs") return std::string(text);
   return std::nullopt;
@@ -86,11 +89,7 @@ CLI::Option* AddRunArgument(CLI::App& command, const std::string& name, std::str
   return AddTextOption(
              command, name, "PROJECT/RUN, PROJECT/latest, or a run's full name or link",
              [&run, name](const std::string& text) {
-               const char* project = std::getenv("FABSCOPE_PROJECT");
-               const std::optional<std::string> full =
-                   FullRunName(project == nullptr || Contains(text, "/")
-                                   ? text
-                                   : fmt::format("{}/{}", BaseName(project), text));
+               const std::optional<std::string> full = FullRunName(text);
                if (!full)
                  throw CLI::ValidationError(
                      name,
@@ -134,7 +133,7 @@ void AddWindowOptions(CLI::App& command, v1::Window& window) {
     set_unit(time.unit);
   });
   AddTriggerOption(command, "--trigger", "Start the window here, and count --from and --to from it",
-                   [&window](const v1::Trigger& trigger) { *window.mutable_after() = trigger; });
+                   [&window](const v1::Trigger& trigger) { *window.mutable_trigger() = trigger; });
   AddTextOption(command, "--clock", "The window's clock, if not the host's; see `fabscope tracks`",
                 *window.mutable_clock())
       ->type_name("NAME");

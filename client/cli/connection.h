@@ -46,20 +46,22 @@ class Connection {
     return response;
   }
 
-  // Fetches every page of a list into one response.
+  // Fetches every page of a list into one response. With `still_wanted`, it stops when that is 0,
+  // and keeps the token of the next page.
   template <typename Stub, typename Request, typename Response>
   absl::StatusOr<Response> CallForAllPages(
       grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&, Response*),
       Request request,
-      const std::type_identity_t<std::function<bool(Response&)>>& is_enough = nullptr) {
+      const std::type_identity_t<std::function<int32_t(Response&)>>& still_wanted = nullptr) {
     if (request.page_size() == 0) request.set_page_size(1000);
     Response all;
     do {
-      ASSIGN_OR_RETURN(Response page, Call(method, request));
+      if (still_wanted) request.set_page_size(still_wanted(all));
+      ASSIGN_OR_RETURN(const Response page, Call(method, request));
       request.set_page_token(page.next_page_token());
-      page.clear_next_page_token();
       all.MergeFrom(page);
-    } while (!request.page_token().empty() && !(is_enough && is_enough(all)));
+    } while (!request.page_token().empty() && !(still_wanted && still_wanted(all) <= 0));
+    all.set_next_page_token(request.page_token());
     return all;
   }
 

@@ -92,8 +92,7 @@ std::vector<std::string> RemarksOf(const v1::Table& table) {
   if (table.rows().empty() && !table.empty_reason().empty())
     remarks.push_back(table.empty_reason());
   if (table.omitted_rows() > 0)
-    remarks.push_back(
-        fmt::format("And {}; a filter shows them.", Counted(table.omitted_rows(), "more row")));
+    remarks.push_back(fmt::format("And {}.", Counted(table.omitted_rows(), "more row")));
   for (const std::string& caveat : table.caveats()) remarks.push_back("Caution: " + caveat);
   remarks.insert(remarks.end(), table.notes().begin(), table.notes().end());
   return remarks;

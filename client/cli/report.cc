@@ -50,6 +50,12 @@ std::vector<std::string> TextBlocks(const Report& report, bool markdown) {
 
 }  // namespace
 
+void Report::NoteUnderCutTables(const std::string& note) {
+  for (v1::Table& table : tables) {
+    if (table.omitted_rows() > 0) table.add_notes(note);
+  }
+}
+
 void Report::AddDiagnostics(const google::protobuf::RepeatedPtrField<v1::Diagnostic>& diagnostics) {
   for (const v1::Diagnostic& found : diagnostics) {
     if (found.severity() == v1::SEVERITY_INFO) continue;

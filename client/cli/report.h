@@ -11,6 +11,7 @@ namespace fabscope::cli {
 // An answer for people. In CSV the lines go to standard error, which keeps the output a table.
 struct Report {
   void AddDiagnostics(const google::protobuf::RepeatedPtrField<v1::Diagnostic>& diagnostics);
+  void NoteUnderCutTables(const std::string& note);
 
   // An empty one parts two paragraphs.
   std::vector<std::string> lines;

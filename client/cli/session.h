@@ -49,12 +49,12 @@ absl::StatusOr<Response> CallUpToLimit(Session& session,
                                        grpc::Status (Stub::*method)(grpc::ClientContext*,
                                                                     const Request&, Response*),
                                        Request request, int limit, const ItemsOf& items_of) {
-  const auto has_more = [&](Response& list) { return limit > 0 && items_of(list)->size() > limit; };
-  request.set_page_size(limit > 0 ? limit + 1 : INT32_MAX);
-  ASSIGN_OR_RETURN(Response list, session.server().CallForAllPages(method, request, has_more));
-  if (!has_more(list)) return list;
-  items_of(list)->DeleteSubrange(limit, items_of(list)->size() - limit);
-  Tell(fmt::format("note: there are more than these {}; --limit 0 lists all", limit));
+  const auto still_wanted = [&](Response& list) {
+    return limit > 0 ? limit - items_of(list)->size() : INT32_MAX;
+  };
+  ASSIGN_OR_RETURN(Response list, session.server().CallForAllPages(method, request, still_wanted));
+  if (!list.next_page_token().empty())
+    Tell(fmt::format("note: there are more than these {}; --limit 0 lists all", limit));
   return list;
 }
 

@@ -25,7 +25,15 @@ struct MetricFamily {
   std::vector<std::string_view> columns;
   // The one among them that counts, if any. It adds up, and weighs each row in a mean.
   std::string_view count_column;
+  // If set, its cell starts the name and the column's unit ends it, as in `memory_stall_ms`.
+  std::string_view kind_column;
 };
+
+std::string NameOf(const MetricFamily& family, std::string_view kind, std::string_view column) {
+  if (kind.empty()) return fmt::format("{}.{}", family.prefix, column);
+  return fmt::format("{}.{}_{}", family.prefix, fmt::join(Split(kind, ' '), "_"),
+                     Split(column, '_').back());
+}
 
 const std::vector<MetricFamily>& MetricFamilies() {
   static const std::vector<MetricFamily> kFamilies = {
@@ -48,7 +56,7 @@ const std::vector<MetricFamily>& MetricFamilies() {
        "cu_stalls",
        {"compute_unit"},
        {"dataflow_stall_ms", "memory_stall_ms", "pipe_stall_ms"}},
-      {"stall", "cu_stalls", {"compute_unit", "kind"}, {"count", "busy_ms", "stall_pct"}, "count"},
+      {"cu", "cu_stalls", {"compute_unit"}, {"count", "busy_ms", "stall_pct"}, "count", "kind"},
       {"transfer",
        "host_transfers",
        {"direction"},
@@ -129,18 +137,23 @@ class MetricList {
   void AddFamily(const MetricFamily& family, const Tables& tables) {
     const v1::Table* table = FindTable(tables, family.table);
     if (table == nullptr) return;
-    std::map<std::string, std::map<std::string_view, std::vector<RowView>>> by_subject;
+    std::map<std::pair<std::string, std::string_view>,
+             std::map<std::string_view, std::vector<RowView>>>
+        by_subject;
     for (const RowView row : RowsToAddUp(tables, family.table)) {
       std::vector<std::string_view> parts;
       for (const std::string_view column : family.subject) {
         if (!row.Text(column).empty()) parts.push_back(row.Text(column));
       }
-      by_subject[fmt::format("{}", fmt::join(parts, " "))][row.Text("device")].push_back(row);
+      const std::string_view kind = family.kind_column.empty() ? "" : row.Text(family.kind_column);
+      by_subject[{fmt::format("{}", fmt::join(parts, " ")), kind}][row.Text("device")].push_back(
+          row);
     }
-    for (const auto& [subject, by_device] : by_subject) {
+    for (const auto& [key, by_device] : by_subject) {
+      const auto& [subject, kind] = key;
       for (const auto& [device, rows] : by_device) {
         for (const std::string_view column : family.columns) {
-          Add(fmt::format("{}.{}", family.prefix, column),
+          Add(NameOf(family, kind, column),
               by_device.size() > 1 ? fmt::format("{}/{}", device, subject) : subject,
               Combine(rows, column, family.count_column), table->source(), table);
         }

@@ -67,7 +67,7 @@ absl::StatusOr<Selection> Selection::Of(const Profile& profile, const v1::Window
                     ? ", as in 100cycles, or upload the run with --aie-clock"
                     : "");
   }
-  if (window.has_after())
+  if (window.has_trigger())
     return Fail(v1::ERROR_REASON_BAD_REQUEST,
                 "this window cannot have a trigger; give its start and end as times");
   selection.axis = static_cast<ClockId>(axis - clocks.begin());

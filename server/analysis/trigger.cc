@@ -99,13 +99,13 @@ absl::StatusOr<v1::Window> ResolveWindow(const TraceReader& reader, v1::Window w
   // Selection refuses the unit, and says why.
   if (!InTicks(clock, 0, window.unit())) return window;
   int64_t origin = 0;
-  if (window.has_after()) {
-    ASSIGN_OR_RETURN(origin, TimeOfTrigger(reader, clock, window.after()));
+  if (window.has_trigger()) {
+    ASSIGN_OR_RETURN(origin, TimeOfTrigger(reader, clock, window.trigger()));
   }
-  if (window.has_start() || window.has_after())
+  if (window.has_start() || window.has_trigger())
     window.set_start(origin + *InTicks(clock, window.start(), window.unit()));
   if (window.has_end()) window.set_end(origin + *InTicks(clock, window.end(), window.unit()));
-  window.clear_after();
+  window.clear_trigger();
   window.clear_unit();
   return window;
 }

@@ -95,7 +95,7 @@ absl::StatusOr<v1::Check> CheckRuns(const Call& call, const v1::CheckRunsRequest
     history::CheckTest(figures, rules, test);
   }
   for (const std::string& name : missing) tests.push_back(history::MissingTest(name));
-  return history::Conclude(std::move(tests));
+  return history::Conclude(std::move(tests), {request.budgets().begin(), request.budgets().end()});
 }
 
 }  // namespace fabscope

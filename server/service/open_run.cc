@@ -7,9 +7,9 @@ namespace fabscope {
 
 absl::Status OpenedRun::Blame(const absl::Status& status) const {
   const v1::ErrorReason reason = ReasonOf(status);
-  if (reason == v1::ERROR_REASON_EXPIRED) RETURN_IF_ERROR(CheckNotPruned(stored.run));
+  if (reason == v1::ERROR_REASON_CONFLICT) RETURN_IF_ERROR(CheckNotPruned(stored.run));
   const bool about_data =
-      reason == v1::ERROR_REASON_DAMAGED_DATA || reason == v1::ERROR_REASON_EXPIRED;
+      reason == v1::ERROR_REASON_DAMAGED_DATA || reason == v1::ERROR_REASON_CONFLICT;
   return about_data ? InContext(name(), status) : status;
 }
 

@@ -24,7 +24,7 @@ absl::StatusOr<v1::Policy> UpdatePolicy(const Call& call, const v1::UpdatePolicy
                      ReplaceSetting(call.database(), project.id, policy, project.policy.version()));
   }
   if (!replaced)
-    return Fail(v1::ERROR_REASON_EXPIRED, "the policy has changed since it was read; try again");
+    return Fail(v1::ERROR_REASON_CONFLICT, "the policy has changed since it was read; try again");
   LogInfo("policy_changed", {{"project", request.parent()},
                              {"keep_days", policy.keep_days()},
                              {"token", call.caller.id()}});

@@ -14,10 +14,11 @@ namespace {
 absl::StatusOr<OpenedRun> OpenArrayRun(const Call& call, const std::string& name) {
   ASSIGN_OR_RETURN(OpenedRun run, OpenRun(call, name));
   if (run.profile.has_array()) return run;
-  return Fail(v1::ERROR_REASON_NO_DATA,
-              "{} has no AI Engine file; `fabscope summary --table cu_stalls` shows the stalls of "
-              "compute units",
-              run.name());
+  return Fail(
+      v1::ERROR_REASON_NO_DATA,
+      "{} has no AI Engine file; `fabscope summary RUN --table cu_stalls` shows the stalls of "
+      "compute units",
+      run.name());
 }
 
 }  // namespace

@@ -210,7 +210,7 @@ absl::StatusOr<std::string> Database::ReadBulk(const std::string& select) {
     if (!result.empty()) data.emplace(result[0][0].c_str(), result[0][0].size());
   }));
   if (data) return *std::move(data);
-  return Fail(v1::ERROR_REASON_EXPIRED, "its data was deleted or replaced meanwhile; ask again");
+  return Fail(v1::ERROR_REASON_CONFLICT, "its data was deleted or replaced meanwhile; ask again");
 }
 
 absl::StatusOr<Transaction> Database::Lease(Commits commits) {

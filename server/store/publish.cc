@@ -17,7 +17,7 @@ absl::Status Keep(Transaction& transaction, std::string_view table, int64_t id) 
       transaction.Query(
           fmt::format("UPDATE {} SET expire_time = NULL WHERE id = $1 RETURNING id", table), {id}));
   if (!kept.empty()) return absl::OkStatus();
-  return Fail(v1::ERROR_REASON_EXPIRED, "the upload expired before it was finished; upload again");
+  return Fail(v1::ERROR_REASON_CONFLICT, "the upload expired before it was finished; upload again");
 }
 
 absl::Status Release(Transaction& transaction, std::string_view table, int64_t id,

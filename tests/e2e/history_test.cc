@@ -76,6 +76,12 @@ TEST_F(HistoryTest, NoChangesIsExplainedWhereNoneCouldShow) {
 TEST_F(HistoryTest, CommonSlipsOnTheCommandLineWorkOrSayWhatToDo) {
   UploadSteadyRuns(1, 1, 30);
   EXPECT_EQ(Shell("FABSCOPE_PROJECT=p fabscope show r1"), Shell("fabscope show p/r1"));
+  EXPECT_THAT(Shell("FABSCOPE_PROJECT=p fabscope check r1 --baseline r1; FABSCOPE_PROJECT=p "
+                    "fabscope check r1 --baseline pinned"),
+              HasSubstr("is pinned"));
+  EXPECT_EQ(ExitOfCheck("p/r1 --budget 'time_ms < 99'"), 0);
+  EXPECT_EQ(ExitOfCheck("p/r1 --budget 'tmie_ms < 99'"), 1);
+  EXPECT_EQ(ExitOfCheck("p/r1 --budget 'time_ms < 99' --budget 'time_ms[fri] < 99'"), 1);
   EXPECT_EQ(Shell("fabscope help upload"), Shell("fabscope upload --help"));
   EXPECT_THAT(Refusal("fabscope uplaod x"), HasSubstr("no command 'uplaod'"));
   EXPECT_THAT(Refusal("fabscope show p/r1 --one two"), HasSubstr("does not take '--one two'"));

@@ -33,6 +33,17 @@ TEST_F(TimelineCommandsTest, AWideViewComesInPagesAndZoomsDownToSpans) {
   EXPECT_THAT(Refusal("fabscope span p/r 99999999"), HasSubstr("no span 99999999"));
 }
 
+TEST_F(TimelineCommandsTest, JsonSaysWhetherAListIsCutAndHoldsOnlyTheTablesAskedFor) {
+  Shell(R"(fabscope-bench generate 2500 1 0 >t.csv; fabscope upload t.csv --project p --name r)");
+  for (const int limit : {3, 2499, 2500, 2501}) {
+    const auto list = Ask<v1::ListSpansResponse>(fmt::format("spans p/r --limit {}", limit));
+    EXPECT_EQ(list.spans_size(), std::min(limit, 2500));
+    EXPECT_EQ(list.next_page_token().empty(), limit >= 2500) << limit;
+  }
+  EXPECT_EQ(Shell("fabscope diff p/r p/r --table names --format json | jq -r '.tables[].id'"),
+            "names\n");
+}
+
 TEST_F(TimelineCommandsTest, NextAndPreviousKeepToTheNameAndRole) {
   Shell("fabscope upload $SAMPLES/fir-synthetic --project p --name r");
   const auto enqueues = Ask<v1::ListSpansResponse>("spans p/r --track Enqueues --limit 3").spans();

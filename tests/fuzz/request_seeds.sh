@@ -27,7 +27,7 @@ call UploadService/CreateUpload '{"parent": "projects/p", "requestId": "u", "fil
   "spec": {"runId": "r", "order": 1, "metrics": [{"name": "a", "value": 1}], "array": {"clockMhz": 1000}}}'
 call StallService/PlanCapture '{"iteration": 100, "iterationCount": 2}'
 for window in '{"start": 1, "end": 190000000}' '{"start": 1, "end": 900, "unit": 2}' '{"clock": "host", "start": 1, "unit": 1}' \
-  '{"after": {"kind": 1, "value": 100, "unit": 1}, "end": 100}' '{"after": {"kind": 2, "value": 1}, "start": 1}'; do
+  '{"trigger": {"kind": 1, "value": 100, "unit": 1}, "end": 100}' '{"trigger": {"kind": 2, "value": 1}, "start": 1}'; do
   part='"window": '$window', "filter": {"tracks": ["*"], "names": ["*"]}'
   call SummaryService/GetSummary "{$part, \"topCount\": 3, \"source\": 0}"
   call TimelineService/GetTimeline "{$part, \"width\": 10, \"trackIds\": [1]}"

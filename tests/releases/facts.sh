@@ -12,8 +12,8 @@ serve() {
 
 # Reads JSON, and prints a line for each path of keys, with all the values at that path.
 values_by_key() {
-  jq -r --arg label "$1" '[tostream | select(length == 2 and .[1] != [] and .[1] != {}) | .[0] |= (map(strings) | join("."))] |
-    group_by(.[0])[] | "\($label): \(.[0][0]) = \(map(.[1]) | tojson)"'
+  jq -r --arg title "$1" '[tostream | select(length == 2 and .[1] != [] and .[1] != {}) | .[0] |= (map(strings) | join("."))] |
+    group_by(.[0])[] | "\($title): \(.[0][0]) = \(map(.[1]) | tojson)"'
 }
 stored() { fabscope "$@" --format json | values_by_key "$*"; }
 
@@ -30,12 +30,15 @@ computed() {
 run_names() { fabscope runs --format json | jq -r '.runs[].name | sub("^projects/"; "") | sub("/runs"; "")'; }
 
 facts_of_run() {
-  local run=$1 clock question
+  local run=$1 clock question source
   for question in show metrics tracks; do stored "$question" "$run"; done
   for question in summary guidance diagram functions timeline stalls stall-list graph plan check; do
     computed "$question" "$run"
   done
+  for source in reported trace; do computed summary "$run" --source "$source"; done
+  computed functions "$run" --calls
   computed diff "$run" "$run"
+  computed pairs "$run" "$run"
   [[ $run != */pruned ]] || return 0
   for clock in $(fabscope tracks "$run" --format json | jq -r '. as $all | [.tracks[].clock] | unique[] | $all.clocks[.].name | @base64'); do
     stored spans "$run" --clock "$(base64 -d <<<"$clock")" --limit 500
@@ -47,13 +50,30 @@ facts_of_run() {
   rm -r files
 }
 
+# The flags in a command's help, with the values and variables that they take.
+flags_of() {
+  echo "$* exists"
+  "$@" --help | awk -v command="$*" '
+    match($0, /^  (-[a-z],)?--[a-z-]+/) {
+      flag = substr($0, 1, RLENGTH)
+      sub(/^  (-[a-z],)?/, "", flag)
+      print command, "takes", flag
+      if (match($0, /:\{[^}]*/))
+        for (n = split(substr($0, RSTART + 2, RLENGTH - 2), values, ","); n > 0; --n) print command, "takes", flag, values[n]
+      if (match($0, /Env:[A-Z_]+/)) print command, "reads", substr($0, RSTART + 4, RLENGTH - 4)
+    }'
+}
+
 facts_of_interface() {
-  local command view
-  for command in $(fabscope --completion | grep -oP "^ +\K[a-z-]+(?=\) words=)"); do
-    fabscope "$command" --help | grep -oP '^  (-\w,)?\K--[a-z-]+' | sed "s/^/fabscope $command takes /" || echo "fabscope $command exists"
+  local commands command words view
+  commands=$(fabscope --completion | grep -oP '^ +/\K[a-z/-]+(?=\) command=)')
+  for command in $commands; do
+    IFS=/ read -ra words <<<"$command"
+    flags_of fabscope "${words[@]}"
   done
-  fabscope --help | grep -oP '^  (-\w,)?\K--[a-z-]+|(?<=Env:)\w+' | sed 's/^/fabscope takes /'
-  fabscope-server --help | grep -oP '^  (-\w,)?\K--[a-z-]+|(?<=Env:)\w+' | sed 's/^/fabscope-server takes /'
+  flags_of fabscope
+  flags_of fabscope-server
+  flags_of fabscope-server create-admin-token
   fabscope-server --list-limits | sed 's/=.*/ is a limit/'
   curl --fail --silent --show-error -H "Authorization: Bearer $FABSCOPE_TOKEN" "http://$http/metrics" | grep '^# TYPE'
   sql "SELECT table_name, column_name, data_type FROM information_schema.columns WHERE table_schema = 'reporting'"
@@ -69,14 +89,15 @@ facts() {
   stored policy
   stored token list
   fabscope rules --format json | jq -r '.rules[] | "rule \(.id)", (select(.muted or .threshold != .defaultThreshold) | "rule \(.id): \(.threshold) \(.muted)")'
-  for question in projects tests series changes; do computed "$question"; done
+  for question in projects tests series; do computed "$question"; done
+  computed changes --all
   computed history --metric frame_ms
   for run in $(run_names); do facts_of_run "$run"; done
   facts_of_interface
   for run in $(run_names | grep -v /pruned); do
-    fabscope reimport "$run" >/dev/null 2>&1
+    fabscope reimport "$run" >/dev/null 2>said || { cat said >&2; return 1; }
     fabscope metrics "$run" --format json | jq -r '"metric \(.metrics[].name)"'
   done
-  fabscope flush --spool spool >/dev/null 2>&1
+  fabscope flush --spool spool >/dev/null
   fabscope show kept/spooled --format json | jq -r '"the spool has \(.files[].sha256) \(.labels)"'
 }

@@ -44,13 +44,11 @@ absl::Status Check(Session& session, const CheckFlags& flags) {
 }
 
 void SetBaseline(v1::CheckRunsRequest& request, const std::string& text) {
-  if (const std::optional<std::string> run = FullRunName(text)) {
-    request.set_baseline_run(*run);
-  } else if (text == "pinned") {
-    request.set_pinned(true);
-  } else if (text != "recent") {
-    throw CLI::ValidationError("--baseline", "write recent, pinned or PROJECT/RUN");
-  }
+  if (text == "recent") return;
+  if (text == "pinned") return request.set_pinned(true);
+  const std::optional<std::string> run = FullRunName(text);
+  if (!run) throw CLI::ValidationError("--baseline", "write recent, pinned or PROJECT/RUN");
+  request.set_baseline_run(*run);
 }
 
 }  // namespace

@@ -26,12 +26,16 @@ absl::Status ShowDiff(Session& session, const DiffFlags& flags) {
   v1::CompareRunsRequest request = flags.request;
   if (request.top_count() == 0)
     request.set_top_count(for_people ? kRowsForPeople : kRowsForPrograms);
-  ASSIGN_OR_RETURN(const v1::Diff diff,
+  ASSIGN_OR_RETURN(v1::Diff diff,
                    session.server().Call(&v1::DiffService::Stub::CompareRuns, request));
   Report report = DiffReport(diff, for_people, request.top_count());
-  std::erase_if(report.tables, [&](const v1::Table& table) {
+  const auto is_unwanted = [&](const v1::Table& table) {
     return !flags.tables.empty() && std::ranges::count(flags.tables, table.id()) == 0;
-  });
+  };
+  std::erase_if(report.tables, is_unwanted);
+  auto& tables = *diff.mutable_tables();
+  tables.erase(std::remove_if(tables.begin(), tables.end(), is_unwanted), tables.end());
+  report.NoteUnderCutTables("A higher --top shows more rows.");
   session.Print(diff, report);
   return absl::OkStatus();
 }

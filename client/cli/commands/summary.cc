@@ -10,6 +10,7 @@ absl::Status ShowSummary(Session& session, const v1::GetSummaryRequest& request)
   Report report{.lines = {summary.run()},
                 .tables = {summary.tables().begin(), summary.tables().end()}};
   if (summary.tables().empty()) report.lines.emplace_back("It has no table of this kind.");
+  report.NoteUnderCutTables("A filter or a window shows other rows.");
   report.AddDiagnostics(summary.diagnostics());
   std::ranges::stable_partition(report.tables,
                                 [](const v1::Table& table) { return !table.rows().empty(); });

@@ -130,7 +130,7 @@ absl::StatusOr<DiffPlan> DiffPlan::Make(Both<const TraceReader*> traces,
   ASSIGN_OR_RETURN(const Offset offset, FindOffset(plan, comparison));
   plan.offset = offset.ticks;
   plan.offset_basis = offset.basis;
-  if (comparison.window().has_after() && !comparison.has_offset() && !comparison.has_anchor()) {
+  if (comparison.window().has_trigger() && !comparison.has_offset() && !comparison.has_anchor()) {
     ASSIGN_OR_RETURN(const v1::Window own, ResolveWindow(*traces[kCandidate], comparison.window()));
     plan.offset = own.start() - resolved.start();
     plan.offset_basis = "the trigger";

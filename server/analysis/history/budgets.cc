@@ -11,12 +11,15 @@
 namespace fabscope::history {
 namespace {
 
+std::string NameOfBudget(const v1::Budget& budget) { return "budget " + BudgetText(budget); }
+
 v1::CheckResult FailureOfBudget(const v1::Budget& budget) {
   v1::CheckResult result;
   result.set_kind(v1::CHECK_KIND_BUDGET);
   result.set_outcome(v1::CHECK_OUTCOME_FAILED);
-  result.set_name("budget " + BudgetText(budget));
+  result.set_name(NameOfBudget(budget));
   result.set_metric(budget.metric());
+  result.set_subject(budget.subject());
   return result;
 }
 
@@ -24,7 +27,6 @@ v1::CheckResult JudgeFigure(v1::Budget budget, const SeriesKey& key,
                             const std::vector<RunFigure>& figures) {
   if (!key.subject.empty()) budget.set_subject(key.subject);
   v1::CheckResult result = FailureOfBudget(budget);
-  result.set_subject(key.subject);
   result.set_source(key.source);
   result.set_limit(budget.limit());
   std::vector<double> values;
@@ -77,21 +79,27 @@ std::vector<v1::CheckResult> JudgeBudgets(RunHistory candidates,
   return results;
 }
 
-void FlagIdleBudgets(std::vector<v1::TestCheck>& tests) {
-  std::set<std::string> judged;
-  std::vector<v1::CheckResult*> skipped;
-  for (v1::TestCheck& test : tests) {
-    for (v1::CheckResult& result : *test.mutable_results()) {
-      if (result.kind() != v1::CHECK_KIND_BUDGET) continue;
-      if (result.outcome() == v1::CHECK_OUTCOME_SKIPPED) {
-        skipped.push_back(&result);
-      } else {
-        judged.insert(result.metric());
-      }
+void FlagIdleBudgets(std::vector<v1::TestCheck>& tests, const std::vector<v1::Budget>& asked) {
+  // Each metric by itself, and with its subject.
+  std::set<std::pair<std::string, std::string>> judged;
+  for (const v1::TestCheck& test : tests) {
+    for (const v1::CheckResult& result : test.results()) {
+      if (result.kind() == v1::CHECK_KIND_BUDGET && result.outcome() != v1::CHECK_OUTCOME_SKIPPED)
+        judged.insert({{result.metric(), ""}, {result.metric(), result.subject()}});
     }
   }
-  for (v1::CheckResult* result : skipped) {
-    if (!judged.contains(result->metric())) result->set_outcome(v1::CHECK_OUTCOME_MISSING);
+  for (v1::TestCheck& test : tests) {
+    for (v1::CheckResult& result : *test.mutable_results()) {
+      if (result.kind() != v1::CHECK_KIND_BUDGET ||
+          judged.contains({result.metric(), result.subject()}))
+        continue;
+      const bool fails = std::ranges::count(asked, result.name(), NameOfBudget) > 0;
+      result.set_outcome(fails ? v1::CHECK_OUTCOME_FAILED : v1::CHECK_OUTCOME_MISSING);
+      if (fails) test.set_outcome(v1::CHECK_OUTCOME_FAILED);
+    }
+    auto& results = *test.mutable_results();
+    std::stable_sort(results.pointer_begin(), results.pointer_end(),
+                     [](const auto* a, const auto* b) { return a->outcome() < b->outcome(); });
   }
 }
 

@@ -15,7 +15,8 @@ std::vector<v1::CheckResult> JudgeBudgets(RunHistory candidates,
                                           const std::vector<SeriesKey>& vanished,
                                           const v1::Policy& policy);
 
-// Marks as missing each budget that no test has a figure for, as it may well be misspelt.
-void FlagIdleBudgets(std::vector<v1::TestCheck>& tests);
+// Marks as missing each budget that no test has a figure for, as it may well be misspelt. If it
+// is among those `asked` for in this very check, it fails.
+void FlagIdleBudgets(std::vector<v1::TestCheck>& tests, const std::vector<v1::Budget>& asked);
 
 }  // namespace fabscope::history

@@ -172,8 +172,8 @@ v1::TestCheck MissingTest(const std::string& name) {
   return test;
 }
 
-v1::Check Conclude(std::vector<v1::TestCheck> tests) {
-  FlagIdleBudgets(tests);
+v1::Check Conclude(std::vector<v1::TestCheck> tests, const std::vector<v1::Budget>& asked) {
+  FlagIdleBudgets(tests, asked);
   std::ranges::stable_sort(tests, {}, &v1::TestCheck::outcome);
   const auto count = [&](v1::CheckOutcome outcome) {
     return std::ranges::count(tests, outcome, &v1::TestCheck::outcome);

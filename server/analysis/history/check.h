@@ -29,6 +29,7 @@ void CheckTest(const CheckedRuns& runs, const CheckRules& rules, v1::TestCheck& 
 
 v1::TestCheck MissingTest(const std::string& name);
 
-v1::Check Conclude(std::vector<v1::TestCheck> tests);
+// `asked` are the budgets of the request.
+v1::Check Conclude(std::vector<v1::TestCheck> tests, const std::vector<v1::Budget>& asked = {});
 
 }  // namespace fabscope::history

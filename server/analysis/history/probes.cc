@@ -67,10 +67,8 @@ SeriesKey Sibling(SeriesKey key, std::string_view figure) {
 // Nothing unless the metric adds up calls.
 std::optional<SeriesKey> CountOf(const SeriesKey& key) {
   if (!key.metric.ends_with(".total_ms") && !key.metric.ends_with(".busy_ms")) return std::nullopt;
-  for (const auto& [family, count] : {std::pair("kernel.", "enqueues"),
-                                      {"range.", "count"},
-                                      {"stall.", "count"},
-                                      {"transfer.", "transfers"}}) {
+  for (const auto& [family, count] :
+       {std::pair("kernel.", "enqueues"), {"range.", "count"}, {"transfer.", "transfers"}}) {
     if (key.metric.starts_with(family)) return Sibling(key, count);
   }
   return Sibling(key, "calls");

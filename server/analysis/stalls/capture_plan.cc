@@ -93,12 +93,20 @@ absl::StatusOr<v1::CapturePlan> PlanNextCapture(const TraceReader& reader,
     ASSIGN_OR_RETURN(origin, StartOf(reader, core));
   }
   const std::vector<int64_t>& starts = iterations.starts;
+  if (CoresOf(profile).empty()) {
+    return Fail(v1::ERROR_REASON_NO_DATA,
+                "a plan needs a trace of a core, and this run has none; compile with "
+                "--event-trace=runtime, and set aie_trace=true under [Debug] in xrt.ini");
+  }
   if (starts.size() < 3) {
-    return Fail(
-        v1::ERROR_REASON_NO_DATA,
-        "a plan needs a trace of at least three iterations, marked by event0() or by "
-        "calls, and this has {}; capture more with a larger buffer, or add event0() to a kernel",
-        starts.size());
+    return Fail(v1::ERROR_REASON_NO_DATA,
+                "a plan needs a trace of at least three iterations, marked by event0() or by "
+                "calls, and this has {}; {}",
+                starts.size(),
+                starts.empty()
+                    ? "add event0() to a kernel, or delay the capture by hand with start_type=time "
+                      "and start_time under [AIE_trace_settings] in xrt.ini"
+                    : "capture more with a larger buffer");
   }
   const size_t steady = FirstSteady(starts);
   const double period = static_cast<double>(starts.back() - starts[steady]) /

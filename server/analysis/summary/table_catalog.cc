@@ -22,7 +22,7 @@ std::span<const TableKind> TableKinds() {
       {"cu_stalls", "Compute unit stalls",
        "compile and link with `v++ --profile.stall all:all`, and set stall_trace=all and "
        "device_trace=fine under [Debug] in xrt.ini"},
-      {"functions", "Functions inside kernels"},
+      {"kernel_functions", "Functions inside kernels"},
       {"host_transfers", "Host transfers", kHostTrace, "direction", "transfers"},
       {"top_writes", "Longest writes to the device"},
       {"top_reads", "Longest reads from the device"},

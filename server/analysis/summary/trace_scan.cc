@@ -36,9 +36,9 @@ std::vector<std::string> TablesOfTracks(const Profile& profile, const std::vecto
     return track.role() == v1::TRACK_ROLE_CU_EXECUTION && on_host_axis(track);
   });
   const std::map<v1::TrackRole, std::string> by_role = {
-      {v1::TRACK_ROLE_PORT, "kernel_transfers"}, {v1::TRACK_ROLE_STREAM, "streams"},
-      {v1::TRACK_ROLE_STALL, "cu_stalls"},       {v1::TRACK_ROLE_USER, "user_ranges"},
-      {v1::TRACK_ROLE_FUNCTION, "functions"},    {v1::TRACK_ROLE_COUNTER, "counters"}};
+      {v1::TRACK_ROLE_PORT, "kernel_transfers"},     {v1::TRACK_ROLE_STREAM, "streams"},
+      {v1::TRACK_ROLE_STALL, "cu_stalls"},           {v1::TRACK_ROLE_USER, "user_ranges"},
+      {v1::TRACK_ROLE_FUNCTION, "kernel_functions"}, {v1::TRACK_ROLE_COUNTER, "counters"}};
   std::vector<std::string> tables(profile.tracks_size());
   for (const v1::Track& track : profile.tracks()) {
     std::string& table = tables[track.id()];

@@ -232,7 +232,7 @@ class TableMaker {
               [](const SpanGroup&, const v1::Track& track) -> std::vector<Cell> {
                 return {track.device(), PortName(track), PhraseOf(track.activity())};
               });
-    AddGroups("functions", {unit, {"function", "Function"}}, {"calls", "Calls"},
+    AddGroups("kernel_functions", {unit, {"function", "Function"}}, {"calls", "Calls"},
               [&](const SpanGroup& group, const v1::Track& track) -> std::vector<Cell> {
                 return {track.compute_unit(), profile_.names(group.name)};
               });

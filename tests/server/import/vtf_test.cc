@@ -133,6 +133,10 @@ TEST(VtfTest, ReadsStallsStreamsAndCopies) {
         OpenClTrace(Events(9, 0, 2 * kMs, 5, "COPY_BUFFER,1,8000,256,6,512,6,0x7f")).Text()}});
   EXPECT_EQ(Figure(run.traced(), "cu_stalls", "memory stall", "stall_pct"), 20);
   EXPECT_EQ(Figure(run.traced(), "cu_stalls", "pipe stall", "stall_pct"), 10);
+  EXPECT_EQ(run.Metric("cu.memory_stall_pct", "vadd_1", v1::SOURCE_TRACE), 20);
+  EXPECT_EQ(run.Metric("cu.pipe_stall_count", "vadd_1", v1::SOURCE_TRACE), 1);
+  EXPECT_DOUBLE_EQ(run.Metric("cu.pipe_stall_ms", "vadd_1", v1::SOURCE_TRACE),
+                   0.1 * run.Metric("cu.total_ms", "vadd_1", v1::SOURCE_TRACE));
   EXPECT_EQ(Figure(run.traced(), "streams", "stream starve", "total_ms"), 4);
   EXPECT_EQ(Figure(run.traced(), "host_transfers", "COPY", "mean_kb"), 8);
 }

@@ -130,7 +130,7 @@ TEST(TraitsTest, ANameGivesTheDirectionUnlessThePolicyDoes) {
                            "accuracy_loss", "throughput_test_s"})
     EXPECT_EQ(traits(name).better, v1::BETTER_NEITHER) << name;
   for (const char* name :
-       {"run.duration_ms", "phase.time_ms", "tile.lock_stall_pct", "stall.stall_pct"})
+       {"run.duration_ms", "phase.time_ms", "tile.lock_stall_pct", "cu.memory_stall_pct"})
     EXPECT_FALSE(traits(name).gated) << name;
 
   v1::Policy policy;

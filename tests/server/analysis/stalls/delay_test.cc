@@ -49,7 +49,7 @@ constexpr const char* kSmallBuffer = "[AIE_trace_settings]\nbuffer_size=128\n";
 
 absl::StatusOr<int64_t> StartOfWindow(const MemoryRun& run, const std::string& trigger) {
   v1::Window window;
-  EXPECT_TRUE(FromJson(trigger, *window.mutable_after()).ok());
+  EXPECT_TRUE(FromJson(trigger, *window.mutable_trigger()).ok());
   const absl::StatusOr<v1::Window> resolved = ResolveWindow(run, window);
   return resolved.ok() ? absl::StatusOr<int64_t>(resolved->start()) : resolved.status();
 }
@@ -118,7 +118,7 @@ TEST(DelayTest, ATriggerFiresInEachRunOfADiffAndSetsTheOffset) {
   const MemoryRun base(TraceOf({{"c:d:k", RegularSpans("k", 100, 50, 5, 5)}}));
   const MemoryRun candidate(TraceOf({{"c:d:k", RegularSpans("k", 1100, 70, 5, 5)}}));
   const std::string third =
-      R"({"window": {"after": {"kind": "TRIGGER_KIND_ITERATION", "value": 3}}})";
+      R"({"window": {"trigger": {"kind": "TRIGGER_KIND_ITERATION", "value": 3}}})";
   EXPECT_EQ(DiffOf(base, candidate, third)->offset_ns(), (1100 + 2 * 70) - (100 + 2 * 50));
 }
 
