@@ -145,7 +145,7 @@ class MetricList {
       for (const std::string_view column : family.subject) {
         if (!row.Text(column).empty()) parts.push_back(row.Text(column));
       }
-      const std::string_view kind = family.kind_column.empty() ? "" : row.Text(family.kind_column);
+      const std::string_view kind = row.Text(family.kind_column);
       by_subject[{fmt::format("{}", fmt::join(parts, " ")), kind}][row.Text("device")].push_back(
           row);
     }

@@ -24,7 +24,7 @@ done
 for ((done_kills = 0; done_kills < kills; )); do
   sleep "0.$((RANDOM % 9))$((RANDOM % 10))"
   case $((RANDOM % 4)) in
-    0) kill -9 "$server" && start_server ;;
+    0) kill -9 "$server" && start_server_at "$grpc" ;;
     1) kill -9 "$(head -1 data/postgres/data/postmaster.pid)" || continue
        until sql "SELECT 1" >/dev/null; do sleep 0.1; done ;;
     2) sql "SELECT pg_terminate_backend(pid) FROM pg_stat_activity
