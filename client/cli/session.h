@@ -52,7 +52,8 @@ absl::StatusOr<Response> CallUpToLimit(Session& session,
   const auto still_wanted = [&](Response& list) {
     return limit > 0 ? limit - items_of(list)->size() : INT32_MAX;
   };
-  ASSIGN_OR_RETURN(Response list, session.server().CallForAllPages(method, request, still_wanted));
+  ASSIGN_OR_RETURN(Response list,
+                   session.server().CallForAllPages(method, std::move(request), still_wanted));
   if (!list.next_page_token().empty())
     Tell(fmt::format("note: there are more than these {}; --limit 0 lists all", limit));
   return list;
