@@ -116,7 +116,8 @@ void MatchListedFiles(FileSet& set) {
   }
 }
 
-absl::Status RefuseWithoutProfilingFiles(const std::vector<InputFile>& files) {
+absl::Status RefuseWithoutProfilingFiles(const std::vector<InputFile>& files,
+                                         int64_t withheld_count) {
   for (const InputFile& file : files) {
     if (file.Is(FileRole::kResaved) || file.Is(FileRole::kUnsupported)) {
       return Fail(v1::ERROR_REASON_NO_PROFILING_FILES, "no readable profiling file: {}: {}",
@@ -132,7 +133,7 @@ absl::Status RefuseWithoutProfilingFiles(const std::vector<InputFile>& files) {
               "`aie_trace=true` under [Debug] in xrt.ini, run the program to its end, and upload "
               "the folder that it ran in, which then holds xrt.run_summary and summary.csv. An "
               "archive is opened only if you name it to `fabscope upload`",
-              Counted(std::ssize(files), "file"));
+              Counted(std::ssize(files) + withheld_count, "file"));
 }
 
 absl::Status RefuseSeveralRuns(const std::vector<std::string>& folders) {
@@ -166,7 +167,8 @@ bool FileSet::HasSummary() const {
   });
 }
 
-FileSet ResolveFiles(std::vector<InputFile> files, const v1::ArrayOptions& options) {
+FileSet ResolveFiles(std::vector<InputFile> files, const v1::ArrayOptions& options,
+                     int64_t withheld_count) {
   FileSet set{.files = std::move(files)};
   set.refusal = aie::ApplyFileOptions(options, set.files);
   if (!set.refusal.ok()) return set;
@@ -182,8 +184,8 @@ FileSet ResolveFiles(std::vector<InputFile> files, const v1::ArrayOptions& optio
   }
   for (const RunFolder& run : runs) set.run_folders.push_back(run.path.empty() ? "." : run.path);
   if (runs.size() != 1) {
-    set.refusal =
-        runs.empty() ? RefuseWithoutProfilingFiles(set.files) : RefuseSeveralRuns(set.run_folders);
+    set.refusal = runs.empty() ? RefuseWithoutProfilingFiles(set.files, withheld_count)
+                               : RefuseSeveralRuns(set.run_folders);
     return set;
   }
 

@@ -73,6 +73,8 @@ struct FileSet {
   absl::Status refusal;
 };
 
-FileSet ResolveFiles(std::vector<InputFile> files, const v1::ArrayOptions& options);
+// `withheld_count` says how many other files the client has.
+FileSet ResolveFiles(std::vector<InputFile> files, const v1::ArrayOptions& options,
+                     int64_t withheld_count = 0);
 
 }  // namespace fabscope

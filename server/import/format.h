@@ -1,5 +1,5 @@
 // What an importer is. To add a format, define a Format in a file of its own, declare it in its
-// folder's formats.h, and list it in formats.cc.
+// folder's formats.h, list it in formats.cc, and give it a signature in base/signatures.cc.
 #pragma once
 
 #include <cstdint>
@@ -144,6 +144,8 @@ struct Recognised {
   const Format* format = nullptr;
   Identity identity;
 };
+
+std::span<const Format* const> AllFormats();
 
 Recognised Recognise(std::string_view path, std::string_view head);
 

@@ -54,6 +54,8 @@ constexpr std::array kFormats = {
 
 }  // namespace
 
+std::span<const Format* const> AllFormats() { return kFormats; }
+
 Recognised Recognise(std::string_view path, std::string_view head) {
   FileHead file{.path = path, .bytes = WithoutByteOrderMark(head)};
   for (const std::string_view line : FilledLines(file.bytes, 1)) file.title = Row(line)[0];

@@ -41,7 +41,8 @@ v1::PlanUploadResponse PlanFiles(const v1::PlanUploadRequest& request) {
     files.back().head_digest = file.path();
     offered_paths.insert(file.path());
   }
-  const FileSet set = ResolveFiles(std::move(files), request.array());
+  const FileSet set = ResolveFiles(std::move(files), request.array(),
+                                   std::clamp<int64_t>(request.withheld_count(), 0, INT32_MAX));
 
   v1::PlanUploadResponse plan;
   std::set<std::string> wanted;
