@@ -26,7 +26,7 @@ absl::StatusOr<v1::Token> GetCaller(const Call& call, const v1::GetCallerRequest
 absl::StatusOr<v1::CreateTokenResponse> CreateToken(const Call& call,
                                                     const v1::CreateTokenRequest& request) {
   using google::protobuf::util::TimeUtil;
-  // Else any local user could lock all others out.
+  // Turning access control on takes access to the database itself.
   if (call.caller.id() == 0) {
     return Fail(v1::ERROR_REASON_FORBIDDEN,
                 "the first token comes from `fabscope-server --data-dir DIR create-admin-token`");
@@ -45,7 +45,8 @@ absl::StatusOr<v1::CreateTokenResponse> CreateToken(const Call& call,
                 "a token cannot outlive the one that makes it, which expires at {}",
                 TimeUtil::ToString(call.caller.expire_time()));
   }
-  ASSIGN_OR_RETURN(v1::CreateTokenResponse issued, IssueToken(call.database(), request));
+  ASSIGN_OR_RETURN(v1::CreateTokenResponse issued,
+                   IssueToken(call.database(), request, call.caller.id()));
   LogInfo("token_created", {{"id", issued.token().id()},
                             {"role", WordOf(request.role())},
                             {"project", request.parent()},
@@ -67,8 +68,10 @@ absl::StatusOr<v1::ListTokensResponse> ListTokens(const Call& call,
 
 absl::StatusOr<v1::Token> RevokeToken(const Call& call, const v1::RevokeTokenRequest& request) {
   RETURN_IF_ERROR(CheckParent(request.parent()));
-  ASSIGN_OR_RETURN(v1::Token token, MarkRevoked(call.database(), request.parent(), request.id()));
+  ASSIGN_OR_RETURN(v1::Token token, MarkRevoked(call.database(), request));
   LogInfo("token_revoked", {{"id", token.id()}, {"token", call.caller.id()}});
+  for (const int64_t id : token.revocation().also_revoked_ids())
+    LogInfo("token_revoked", {{"id", id}, {"token", call.caller.id()}});
   return token;
 }
 

@@ -9,9 +9,10 @@
 
 namespace fabscope {
 
-// Makes a secret, and stores the token.
+// Makes a secret, and stores the token. `maker` is the id of the token that asks, or 0.
 absl::StatusOr<v1::CreateTokenResponse> IssueToken(Database& database,
-                                                   const v1::CreateTokenRequest& request);
+                                                   const v1::CreateTokenRequest& request,
+                                                   int64_t maker);
 
 // Whether any was ever issued.
 absl::StatusOr<bool> HasTokens(Database& database);
@@ -19,9 +20,10 @@ absl::StatusOr<bool> HasTokens(Database& database);
 // Also one that is revoked or expired.
 absl::StatusOr<std::optional<v1::Token>> FindToken(Database& database, std::string_view secret);
 
-// In both, `project` is `projects/P`, or empty for any.
+// `project` is `projects/P`, or empty for any.
 absl::StatusOr<std::vector<v1::Token>> SelectTokens(Database& database, const std::string& project,
                                                     int64_t after_id, int32_t limit);
-absl::StatusOr<v1::Token> MarkRevoked(Database& database, const std::string& project, int64_t id);
+
+absl::StatusOr<v1::Token> MarkRevoked(Database& database, const v1::RevokeTokenRequest& request);
 
 }  // namespace fabscope

@@ -28,7 +28,13 @@ struct CreateTokenFlags {
 struct RevokeTokenFlags {
   TokenScope scope;
   int64_t id = 0;
+  bool keep_made = false;
 };
+
+std::string MakerText(const v1::Token& token) {
+  if (!token.has_maker_id()) return "unknown";
+  return token.maker_id() == 0 ? "the server" : std::to_string(token.maker_id());
+}
 
 v1::Table TokenTable(const std::vector<v1::Token>& tokens) {
   v1::Table table = MakeTable("tokens", "", v1::SOURCE_UNSPECIFIED,
@@ -38,7 +44,8 @@ v1::Table TokenTable(const std::vector<v1::Token>& tokens) {
                                {"state", "State"},
                                {"create_time", "Created"},
                                {"expire_time", "Expires"},
-                               {"description", "Description"}});
+                               {"description", "Description"},
+                               {"maker", "Made by"}});
   for (const v1::Token& token : tokens) {
     const bool expired =
         token.has_expire_time() && token.expire_time() <= TimeUtil::GetCurrentTime();
@@ -49,7 +56,7 @@ v1::Table TokenTable(const std::vector<v1::Token>& tokens) {
                                            : "valid",
                    TimeText(token.create_time()),
                    token.has_expire_time() ? TimeText(token.expire_time()) : "never",
-                   token.description()});
+                   token.description(), MakerText(token)});
   }
   table.set_empty_reason("There is no token.");
   return table;
@@ -98,18 +105,29 @@ absl::Status ListTokens(Session& session, const TokenScope& scope) {
 absl::Status RevokeToken(Session& session, const RevokeTokenFlags& flags) {
   v1::RevokeTokenRequest request;
   request.set_id(flags.id);
+  request.set_keep_made(flags.keep_made);
   ASSIGN_OR_RETURN(*request.mutable_parent(), ParentOf(session.server(), flags.scope));
   ASSIGN_OR_RETURN(const v1::Token token, session.server().Call(&TokenStub::RevokeToken, request));
   session.PrintTable(token, TokenTable({token}));
+  const v1::Revocation& revocation = token.revocation();
+  if (!revocation.also_revoked_ids().empty()) {
+    Tell(fmt::format("The tokens that came from it are revoked too: {}.",
+                     fmt::join(revocation.also_revoked_ids(), ", ")));
+  }
+  if (!revocation.maybe_made_ids().empty()) {
+    Tell(
+        fmt::format("It is unknown who made these tokens, and they stay valid: {}. Revoke any that "
+                    "you cannot account for.",
+                    fmt::join(revocation.maybe_made_ids(), ", ")));
+  }
   return absl::OkStatus();
 }
 
 absl::Status ShowToken(Session& session, const v1::GetCallerRequest& request) {
   ASSIGN_OR_RETURN(const v1::Token token, session.server().Call(&TokenStub::GetCaller, request));
-  session.Print(token,
-                token.id() == 0
-                    ? Report{{"The server has no tokens, so whoever reaches it may do everything."}}
-                    : Report{.tables = {TokenTable({token})}});
+  session.Print(token, token.id() == 0 ? Report{{"The server has no tokens, so the account that "
+                                                 "runs it, and root, may do everything."}}
+                                       : Report{.tables = {TokenTable({token})}});
   return absl::OkStatus();
 }
 
@@ -148,11 +166,14 @@ void AddTokenCommands(Commands& commands) {
       group.Add("list", "List the tokens that you manage", "--project radar", ListTokens);
   AddTokenScopeOptions(list.command, list.flags);
 
-  const auto revoke = group.Add("revoke", "End a token, from the next call on", "7", RevokeToken);
+  const auto revoke = group.Add(
+      "revoke", "End a token and those that it made, from the next call on", "7", RevokeToken);
   AddIntegerOption<int64_t>(revoke.command, "ID", "As `fabscope token list` prints it",
                             [&flags = revoke.flags](int64_t id) { flags.id = id; })
       ->type_name("")
       ->required();
+  revoke.command.add_flag("--keep-made", revoke.flags.keep_made,
+                          "Leave the tokens that it made valid; not for one that has leaked");
   AddTokenScopeOptions(revoke.command, revoke.flags.scope);
 
   group.Add("show", "Describe the token in FABSCOPE_TOKEN", "", ShowToken);
