@@ -30,8 +30,10 @@ const std::map<std::string_view, int64_t Limits::*>& LimitsByName() {
       FABSCOPE_LIMIT(policy_entries),
       FABSCOPE_LIMIT(concurrent_imports),
       FABSCOPE_LIMIT(concurrent_queries),
+      FABSCOPE_LIMIT(concurrent_downloads),
       FABSCOPE_LIMIT(database_connections),
       FABSCOPE_LIMIT(queue_seconds),
+      FABSCOPE_LIMIT(stall_seconds),
       FABSCOPE_LIMIT(drain_seconds),
       FABSCOPE_LIMIT(labels_per_run),
       FABSCOPE_LIMIT(user_metrics_per_run),
@@ -68,7 +70,7 @@ absl::Status CheckLimits(const Limits& limits) {
   }
   if (limits.database_connections > limits.concurrent_imports) return absl::OkStatus();
   return Fail(v1::ERROR_REASON_BAD_REQUEST,
-              "each import holds a connection while it waits for another, so database_connections "
+              "imports must leave a connection for queries, so database_connections "
               "({}) must be above concurrent_imports ({})",
               limits.database_connections, limits.concurrent_imports);
 }

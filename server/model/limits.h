@@ -46,13 +46,16 @@ struct Limits {
   int64_t history_figures = 5'000'000;
   // Budgets, expected tests and metric settings of a project, each.
   int64_t policy_entries = 1000;
-  // Further imports, and further queries that read whole traces or histories, wait for their turn
-  // and then get BUSY.
+  // Further imports, queries that read whole traces or histories, and downloads or exports wait for
+  // their turn and then get BUSY.
   int64_t concurrent_imports = 4;
   int64_t concurrent_queries = 8;
+  int64_t concurrent_downloads = 16;
   // So do further statements. Two servers fit into PostgreSQL's default of 100.
   int64_t database_connections = 40;
   int64_t queue_seconds = 20;
+  // A download or export whose reader takes nothing for so long is ended.
+  int64_t stall_seconds = 30;
   // How long a server that is told to stop lets its calls go on.
   int64_t drain_seconds = 30;
   int64_t labels_per_run = 100;

@@ -23,12 +23,14 @@ struct Backend {
       : database(std::move(database_url), chosen_limits),
         limits(chosen_limits),
         import_slots("imports", limits.concurrent_imports, limits.queue_seconds),
-        query_slots("queries", limits.concurrent_queries, limits.queue_seconds) {}
+        query_slots("queries", limits.concurrent_queries, limits.queue_seconds),
+        download_slots("downloads", limits.concurrent_downloads, limits.queue_seconds) {}
 
   Database database;
   const Limits limits;
   Slots import_slots;
   Slots query_slots;
+  Slots download_slots;
   // These two are set before the first call. The address is such as `http://127.0.0.1:7411`.
   std::string web_address;
   // Other machines can reach it, so it needs a token even if the database has none.
@@ -41,8 +43,10 @@ struct Call {
 
   Backend& backend;
   Cancellation cancellation;
+  // The one that the request names, if any. Projects take turns when the server is busy.
+  std::string project;
   v1::Token caller;
-  mutable Database cancellable_database = backend.database.Until(cancellation);
+  mutable Database cancellable_database = backend.database.Until(cancellation, project);
 };
 
 // Sends the next stretch of a streamed answer. An error means that nobody listens any more.

@@ -23,27 +23,22 @@ namespace {
 absl::StatusOr<Profile> ImportChunks(const Call& call, const StoredUpload& upload, int64_t import,
                                      ChunksAtHand& at_hand) {
   StoredFiles files(call.database(), upload, call.cancellation);
-  ASSIGN_OR_RETURN(Transaction transaction, call.database().Begin());
-  ChunkWriter chunks(transaction, import, &at_hand);
+  ChunkWriter chunks(call.database(), import, &at_hand);
   ASSIGN_OR_RETURN(Profile profile,
                    ImportFiles(files, chunks, call.limits(), upload.request.spec().array()));
   for (int i = 0; i < profile.files_size(); ++i) {
     ASSIGN_OR_RETURN(*profile.mutable_files(i)->mutable_sha256(), files.Digest(i));
   }
-  RETURN_IF_ERROR(transaction.Commit());
+  RETURN_IF_ERROR(chunks.Flush());
   return profile;
 }
 
 absl::Status StoreRestAndPyramid(const Call& call, const StoredTrace& trace, int64_t import,
                                  const ChunksAtHand& at_hand) {
-  Pyramid pyramid;
-  {
-    ASSIGN_OR_RETURN(Transaction transaction, call.database().Begin());
-    ChunkWriter chunks(transaction, import);
-    RETURN_IF_ERROR(chunks.WriteChunksAtHand(at_hand));
-    ASSIGN_OR_RETURN(pyramid, BuildPyramid(trace, chunks));
-    RETURN_IF_ERROR(transaction.Commit());
-  }
+  ChunkWriter chunks(call.database(), import);
+  RETURN_IF_ERROR(chunks.WriteChunksAtHand(at_hand));
+  ASSIGN_OR_RETURN(const Pyramid pyramid, BuildPyramid(trace, chunks));
+  RETURN_IF_ERROR(chunks.Flush());
   return WritePart(call.database(), import, pyramid);
 }
 
@@ -108,7 +103,8 @@ absl::StatusOr<Ingested> FillImportAtLowPriority(const Call& call, const StoredU
 
 absl::StatusOr<Ingested> Ingest(const Call& call, const StoredUpload& upload) {
   RETURN_IF_ERROR(CheckAllPiecesStored(call.database(), upload));
-  ASSIGN_OR_RETURN(const Slots::Held slot, call.backend.import_slots.Take(call.cancellation));
+  ASSIGN_OR_RETURN(const Slots::Held slot,
+                   call.backend.import_slots.Take(call.cancellation, call.project));
 
   ASSIGN_OR_RETURN(const int64_t import, CreateImport(call.database()));
   absl::StatusOr<Ingested> ingested = FillImportAtLowPriority(call, upload, import);

@@ -12,7 +12,7 @@ source "$here/common.sh"
 source "$here/limit_inputs.sh"
 
 # These bound no input; the end-to-end tests make calls wait for them.
-waits=" concurrent_imports concurrent_queries database_connections drain_seconds queue_seconds "
+waits=" concurrent_downloads concurrent_imports concurrent_queries database_connections drain_seconds queue_seconds stall_seconds "
 declare -A lowered
 for assignment in "$@"; do lowered[${assignment%=*}]=${assignment#*=}; done
 

@@ -1,5 +1,6 @@
 #include "server/model/slots.h"
 
+#include <array>
 #include <atomic>
 #include <thread>
 #include <vector>
@@ -30,6 +31,38 @@ TEST(SlotsTest, WaitersGoInTheOrderTheyCameAndOneWhoLeftIsPassedOver) {
   threads.clear();
   EXPECT_THAT(order, ::testing::ElementsAre(0, 2, 3));
   EXPECT_TRUE(slots.Take(Cancellation()).ok());
+}
+
+TEST(SlotsTest, LastSlotIsKeptForAProjectThatHoldsNone) {
+  Slots slots("work", 3, 0);
+  const auto first = slots.Take(Cancellation(), "busy");
+  const auto second = slots.Take(Cancellation(), "busy");
+  ASSERT_TRUE(first.ok() && second.ok());
+  EXPECT_TRUE(absl::IsUnavailable(slots.Take(Cancellation(), "busy").status()));
+  EXPECT_TRUE(slots.Take(Cancellation(), "other").ok());
+}
+
+TEST(SlotsTest, FreeSlotGoesToTheProjectThatHoldsFewest) {
+  Slots slots("work", 2, 100, Slots::LastSlot::kForAnyone);
+  const Slots::Held kept = slots.Take(Cancellation(), "busy").value();
+  Slots::Held freed = slots.Take(Cancellation(), "busy").value();
+  std::vector<std::string> order;
+  std::vector<std::jthread> threads;
+  std::array<std::atomic<bool>, 3> is_queued{};
+  for (const char* project : {"busy", "busy", "other"}) {
+    std::atomic<bool>& queued = is_queued.at(threads.size());
+    threads.emplace_back([&slots, &order, &queued, project] {
+      const Cancellation notice([&queued] {
+        queued = true;
+        return false;
+      });
+      if (const auto slot = slots.Take(notice, project); slot.ok()) order.emplace_back(project);
+    });
+    while (!queued) std::this_thread::yield();
+  }
+  freed.reset();
+  threads.clear();
+  EXPECT_THAT(order, ::testing::ElementsAre("other", "busy", "busy"));
 }
 
 }  // namespace
