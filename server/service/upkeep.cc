@@ -4,19 +4,26 @@
 
 #include "base/status.h"
 #include "server/service/log.h"
+#include "server/store/deleted_runs.h"
 #include "server/store/retention.h"
 #include "server/store/sweep.h"
 
 namespace fabscope {
 namespace {
 
-constexpr auto kProbePatience = std::chrono::seconds(5);
+constexpr auto kProbePatience = std::chrono::seconds(10);
+// libpq counts its own time to connect in whole seconds, and so may give up a little sooner.
+constexpr auto kLeastSilence = std::chrono::seconds(8);
 constexpr auto kSweepInterval = std::chrono::seconds(600);
 constexpr auto kSweepRetryInterval = std::chrono::seconds(10);
 
-absl::Status SweepOnce(Database& database, bool prunes) {
+absl::Status SweepOnce(Database& database, bool applies_retention) {
+  if (applies_retention) {
+    ASSIGN_OR_RETURN(const std::vector<std::string> purged, PurgeOverdueRuns(database));
+    for (const std::string& run : purged) LogInfo("run_purged", {{"run", run}});
+  }
   RETURN_IF_ERROR(SweepExpired(database));
-  if (prunes) {
+  if (applies_retention) {
     RETURN_IF_ERROR(ApplyRetention(
         database, [](const std::string& run) { LogInfo("run_pruned", {{"run", run}}); }));
   }
@@ -26,16 +33,21 @@ absl::Status SweepOnce(Database& database, bool prunes) {
 
 }  // namespace
 
-absl::Status ProbeDatabase(const Database& database) {
-  const auto deadline = std::chrono::steady_clock::now() + kProbePatience;
-  const Cancellation late([deadline] { return std::chrono::steady_clock::now() > deadline; });
-  absl::Status status = database.Until(late).Run("SELECT 1");
-  if (!absl::IsCancelled(status)) return status;
+absl::Status DatabaseProbe::Probe() {
+  const auto start = std::chrono::steady_clock::now();
+  const auto waited = [start] { return std::chrono::steady_clock::now() - start; };
+  const Cancellation late([waited] { return waited() > kProbePatience; });
+  absl::Status status = own_.Until(late).Run("SELECT 1");
+  // A database that refuses makes calls fail by itself.
+  found_silence_ = !status.ok() && waited() > kLeastSilence;
+  served_.SetSilent(found_silence_);
+  if (!found_silence_) return status;
   return Fail(v1::ERROR_REASON_DATABASE_UNAVAILABLE, "the database has not answered for {} s",
               kProbePatience.count());
 }
 
-void SweepUntilStopped(const Database& database, bool prunes, const std::stop_token& stop) {
+void SweepUntilStopped(const Database& database, bool applies_retention,
+                       const std::stop_token& stop) {
   const auto is_stopped = [&] { return stop.stop_requested(); };
   Database stoppable = database.Until(Cancellation(is_stopped));
   std::mutex mutex;
@@ -43,7 +55,7 @@ void SweepUntilStopped(const Database& database, bool prunes, const std::stop_to
   std::condition_variable_any pause;
   absl::Status status;
   do {
-    status = SweepOnce(stoppable, prunes);
+    status = SweepOnce(stoppable, applies_retention);
     if (!status.ok() && !is_stopped()) LogError("upkeep_failed", {{"message", MessageOf(status)}});
   } while (
       !pause.wait_for(lock, stop, status.ok() ? kSweepInterval : kSweepRetryInterval, is_stopped));

@@ -7,11 +7,28 @@
 
 namespace fabscope {
 
-// Fails if the database does not answer within 5 s. Give it a pool of its own, so that a server
-// whose connections are all in use does not pass for one without a database.
-absl::Status ProbeDatabase(const Database& database);
+// Finds out whether the database answers, on a connection of its own, so that a server whose
+// connections are all in use does not pass for one without a database.
+class DatabaseProbe {
+ public:
+  // `served` is the pool of the server's calls, and must outlive this.
+  DatabaseProbe(std::string url, Database& served)
+      : own_(std::move(url), Limits()), served_(served) {}
 
-// Removes what has expired, and prunes runs by their projects' policies, now and every 10 minutes.
-void SweepUntilStopped(const Database& database, bool prunes, const std::stop_token& stop);
+  // Takes up to 10 s. If the database is silent for so long, the served pool is told.
+  absl::Status Probe();
+
+  bool found_silence() const { return found_silence_; }
+
+ private:
+  Database own_;
+  Database& served_;
+  bool found_silence_ = false;
+};
+
+// Removes what has expired, now and every 10 minutes. With `applies_retention`, it also purges runs
+// that were deleted a week ago, and prunes runs by their projects' policies.
+void SweepUntilStopped(const Database& database, bool applies_retention,
+                       const std::stop_token& stop);
 
 }  // namespace fabscope

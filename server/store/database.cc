@@ -1,67 +1,16 @@
 #include "server/store/database.h"
 
-#include <mutex>
-
-#include <fcntl.h>
 #include <fmt/format.h>
 #include <libpq-fe.h>
-#include <poll.h>
-#include <pqxx/pqxx>
 
-#include "base/file_descriptor.h"
 #include "base/status.h"
 #include "base/text.h"
-#include "server/store/socket_watch.h"
+#include "server/store/connection_pool.h"
 
 namespace fabscope {
-
-struct DatabaseConnection {
-  explicit DatabaseConnection(const std::string& url)
-      : link(url), quiet(link), socket(fcntl(link.sock(), F_DUPFD_CLOEXEC, 0)) {
-    // Otherwise PostgreSQL would finish a statement whose socket was shut.
-    if (link.server_version() >= 140000)
-      pqxx::nontransaction(link).exec("SET client_connection_check_interval = 1000");
-  }
-
-  pqxx::connection link;
-  // Keeps the database's notices off standard error.
-  pqxx::quiet_errorhandler quiet;
-  // A copy, since libpq closes its own on an error, and the number may then be another file's.
-  FileDescriptor socket;
-  bool failed = false;
-
-  // These belong to the present lease.
-  std::unique_ptr<pqxx::transaction_base> transaction;
-  Cancellation cancellation;
-  SocketWatch::Ticket ticket;
-};
-
 namespace {
 
 constexpr pqxx::oid kByteaType = 17;
-
-absl::Status DatabaseUnavailable(std::string_view cause) {
-  return Fail(v1::ERROR_REASON_DATABASE_UNAVAILABLE,
-              "the database is unavailable: {}; try again once it is back", ToText(Trim(cause)));
-}
-
-template <typename Work>
-absl::Status CatchingDatabaseErrors(const Work& work) {
-  try {
-    work();
-    return absl::OkStatus();
-  } catch (const pqxx::sql_error& error) {
-    // Lost connections, deadlocks, exhausted resources and shutdowns all pass.
-    const std::string kind = error.sqlstate().substr(0, 2);
-    if (kind.empty() || kind == "08" || kind == "40" || kind == "53" || kind == "57") {
-      return DatabaseUnavailable(error.what());
-    }
-    return Fail(v1::ERROR_REASON_INTERNAL, "the database refused a statement: {}",
-                ToText(Trim(error.what())));
-  } catch (const std::exception& error) {
-    return DatabaseUnavailable(error.what());
-  }
-}
 
 // libpqxx 6 takes text and bytea only as arguments of different types, so a list of both goes as
 // the text values followed by the one bytea, which callers put last.
@@ -90,66 +39,7 @@ SqlRows Copied(const pqxx::result& result) {
   return rows;
 }
 
-// The database has nothing to say on an idle connection, except goodbye.
-bool WasClosed(const DatabaseConnection& connection) {
-  pollfd socket{.fd = connection.link.sock(), .events = POLLIN};
-  return poll(&socket, 1, 0) != 0;
-}
-
-template <typename Work>
-absl::Status Using(DatabaseConnection& connection, const Work& work) {
-  absl::Status status = CatchingDatabaseErrors(work);
-  if (status.ok()) return status;
-  connection.failed = true;
-  RETURN_IF_ERROR(connection.cancellation.Check());
-  return status;
-}
-
 }  // namespace
-
-class ConnectionPool {
- public:
-  ConnectionPool(std::string url, const Limits& limits)
-      : url_(std::move(url)), slots_("calls", limits.database_connections, limits.queue_seconds) {}
-
-  Slots& slots() { return slots_; }
-
-  absl::StatusOr<std::unique_ptr<DatabaseConnection>> Take(const Cancellation& cancellation) {
-    std::unique_ptr<DatabaseConnection> connection = TakeIdle();
-    if (connection == nullptr) {
-      RETURN_IF_ERROR(
-          CatchingDatabaseErrors([&] { connection = std::make_unique<DatabaseConnection>(url_); }));
-    }
-    connection->cancellation = cancellation;
-    connection->ticket = watch_.Begin(connection->socket.number(), cancellation);
-    return connection;
-  }
-
-  void GiveBack(std::unique_ptr<DatabaseConnection> connection) {
-    connection->transaction.reset();
-    if (!watch_.End(connection->ticket) || connection->failed || !connection->link.is_open())
-      return;
-    const std::lock_guard lock(mutex_);
-    idle_.push_back(std::move(connection));
-  }
-
- private:
-  std::unique_ptr<DatabaseConnection> TakeIdle() {
-    const std::lock_guard lock(mutex_);
-    while (!idle_.empty()) {
-      std::unique_ptr<DatabaseConnection> connection = std::move(idle_.back());
-      idle_.pop_back();
-      if (!WasClosed(*connection)) return connection;
-    }
-    return nullptr;
-  }
-
-  std::string url_;
-  Slots slots_;
-  SocketWatch watch_;
-  std::mutex mutex_;
-  std::vector<std::unique_ptr<DatabaseConnection>> idle_;
-};
 
 SqlValue SqlValue::Array(const std::vector<int64_t>& numbers) {
   return fmt::format("{{{}}}", fmt::join(numbers, ","));
@@ -175,24 +65,27 @@ Transaction::~Transaction() {
 
 absl::StatusOr<SqlRows> Transaction::Query(const std::string& sql, const SqlValues& values) {
   SqlRows rows;
-  RETURN_IF_ERROR(
-      Using(*connection_, [&] { rows = Copied(Execute(*connection_->transaction, sql, values)); }));
+  RETURN_IF_ERROR(pool_.Use(
+      *connection_, [&] { rows = Copied(Execute(*connection_->transaction, sql, values)); }));
   return rows;
 }
 
 absl::Status Transaction::Commit() {
   if (connection_->failed) return DatabaseUnavailable("the transaction failed");
-  return Using(*connection_, [&] { connection_->transaction->commit(); });
+  return pool_.Use(*connection_, [&] { connection_->transaction->commit(); });
 }
 
 Database::Database(std::string url, const Limits& limits)
     : pool_(std::make_shared<ConnectionPool>(std::move(url), limits)) {}
 
-Database Database::Until(Cancellation cancellation) const {
+Database Database::Until(Cancellation cancellation, std::string project) const {
   Database view = *this;
   view.cancellation_ = std::move(cancellation);
+  view.project_ = std::move(project);
   return view;
 }
+
+void Database::SetSilent(bool is_silent) { pool_->SetSilent(is_silent); }
 
 absl::StatusOr<Transaction> Database::Begin() { return Lease(Commits::kOnRequest); }
 
@@ -204,7 +97,7 @@ absl::StatusOr<SqlRows> Database::Query(const std::string& sql, const SqlValues&
 absl::StatusOr<std::string> Database::ReadBulk(const std::string& select) {
   ASSIGN_OR_RETURN(Transaction lease, Lease(Commits::kEachStatement));
   std::optional<std::string> data;
-  RETURN_IF_ERROR(Using(*lease.connection_, [&] {
+  RETURN_IF_ERROR(pool_->Use(*lease.connection_, [&] {
     const pqxx::result result = lease.connection_->transaction->exec(
         "DECLARE bulk BINARY CURSOR FOR " + select + "; FETCH ALL bulk");
     if (!result.empty()) data.emplace(result[0][0].c_str(), result[0][0].size());
@@ -215,11 +108,11 @@ absl::StatusOr<std::string> Database::ReadBulk(const std::string& select) {
 
 absl::StatusOr<Transaction> Database::Lease(Commits commits) {
   RETURN_IF_ERROR(cancellation_.Check());
-  ASSIGN_OR_RETURN(Slots::Held slot, pool_->slots().Take(cancellation_));
+  ASSIGN_OR_RETURN(Slots::Held slot, pool_->AwaitTurn(cancellation_, project_));
   ASSIGN_OR_RETURN(std::unique_ptr<DatabaseConnection> taken, pool_->Take(cancellation_));
   Transaction lease(*pool_, std::move(slot), std::move(taken));
   DatabaseConnection& connection = *lease.connection_;
-  RETURN_IF_ERROR(Using(connection, [&] {
+  RETURN_IF_ERROR(pool_->Use(connection, [&] {
     if (commits == Commits::kOnRequest) {
       connection.transaction = std::make_unique<pqxx::work>(connection.link);
     } else {

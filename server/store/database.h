@@ -1,4 +1,4 @@
-// PostgreSQL, with statuses in place of exceptions. No other file includes libpqxx.
+// PostgreSQL, with statuses in place of exceptions.
 //
 //   ASSIGN_OR_RETURN(Transaction transaction, database.Begin());
 //   RETURN_IF_ERROR(transaction.Run("DELETE FROM runs WHERE id = $1", {id}));
@@ -81,14 +81,19 @@ class Transaction {
 
 // A pool of connections, safe to use from several threads. A lost connection is a
 // DATABASE_UNAVAILABLE error, and the next call connects again. While all are in use, callers wait;
-// so only an import, of which there are fewer, may ask for one while it holds another.
+// so nobody may ask for one while holding another.
 class Database {
  public:
   // Takes a URL or any other connection string of libpq.
   Database(std::string url, const Limits& limits);
 
   // The same pool. A statement, or a wait for a connection, fails soon after it is cancelled.
-  Database Until(Cancellation cancellation) const;
+  // Projects take turns when connections are short.
+  Database Until(Cancellation cancellation, std::string project = "") const;
+
+  // Says whether the database has stopped answering, which a statement cannot tell from being slow.
+  // While it has, statements in progress and new ones fail as DATABASE_UNAVAILABLE.
+  void SetSilent(bool is_silent);
 
   absl::StatusOr<Transaction> Begin();
 
@@ -109,6 +114,7 @@ class Database {
 
   std::shared_ptr<ConnectionPool> pool_;
   Cancellation cancellation_;
+  std::string project_;
 };
 
 // libpq would quote a malformed URL in its error, with the password.

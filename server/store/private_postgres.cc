@@ -13,6 +13,7 @@
 #include <pwd.h>
 #include <sys/file.h>
 #include <sys/prctl.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 
@@ -31,6 +32,8 @@ constexpr int kLeaseDescriptor = 4;
 constexpr const char* kFolderInChild = "/proc/self/fd/3";
 
 constexpr auto kPollInterval = std::chrono::milliseconds(10);
+constexpr auto kShutdownPatience = std::chrono::seconds(45);
+constexpr off_t kMaxLogBytes = 4 << 20;
 
 absl::Status SystemFailure(std::string_view action, const fs::path& path) {
   return Fail(v1::ERROR_REASON_INTERNAL, "cannot {} {}: {}", action, path.string(),
@@ -70,7 +73,12 @@ absl::StatusOr<std::unique_ptr<PrivatePostgres>> PrivatePostgres::JoinOrStart(
 PrivatePostgres::~PrivatePostgres() {
   if (process_ <= 0) return;
   kill(process_, SIGINT);
-  waitpid(process_, nullptr, 0);
+  // One that is frozen or slow ends later by itself, and the next server waits for that.
+  const auto deadline = std::chrono::steady_clock::now() + kShutdownPatience;
+  while (waitpid(process_, nullptr, WNOHANG | WUNTRACED) == 0 &&
+         std::chrono::steady_clock::now() < deadline) {
+    std::this_thread::sleep_for(kPollInterval);
+  }
 }
 
 std::string PrivatePostgres::url() const {
@@ -82,6 +90,20 @@ absl::Status PrivatePostgres::RestartIfStopped() {
   if (process_ > 0 && waitpid(process_, nullptr, WNOHANG) == 0) return absl::OkStatus();
   process_ = -1;
   return Launch();
+}
+
+// The file itself stays, since PostgreSQL appends to it and this server holds its lock.
+void PrivatePostgres::TrimLog() const {
+  const off_t size = lseek(log_.number(), 0, SEEK_END);
+  if (size <= kMaxLogBytes) return;
+  const std::string older_path = log_path_.string() + ".1";
+  const FileDescriptor older(
+      open(older_path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0600));
+  off_t kept_from = size - kMaxLogBytes;
+  sendfile(older.number(), log_.number(), &kept_from, kMaxLogBytes);
+  // Also if the copy failed, as it does on a full disk.
+  std::error_code ignored;
+  fs::resize_file(log_path_, 0, ignored);
 }
 
 absl::Status PrivatePostgres::ClaimFolder() {

@@ -35,6 +35,9 @@ class PrivatePostgres {
 
   absl::Status RestartIfStopped();
 
+  // Once postgres.log is large, moves its end to postgres.log.1 and empties it.
+  void TrimLog() const;
+
  private:
   explicit PrivatePostgres(const std::filesystem::path& data_dir);
 

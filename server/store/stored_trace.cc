@@ -31,9 +31,21 @@ absl::Status ChunkWriter::WriteChunksAtHand(const ChunksAtHand& chunks) {
 }
 
 absl::Status ChunkWriter::Insert(ChunkKind kind, int32_t number, std::string bytes) {
-  return transaction_.Run(
-      "INSERT INTO chunks VALUES ($1, $2, $3, $4)",
-      {import_, static_cast<int>(kind), number, SqlValue::Bytea(std::move(bytes))});
+  constexpr size_t kBatchBytes = 8 << 20;
+  batch_bytes_ += bytes.size();
+  SqlValues& row = batch_.emplace_back(SqlValues{import_, static_cast<int>(kind), number});
+  row.push_back(SqlValue::Bytea(std::move(bytes)));
+  return batch_bytes_ < kBatchBytes ? absl::OkStatus() : Flush();
+}
+
+absl::Status ChunkWriter::Flush() {
+  if (batch_.empty()) return absl::OkStatus();
+  ASSIGN_OR_RETURN(Transaction transaction, database_.Begin());
+  for (const SqlValues& row : batch_)
+    RETURN_IF_ERROR(transaction.Run("INSERT INTO chunks VALUES ($1, $2, $3, $4)", row));
+  batch_.clear();
+  batch_bytes_ = 0;
+  return transaction.Commit();
 }
 
 absl::StatusOr<SpanColumns> StoredTrace::ReadChunk(ChunkKind kind, int32_t number) const {

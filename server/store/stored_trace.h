@@ -17,23 +17,30 @@ absl::StatusOr<int64_t> CreateImport(Database& database);
 // one.
 using ChunksAtHand = std::vector<std::string>;
 
+// Stores chunks in batches, and holds no connection between them. An import also reads while it
+// writes, and would otherwise wait for ever behind a pooler with few connections.
 class ChunkWriter : public SpanSink {
  public:
-  // The transaction must outlive this. The first span chunks go into `at_hand`, if there is one,
-  // and are not stored until they are given to WriteChunksAtHand.
-  ChunkWriter(Transaction& transaction, int64_t import, ChunksAtHand* at_hand = nullptr)
-      : transaction_(transaction), import_(import), at_hand_(at_hand) {}
+  // The database must outlive this. The first span chunks go into `at_hand`, if there is one, and
+  // are not stored until they are given to WriteChunksAtHand.
+  ChunkWriter(Database& database, int64_t import, ChunksAtHand* at_hand = nullptr)
+      : database_(database), import_(import), at_hand_(at_hand) {}
 
   absl::Status WriteChunk(ChunkKind kind, int32_t number, const SpanColumns& spans) override;
   absl::Status WriteChunksAtHand(const ChunksAtHand& chunks);
 
+  // Stores the batch so far. Call it after the last chunk.
+  absl::Status Flush();
+
  private:
   absl::Status Insert(ChunkKind kind, int32_t number, std::string bytes);
 
-  Transaction& transaction_;
+  Database& database_;
   int64_t import_;
   ChunksAtHand* at_hand_;
   size_t encoded_bytes_ = 0;
+  std::vector<SqlValues> batch_;
+  size_t batch_bytes_ = 0;
 };
 
 class StoredTrace : public TraceReader {
