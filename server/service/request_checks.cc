@@ -86,11 +86,7 @@ absl::Status CheckArrayOptions(const v1::ArrayOptions& options, const Limits& li
 }
 
 absl::Status CheckSpec(const v1::RunSpec& spec, const Limits& limits) {
-  if (!spec.run_id().empty()) RETURN_IF_ERROR(CheckId("a run's name", spec.run_id()));
-  if (spec.run_id() == kLatestRun) {
-    return Fail(v1::ERROR_REASON_BAD_REQUEST,
-                "`latest` always means a project's newest run; choose another name");
-  }
+  if (!spec.run_id().empty()) RETURN_IF_ERROR(CheckRunId(spec.run_id()));
   if (spec.order() < -kMaxOrder || spec.order() > kMaxOrder) {
     return Fail(v1::ERROR_REASON_BAD_REQUEST, "an order is at most {} either way", kMaxOrder);
   }
@@ -112,6 +108,12 @@ absl::Status CheckSpec(const v1::RunSpec& spec, const Limits& limits) {
 }
 
 }  // namespace
+
+absl::Status CheckRunId(const std::string& run_id) {
+  if (run_id != kLatestRun) return CheckId("a run's name", run_id);
+  return Fail(v1::ERROR_REASON_BAD_REQUEST,
+              "`latest` always means a project's newest run; choose another name");
+}
 
 absl::Status CheckRequest(const v1::PlanUploadRequest& request, const Limits& limits) {
   RETURN_IF_ERROR(ParseProjectName(request.parent()).status());

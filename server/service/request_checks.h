@@ -11,6 +11,7 @@
 
 namespace fabscope {
 
+absl::Status CheckRunId(const std::string& run_id);
 absl::Status CheckRequest(const v1::PlanUploadRequest& request, const Limits& limits);
 absl::Status CheckRequest(const v1::CreateUploadRequest& request, const Limits& limits);
 absl::Status CheckComparison(const v1::Comparison& comparison, const Limits& limits);

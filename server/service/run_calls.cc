@@ -13,7 +13,6 @@
 #include "server/service/run_filter.h"
 #include "server/store/points.h"
 #include "server/store/retention.h"
-#include "server/store/sweep.h"
 
 namespace fabscope {
 
@@ -127,20 +126,6 @@ absl::StatusOr<v1::PruneRunsResponse> PruneRuns(const Call& call,
                       [&](const std::string& run) {
                         LogInfo("run_pruned", {{"run", run}, {"token", call.caller.id()}});
                       });
-}
-
-absl::StatusOr<google::protobuf::Empty> DeleteRun(const Call& call,
-                                                  const v1::DeleteRunRequest& request) {
-  ASSIGN_OR_RETURN(const StoredRun stored, LookUpRun(call, request.name()));
-  if (stored.run.name() != request.name()) {
-    return Fail(v1::ERROR_REASON_BAD_REQUEST,
-                "to delete a run, give its own name; the latest is {}", stored.run.name());
-  }
-  RETURN_IF_ERROR(RemoveRun(call.database(), stored));
-  LogInfo("run_deleted", {{"run", stored.run.name()}, {"token", call.caller.id()}});
-  // The run is gone either way, and a later sweep does what this one could not.
-  SweepExpired(call.database()).IgnoreError();
-  return google::protobuf::Empty();
 }
 
 }  // namespace fabscope

@@ -1,4 +1,4 @@
-// The use cases of v1::RunService.
+// The use cases of v1::RunService, but for those in deletion_calls.h.
 #pragma once
 
 #include "fabscope/v1/run.pb.h"
@@ -18,7 +18,5 @@ absl::StatusOr<v1::Run> UpdateRun(const Call& call, const v1::UpdateRunRequest& 
 absl::StatusOr<v1::Run> ReimportRun(const Call& call, const v1::ReimportRunRequest& request);
 absl::StatusOr<v1::PruneRunsResponse> PruneRuns(const Call& call,
                                                 const v1::PruneRunsRequest& request);
-absl::StatusOr<google::protobuf::Empty> DeleteRun(const Call& call,
-                                                  const v1::DeleteRunRequest& request);
 
 }  // namespace fabscope

@@ -82,6 +82,10 @@ absl::StatusOr<std::vector<v1::Metric>> SelectPoints(Database& database, int64_t
       ORDER BY metric, subject, quality = 'wrong', array_position('{user,reported,trace}', source)
       OFFSET $3 LIMIT $4)",
                                                       {run, WordOf(source), offset, limit}));
+  return MetricsOfRows(rows);
+}
+
+std::vector<v1::Metric> MetricsOfRows(const SqlRows& rows) {
   std::vector<v1::Metric> metrics;
   for (const SqlRow& row : rows) {
     v1::Metric& metric = metrics.emplace_back();

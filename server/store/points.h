@@ -18,4 +18,7 @@ absl::StatusOr<std::vector<v1::Metric>> SelectPoints(Database& database, int64_t
                                                      v1::Source source, int64_t offset,
                                                      int32_t limit);
 
+// Takes the columns metric, subject, value, source, quality and caveat.
+std::vector<v1::Metric> MetricsOfRows(const SqlRows& rows);
+
 }  // namespace fabscope

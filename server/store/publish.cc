@@ -20,13 +20,6 @@ absl::Status Keep(Transaction& transaction, std::string_view table, int64_t id) 
   return Fail(v1::ERROR_REASON_CONFLICT, "the upload expired before it was finished; upload again");
 }
 
-absl::Status Release(Transaction& transaction, std::string_view table, int64_t id,
-                     const char* grace) {
-  return transaction.Run(
-      fmt::format("UPDATE {} SET expire_time = now() + $2::interval WHERE id = $1", table),
-      {id, grace});
-}
-
 std::string JsonOfLabels(const v1::RunSpec& spec) {
   google::protobuf::Struct labels;
   for (const auto& [key, value] : spec.labels())
@@ -37,26 +30,6 @@ std::string JsonOfLabels(const v1::RunSpec& spec) {
 SqlValues ValuesOfImport(const v1::Run& run) {
   return {run.import_id(),      WordOf(run.status()), run.platform(),
           WordOf(run.target()), run.span_count(),     run.warning_count()};
-}
-
-struct LockedRun {
-  int64_t import = 0;
-  bool pruned = false;
-};
-
-// Takes the locks of the run and its project, and returns the run as it is now.
-absl::StatusOr<LockedRun> LockRun(Transaction& transaction, const StoredRun& run) {
-  RETURN_IF_ERROR(
-      transaction.Run("SELECT FROM projects WHERE id = (SELECT project_id FROM runs WHERE id = $1) "
-                      "FOR NO KEY UPDATE",
-                      {run.id}));
-  ASSIGN_OR_RETURN(
-      const SqlRows rows,
-      transaction.Query("SELECT import_id, pruned::int FROM runs WHERE id = $1 FOR NO KEY UPDATE",
-                        {run.id}));
-  if (rows.empty())
-    return Fail(v1::ERROR_REASON_NOT_FOUND, "{} has just been deleted", run.run.name());
-  return LockedRun{rows[0].Int(0), rows[0].Int(1) != 0};
 }
 
 }  // namespace
@@ -119,7 +92,9 @@ absl::Status ReplaceImport(Database& database, const StoredRun& run, const Impor
     return Fail(v1::ERROR_REASON_NO_DATA, "{} has just been pruned", run.run.name());
   RETURN_IF_ERROR(Keep(transaction, "imports", outcome.run.import_id()));
   // Questions that are reading the old import get time to finish.
-  RETURN_IF_ERROR(Release(transaction, "imports", replaced.import, "1 hour"));
+  RETURN_IF_ERROR(
+      transaction.Run("UPDATE imports SET expire_time = now() + interval '1 hour' WHERE id = $1",
+                      {replaced.import}));
   SqlValues values = ValuesOfImport(outcome.run);
   values.emplace_back(run.id);
   RETURN_IF_ERROR(transaction.Run(R"(
@@ -128,16 +103,6 @@ absl::Status ReplaceImport(Database& database, const StoredRun& run, const Impor
                                   values));
   RETURN_IF_ERROR(DeletePoints(transaction, run.id));
   RETURN_IF_ERROR(InsertPoints(transaction, run.id, outcome.metrics));
-  return transaction.Commit();
-}
-
-absl::Status RemoveRun(Database& database, const StoredRun& run) {
-  ASSIGN_OR_RETURN(Transaction transaction, database.Begin());
-  ASSIGN_OR_RETURN(const LockedRun removed, LockRun(transaction, run));
-  RETURN_IF_ERROR(DeletePoints(transaction, run.id));
-  RETURN_IF_ERROR(transaction.Run("DELETE FROM runs WHERE id = $1", {run.id}));
-  RETURN_IF_ERROR(Release(transaction, "imports", removed.import, "0"));
-  RETURN_IF_ERROR(Release(transaction, "uploads", run.upload, "0"));
   return transaction.Commit();
 }
 

@@ -33,7 +33,4 @@ absl::StatusOr<bool> PublishRun(Database& database, const NewRun& run,
 
 absl::Status ReplaceImport(Database& database, const StoredRun& run, const ImportOutcome& outcome);
 
-// Leaves the bulk to the next sweep.
-absl::Status RemoveRun(Database& database, const StoredRun& run);
-
 }  // namespace fabscope

@@ -8,9 +8,16 @@
 #include "base/status.h"
 
 namespace fabscope {
-namespace {
 
 using google::protobuf::util::TimeUtil;
+
+std::string RunColumns() {
+  return fmt::format(R"(
+      r.id, upload_id, (SELECT name FROM projects WHERE id = project_id), name, import_id, test, commit,
+      branch, run_order, status, platform, target, span_count, warning_count, {}, labels, job_url, pinned,
+      excluded, review, note, pruned)",
+                     MicrosecondsOf("create_time"));
+}
 
 absl::StatusOr<StoredRun> RunOfRow(const SqlRow& row) {
   StoredRun stored{.id = row.Int(0), .upload = row.Int(1)};
@@ -40,16 +47,16 @@ absl::StatusOr<StoredRun> RunOfRow(const SqlRow& row) {
   return stored;
 }
 
+namespace {
+
 absl::StatusOr<std::vector<StoredRun>> RunsWhere(Database& database, const std::string& condition,
                                                  const SqlValues& values, int32_t limit) {
-  ASSIGN_OR_RETURN(const SqlRows rows,
-                   database.Query(fmt::format(R"(
-      SELECT r.id, upload_id, (SELECT name FROM projects WHERE id = project_id), name, import_id, test,
-             commit, branch, run_order, status, platform, target, span_count, warning_count, {}, labels,
-             job_url, pinned, excluded, review, note, pruned
-      FROM runs r WHERE {} ORDER BY run_order DESC, id DESC LIMIT {})",
-                                              MicrosecondsOf("create_time"), condition, limit),
-                                  values));
+  ASSIGN_OR_RETURN(
+      const SqlRows rows,
+      database.Query(
+          fmt::format("SELECT {} FROM runs r WHERE {} ORDER BY run_order DESC, id DESC LIMIT {}",
+                      RunColumns(), condition, limit),
+          values));
   std::vector<StoredRun> runs;
   for (const SqlRow& row : rows) {
     ASSIGN_OR_RETURN(runs.emplace_back(), RunOfRow(row));
@@ -132,7 +139,16 @@ absl::StatusOr<StoredRun> FindRun(Database& database, const std::string& project
           ? RunsWhere(database, kInProject, {project}, 1)
           : RunsWhere(database, fmt::format("{} AND name = $2", kInProject), {project, run_id}, 1));
   if (!runs.empty()) return std::move(runs.front());
-  RETURN_IF_ERROR(FindProject(database, project).status());
+  ASSIGN_OR_RETURN(const int64_t project_id, FindProject(database, project));
+  ASSIGN_OR_RETURN(const SqlRows deleted,
+                   database.Query("SELECT 1 FROM deleted_runs WHERE project_id = $1 AND name = $2",
+                                  {project_id, run_id}));
+  if (!deleted.empty()) {
+    return Fail(v1::ERROR_REASON_NOT_FOUND,
+                "project {0} has no run '{1}', since it was deleted; `fabscope restore {0}/{1}` "
+                "brings it back, and `fabscope purge {0}/{1}` removes it for good",
+                project, run_id);
+  }
   return Fail(v1::ERROR_REASON_NOT_FOUND,
               "project {0} has no run '{1}'; `fabscope runs --project {0}` lists them", project,
               run_id);
@@ -141,6 +157,20 @@ absl::StatusOr<StoredRun> FindRun(Database& database, const std::string& project
 absl::StatusOr<std::optional<StoredRun>> FindRunOfUpload(Database& database, int64_t upload) {
   ASSIGN_OR_RETURN(std::vector<StoredRun> runs, RunsWhere(database, "upload_id = $1", {upload}, 1));
   return runs.empty() ? std::nullopt : std::optional(std::move(runs.front()));
+}
+
+absl::StatusOr<LockedRun> LockRun(Transaction& transaction, const StoredRun& run) {
+  RETURN_IF_ERROR(
+      transaction.Run("SELECT FROM projects WHERE id = (SELECT project_id FROM runs WHERE id = $1) "
+                      "FOR NO KEY UPDATE",
+                      {run.id}));
+  ASSIGN_OR_RETURN(
+      const SqlRows rows,
+      transaction.Query("SELECT import_id, pruned::int FROM runs WHERE id = $1 FOR NO KEY UPDATE",
+                        {run.id}));
+  if (rows.empty())
+    return Fail(v1::ERROR_REASON_NOT_FOUND, "{} has just been deleted", run.run.name());
+  return LockedRun{rows[0].Int(0), rows[0].Int(1) != 0};
 }
 
 absl::Status UpdateMarks(Database& database, int64_t run, const v1::UpdateRunRequest& marks) {

@@ -40,6 +40,10 @@ struct RunQuery {
   int32_t limit = 0;
 };
 
+// What to select from a table of runs, called `r`, for RunOfRow. More columns may follow.
+std::string RunColumns();
+absl::StatusOr<StoredRun> RunOfRow(const SqlRow& row);
+
 // Returns its id.
 absl::StatusOr<int64_t> FindProject(Database& database, const std::string& project);
 
@@ -56,6 +60,14 @@ absl::StatusOr<StoredRun> FindRun(Database& database, const std::string& project
                                   const std::string& run_id);
 
 absl::StatusOr<std::optional<StoredRun>> FindRunOfUpload(Database& database, int64_t upload);
+
+struct LockedRun {
+  int64_t import = 0;
+  bool pruned = false;
+};
+
+// Takes the locks of the run and its project, and returns the run as it is now.
+absl::StatusOr<LockedRun> LockRun(Transaction& transaction, const StoredRun& run);
 
 absl::Status UpdateMarks(Database& database, int64_t run, const v1::UpdateRunRequest& marks);
 

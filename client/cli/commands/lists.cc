@@ -25,9 +25,37 @@ absl::Status ListProjects(Session& session, const v1::ListProjectsRequest& reque
 struct RunsFlags {
   v1::ListRunsRequest request;
   int limit = 0;
+  bool deleted = false;
 };
 
+absl::Status ListDeletedRuns(Session& session, const RunsFlags& flags) {
+  v1::ListDeletedRunsRequest request;
+  request.set_parent(flags.request.parent());
+  ASSIGN_OR_RETURN(
+      const v1::ListDeletedRunsResponse list,
+      CallUpToLimit(session, &v1::RunService::Stub::ListDeletedRuns, request, flags.limit,
+                    [](v1::ListDeletedRunsResponse& page) { return page.mutable_deleted_runs(); }));
+  v1::Table table = MakeTable("deleted_runs", "", v1::SOURCE_UNSPECIFIED,
+                              {{"id", "Id"},
+                               {"run", "Run"},
+                               {"test", "Test"},
+                               {"commit", "Commit"},
+                               {"create_time", "Uploaded"},
+                               {"delete_time", "Deleted"},
+                               {"purge_time", "Kept until"}});
+  for (const v1::DeletedRun& deleted : list.deleted_runs()) {
+    const v1::Run& run = deleted.run();
+    AddRow(table, {deleted.id(), ShortRunName(run.name()), run.test(), run.commit(),
+                   TimeText(run.create_time()), TimeText(deleted.delete_time()),
+                   TimeText(deleted.purge_time())});
+  }
+  table.set_empty_reason("The project has no deleted run that can be restored.");
+  session.PrintTable(list, std::move(table));
+  return absl::OkStatus();
+}
+
 absl::Status ListRuns(Session& session, const RunsFlags& flags) {
+  if (flags.deleted) return ListDeletedRuns(session, flags);
   ASSIGN_OR_RETURN(
       const v1::ListRunsResponse list,
       CallUpToLimit(session, &v1::RunService::Stub::ListRuns, flags.request, flags.limit,
@@ -71,6 +99,9 @@ void AddListCommands(Commands& commands) {
                 "Comparisons joined by AND, on test, commit, branch, platform, status, target, "
                 "pinned, excluded, order, create_time and labels.KEY",
                 *runs.flags.request.mutable_filter());
+  runs.command
+      .add_flag("--deleted", runs.flags.deleted, "List the deleted runs that can be restored")
+      ->excludes("--filter");
   AddLimitOption(runs.command, runs.flags.limit);
 
   const auto metrics =

@@ -1,4 +1,4 @@
-// `reimport`, `prune` and `delete`.
+// `reimport`, `prune`, `delete`, `restore` and `purge`.
 #include "base/enum_words.h"
 #include "client/cli/commands/commands.h"
 #include "client/cli/value_text.h"
@@ -33,8 +33,55 @@ absl::Status Prune(Session& session, const v1::PruneRunsRequest& request) {
 
 absl::Status Delete(Session& session, const v1::DeleteRunRequest& request) {
   RETURN_IF_ERROR(session.server().Call(&v1::RunService::Stub::DeleteRun, request).status());
-  session.Print(request, {{"Deleted " + request.name()}});
+  Report report{{"Deleted " + request.name()}};
+  report.lines.push_back(request.purge()
+                             ? "It is gone for good."
+                             : fmt::format("For a week, `fabscope restore {}` brings it back.",
+                                           ShortRunName(request.name())));
+  session.Print(request, report);
   return absl::OkStatus();
+}
+
+absl::Status Restore(Session& session, const v1::RestoreRunRequest& request) {
+  ASSIGN_OR_RETURN(const v1::Run run,
+                   session.server().Call(&v1::RunService::Stub::RestoreRun, request));
+  session.Print(run, {{"Restored " + run.name(), run.link()}});
+  return absl::OkStatus();
+}
+
+absl::Status Purge(Session& session, const v1::PurgeRunRequest& request) {
+  ASSIGN_OR_RETURN(const v1::PurgeRunResponse purged,
+                   session.server().Call(&v1::RunService::Stub::PurgeRun, request));
+  session.Print(purged, {{fmt::format("Removed {} named {} for good.",
+                                      Counted(purged.run_count(), "deleted run"),
+                                      ShortRunName(request.name()))}});
+  return absl::OkStatus();
+}
+
+void AddDeletionCommands(Commands& commands) {
+  const auto remove = commands.Add("delete", "Remove a run, which can be restored for a week",
+                                   "radar/nightly-412", Delete);
+  AddRunArgument(remove.command, "RUN", *remove.flags.mutable_name());
+  remove.command.add_flag_callback(
+      "--purge", [&request = remove.flags] { request.set_purge(true); },
+      "Remove it for good at once");
+
+  const auto restore =
+      commands.Add("restore", "Bring a deleted run back", "radar/nightly-412", Restore);
+  AddRunArgument(restore.command, "RUN", *restore.flags.mutable_name());
+  AddTextOption(restore.command, "--name", "A new name, if another run has the old one",
+                *restore.flags.mutable_new_run_id());
+  AddIntegerOption<int64_t>(
+      restore.command, "--id",
+      "Which of that name, as `runs --deleted` lists them; by default the last deleted",
+      [&request = restore.flags](int64_t id) { request.set_id(id); });
+
+  const auto purge = commands.Add("purge", "Remove a deleted run for good, before its week is over",
+                                  "radar/nightly-412", Purge);
+  AddRunArgument(purge.command, "RUN", *purge.flags.mutable_name());
+  AddIntegerOption<int64_t>(purge.command, "--id",
+                            "Which of that name, as `runs --deleted` lists them; by default all",
+                            [&request = purge.flags](int64_t id) { request.set_id(id); });
 }
 
 }  // namespace
@@ -54,9 +101,7 @@ void AddUpkeepCommands(Commands& commands) {
                     [&request](int days) { request.set_keep_days(days); });
   prune.command.add_flag_callback(
       "--dry-run", [&request] { request.set_dry_run(true); }, "Only say what would go");
-  const auto remove =
-      commands.Add("delete", "Remove a run and its files for good", "radar/nightly-412", Delete);
-  AddRunArgument(remove.command, "RUN", *remove.flags.mutable_name());
+  AddDeletionCommands(commands);
 }
 
 }  // namespace fabscope::cli
