@@ -7,6 +7,7 @@
 
 #include "base/compression.h"
 #include "base/sha256.h"
+#include "base/signatures.h"
 #include "base/status.h"
 #include "server/import/importer.h"
 #include "server/service/ingest.h"
@@ -58,12 +59,31 @@ absl::StatusOr<v1::FinishUploadResponse> AnswerWithOldRun(const Call& call,
   return response;
 }
 
+// The first write of a piece stands, so after a damaged one the next try must start afresh.
+absl::StatusOr<Ingested> IngestOrGiveUp(const Call& call, const StoredUpload& upload) {
+  absl::StatusOr<Ingested> ingested = Ingest(call, upload);
+  if (ReasonOf(ingested.status()) != v1::ERROR_REASON_DAMAGED_DATA) return ingested;
+  ASSIGN_OR_RETURN(Transaction transaction, call.database().Begin());
+  RETURN_IF_ERROR(FreeRequestId(transaction, upload.id));
+  RETURN_IF_ERROR(transaction.Commit());
+  return ingested;
+}
+
 }  // namespace
+
+absl::StatusOr<v1::ListSignaturesResponse> ListSignatures(
+    const Call& /*call*/, const v1::ListSignaturesRequest& request) {
+  RETURN_IF_ERROR(ParseProjectName(request.parent()).status());
+  return BuiltInSignatures();
+}
 
 absl::StatusOr<v1::PlanUploadResponse> PlanUpload(const Call& call,
                                                   const v1::PlanUploadRequest& request) {
   RETURN_IF_ERROR(CheckRequest(request, call.limits()));
-  return PlanFiles(request);
+  v1::PlanUploadResponse plan = PlanFiles(request);
+  plan.set_piece_size_bytes(kPieceBytes);
+  plan.set_max_upload_bytes(call.limits().upload_bytes);
+  return plan;
 }
 
 absl::StatusOr<v1::Upload> CreateUpload(const Call& call, const v1::CreateUploadRequest& request) {
@@ -78,6 +98,9 @@ absl::StatusOr<v1::Upload> CreateUpload(const Call& call, const v1::CreateUpload
   v1::Upload upload;
   upload.set_name(fmt::format("{}/uploads/{}", request.parent(), request.request_id()));
   upload.set_piece_size_bytes(kPieceBytes);
+  ASSIGN_OR_RETURN(const std::vector<v1::StoredPieces> pieces,
+                   SelectStoredPieces(call.database(), stored.id));
+  upload.mutable_stored_pieces()->Add(pieces.begin(), pieces.end());
   return upload;
 }
 
@@ -119,7 +142,7 @@ absl::StatusOr<v1::FinishUploadResponse> FinishUpload(const Call& call,
   if (finished) return AnswerWithOldRun(call, finished->run.name());
 
   if (upload.request.spec().test().empty()) upload.request.mutable_spec()->set_test("default");
-  ASSIGN_OR_RETURN(const Ingested ingested, Ingest(call, upload));
+  ASSIGN_OR_RETURN(const Ingested ingested, IngestOrGiveUp(call, upload));
   NewRun run{name.project, upload.request.spec(), Fingerprint(upload.request, ingested.profile),
              upload.id};
   if (run.spec.run_id().empty()) {

@@ -6,6 +6,8 @@
 
 namespace fabscope {
 
+absl::StatusOr<v1::ListSignaturesResponse> ListSignatures(const Call& call,
+                                                          const v1::ListSignaturesRequest& request);
 absl::StatusOr<v1::PlanUploadResponse> PlanUpload(const Call& call,
                                                   const v1::PlanUploadRequest& request);
 absl::StatusOr<v1::Upload> CreateUpload(const Call& call, const v1::CreateUploadRequest& request);

@@ -4,6 +4,7 @@
 #include "fabscope/v1/policy.pb.h"
 #include "server/store/runs.h"
 #include "server/store/settings.h"
+#include "server/store/uploads.h"
 
 namespace fabscope {
 namespace {
@@ -29,6 +30,7 @@ absl::StatusOr<std::optional<int64_t>> PruneRun(Database& database, int64_t run,
   }
   if (dry_run) return bytes;
   RETURN_IF_ERROR(transaction.Run("UPDATE runs SET pruned = true WHERE id = $1", {run}));
+  RETURN_IF_ERROR(FreeRequestId(transaction, keys[0].Int(0)));
   RETURN_IF_ERROR(transaction.Commit());
   return bytes;
 }

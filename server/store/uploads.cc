@@ -30,7 +30,9 @@ absl::StatusOr<StoredUpload> OpenUpload(Database& database, const std::string& p
   RETURN_IF_ERROR(
       database.Run(R"(
       INSERT INTO uploads (project, request_id, request, expire_time)
-      VALUES ($1, $2, $3, now() + interval '1 day') ON CONFLICT DO NOTHING)",
+      VALUES ($1, $2, $3, now() + interval '1 day')
+      ON CONFLICT (project, request_id) DO UPDATE SET expire_time = excluded.expire_time
+      WHERE uploads.expire_time IS NOT NULL)",
                    {project, request.request_id(), SqlValue::Bytea(request.SerializeAsString())}));
   return FindUpload(database, project, request.request_id());
 }
@@ -42,6 +44,28 @@ absl::StatusOr<StoredUpload> FindUpload(Database& database, const std::string& p
 
 absl::StatusOr<StoredUpload> FindUpload(Database& database, int64_t id) {
   return SelectUpload(database, "id = $1", {id});
+}
+
+// No client can give an id with a colon.
+absl::Status FreeRequestId(Transaction& transaction, int64_t upload) {
+  return transaction.Run("UPDATE uploads SET request_id = ':' || id WHERE id = $1", {upload});
+}
+
+absl::StatusOr<std::vector<v1::StoredPieces>> SelectStoredPieces(Database& database,
+                                                                 int64_t upload) {
+  ASSIGN_OR_RETURN(
+      const SqlRows rows,
+      database.Query(
+          "SELECT file_index, piece_index FROM file_pieces WHERE upload_id = $1 ORDER BY 1, 2",
+          {upload}));
+  std::vector<v1::StoredPieces> files;
+  for (const SqlRow& row : rows) {
+    const auto file = static_cast<int32_t>(row.Int(0));
+    if (files.empty() || files.back().file_index() != file)
+      files.emplace_back().set_file_index(file);
+    files.back().add_piece_indexes(static_cast<int32_t>(row.Int(1)));
+  }
+  return files;
 }
 
 absl::Status StorePiece(Database& database, int64_t upload, int32_t file, int32_t piece,

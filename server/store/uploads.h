@@ -24,13 +24,21 @@ struct StoredUpload {
   v1::CreateUploadRequest request;
 };
 
-// Returns the upload that has this request id, which is an earlier one if there is any.
+// Returns the upload that has this request id, which is an earlier one if there is any. Either has
+// a day from now to be finished.
 absl::StatusOr<StoredUpload> OpenUpload(Database& database, const std::string& project,
                                         const v1::CreateUploadRequest& request);
 
 absl::StatusOr<StoredUpload> FindUpload(Database& database, const std::string& project,
                                         const std::string& request_id);
 absl::StatusOr<StoredUpload> FindUpload(Database& database, int64_t id);
+
+// Lets the same request id open a new upload. A client may derive the id from the files, and would
+// otherwise be led back to this one.
+absl::Status FreeRequestId(Transaction& transaction, int64_t upload);
+
+absl::StatusOr<std::vector<v1::StoredPieces>> SelectStoredPieces(Database& database,
+                                                                 int64_t upload);
 
 // `frame` is one Zstandard frame. The first write of a piece stands.
 absl::Status StorePiece(Database& database, int64_t upload, int32_t file, int32_t piece,
