@@ -28,6 +28,7 @@ struct Flags {
   std::string tls_certificate;
   std::string tls_key;
   std::vector<std::string> limits;
+  bool allow_plaintext = false;
   bool list_limits = false;
   bool no_retention = false;
 };
@@ -42,22 +43,25 @@ sigset_t BlockSignals() {
   return signals;
 }
 
-void TendUntilStopped(const sigset_t& signals, const Database& probed, PrivatePostgres* postgres,
+void TendUntilStopped(const sigset_t& signals, DatabaseProbe probe, PrivatePostgres* postgres,
                       Telemetry& telemetry) {
-  const timespec pause{.tv_sec = 2};
-  for (int signal = 0; signal != SIGINT && signal != SIGTERM;
-       signal = sigtimedwait(&signals, nullptr, &pause)) {
+  int signal = 0;
+  while (signal != SIGINT && signal != SIGTERM) {
+    if (postgres != nullptr) postgres->TrimLog();
     absl::Status status = postgres != nullptr ? postgres->RestartIfStopped() : absl::OkStatus();
     // Its own exit would wake this loop at once.
     if (!status.ok()) std::this_thread::sleep_for(std::chrono::seconds(1));
-    if (status.ok()) status = ProbeDatabase(probed);
+    if (status.ok()) status = probe.Probe();
     telemetry.set_ready(status.ok());
     if (!status.ok()) LogError("upkeep_failed", {{"message", MessageOf(status)}});
+    // Calls fail until a probe is answered, so in a silence one is always on its way.
+    const timespec pause{.tv_sec = probe.found_silence() ? 0 : 2};
+    signal = sigtimedwait(&signals, nullptr, &pause);
   }
   telemetry.set_ready(false);
 }
 
-absl::Status CheckExposure(Backend& backend, bool has_tls) {
+absl::Status CheckExposure(Backend& backend, const Flags& flags) {
   if (!backend.is_public) return absl::OkStatus();
   ASSIGN_OR_RETURN(const bool has_tokens, HasTokens(backend.database));
   if (!has_tokens) {
@@ -65,11 +69,10 @@ absl::Status CheckExposure(Backend& backend, bool has_tls) {
                 "without tokens the server listens only on loopback; make the first with the same "
                 "--data-dir or --database and the command create-admin-token");
   }
-  if (!has_tls)
-    LogWarning(
-        "no_tls",
-        {{"message", "tokens and runs cross the network in clear; give --tls-cert and --tls-key"}});
-  return absl::OkStatus();
+  if (!flags.tls_key.empty() || flags.allow_plaintext) return absl::OkStatus();
+  return Fail(v1::ERROR_REASON_BAD_REQUEST,
+              "tokens and runs would cross the network in clear; give --tls-cert and --tls-key, or "
+              "--allow-plaintext if a proxy or tunnel protects both ports");
 }
 
 absl::Status Serve(const Flags& flags, const Limits& limits) {
@@ -88,7 +91,7 @@ absl::Status Serve(const Flags& flags, const Limits& limits) {
   Backend backend(url, limits);
   RETURN_IF_ERROR(Migrate(backend.database));
   backend.is_public = !grpc_address.IsLoopback() || !http_address.IsLoopback();
-  RETURN_IF_ERROR(CheckExposure(backend, http_address.tls.has_value()));
+  RETURN_IF_ERROR(CheckExposure(backend, flags));
 
   Telemetry telemetry;
   telemetry.set_ready(true);
@@ -109,7 +112,7 @@ absl::Status Serve(const Flags& flags, const Limits& limits) {
   std::jthread sweeper([&](const std::stop_token& stop) {
     SweepUntilStopped(backend.database, !flags.no_retention, stop);
   });
-  TendUntilStopped(signals, Database(url, limits), postgres.get(), telemetry);
+  TendUntilStopped(signals, DatabaseProbe(url, backend.database), postgres.get(), telemetry);
   LogInfo("stopping");
   sweeper.request_stop();
   // The gateway goes first, since its calls pass through the gRPC server.
@@ -136,7 +139,8 @@ absl::Status CreateAdminToken(const Flags& flags) {
   v1::CreateTokenRequest request;
   request.set_role(v1::ROLE_ADMIN);
   request.set_description("made by create-admin-token");
-  ASSIGN_OR_RETURN(const v1::CreateTokenResponse issued, IssueToken(database, request));
+  ASSIGN_OR_RETURN(const v1::CreateTokenResponse issued,
+                   IssueToken(database, request, /*maker=*/0));
   LogInfo("token_created",
           {{"id", issued.token().id()}, {"role", "admin"}, {"project", ""}, {"token", 0}});
   fmt::print("{}\n", issued.secret());
@@ -181,12 +185,16 @@ void AddFlags(CLI::App& app, Flags& flags) {
                                  "Serve both ports by TLS, with this PEM chain");
   certificate->needs(add("--tls-key", flags.tls_key, "FILE", "FABSCOPE_TLS_KEY", "Its PEM key")
                          ->needs(certificate));
+  app.add_flag("--allow-plaintext", flags.allow_plaintext,
+               "Serve a network without TLS, since a proxy or tunnel protects it")
+      ->envname("FABSCOPE_ALLOW_PLAINTEXT");
   app.add_option("--limit", flags.limits, "Change a limit; repeatable")
       ->type_name("NAME=N")
       ->envname("FABSCOPE_LIMITS")
       ->delimiter(',')
       ->allow_extra_args(false);
-  app.add_flag("--no-retention", flags.no_retention, "Prune no run by policy, as after a restore")
+  app.add_flag("--no-retention", flags.no_retention,
+               "Prune no run by policy and purge no deleted one, as after a restore")
       ->envname("FABSCOPE_NO_RETENTION");
   app.add_flag("--list-limits", flags.list_limits, "Print the limits, and exit");
 }

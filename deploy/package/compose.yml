@@ -19,6 +19,7 @@ services:
     environment:
       FABSCOPE_DATABASE: postgresql://fabscope@database/fabscope
       PGPASSWORD: ${DATABASE_PASSWORD}
+      FABSCOPE_ALLOW_PLAINTEXT: "1"
       FABSCOPE_PUBLIC_URL: http://localhost:7411
     ports:
       - 127.0.0.1:7410:7410

@@ -6,20 +6,12 @@
 
 #include <arpa/inet.h>
 
+#include "base/loopback.h"
 #include "base/status.h"
 #include "base/text.h"
 
 namespace fabscope {
 namespace {
-
-// The port is empty if there is none.
-std::pair<std::string, std::string_view> SplitHostAndPort(std::string_view text) {
-  const size_t colon = text.ends_with(']') ? std::string_view::npos : text.rfind(':');
-  std::string_view host = text.substr(0, colon);
-  if (host.starts_with('[') && host.ends_with(']')) host = host.substr(1, host.size() - 2);
-  return {EqualsIgnoringCase(host, "localhost") ? "127.0.0.1" : std::string(host),
-          colon == std::string_view::npos ? "" : text.substr(colon + 1)};
-}
 
 absl::StatusOr<std::string> ReadPem(const std::string& path) {
   const std::ifstream file(path);
@@ -56,15 +48,7 @@ std::string ListenAddress::Text() const {
                              : fmt::format("{}:{}", host, port);
 }
 
-bool ListenAddress::IsLoopback() const {
-  in_addr address{};
-  return host == "::1" ||
-         (inet_pton(AF_INET, host.c_str(), &address) == 1 && ntohl(address.s_addr) >> 24 == 127);
-}
-
-bool NamesLoopback(std::string_view host) {
-  return ListenAddress{SplitHostAndPort(host).first}.IsLoopback();
-}
+bool ListenAddress::IsLoopback() const { return IsLoopbackHost(host); }
 
 absl::Status CheckOrigin(std::string_view host, std::string_view origin) {
   // Either scheme, since a proxy may end the TLS.

@@ -32,9 +32,6 @@ struct ListenAddress {
   std::optional<TlsIdentity> tls;
 };
 
-// Takes an HTTP request's Host header.
-bool NamesLoopback(std::string_view host);
-
 // Refuses what a page of another site makes a browser send. Takes the Host and Origin headers.
 absl::Status CheckOrigin(std::string_view host, std::string_view origin);
 

@@ -5,7 +5,8 @@
 #include "base/enum_words.h"
 #include "base/text.h"
 #include "fabscope/v1/summary.pb.h"
-#include "server/service/access.h"
+#include "fabscope/v1/timeline.pb.h"
+#include "server/api/local_owner.h"
 #include "server/service/log.h"
 
 namespace fabscope {
@@ -22,23 +23,34 @@ const google::protobuf::MethodDescriptor* MethodOf(const google::protobuf::Descr
   return nullptr;
 }
 
-// These can read whole traces or histories. A plain summary does not, since it is stored.
+// These can read whole traces or histories. A plain summary is stored, and a view or a page of
+// spans reads few chunks unless it must search them for names.
 bool IsHeavy(const std::string& method, const google::protobuf::Message& request) {
-  static const std::set<std::string> kHeavy = {"CheckRuns",     "CompareRuns",    "GetGuidance",
-                                               "GetHistory",    "GetStallReport", "ListChanges",
-                                               "ListSpanPairs", "PlanCapture"};
-  const auto* summary = dynamic_cast<const v1::GetSummaryRequest*>(&request);
-  if (summary == nullptr) return kHeavy.contains(method);
-  return summary->window().ByteSizeLong() + summary->filter().ByteSizeLong() > 0 ||
-         summary->top_count() > 0;
+  static const std::set<std::string> kHeavy = {
+      "CheckRuns",      "CompareRuns", "ExplainStall",  "GetGuidance", "GetHistory",
+      "GetStallReport", "ListChanges", "ListSpanPairs", "ListStalls",  "PlanCapture"};
+  if (const auto* summary = dynamic_cast<const v1::GetSummaryRequest*>(&request)) {
+    return summary->window().ByteSizeLong() + summary->filter().ByteSizeLong() > 0 ||
+           summary->top_count() > 0;
+  }
+  if (const auto* timeline = dynamic_cast<const v1::GetTimelineRequest*>(&request))
+    return !timeline->filter().names().empty();
+  if (const auto* spans = dynamic_cast<const v1::ListSpansRequest*>(&request))
+    return !spans->filter().names().empty() || spans->same_name();
+  return kHeavy.contains(method);
 }
 
-Credentials CredentialsOf(const grpc::ServerContext& context) {
-  const auto& headers = context.client_metadata();
-  Credentials credentials{.foreign_host = headers.contains(kForeignHostHeader)};
-  if (const auto header = headers.find("authorization"); header != headers.end())
-    credentials.authorization.assign(header->second.begin(), header->second.end());
-  return credentials;
+// Null for work that is over quickly.
+Slots* SlotsFor(const google::protobuf::MethodDescriptor& method,
+                const google::protobuf::Message& request, Backend& backend) {
+  if (method.server_streaming()) return &backend.download_slots;
+  return IsHeavy(method.name(), request) ? &backend.query_slots : nullptr;
+}
+
+std::string HeaderOf(const grpc::ServerContext& context, const char* name) {
+  const auto header = context.client_metadata().find(name);
+  if (header == context.client_metadata().end()) return "";
+  return {header->second.begin(), header->second.end()};
 }
 
 void LogFailure(const std::string& method, const v1::Token& caller, const absl::Status& status) {
@@ -57,19 +69,59 @@ void LogFailure(const std::string& method, const v1::Token& caller, const absl::
 
 }  // namespace
 
+Credentials Gate::CredentialsOf(const grpc::ServerContext& context) const {
+  const auto is_from_owner = [this, &context] {
+    const std::optional<ListenAddress> peer = ParseGrpcPeer(context.peer());
+    if (peer) return IsOwnersConnection(*peer, address_());
+    return HeaderOf(context, kOwnerHeader) == OwnerPassword();
+  };
+  return {.authorization = HeaderOf(context, "authorization"),
+          .foreign_host = context.client_metadata().contains(kForeignHostHeader),
+          .is_from_owner = is_from_owner};
+}
+
+absl::Status Gate::Send(const v1::FileChunk& chunk, grpc::ServerContext& context,
+                        grpc::ServerWriter<v1::FileChunk>& writer) const {
+  // Small enough that a slow reader is not taken for one that has stopped.
+  constexpr size_t kPartBytes = 256 << 10;
+  v1::FileChunk part;
+  part.set_filename(chunk.filename());
+  *part.mutable_notes() = chunk.notes();
+  size_t sent = 0;
+  do {
+    part.set_data(chunk.data().substr(sent, kPartBytes));
+    const auto deadline =
+        std::chrono::steady_clock::now() + std::chrono::seconds(limits().stall_seconds);
+    const auto ticket = watchdog_.Begin({
+        .is_due = [deadline] { return std::chrono::steady_clock::now() > deadline; },
+        .interrupt = [&context] { context.TryCancel(); },
+    });
+    const bool was_written = writer.Write(part);
+    const bool has_stalled = watchdog_.End(ticket);
+    if (has_stalled) LogWarning("reader_dropped", {{"seconds", limits().stall_seconds}});
+    if (has_stalled || !was_written)
+      return Fail(v1::ERROR_REASON_CANCELLED, "the caller went away");
+    sent += part.data().size();
+    part.Clear();
+  } while (sent < chunk.data().size());
+  return absl::OkStatus();
+}
+
 grpc::Status Gate::Admit(grpc::ServerContext& context, const google::protobuf::Message& request,
                          const std::function<absl::Status(const Call&)>& work) const {
   const google::protobuf::MethodDescriptor* method = MethodOf(*request.GetDescriptor());
   if (method == nullptr) return {grpc::INTERNAL, "a request must be declared beside its service"};
   const auto start = std::chrono::steady_clock::now();
   telemetry_.BeginCall();
-  Call call{backend_, Cancellation([&] { return context.IsCancelled(); })};
+  Call call{.backend = backend_,
+            .cancellation = Cancellation([&] { return context.IsCancelled(); }),
+            .project = ProjectOf(request)};
   const absl::Status status = [&]() -> absl::Status {
     ASSIGN_OR_RETURN(call.caller, Identify(call, CredentialsOf(context)));
     RETURN_IF_ERROR(Authorize(call.caller, *method, request));
     Slots::Held slot;
-    if (IsHeavy(method->name(), request)) {
-      ASSIGN_OR_RETURN(slot, backend_.query_slots.Take(call.cancellation));
+    if (Slots* slots = SlotsFor(*method, request, backend_)) {
+      ASSIGN_OR_RETURN(slot, slots->Take(call.cancellation, call.project));
     }
     return work(call);
   }();

@@ -8,7 +8,10 @@
 #include <grpcpp/support/sync_stream.h>
 
 #include "base/status.h"
+#include "server/api/addresses.h"
 #include "server/api/telemetry.h"
+#include "server/model/watchdog.h"
+#include "server/service/access.h"
 #include "server/service/call.h"
 
 namespace fabscope {
@@ -18,7 +21,9 @@ inline constexpr const char* kForeignHostHeader = "fabscope-foreign-host";
 
 class Gate {
  public:
-  Gate(Backend& backend, Telemetry& telemetry) : backend_(backend), telemetry_(telemetry) {}
+  // `address` says where gRPC is served, which is known only once it is.
+  Gate(Backend& backend, Telemetry& telemetry, std::function<ListenAddress()> address)
+      : backend_(backend), telemetry_(telemetry), address_(std::move(address)) {}
 
   const Limits& limits() const { return backend_.limits; }
 
@@ -37,10 +42,8 @@ class Gate {
                      grpc::ServerContext* context, const Request* request,
                      grpc::ServerWriter<v1::FileChunk>* writer) const {
     return Admit(*context, *request, [&](const Call& call) {
-      return use_case(call, *request, [&](const v1::FileChunk& chunk) {
-        return writer->Write(chunk) ? absl::OkStatus()
-                                    : Fail(v1::ERROR_REASON_CANCELLED, "the caller went away");
-      });
+      return use_case(call, *request,
+                      [&](const v1::FileChunk& chunk) { return Send(chunk, *context, *writer); });
     });
   }
 
@@ -48,8 +51,15 @@ class Gate {
   grpc::Status Admit(grpc::ServerContext& context, const google::protobuf::Message& request,
                      const std::function<absl::Status(const Call&)>& work) const;
 
+  Credentials CredentialsOf(const grpc::ServerContext& context) const;
+  // Ends the call if its reader stops reading.
+  absl::Status Send(const v1::FileChunk& chunk, grpc::ServerContext& context,
+                    grpc::ServerWriter<v1::FileChunk>& writer) const;
+
   Backend& backend_;
   Telemetry& telemetry_;
+  std::function<ListenAddress()> address_;
+  mutable Watchdog watchdog_;
 };
 
 }  // namespace fabscope

@@ -18,6 +18,7 @@
 #include "fabscope/v1/token.grpc.pb.h"
 #include "fabscope/v1/upload.grpc.pb.h"
 #include "server/service/check_calls.h"
+#include "server/service/deletion_calls.h"
 #include "server/service/diagram_calls.h"
 #include "server/service/diff_calls.h"
 #include "server/service/function_calls.h"
@@ -60,6 +61,7 @@ using FileStream = grpc::ServerWriter<v1::FileChunk>;
 
 struct UploadMethods : GatedService<v1::UploadService> {
   using GatedService::GatedService;
+  FABSCOPE_SERVE(ListSignatures, v1::ListSignaturesResponse)
   FABSCOPE_SERVE(PlanUpload, v1::PlanUploadResponse)
   FABSCOPE_SERVE(CreateUpload, v1::Upload)
   FABSCOPE_SERVE(WritePiece, Empty)
@@ -77,6 +79,9 @@ struct RunMethods : GatedService<v1::RunService> {
   FABSCOPE_SERVE(ReimportRun, v1::Run)
   FABSCOPE_SERVE(PruneRuns, v1::PruneRunsResponse)
   FABSCOPE_SERVE(DeleteRun, Empty)
+  FABSCOPE_SERVE(ListDeletedRuns, v1::ListDeletedRunsResponse)
+  FABSCOPE_SERVE(RestoreRun, v1::Run)
+  FABSCOPE_SERVE(PurgeRun, v1::PurgeRunResponse)
 };
 
 struct SummaryMethods : GatedService<v1::SummaryService> {
@@ -165,7 +170,7 @@ std::shared_ptr<grpc::ServerCredentials> ServerCredentialsOf(const ListenAddress
 absl::StatusOr<std::unique_ptr<GrpcServer>> GrpcServer::Start(const ListenAddress& address,
                                                               Backend& backend,
                                                               Telemetry& telemetry) {
-  std::unique_ptr<GrpcServer> self(new GrpcServer(backend, telemetry));
+  std::unique_ptr<GrpcServer> self(new GrpcServer(address.host, backend, telemetry));
   self->services_.push_back(std::make_unique<UploadMethods>(self->gate_));
   self->services_.push_back(std::make_unique<RunMethods>(self->gate_));
   self->services_.push_back(std::make_unique<SummaryMethods>(self->gate_));

@@ -31,7 +31,10 @@ class GrpcServer {
   std::shared_ptr<grpc::Channel> InProcessChannel() const;
 
  private:
-  GrpcServer(Backend& backend, Telemetry& telemetry) : gate_(backend, telemetry) {}
+  GrpcServer(const std::string& host, Backend& backend, Telemetry& telemetry)
+      : gate_(backend, telemetry, [this, host] {
+          return ListenAddress{.host = host, .port = static_cast<uint16_t>(port_)};
+        }) {}
 
   Gate gate_;
   std::vector<std::unique_ptr<grpc::Service>> services_;

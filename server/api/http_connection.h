@@ -12,6 +12,7 @@
 #include <boost/beast/http.hpp>
 #include <poll.h>
 
+#include "base/loopback.h"
 #include "base/status.h"
 #include "base/text.h"
 #include "server/api/addresses.h"
@@ -35,6 +36,10 @@ inline awaitable<std::string> Encode(const ConnectCall& call, std::string messag
   co_return EncodeMessage(call, std::move(message));
 }
 
+inline ListenAddress AddressOf(const tcp::endpoint& endpoint) {
+  return {.host = endpoint.address().to_string(), .port = endpoint.port()};
+}
+
 // What a gateway's connections have in common.
 struct GatewayParts {
   const Limits limits;
@@ -49,7 +54,9 @@ class HttpConnection {
  public:
   HttpConnection(tcp::socket socket, asio::ssl::context* tls, GatewayParts& shared,
                  asio::thread_pool& encoders)
-      : watch_(socket.get_executor()),
+      : is_owners_(IsOwnersConnection(AddressOf(socket.remote_endpoint()),
+                                      AddressOf(socket.local_endpoint()))),
+        watch_(socket.get_executor()),
         stream_(std::move(socket), tls),
         shared_(shared),
         encoders_(encoders) {}
@@ -140,8 +147,10 @@ class HttpConnection {
       const RunningCalls::Held running = shared_.calls.Begin();
       if (running == nullptr)
         co_return co_await SendBusy("the server is stopping; try again shortly");
-      co_await Relay(*call,
-                     std::make_shared<RelayedCall>(*call, credentials, !NamesLoopback(parts.host)));
+      const HttpCaller caller{.credentials = credentials,
+                              .names_foreign_host = !NamesLoopback(parts.host),
+                              .is_owner = is_owners_};
+      co_await Relay(*call, std::make_shared<RelayedCall>(*call, caller));
     } else {
       keep_alive_ = keep_alive_ && request.method() != http::verb::head;
       co_await Send(std::get<HttpAnswer>(std::move(route)));
@@ -224,6 +233,7 @@ class HttpConnection {
     co_return !std::get<0>(written);
   }
 
+  const bool is_owners_;
   asio::steady_timer watch_;
   HttpStream stream_;
   beast::flat_buffer buffer_;

@@ -69,6 +69,11 @@ class BeastGateway : public HttpGateway {
 
   awaitable<void> ServeConnection(tcp::socket socket) {
     socket.set_option(tcp::no_delay(true));
+    // Otherwise Linux queues megabytes for a reader that has stopped, and hides a slow one's
+    // progress.
+    constexpr int kMaxUnsentBytes = 256 << 10;
+    setsockopt(socket.native_handle(), IPPROTO_TCP, TCP_NOTSENT_LOWAT, &kMaxUnsentBytes,
+               sizeof(kMaxUnsentBytes));
     HttpConnection connection(std::move(socket), tls_.get(), shared_, encoders_);
     co_await connection.ServeRequests();
   }

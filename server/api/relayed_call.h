@@ -8,6 +8,7 @@
 #include "base/grpc_status.h"
 #include "server/api/connect_protocol.h"
 #include "server/api/gate.h"
+#include "server/api/local_owner.h"
 
 namespace fabscope::gateway {
 
@@ -15,15 +16,24 @@ namespace asio = boost::asio;
 using asio::awaitable;
 using asio::use_awaitable;
 
+// What the gateway knows of who sent a request.
+struct HttpCaller {
+  std::string_view credentials;
+  bool names_foreign_host = false;
+  bool is_owner = false;
+};
+
 // One gRPC call whose steps a coroutine awaits. Each step's tag is a Resume on the heap.
 class RelayedCall {
  public:
   using Resume = std::function<void(bool)>;
 
-  RelayedCall(const ConnectCall& call, std::string_view credentials, bool foreign_host) {
-    if (foreign_host) context_.AddMetadata(kForeignHostHeader, "1");
+  RelayedCall(const ConnectCall& call, const HttpCaller& caller) {
+    if (caller.names_foreign_host) context_.AddMetadata(kForeignHostHeader, "1");
+    if (caller.is_owner) context_.AddMetadata(kOwnerHeader, OwnerPassword());
     if (call.timeout) context_.set_deadline(std::chrono::system_clock::now() + *call.timeout);
-    if (!credentials.empty()) context_.AddMetadata("authorization", std::string(credentials));
+    if (!caller.credentials.empty())
+      context_.AddMetadata("authorization", std::string(caller.credentials));
   }
 
   awaitable<void> Start(grpc::GenericStub& stub, grpc::CompletionQueue& queue,

@@ -39,6 +39,14 @@ v1::Role RoleNeededFor(const google::protobuf::MethodDescriptor& method) {
   return only_reads && method.name() != "ListTokens" ? v1::ROLE_READ : v1::ROLE_ADMIN;
 }
 
+std::string ProjectOf(const google::protobuf::Message& request) {
+  std::vector<std::string> names;
+  CollectResources(request, names);
+  if (names.empty()) return "";
+  const std::string& name = names.front();
+  return name.substr(0, name.find('/', name.find('/') + 1));
+}
+
 absl::StatusOr<v1::Token> Identify(const Call& call, const Credentials& credentials) {
   std::string_view secret = credentials.authorization;
   std::optional<v1::Token> token;
@@ -54,14 +62,22 @@ absl::StatusOr<v1::Token> Identify(const Call& call, const Credentials& credenti
             ? "this server needs a token: put yours in FABSCOPE_TOKEN, or ask an admin for one"
             : "this server does not know the token; check FABSCOPE_TOKEN, or ask an admin for one");
   }
+  if (!credentials.is_from_owner()) {
+    return Fail(
+        v1::ERROR_REASON_UNAUTHENTICATED,
+        "this server has no tokens, so it answers only the account that runs it, and root. "
+        "Ask its owner for a token, and put it in FABSCOPE_TOKEN. The owner makes the first "
+        "with `fabscope-server --data-dir DIR create-admin-token`, and yours with "
+        "`fabscope token create`");
+  }
   // A page of another site can point a name of its own at this machine.
   if (credentials.foreign_host)
     return Fail(
         v1::ERROR_REASON_FORBIDDEN,
         "without tokens, this server answers only as localhost; use that name, or make a token");
-  v1::Token anyone;
-  anyone.set_role(v1::ROLE_ADMIN);
-  return anyone;
+  v1::Token owner;
+  owner.set_role(v1::ROLE_ADMIN);
+  return owner;
 }
 
 absl::Status Authorize(const v1::Token& token, const google::protobuf::MethodDescriptor& method,

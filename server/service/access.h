@@ -1,6 +1,7 @@
 // The one check that every call passes.
 #pragma once
 
+#include <functional>
 #include <string_view>
 
 #include "fabscope/v1/token.pb.h"
@@ -13,10 +14,15 @@ struct Credentials {
   std::string authorization;
   // An HTTP request that does not call this machine `localhost` or by a loopback address.
   bool foreign_host = false;
+  // Whether the connection is of the server's own account or of root. Asked only without tokens.
+  std::function<bool()> is_from_owner;
 };
 
 // What the method's descriptor implies. A new method needs an admin unless it only reads.
 v1::Role RoleNeededFor(const google::protobuf::MethodDescriptor& method);
+
+// `projects/P` for the first project or run that the request names; empty if it names none.
+std::string ProjectOf(const google::protobuf::Message& request);
 
 // The caller's token, also one that has ended, so that a refusal can be traced to it.
 absl::StatusOr<v1::Token> Identify(const Call& call, const Credentials& credentials);
