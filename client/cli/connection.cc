@@ -8,6 +8,7 @@
 #include <grpcpp/create_channel.h>
 
 #include "base/grpc_status.h"
+#include "base/loopback.h"
 #include "base/text.h"
 #include "client/cli/terminal.h"
 
@@ -23,6 +24,26 @@ std::shared_ptr<grpc::ChannelCredentials> ChannelCredentialsOf(const ConnectionO
   grpc::SslCredentialsOptions tls;
   tls.pem_root_certs = (std::ostringstream() << std::ifstream(options.ca_file).rdbuf()).str();
   return grpc::SslCredentials(tls);
+}
+
+absl::Status CheckOptions(const ConnectionOptions& options) {
+  if (!std::ranges::all_of(options.token, absl::ascii_isgraph)) {
+    return absl::FailedPreconditionError(
+        "FABSCOPE_TOKEN holds white space or other characters that no token has; set it to the "
+        "secret alone");
+  }
+  if (options.server.starts_with("http://") || options.server.starts_with("https://")) {
+    return absl::FailedPreconditionError(fmt::format(
+        "{} is a page's address; give the gRPC port as HOST:7410, or grpcs://HOST:7410 with TLS",
+        options.server));
+  }
+  const bool is_protected = options.server.starts_with(kTlsScheme) || options.allow_plaintext ||
+                            NamesLoopback(options.server) || options.server.starts_with("unix:");
+  if (options.token.empty() || is_protected) return absl::OkStatus();
+  return absl::FailedPreconditionError(
+      fmt::format("the token would cross the network to {0} in clear; give the server as "
+                  "grpcs://{0}, or --allow-plaintext if a proxy or tunnel protects the way",
+                  options.server));
 }
 
 }  // namespace
@@ -41,15 +62,14 @@ const std::shared_ptr<grpc::Channel>& Connection::channel() {
     // Build farms set http_proxy for the internet, which cannot reach their own machine.
     const std::string server =
         options_.server.substr(options_.server.starts_with(kTlsScheme) ? kTlsScheme.size() : 0);
-    const bool local = server.starts_with("127.") || server.starts_with("localhost:") ||
-                       server.starts_with("[::1]");
-    arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, local ? 0 : 1);
+    arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, NamesLoopback(server) ? 0 : 1);
     channel_ = grpc::CreateCustomChannel(server, ChannelCredentialsOf(options_), arguments);
   });
   return channel_;
 }
 
 absl::Status Connection::Attempt(const Try& call, const bool& is_too_late) const {
+  RETURN_IF_ERROR(CheckOptions(options_));
   absl::Status status = AttemptOnce(call);
   std::chrono::duration<double> pause(0.25);
   for (int failures = 0, waits = 0; IsTransient(status) && !is_too_late;) {
@@ -66,17 +86,6 @@ absl::Status Connection::Attempt(const Try& call, const bool& is_too_late) const
 }
 
 absl::Status Connection::AttemptOnce(const Try& call) const {
-  if (!std::ranges::all_of(options_.token, absl::ascii_isgraph)) {
-    return Fail(v1::ERROR_REASON_BAD_REQUEST,
-                "FABSCOPE_TOKEN holds white space or other characters that no token has; set it to "
-                "the secret alone");
-  }
-  if (options_.server.starts_with("http://") || options_.server.starts_with("https://")) {
-    return Fail(
-        v1::ERROR_REASON_BAD_REQUEST,
-        "{} is a page's address; give the gRPC port as HOST:7410, or grpcs://HOST:7410 with TLS",
-        options_.server);
-  }
   grpc::ClientContext context;
   if (!options_.token.empty()) context.AddMetadata("authorization", "Bearer " + options_.token);
   if (options_.timeout_s > 0) {

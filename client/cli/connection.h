@@ -21,6 +21,8 @@ struct ConnectionOptions {
   std::string token;
   // PEM certificates to trust in place of the system's.
   std::string ca_file;
+  // A proxy or tunnel protects the way to a server without TLS.
+  bool allow_plaintext = false;
   // For each call; 0 for none.
   double timeout_s = 0;
 };
@@ -78,7 +80,12 @@ class Connection {
       for (v1::FileChunk chunk; reader->Read(&chunk); has_begun = true) take(chunk);
       return reader->Finish();
     };
-    return Attempt(read, has_begun);
+    absl::Status status = Attempt(read, has_begun);
+    if (!has_begun || !absl::IsCancelled(status)) return status;
+    return absl::CancelledError(
+        "the server ended the download, as it does when it stops or when nothing is read for half "
+        "a "
+        "minute; save it to a file, and read that");
   }
 
  private:
@@ -98,6 +105,11 @@ class Connection {
 inline bool IsTransient(const absl::Status& status) {
   return absl::IsUnavailable(status) || absl::IsDeadlineExceeded(status) ||
          absl::IsCancelled(status);
+}
+
+// The call was not made, because of the connection's options.
+inline bool IsMisconfiguration(const absl::Status& status) {
+  return absl::IsFailedPrecondition(status) && ReasonOf(status) == v1::ERROR_REASON_UNSPECIFIED;
 }
 
 }  // namespace fabscope::cli

@@ -21,6 +21,10 @@ void AddSessionOptions(CLI::App& app, SessionOptions& options) {
       ->envname("FABSCOPE_CA_FILE")
       ->check(CLI::ExistingFile)
       ->group(group);
+  app.add_flag("--allow-plaintext", options.connection.allow_plaintext,
+               "Send the token without TLS, since a proxy or tunnel protects the way")
+      ->envname("FABSCOPE_ALLOW_PLAINTEXT")
+      ->group(group);
   app.add_option("--format", options.format, "How to print the answer")
       ->type_name("")
       ->check(CLI::IsMember({"table", "json", "csv", "markdown", "dot", "junit"}))
