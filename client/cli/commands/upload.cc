@@ -65,12 +65,19 @@ void FillProvenance(const UploadFlags& flags, v1::RunSpec& spec) {
   if (spec.job_url().empty()) spec.set_job_url(found.job_url);
 }
 
+// The server is away, or the token or the way to the server is wrong. The run itself is sound.
+bool MaySucceedLater(const absl::Status& status) {
+  return IsTransient(status) || absl::IsUnauthenticated(status) || IsMisconfiguration(status);
+}
+
 absl::Status Upload(Session& session, const UploadFlags& flags) {
   if (flags.paths.empty() && flags.request.spec().metrics().empty()) {
     return Fail(v1::ERROR_REASON_BAD_REQUEST,
                 "name the folder that the program ran in, or its files, or give a --metric");
   }
-  ASSIGN_OR_RETURN(LocalFiles files, LocalFiles::Collect(flags.paths, flags.patterns));
+  FilePatterns patterns = flags.patterns;
+  patterns.spool = flags.send.spool;
+  ASSIGN_OR_RETURN(LocalFiles files, LocalFiles::Collect(flags.paths, patterns));
   if (flags.dry_run) return ShowPlan(session, flags, files);
   session.server().set_retries(flags.send.retries);
   v1::CreateUploadRequest request = flags.request;
@@ -86,7 +93,7 @@ absl::Status Upload(Session& session, const UploadFlags& flags) {
     const absl::StatusOr<v1::FinishUploadResponse> finished =
         SendRun(session.server(), request, files);
     if (finished.ok()) ShowUploaded(session, *finished);
-    if (flags.send.spool.empty() || !IsTransient(finished.status())) return finished.status();
+    if (flags.send.spool.empty() || !MaySucceedLater(finished.status())) return finished.status();
     held_up = finished.status();
   }
 

@@ -1,106 +1,89 @@
 #include "client/cli/upload/plan.h"
 
-#include <set>
-
+#include "client/cli/upload/offer.h"
 #include "fabscope/v1/upload.grpc.pb.h"
 
 namespace fabscope::cli {
 namespace {
 
-constexpr size_t kHeadBytes = 4 << 10;
 // Well within a server's limits.
 constexpr size_t kBatchBytes = 8 << 20;
-constexpr int kBatchFiles = 5000;
+constexpr size_t kBatchFiles = 5000;
+
+std::vector<Offer> InBatches(const Offer& offer) {
+  std::vector<Offer> batches(1);
+  size_t bytes = 0;
+  for (const auto& [path, head] : offer) {
+    if (bytes > kBatchBytes || batches.back().size() == kBatchFiles) {
+      batches.emplace_back();
+      bytes = 0;
+    }
+    batches.back()[path] = head;
+    bytes += path.size() + head.size();
+  }
+  return batches;
+}
 
 class Planner {
  public:
   Planner(Connection& server, const v1::CreateUploadRequest& upload, LocalFiles& files)
       : server_(server), upload_(upload), files_(files) {}
 
-  absl::StatusOr<v1::PlanUploadResponse> Plan() {
-    std::set<std::string> candidates;
-    for (const auto& [path, file] : files_.by_path()) candidates.insert(path);
-    RETURN_IF_ERROR(Ask(candidates));
-    // The files that matter were spread over several answers, or not all offered yet.
-    const std::set<std::string> listed = listed_;
-    bool added = false;
-    for (const std::string& path : listed) added = files_.AddListed(path) || added;
-    if (added || batches_ > 1) {
-      candidates = listed;
-      for (const auto& [path, plan] : plans_) {
-        if (plan.send() || !plan.format().empty()) candidates.insert(path);
+  absl::StatusOr<v1::PlanUploadResponse> Plan(const Offer& offer) {
+    const std::vector<Offer> batches = InBatches(offer);
+    if (batches.size() == 1) return Ask(offer);
+    // The files that matter are spread over the batches, and must be judged together.
+    Offer narrowed;
+    for (const Offer& batch : batches) {
+      ASSIGN_OR_RETURN(const v1::PlanUploadResponse answer, Ask(batch));
+      for (const v1::FilePlan& plan : answer.files()) {
+        const auto file = offer.find(plan.path());
+        if (file != offer.end() && (plan.send() || !plan.format().empty())) narrowed.insert(*file);
       }
-      RETURN_IF_ERROR(Ask(candidates, /*in_batches=*/false));
-    }
-    for (const auto& [path, file] : files_.by_path()) {
-      if (file.unreadable && (file.named || listed_.contains(path))) {
-        return MakeError(v1::ERROR_REASON_UNREADABLE_FILE, file.left_out);
+      for (const std::string& path : answer.listed_paths()) {
+        if (const auto file = offer.find(path); file != offer.end()) narrowed.insert(*file);
       }
     }
-    return Merged();
+    return Ask(narrowed);
   }
 
  private:
-  absl::Status Ask(const std::set<std::string>& paths, bool in_batches = true) {
+  absl::StatusOr<v1::PlanUploadResponse> Ask(const Offer& offer) {
     v1::PlanUploadRequest request;
     request.set_parent(upload_.parent());
     *request.mutable_array() = upload_.spec().array();
-    size_t bytes = 0;
-    for (const std::string& path : paths) {
-      const auto found = files_.by_path().find(path);
-      if (found == files_.by_path().end() || !found->second.left_out.empty()) continue;
-      const LocalFile& file = found->second;
-      if (in_batches && (bytes > kBatchBytes || request.files_size() == kBatchFiles)) {
-        RETURN_IF_ERROR(AskBatch(request));
-        request.clear_files();
-        bytes = 0;
-      }
-      absl::StatusOr<FileStart> start =
-          ReadFileStart(file.source, file.named ? kNamedHeadBytes : kHeadBytes);
-      RETURN_IF_ERROR(start.status());
-      bytes += path.size() + start->bytes.size();
+    request.set_withheld_count(std::ssize(files_.by_path()) - std::ssize(offer));
+    for (const auto& [path, head] : offer) {
       v1::OfferedFile& offered = *request.add_files();
       offered.set_path(path);
-      offered.set_named(file.named);
-      offered.set_head(std::move(start->bytes));
+      offered.set_named(files_.by_path().at(path).named);
+      offered.set_head(head);
     }
-    return AskBatch(request);
-  }
-
-  absl::Status AskBatch(const v1::PlanUploadRequest& request) {
-    ASSIGN_OR_RETURN(last_, server_.Call(&v1::UploadService::Stub::PlanUpload, request));
-    for (const v1::FilePlan& plan : last_.files()) plans_[plan.path()] = plan;
-    listed_.insert(last_.listed_paths().begin(), last_.listed_paths().end());
-    ++batches_;
-    return absl::OkStatus();
-  }
-
-  v1::PlanUploadResponse Merged() {
-    v1::PlanUploadResponse merged = last_;
-    merged.clear_files();
-    for (auto& [path, file] : files_.by_path()) {
-      v1::FilePlan& plan = *merged.add_files() = plans_[path];
-      plan.set_path(path);
-      if (!file.left_out.empty()) {
-        plan.set_reason(file.left_out);
-      } else if (!plan.send() && file.included) {
-        plan.set_send(true);
-        plan.set_reason("matches --include");
-      } else if (!plan.send()) {
-        file.left_out = plan.reason();
-      }
-    }
-    return merged;
+    return server_.Call(&v1::UploadService::Stub::PlanUpload, request);
   }
 
   Connection& server_;
   const v1::CreateUploadRequest& upload_;
   LocalFiles& files_;
-  std::map<std::string, v1::FilePlan> plans_;
-  std::set<std::string> listed_;
-  v1::PlanUploadResponse last_;
-  int batches_ = 0;
 };
+
+// Whatever a server answers, only a file that was offered is sent.
+void ListEveryFile(const Offer& offer, LocalFiles& files, v1::PlanUploadResponse& answer) {
+  std::map<std::string, v1::FilePlan> answered;
+  for (const v1::FilePlan& plan : answer.files()) answered[plan.path()] = plan;
+  answer.clear_files();
+  for (const auto& [path, file] : files.by_path()) {
+    v1::FilePlan& plan = *answer.add_files();
+    const bool was_offered = offer.contains(path);
+    if (was_offered) plan = answered[path];
+    plan.set_path(path);
+    if (was_offered && file.included && !plan.send()) {
+      plan.set_send(true);
+      plan.set_reason("matches --include");
+    }
+    if (plan.reason().empty()) plan.set_reason(WhyWithheld(file));
+  }
+}
 
 }  // namespace
 
@@ -108,7 +91,15 @@ absl::StatusOr<v1::PlanUploadResponse> PlanLocalFiles(Connection& server,
                                                       const v1::CreateUploadRequest& upload,
                                                       LocalFiles& files) {
   if (files.none_asked()) return v1::PlanUploadResponse();
-  return Planner(server, upload, files).Plan();
+  v1::ListSignaturesRequest request;
+  request.set_parent(upload.parent());
+  ASSIGN_OR_RETURN(const v1::ListSignaturesResponse signatures,
+                   server.Call(&v1::UploadService::Stub::ListSignatures, request));
+  files.MatchAgain(signatures);
+  ASSIGN_OR_RETURN(const Offer offer, OfferFiles(files, upload.spec().array()));
+  ASSIGN_OR_RETURN(v1::PlanUploadResponse plan, Planner(server, upload, files).Plan(offer));
+  ListEveryFile(offer, files, plan);
+  return plan;
 }
 
 }  // namespace fabscope::cli

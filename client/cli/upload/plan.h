@@ -6,8 +6,8 @@
 
 namespace fabscope::cli {
 
-// Asks the server which files to send, and marks the others as left out. The answer lists every
-// file, by path.
+// Offers the server the files that may leave the machine, and asks which to send. The answer lists
+// every file, by path.
 absl::StatusOr<v1::PlanUploadResponse> PlanLocalFiles(Connection& server,
                                                       const v1::CreateUploadRequest& upload,
                                                       LocalFiles& files);

@@ -1,5 +1,4 @@
-// A folder where runs wait for the server. docs/storage.md describes its layout. Several programs
-// may use one at once.
+// A folder where runs wait for the server. Several programs of one account may use it at once.
 #pragma once
 
 #include <filesystem>
@@ -21,7 +20,7 @@ class Spool {
 
   explicit Spool(std::filesystem::path folder) : folder_(std::move(folder)) {}
 
-  // Copies the run, since the next one overwrites its files. Returns where.
+  // Copies the files that may be offered, since the next run overwrites them. Returns where.
   absl::StatusOr<std::string> Keep(v1::CreateUploadRequest request, LocalFiles& files) const;
 
   // Sends the waiting runs, the oldest first.

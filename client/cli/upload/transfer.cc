@@ -1,11 +1,14 @@
 #include "client/cli/upload/transfer.h"
 
-#include <fstream>
+#include <set>
 #include <thread>
 
 #include <absl/random/random.h>
+#include <google/protobuf/io/coded_stream.h>
+#include <google/protobuf/io/zero_copy_stream_impl_lite.h>
 
 #include "base/compression.h"
+#include "base/sha256.h"
 #include "client/cli/session.h"
 #include "client/cli/upload/plan.h"
 #include "client/cli/upload/progress.h"
@@ -17,17 +20,47 @@ namespace {
 // Some compress while others wait for the server.
 constexpr size_t kSenderThreads = 4;
 
+struct OutgoingFile {
+  FileContent content;
+  std::vector<PieceDigest> digests;
+};
+
+std::string RequestIdOf(v1::CreateUploadRequest request, const std::vector<OutgoingFile>& files) {
+  request.clear_request_id();
+  std::string details;
+  {
+    google::protobuf::io::StringOutputStream output(&details);
+    google::protobuf::io::CodedOutputStream encoder(&output);
+    // Otherwise the labels come in any order.
+    encoder.SetSerializationDeterministic(true);
+    request.SerializeToCodedStream(&encoder);
+  }
+  Sha256 digest;
+  digest.Add(details);
+  for (const OutgoingFile& file : files) {
+    for (const auto& [low, high] : file.digests)
+      digest.Add(fmt::format("{:016x}{:016x}", low, high));
+  }
+  return digest.Hex();
+}
+
 class PieceSender {
  public:
-  PieceSender(Connection& server, const v1::CreateUploadRequest& request, const v1::Upload& upload,
-              LocalFiles& files, Progress& progress)
-      : server_(server), upload_(upload), progress_(progress) {
-    for (int32_t index = 0; index < request.files_size(); ++index) {
-      const v1::UploadFile& file = request.files(index);
-      for (int64_t offset = 0; offset < file.size_bytes(); offset += upload.piece_size_bytes()) {
-        pieces_.push_back(
-            {&files.by_path().at(file.path()).source, index, offset,
-             std::min<int64_t>(upload.piece_size_bytes(), file.size_bytes() - offset)});
+  PieceSender(Connection& server, const v1::Upload& upload, const std::vector<OutgoingFile>& files,
+              Progress& progress)
+      : server_(server), upload_(upload), files_(files), progress_(progress) {
+    std::set<Piece> stored;
+    for (const v1::StoredPieces& file : upload.stored_pieces()) {
+      for (const int32_t index : file.piece_indexes()) stored.insert({file.file_index(), index});
+    }
+    for (int32_t file = 0; file < std::ssize(files); ++file) {
+      for (int32_t index = 0; index < std::ssize(files[file].digests); ++index) {
+        const Piece piece{.file = file, .index = index};
+        if (stored.contains(piece)) {
+          progress_.Add(SizeOf(piece));
+        } else {
+          pieces_.push_back(piece);
+        }
       }
     }
   }
@@ -41,11 +74,20 @@ class PieceSender {
 
  private:
   struct Piece {
-    const std::filesystem::path* source;
-    int32_t file;
-    int64_t offset;
-    int64_t size;
+    int32_t file = 0;
+    int32_t index = 0;
+
+    friend auto operator<=>(const Piece&, const Piece&) = default;
   };
+
+  int64_t OffsetOf(const Piece& piece) const {
+    return int64_t{piece.index} * upload_.piece_size_bytes();
+  }
+
+  int64_t SizeOf(const Piece& piece) const {
+    return std::min<int64_t>(upload_.piece_size_bytes(),
+                             files_[piece.file].content.size() - OffsetOf(piece));
+  }
 
   // Null when all are taken or one has failed.
   const Piece* TakeNext(const absl::Status& last) {
@@ -55,38 +97,39 @@ class PieceSender {
   }
 
   void SendUntilDone() {
-    std::string buffer;
     absl::Status status;
-    while (const Piece* piece = TakeNext(status)) status = Send(*piece, buffer);
+    while (const Piece* piece = TakeNext(status)) status = Send(*piece);
   }
 
-  absl::Status Send(const Piece& piece, std::string& buffer) {
-    buffer.resize(piece.size);
-    if (!std::ifstream(*piece.source, std::ios::binary)
-             .seekg(piece.offset)
-             .read(buffer.data(), piece.size)) {
-      return Fail(v1::ERROR_REASON_UNREADABLE_FILE,
-                  "{} changed while it was read; upload once the program has ended",
-                  piece.source->string());
-    }
+  absl::Status Send(const Piece& piece) {
+    const OutgoingFile& file = files_[piece.file];
+    ASSIGN_OR_RETURN(const std::string bytes, file.content.Read(OffsetOf(piece), SizeOf(piece)));
+    // Before it is sent, since a later try with the same digests would build on it.
+    if (DigestOfPiece(bytes) != file.digests[piece.index]) return file.content.ChangeError();
     v1::WritePieceRequest request;
     request.set_upload(upload_.name());
     request.set_file_index(piece.file);
-    request.set_piece_index(static_cast<int32_t>(piece.offset / upload_.piece_size_bytes()));
-    request.set_zstd(Compress(buffer));
+    request.set_piece_index(piece.index);
+    request.set_zstd(Compress(bytes));
     RETURN_IF_ERROR(server_.Call(&v1::UploadService::Stub::WritePiece, request).status());
-    progress_.Add(piece.size);
+    progress_.Add(SizeOf(piece));
     return absl::OkStatus();
   }
 
   Connection& server_;
   const v1::Upload& upload_;
+  const std::vector<OutgoingFile>& files_;
   Progress& progress_;
   std::vector<Piece> pieces_;
   std::mutex mutex_;
   size_t next_ = 0;
   absl::Status status_;
 };
+
+absl::Status CheckAllUnchanged(const std::vector<OutgoingFile>& files) {
+  for (const OutgoingFile& file : files) RETURN_IF_ERROR(file.content.CheckUnchanged());
+  return absl::OkStatus();
+}
 
 }  // namespace
 
@@ -102,20 +145,33 @@ absl::StatusOr<v1::FinishUploadResponse> SendRun(Connection& server,
   ASSIGN_OR_RETURN(const v1::PlanUploadResponse plan, PlanLocalFiles(server, request, files));
   if (!plan.refusal().empty()) return MakeError(v1::ERROR_REASON_BAD_REQUEST, plan.refusal());
   int64_t total_bytes = 0;
-  for (auto& [path, file] : files.by_path()) {
-    if (file.named && !file.left_out.empty())
-      Tell(fmt::format("note: leaving out {}: {}", path, file.left_out));
-    if (!file.left_out.empty()) continue;
+  std::vector<OutgoingFile> outgoing;
+  for (const v1::FilePlan& planned : plan.files()) {
+    LocalFile& file = files.by_path().at(planned.path());
+    if (file.named && !planned.send())
+      Tell(fmt::format("note: leaving out {}: {}", planned.path(), planned.reason()));
+    if (!planned.send()) continue;
     RETURN_IF_ERROR(files.Decompress(file));
+    outgoing.push_back({.content = file.content});
     v1::UploadFile& described = *request.add_files();
-    described.set_path(path);
-    described.set_size_bytes(static_cast<int64_t>(std::filesystem::file_size(file.source)));
-    total_bytes += described.size_bytes();
+    described.set_path(planned.path());
+    described.set_size_bytes(file.content.size());
+    total_bytes += file.content.size();
   }
+  // The server refuses these, and says so before all of them have been read here.
+  if (total_bytes > plan.max_upload_bytes())
+    RETURN_IF_ERROR(server.Call(&v1::UploadService::Stub::CreateUpload, request).status());
+  for (OutgoingFile& file : outgoing) {
+    ASSIGN_OR_RETURN(file.digests, DigestPieces(file.content, plan.piece_size_bytes()));
+  }
+  RETURN_IF_ERROR(CheckAllUnchanged(outgoing));
+  if (!outgoing.empty()) request.set_request_id(RequestIdOf(request, outgoing));
+
   ASSIGN_OR_RETURN(const v1::Upload upload,
                    server.Call(&v1::UploadService::Stub::CreateUpload, request));
   Progress progress(total_bytes);
-  RETURN_IF_ERROR(PieceSender(server, request, upload, files, progress).SendAll());
+  RETURN_IF_ERROR(PieceSender(server, upload, outgoing, progress).SendAll());
+  RETURN_IF_ERROR(CheckAllUnchanged(outgoing));
   v1::FinishUploadRequest finish;
   finish.set_name(upload.name());
   return server.Call(&v1::UploadService::Stub::FinishUpload, finish);

@@ -1,13 +1,14 @@
 #include "client/cli/upload/unpack.h"
 
 #include <algorithm>
-#include <fstream>
+#include <cstring>
 #include <map>
 #include <memory>
 #include <utility>
 
 #include <archive.h>
 #include <archive_entry.h>
+#include <fcntl.h>
 
 #include "base/status.h"
 #include "base/text.h"
@@ -32,7 +33,7 @@ class Unpacker::Reader {
  public:
   enum class Expects : bool { kOneFile, kArchive };
 
-  Reader(const fs::path& file, Expects expects) : file_(file) {
+  Reader(const FileContent& file, Expects expects) : file_(file) {
     archive_read_support_filter_gzip(get());
     archive_read_support_filter_xz(get());
     archive_read_support_filter_zstd(get());
@@ -43,11 +44,16 @@ class Unpacker::Reader {
       archive_read_support_format_tar(get());
       archive_read_support_format_zip(get());
     }
-    opened_ = archive_read_open_filename(get(), file.c_str(), 16 << 10) == ARCHIVE_OK;
+    archive_read_set_callback_data(get(), this);
+    archive_read_set_read_callback(get(), ReadBlock);
+    archive_read_set_seek_callback(get(), Seek);
+    opened_ = archive_read_open1(get()) == ARCHIVE_OK;
   }
+  Reader(const Reader&) = delete;
+  Reader& operator=(const Reader&) = delete;
 
   archive* get() const { return archive_.get(); }
-  const fs::path& file() const { return file_; }
+  const FileContent& file() const { return file_; }
 
   // The bytes of the packed file that were read since the last call.
   int64_t TakePackedBytes() {
@@ -82,19 +88,38 @@ class Unpacker::Reader {
   }
 
  private:
-  absl::Status Failure() const {
-    const int error = archive_errno(get());
-    if (error == EACCES || error == ENOENT) {
-      return Fail(v1::ERROR_REASON_UNREADABLE_FILE,
-                  "cannot read {}: {}; make it readable, or --exclude it", file_.string(),
-                  std::strerror(error));
-    }
-    const char* cause = archive_error_string(get());
-    return Fail(v1::ERROR_REASON_UNREADABLE_FILE, "cannot unpack {}: {}; copy or pack it again",
-                file_.string(), cause != nullptr ? cause : "it is cut off or damaged");
+  static la_ssize_t ReadBlock(archive* /*archive*/, void* reader, const void** block) {
+    // Of most files only the start is wanted.
+    constexpr int64_t kFirstBlockBytes = 16 << 10;
+    constexpr int64_t kBlockBytes = 256 << 10;
+    Reader& self = *static_cast<Reader*>(reader);
+    self.block_ =
+        self.file_.Read(self.position_, self.position_ == 0 ? kFirstBlockBytes : kBlockBytes);
+    if (!self.block_.ok()) return ARCHIVE_FATAL;
+    self.position_ += std::ssize(*self.block_);
+    *block = self.block_->data();
+    return std::ssize(*self.block_);
   }
 
-  fs::path file_;
+  static la_int64_t Seek(archive* /*archive*/, void* reader, la_int64_t offset, int whence) {
+    Reader& self = *static_cast<Reader*>(reader);
+    if (whence == SEEK_CUR) offset += self.position_;
+    if (whence == SEEK_END) offset += self.file_.size();
+    if (offset < 0) return ARCHIVE_FATAL;
+    self.position_ = offset;
+    return offset;
+  }
+
+  absl::Status Failure() const {
+    RETURN_IF_ERROR(block_.status());
+    const char* cause = archive_error_string(get());
+    return Fail(v1::ERROR_REASON_UNREADABLE_FILE, "cannot unpack {}: {}; copy or pack it again",
+                file_.origin().string(), cause != nullptr ? cause : "it is cut off or damaged");
+  }
+
+  const FileContent& file_;
+  int64_t position_ = 0;
+  absl::StatusOr<std::string> block_ = std::string();
   std::unique_ptr<archive, int (*)(archive*)> archive_{archive_read_new(), archive_read_free};
   int64_t packed_bytes_ = 0;
   // Of the current entry. Other formats need not know its size beforehand.
@@ -103,32 +128,27 @@ class Unpacker::Reader {
   bool at_end_ = false;
 };
 
-absl::StatusOr<FileStart> ReadFileStart(const fs::path& file, size_t max_bytes) {
+absl::StatusOr<FileStart> ReadFileStart(const FileContent& file, size_t max_bytes) {
   Unpacker::Reader reader(file, Unpacker::Reader::Expects::kOneFile);
   RETURN_IF_ERROR(reader.NextEntry().status());
   ASSIGN_OR_RETURN(std::string bytes, reader.Read(max_bytes));
   return FileStart{std::move(bytes), archive_filter_code(reader.get(), 0) != ARCHIVE_FILTER_NONE};
 }
 
-Unpacker::~Unpacker() {
-  std::error_code ignored;
-  if (!folder_.empty()) fs::remove_all(folder_, ignored);
-}
-
-absl::StatusOr<fs::path> Unpacker::Decompress(const fs::path& file) {
+absl::StatusOr<FileContent> Unpacker::Decompress(const FileContent& file) {
   Reader reader(file, Reader::Expects::kOneFile);
   RETURN_IF_ERROR(reader.NextEntry().status());
   return Save(reader);
 }
 
 absl::StatusOr<std::optional<std::vector<Unpacker::Entry>>> Unpacker::Extract(
-    const fs::path& file) {
+    const FileContent& file) {
   Reader reader(file, Reader::Expects::kArchive);
   ASSIGN_OR_RETURN(archive_entry * entry, reader.NextEntry());
   const int format = archive_format(reader.get());
   if (format == ARCHIVE_FORMAT_RAW || format == ARCHIVE_FORMAT_EMPTY) return std::nullopt;
   // A later entry replaces an earlier one of its name, as in tar.
-  std::map<std::string, fs::path> contents;
+  std::map<std::string, FileContent> contents;
   while (entry != nullptr) {
     const char* name = archive_entry_pathname(entry);
     const char* same_as = archive_entry_hardlink(entry);
@@ -136,7 +156,7 @@ absl::StatusOr<std::optional<std::vector<Unpacker::Entry>>> Unpacker::Extract(
     if (name == nullptr) {
       return Fail(v1::ERROR_REASON_UNREADABLE_FILE,
                   "{} holds a name that this machine cannot read; unpack it yourself, or use tar",
-                  file.string());
+                  file.origin().string());
     }
     if (same_as != nullptr && contents.contains(same_as)) {
       contents[name] = contents[same_as];
@@ -151,40 +171,50 @@ absl::StatusOr<std::optional<std::vector<Unpacker::Entry>>> Unpacker::Extract(
   return entries;
 }
 
-absl::StatusOr<fs::path> Unpacker::Save(Reader& reader) {
-  if (folder_.empty()) {
+absl::StatusOr<FileContent> Unpacker::Save(Reader& reader) {
+  if (scratch_ == nullptr) {
     std::string name = fs::temp_directory_path() / "fabscope-XXXXXX";
-    if (mkdtemp(name.data()) == nullptr) {
+    FileDescriptor created(mkostemp(name.data(), O_CLOEXEC));
+    if (!created.is_open() || unlink(name.c_str()) != 0) {
       return Fail(v1::ERROR_REASON_INTERNAL, "cannot create {}: {}; set TMPDIR", name,
                   std::strerror(errno));
     }
-    folder_ = name;
+    scratch_ = std::make_shared<FileDescriptor>(std::move(created));
   }
-  fs::path target = folder_ / std::to_string(count_++);
-  std::ofstream output(target, std::ios::binary);
-  while (output) {
+  const int64_t start = bytes_;
+  ++count_;
+  while (true) {
     if (bytes_ > kMaxUnpackedBytes || count_ > kMaxUnpackedFiles) {
       return Fail(v1::ERROR_REASON_LIMIT_EXCEEDED,
                   "the files unpack to more than {} or {} files; pack only the run's own",
                   ByteSize(kMaxUnpackedBytes), kMaxUnpackedFiles);
     }
     ASSIGN_OR_RETURN(const std::string bytes, reader.Read(128 << 10));
-    if (bytes.empty()) break;
-    bytes_ += std::ssize(bytes);
+    if (bytes.empty()) return reader.file().Unpacked(scratch_, start, bytes_ - start);
     packed_bytes_ += reader.TakePackedBytes();
     if (bytes_ > kHarmlessBytes + kMaxExpansion * packed_bytes_) {
       return Fail(v1::ERROR_REASON_LIMIT_EXCEEDED,
                   "{} unpacks to more than {} times its size; if you trust it, unpack it yourself "
                   "and upload the folder",
-                  reader.file().string(), kMaxExpansion);
+                  reader.file().origin().string(), kMaxExpansion);
     }
-    output << bytes;
+    RETURN_IF_ERROR(Append(bytes));
   }
-  output.close();
-  if (output) return target;
-  return Fail(v1::ERROR_REASON_INTERNAL,
-              "cannot unpack into {}: {}; set TMPDIR to a place with room", folder_.string(),
-              std::strerror(errno));
+}
+
+absl::Status Unpacker::Append(std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t count = pwrite(scratch_->number(), bytes.data(), bytes.size(), bytes_);
+    if (count < 0) {
+      const int error = errno;
+      return Fail(v1::ERROR_REASON_INTERNAL,
+                  "cannot unpack into {}: {}; set TMPDIR to a place with room",
+                  fs::temp_directory_path().string(), std::strerror(error));
+    }
+    bytes_ += count;
+    bytes.remove_prefix(count);
+  }
+  return absl::OkStatus();
 }
 
 }  // namespace fabscope::cli

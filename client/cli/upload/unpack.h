@@ -1,13 +1,12 @@
 // Compressed files and archives, which are told by their content.
 #pragma once
 
-#include <filesystem>
+#include <memory>
 #include <optional>
 #include <string>
-#include <utility>
 #include <vector>
 
-#include <absl/status/statusor.h>
+#include "client/cli/upload/file_content.h"
 
 namespace fabscope::cli {
 
@@ -17,40 +16,32 @@ struct FileStart {
   bool compressed = false;
 };
 
-absl::StatusOr<FileStart> ReadFileStart(const std::filesystem::path& file, size_t max_bytes);
+absl::StatusOr<FileStart> ReadFileStart(const FileContent& file, size_t max_bytes);
 
-// A temporary folder, made when first needed, for the unpacked files of one run.
+// Holds the unpacked files of one run, one after another in a temporary file. That has no name, so
+// it goes with the process, however the process ends.
 class Unpacker {
  public:
   struct Entry {
     // As the archive has it; never used as a path on disk.
     std::string name;
-    std::filesystem::path content;
+    FileContent content;
   };
 
-  Unpacker() = default;
-  Unpacker(Unpacker&& other) noexcept
-      : folder_(std::exchange(other.folder_, {})),
-        count_(other.count_),
-        bytes_(other.bytes_),
-        packed_bytes_(other.packed_bytes_) {}
-  Unpacker& operator=(Unpacker&&) = delete;
-  ~Unpacker();
-
-  // Returns where the content now is.
-  absl::StatusOr<std::filesystem::path> Decompress(const std::filesystem::path& file);
+  absl::StatusOr<FileContent> Decompress(const FileContent& file);
 
   // The regular files of a tar or zip archive. Nothing if `file` is neither.
-  absl::StatusOr<std::optional<std::vector<Entry>>> Extract(const std::filesystem::path& file);
+  absl::StatusOr<std::optional<std::vector<Entry>>> Extract(const FileContent& file);
 
  private:
   class Reader;
-  friend absl::StatusOr<FileStart> ReadFileStart(const std::filesystem::path& file,
-                                                 size_t max_bytes);
+  friend absl::StatusOr<FileStart> ReadFileStart(const FileContent& file, size_t max_bytes);
 
-  absl::StatusOr<std::filesystem::path> Save(Reader& reader);
+  absl::StatusOr<FileContent> Save(Reader& reader);
+  absl::Status Append(std::string_view bytes);
 
-  std::filesystem::path folder_;
+  // Made when first needed.
+  std::shared_ptr<const FileDescriptor> scratch_;
   int64_t count_ = 0;
   int64_t bytes_ = 0;
   int64_t packed_bytes_ = 0;
