@@ -28,7 +28,9 @@ function SignInForm() {
       >
         <p>
           This server needs a valid token. An admin makes one with{" "}
-          <code>fabscope token create</code>.
+          <code>fabscope token create</code>. A server without tokens answers only the account that
+          runs it, whose owner makes the first with{" "}
+          <code>fabscope-server --data-dir DIR create-admin-token</code>.
         </p>
         <label>
           Token

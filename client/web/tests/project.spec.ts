@@ -1,4 +1,4 @@
-import { cpSync, readdirSync, readFileSync, renameSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, type Page } from "@playwright/test";
 import { column, HOSTILE, region, SAMPLES, test } from "./page";
@@ -46,6 +46,42 @@ test("an empty project says how to begin, and takes a dropped folder", async ({ 
   await expect(column(region(page, "Files"), 0)).toHaveCount(
     readdirSync(join(SAMPLES, "frames")).length,
   );
+});
+
+test("of a dropped folder only the profiling files are sent, whatever their names", async ({
+  page,
+}) => {
+  const folder = test.info().outputPath("build");
+  cpSync(join(SAMPLES, "frames"), folder, { recursive: true });
+  renameSync(join(folder, "native_trace.csv"), join(folder, "renamed.dat"));
+  writeFileSync(join(folder, "deploy_key"), "-----BEGIN OPENSSH PRIVATE KEY-----\nMADEUP\n");
+  writeFileSync(join(folder, "MADEUP.txt"), "x");
+  const bodies: Buffer[] = [];
+  await page.route("**/fabscope.v1.UploadService/*", async (route) => {
+    bodies.push(route.request().postDataBuffer() ?? Buffer.of());
+    await route.continue();
+  });
+  await page.goto("/projects/private");
+  await drop(page, folder);
+  await expect(column(region(page, "Files"), 0)).toContainText(["renamed.dat"]);
+  const sent = Buffer.concat(bodies).toString("latin1");
+  expect(sent).toContain("Profile Summary");
+  expect(sent).not.toContain("MADEUP");
+  expect(sent).not.toContain("deploy_key");
+});
+
+test("a file that is rewritten during the upload stores nothing", async ({ page }) => {
+  const folder = test.info().outputPath("run");
+  cpSync(join(SAMPLES, "frames"), folder, { recursive: true });
+  await page.route("**/WritePiece", async (route) => {
+    writeFileSync(join(folder, "summary.csv"), "Profile Summary\n");
+    await route.continue();
+  });
+  await page.goto("/projects/rerun");
+  await drop(page, folder);
+  await expect(page.getByRole("alert")).toContainText("run/summary.csv has changed");
+  await page.reload();
+  await expect(page.getByRole("article", { name: "How to begin" })).toBeVisible();
 });
 
 test("a change on a trend leads to its diff, where it is dismissed and accepted", async ({

@@ -1,0 +1,113 @@
+// Finds the files of a run among those that were dropped. Of the others, the server learns nothing.
+import type { FileWithPath } from "react-dropzone";
+import { api } from "../api";
+import type { PlanUploadResponse, Signature } from "../gen/fabscope/v1/upload_pb";
+import { lastPart } from "../url";
+import { SIGNATURE_BYTES, signatureMatcher } from "./signatures";
+
+const FILES_AT_ONCE = 200;
+const FILES_PER_PLAN = 1000;
+const PACKED = /\.(zip|tar|tgz|gz|xz|zst|bz2)$/i;
+
+interface Scanned {
+  file: FileWithPath;
+  signature: Signature | undefined;
+}
+
+export const pathOf = (file: FileWithPath): string =>
+  (file.path ?? file.name).replace(/^\.?\//, "");
+const isNamed = (file: FileWithPath) => !pathOf(file).includes("/");
+
+/** The browser refuses to read a file that has changed since it was chosen. */
+export async function readPart(
+  file: FileWithPath,
+  start: number,
+  end: number,
+): Promise<Uint8Array> {
+  try {
+    return new Uint8Array(await file.slice(start, end).arrayBuffer());
+  } catch {
+    throw new Error(
+      `\`${pathOf(file)}\` has changed or cannot be read, so nothing is stored. Drop the run again once its program has ended.`,
+    );
+  }
+}
+
+function inGroups<Item>(items: Item[], size: number): Item[][] {
+  const count = Math.ceil(items.length / size);
+  return Array.from({ length: count }, (_, i) => items.slice(i * size, (i + 1) * size));
+}
+
+async function scan(parent: string, files: FileWithPath[]): Promise<Scanned[]> {
+  const match = signatureMatcher((await api.listSignatures({ parent })).signatures);
+  const scanOne = async (file: FileWithPath) => {
+    // One that cannot be read is then known by its name or its run summary, and fails if it is sent.
+    const head = await readPart(file, 0, SIGNATURE_BYTES).catch(() => new Uint8Array());
+    return { file, signature: match(file.name, head) };
+  };
+  const scanned: Scanned[] = [];
+  for (const group of inGroups(files, FILES_AT_ONCE))
+    scanned.push(...(await Promise.all(group.map(scanOne))));
+  return scanned;
+}
+
+function matching(scanned: Scanned[]): Scanned[] {
+  const formats = new Set(scanned.map(({ signature }) => signature?.format));
+  return scanned.filter(({ file, signature }) => {
+    if (!signature) return false;
+    if (isNamed(file)) return true;
+    return (
+      !signature.onlyIfNamed && (!signature.besideFormat || formats.has(signature.besideFormat))
+    );
+  });
+}
+
+async function plan(parent: string, offer: Scanned[], total: number): Promise<PlanUploadResponse> {
+  const files = offer.map(async ({ file, signature }) => ({
+    path: pathOf(file),
+    named: isNamed(file),
+    head: await readPart(file, 0, signature?.headBytes ?? SIGNATURE_BYTES),
+  }));
+  const withheldCount = BigInt(total - offer.length);
+  return api.planUpload({ parent, files: await Promise.all(files), withheldCount });
+}
+
+/** Those that the server knows among the matching files, and those that a run summary lists. */
+async function narrow(parent: string, scanned: Scanned[]): Promise<Scanned[]> {
+  const known = new Set<string>();
+  const listed = new Set<string>();
+  for (const group of inGroups(matching(scanned), FILES_PER_PLAN)) {
+    const answer = await plan(parent, group, scanned.length);
+    for (const file of answer.files) if (file.send || file.format) known.add(file.path);
+    for (const path of answer.listedPaths) listed.add(path.toLowerCase());
+  }
+  return scanned.filter(({ file }) => {
+    // No tool writes a hidden file, and that is where secrets are kept.
+    const isHidden = /(^|\/)\./.test(pathOf(file));
+    return known.has(pathOf(file)) || (listed.has(pathOf(file).toLowerCase()) && !isHidden);
+  });
+}
+
+function refusePacked(parent: string, files: FileWithPath[]): void {
+  const packed = files.find((file) => PACKED.test(file.name));
+  if (!packed) return;
+  const path = pathOf(packed);
+  throw new Error(
+    `The page cannot unpack \`${path}\`. Unpack it and drop the folder, or run \`fabscope upload ${path.split("/")[0]} --project ${lastPart(parent)}\`.`,
+  );
+}
+
+export async function chooseFiles(parent: string, files: FileWithPath[]): Promise<FileWithPath[]> {
+  // Files that were chosen one by one are all meant, while a folder may hold any archive.
+  refusePacked(parent, files.filter(isNamed));
+  const offer = await narrow(parent, await scan(parent, files));
+  const answer = await plan(parent, offer, files.length);
+  // Else the run would be stored as if a file that its summary lists were lost.
+  refusePacked(
+    parent,
+    files.filter((file) => answer.listedPaths.includes(pathOf(file).replace(PACKED, ""))),
+  );
+  if (!answer.refusal) return offer.filter((_, i) => answer.files[i]?.send).map(({ file }) => file);
+  refusePacked(parent, files);
+  throw new Error(answer.refusal);
+}
