@@ -56,6 +56,19 @@ add_test(NAME OnCitus COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/faults/citus.sh)
 set_tests_properties(RandomKills FullDisk Limits OnCitus PROPERTIES
   ENVIRONMENT FABSCOPE_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY} TIMEOUT 1200 SKIP_RETURN_CODE 77)
 
+# Each function test_NAME of these scripts is a test.
+file(GLOB safety_scripts CONFIGURE_DEPENDS safety/*.sh)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${safety_scripts})
+foreach(script IN LISTS safety_scripts)
+  file(STRINGS ${script} names REGEX "^test_")
+  list(TRANSFORM names REPLACE "^test_([A-Za-z]+).*" "\\1")
+  foreach(name IN LISTS names)
+    add_test(NAME Safety.${name} COMMAND ${script} ${name})
+    set_tests_properties(Safety.${name} PROPERTIES
+      ENVIRONMENT FABSCOPE_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY} TIMEOUT 300 SKIP_RETURN_CODE 77)
+  endforeach()
+endforeach()
+
 file(GLOB dumps CONFIGURE_DEPENDS releases/*/database.dump)
 foreach(dump IN LISTS dumps)
   cmake_path(GET dump PARENT_PATH release)
