@@ -8,6 +8,7 @@ install(FILES ${completion} DESTINATION share/bash-completion/completions RENAME
 install(FILES deploy/package/fabscope.service DESTINATION lib/systemd/system)
 install(FILES README.md LICENSE DESTINATION share/doc/fabscope)
 install(DIRECTORY docs DESTINATION share/doc/fabscope)
+install(FILES CHANGELOG.md DESTINATION share/doc/fabscope)
 # Not the Arm sample, whose libraries the package would have to depend on.
 install(DIRECTORY deploy/ci deploy/citus deploy/dashboards deploy/samples DESTINATION share/doc/fabscope/deploy
   PATTERN firmware EXCLUDE)
