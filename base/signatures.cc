@@ -82,7 +82,8 @@ SignatureRows XrtSignatures() {
        .content =
            {Opens(R"(\{)"), R"("schema_version")",
             R"re("source"\s*:\s*"(vp|ocl)"|"type"\s*:\s*"((VP_|KERNEL_)?TRACE|PROFILE_SUMMARY|)re"
-            R"re((XRT_POWER_|KERNEL_|VITIS_AI_)?PROFILE|(AIE|WAVEFORM)_[A-Z_]+)")re"},
+            R"re((XRT_POWER_|KERNEL_|VITIS_AI_)?PROFILE|WAVEFORM_[A-Z]+|)re"
+            R"re(AIE_(EVENT_[A-Z_]+|PROFILE|RUNTIME_STATUS))")re"},
        .head_bytes = kLongHeadBytes,
        .lists_files = true},
       TableTitled("xrt_summary", "(SDAccel )?Profile Summary"),
