@@ -81,10 +81,11 @@ TEST_F(AccessTest, EveryMethodNeedsATokenAndItsRole) {
   }
   std::set<std::string> expected;
   EXPECT_EQ(refused[admin], expected);
-  expected = {"CreateToken", "DeleteRun",   "ListTokens",   "PruneRuns",
-              "ReimportRun", "RevokeToken", "UpdatePolicy", "UpdateRule"};
+  expected = {"CreateToken", "DeleteRun",  "ListTokens",  "PruneRuns",    "PurgeRun",
+              "ReimportRun", "RestoreRun", "RevokeToken", "UpdatePolicy", "UpdateRule"};
   EXPECT_EQ(refused[uploader], expected);
-  expected.insert({"CreateUpload", "FinishUpload", "PlanUpload", "UpdateRun", "WritePiece"});
+  expected.insert(
+      {"CreateUpload", "FinishUpload", "ListSignatures", "PlanUpload", "UpdateRun", "WritePiece"});
   EXPECT_EQ(refused[reader], expected);
 }
 

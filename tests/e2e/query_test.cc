@@ -75,7 +75,7 @@ TEST_F(QueryTest, AWindowIsComputedFromTheStoredSpans) {
   EXPECT_THAT(Shell("fabscope tracks p/latest"), HasSubstr("Compute Unit fir_1/Executions"));
 }
 
-TEST_F(QueryTest, ReimportMendsDamageAndDeleteLeavesNothing) {
+TEST_F(QueryTest, ReimportMendsDamageAndPurgeLeavesNothing) {
   Shell(R"(fabscope upload "$SAMPLES/frames" --project p --name r --metric fps=30)");
   const std::string before = Shell("fabscope summary p/r --from 0; fabscope metrics p/r");
   Sql("UPDATE chunks SET data = set_byte(data, 9, 255 - get_byte(data, 9))");
@@ -85,9 +85,9 @@ TEST_F(QueryTest, ReimportMendsDamageAndDeleteLeavesNothing) {
 
   EXPECT_THAT(Refusal("fabscope delete p/latest"), HasSubstr("its own name"));
   Sql("UPDATE imports SET expire_time = now() WHERE expire_time IS NOT NULL");
-  Shell("fabscope delete p/r");
-  for (const char* table : {"runs", "uploads", "imports", "file_pieces", "chunks", "import_parts",
-                            "points", "series"}) {
+  Shell("fabscope delete p/r --purge");
+  for (const char* table : {"runs", "deleted_runs", "deleted_points", "uploads", "imports",
+                            "file_pieces", "chunks", "import_parts", "points", "series"}) {
     EXPECT_EQ(Sql(std::string("SELECT count(*) FROM ") + table), "0\n") << table;
   }
   EXPECT_THAT(Refusal("fabscope show p/r"), HasSubstr("has no run 'r'"));

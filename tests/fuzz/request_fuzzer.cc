@@ -1,5 +1,6 @@
 // Reads an HTTP request as the gateway does, and answers what needs no database. An input has one
 // field of HttpRequest on each line.
+#include "base/loopback.h"
 #include "base/status.h"
 #include "base/text.h"
 #include "client/cli/arguments.h"
