@@ -68,9 +68,9 @@ start_relay() {
   relay=$(grep -m1 -o '127.0.0.1:[0-9]*' relay.log)
 }
 
-# Makes whoever uses the table wait, until `unlock_table`.
+# lock_table TABLE [MODE]: makes whoever writes to it wait, until `unlock_table`.
 lock_table() {
-  sql "BEGIN; LOCK TABLE $1; SELECT pg_sleep(120)" >/dev/null 2>&1 &
+  sql "BEGIN; LOCK TABLE $1 IN ${2:-EXCLUSIVE} MODE; SELECT pg_sleep(120)" >/dev/null 2>&1 &
   await sql_is "SELECT count(*) FROM pg_stat_activity WHERE wait_event = 'PgSleep'" 1
 }
 await_blocked() { await sql_is "SELECT count(*) >= $1 FROM pg_stat_activity WHERE wait_event_type = 'Lock'" t; }

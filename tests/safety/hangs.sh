@@ -180,7 +180,7 @@ test_SearchesByNameWaitForTheirTurn() {
     curl -si --noproxy '*' --max-time 20 -H 'content-type: application/json' \
       -d '{"run": "projects/p/runs/r", "filter": {"names": ["*sync*"]}}' "http://$http/fabscope.v1.TimelineService/$1"
   }
-  lock_table import_parts
+  lock_table import_parts 'ACCESS EXCLUSIVE'
   reason_of GetTimeline >first &
   await_blocked 1
   for method in GetTimeline ListSpans; do

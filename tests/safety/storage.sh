@@ -94,7 +94,7 @@ test_UploadGoesOnWhereItStopped() {
 }
 
 everything_about() {
-  for command in show metrics summary timeline; do fabscope "$command" "$1" --format json; done
+  for command in show metrics summary timeline; do fabscope "$command" "$1" --format json | jq --sort-keys .; done
   sql 'SELECT * FROM reporting.metrics ORDER BY metric, subject, source'
 }
 
