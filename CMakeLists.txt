@@ -22,6 +22,8 @@ include(cmake/targets.cmake)
 
 add_subdirectory(proto)
 add_subdirectory(base)
+add_subdirectory(present)
+add_subdirectory(signatures)
 add_subdirectory(client/web)
 add_subdirectory(server)
 add_subdirectory(client/cli)

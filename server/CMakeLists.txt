@@ -1,14 +1,15 @@
-fabscope_library(fabscope_model model LINK fabscope_base ZLIB::ZLIB)
+fabscope_library(fabscope_model model LINK fabscope_present ZLIB::ZLIB)
 # At -O2, g++ 12 does not vectorise the loops over columns.
 target_compile_options(fabscope_model PRIVATE $<$<CONFIG:Release>:-O3>)
-fabscope_library(fabscope_import import import/aie import/chrome import/gprof import/xrt
-  LINK fabscope_model simdjson::simdjson re2::re2 pugixml::pugixml PkgConfig::inih PkgConfig::libdw
-       PkgConfig::libelf ${FABSCOPE_IBERTY_LIBRARY})
+fabscope_library(fabscope_import import import/parse import/select import/spans
+  import/aie import/chrome import/gprof import/xrt
+  LINK fabscope_model fabscope_signatures simdjson::simdjson re2::re2 pugixml::pugixml PkgConfig::inih
+       PkgConfig::libdw PkgConfig::libelf ${FABSCOPE_IBERTY_LIBRARY})
 target_compile_options(fabscope_import PRIVATE $<$<CONFIG:Release>:-O3>)
 # In a large unit, the compiler stops inlining before it gets to these files' inner loops.
-set_source_files_properties(import/xrt/vtf_spans.cc analysis/summary/trace_scan.cc analysis/span_cursor.cc
+set_source_files_properties(import/xrt/vtf_spans.cc analysis/summary/trace_scan.cc analysis/trace/span_cursor.cc
   PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-fabscope_library(fabscope_analysis analysis analysis/functions analysis/stalls analysis/summary analysis/timeline
+fabscope_library(fabscope_analysis analysis/trace analysis/functions analysis/stalls analysis/summary analysis/timeline
   LINK fabscope_model)
 target_compile_options(fabscope_analysis PRIVATE $<$<CONFIG:Release>:-O3>)
 fabscope_library(fabscope_diff analysis/diff LINK fabscope_analysis re2::re2)
@@ -36,7 +37,7 @@ file(CONFIGURE OUTPUT migration_list.inc CONTENT "@migration_list@" @ONLY)
 fabscope_library(fabscope_store store LINK fabscope_model PkgConfig::libpqxx PkgConfig::libpq)
 target_include_directories(fabscope_store PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
-fabscope_library(fabscope_service service
+fabscope_library(fabscope_service service service/calls service/ingest
   LINK fabscope_import fabscope_history fabscope_guidance fabscope_store spdlog::spdlog)
 fabscope_library(fabscope_api api
   LINK fabscope_service fabscope_services fabscope_web gRPC::grpc++_reflection Boost::headers OpenSSL::SSL

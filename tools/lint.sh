@@ -18,5 +18,5 @@ npm --prefix client/web run --silent lint
 # Each unit of the build but the generated code and Boost's. Most are several sources in one.
 jq -r '.[].file' build/compile_commands.json | grep -vE '/build/proto/|boost_url|\.s$' |
   xargs -d '\n' -n 1 -P "$(nproc)" clang-tidy-19 -p build --config-file=.clang-tidy --quiet \
-    --header-filter="^$PWD/(base|client|server|tests)/" 2> >(grep -v 'warnings\? generated' >&2)
+    --header-filter="^$PWD/(base|client|present|server|signatures|tests)/" 2> >(grep -v 'warnings\? generated' >&2)
 echo "Lint passed."

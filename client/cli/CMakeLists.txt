@@ -1,5 +1,5 @@
-fabscope_library(fabscope_cli . commands upload
-  LINK fabscope_base fabscope_services CLI11::CLI11 PkgConfig::libarchive pugixml::pugixml)
+fabscope_library(fabscope_cli . commands render upload
+  LINK fabscope_present fabscope_signatures fabscope_services CLI11::CLI11 PkgConfig::libarchive pugixml::pugixml)
 
 add_executable(fabscope main.cc)
 target_link_libraries(fabscope PRIVATE fabscope_cli)
@@ -18,6 +18,7 @@ add_executable(fabscope-static main.cc static/fmt_library.cc)
 fabscope_configure(fabscope-static)
 target_link_options(fabscope-static PRIVATE -static -s -Wl,--gc-sections)
 target_link_libraries(fabscope-static PRIVATE -Wl,--start-group
-  $<TARGET_FILE:fabscope_cli> $<TARGET_FILE:fabscope_base> $<TARGET_FILE:fabscope_services>
+  $<TARGET_FILE:fabscope_cli> $<TARGET_FILE:fabscope_present> $<TARGET_FILE:fabscope_signatures>
+  $<TARGET_FILE:fabscope_base> $<TARGET_FILE:fabscope_services>
   $<TARGET_FILE:fabscope_messages> ${archives} -Wl,--end-group)
 add_dependencies(fabscope-static fabscope_cli)

@@ -4,9 +4,9 @@
 
 #include <fmt/core.h>
 
-#include "base/history_text.h"
 #include "base/paths.h"
 #include "base/text.h"
+#include "present/history_text.h"
 
 namespace fabscope::cli {
 

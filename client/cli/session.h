@@ -6,7 +6,7 @@
 #include <CLI/App.hpp>
 
 #include "client/cli/connection.h"
-#include "client/cli/report.h"
+#include "client/cli/render/report.h"
 #include "client/cli/terminal.h"
 
 namespace fabscope::cli {

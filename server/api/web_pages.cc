@@ -5,7 +5,7 @@
 #include "base/sha256.h"
 #include "base/status.h"
 #include "base/text.h"
-#include "server/service/guidance_calls.h"
+#include "server/service/calls/guidance_calls.h"
 
 // client/web/CMakeLists.txt embeds these, each with a NUL after it.
 extern "C" const char kWebPage[], kWebScript[], kWebStyles[];

@@ -1,5 +1,5 @@
 // What an importer is. To add a format, define a Format in a file of its own, declare it in its
-// folder's formats.h, list it in formats.cc, and give it a signature in base/signatures.cc.
+// folder's formats.h, list it in formats.cc, and give it a signature in signatures/built_in.cc.
 #pragma once
 
 #include <cstdint>

@@ -6,9 +6,9 @@
 #include "server/import/chrome/formats.h"
 #include "server/import/format.h"
 #include "server/import/gprof/formats.h"
-#include "server/import/line_reader.h"
-#include "server/import/resaved.h"
-#include "server/import/row.h"
+#include "server/import/parse/line_reader.h"
+#include "server/import/parse/row.h"
+#include "server/import/xrt/resaved.h"
 
 namespace fabscope {
 namespace {

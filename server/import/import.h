@@ -8,11 +8,11 @@
 #include <absl/container/flat_hash_set.h>
 #include <absl/status/statusor.h>
 
-#include "server/import/diagnostic_kinds.h"
-#include "server/import/file_set.h"
-#include "server/import/json.h"
-#include "server/import/line_reader.h"
-#include "server/import/trace_builder.h"
+#include "server/import/parse/json.h"
+#include "server/import/parse/line_reader.h"
+#include "server/import/select/file_set.h"
+#include "server/import/spans/trace_builder.h"
+#include "server/model/diagnostic_kinds.h"
 #include "server/model/files.h"
 
 namespace fabscope {

@@ -1,7 +1,7 @@
 #include "server/model/reported.h"
 
-#include "base/table.h"
 #include "base/text.h"
+#include "present/table.h"
 
 namespace fabscope {
 

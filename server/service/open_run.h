@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "base/table.h"
+#include "present/table.h"
 #include "server/model/trace.h"
 #include "server/service/call.h"
 #include "server/store/runs.h"

@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include "base/enum_words.h"
-#include "base/figures.h"
 #include "base/status.h"
 #include "base/text.h"
+#include "present/figures.h"
 
 namespace fabscope {
 namespace {

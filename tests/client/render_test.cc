@@ -1,10 +1,10 @@
-#include "client/cli/render.h"
+#include "client/cli/render/render.h"
 
 #include <algorithm>
 
 #include <gtest/gtest.h>
 
-#include "base/table.h"
+#include "present/table.h"
 
 namespace fabscope::testing {
 namespace {

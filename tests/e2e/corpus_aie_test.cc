@@ -3,11 +3,11 @@
 
 #include <re2/re2.h>
 
-#include "base/table.h"
 #include "base/text.h"
 #include "fabscope/v1/function.pb.h"
 #include "fabscope/v1/stall.pb.h"
 #include "fabscope/v1/summary.pb.h"
+#include "present/table.h"
 #include "tests/e2e/corpus.h"
 #include "tests/support/array_model.h"
 #include "tests/support/memory_run.h"

@@ -1,7 +1,7 @@
 // What the authors of these runs changed is known from their vendor's summaries.
-#include "base/table.h"
 #include "fabscope/v1/diff.pb.h"
 #include "fabscope/v1/timeline.pb.h"
+#include "present/table.h"
 #include "tests/e2e/corpus.h"
 #include "tests/support/memory_run.h"
 

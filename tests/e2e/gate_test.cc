@@ -2,8 +2,8 @@
 #include <atomic>
 
 #include "fabscope/v1/run.pb.h"
-#include "server/service/run_calls.h"
-#include "server/service/summary_calls.h"
+#include "server/service/calls/run_calls.h"
+#include "server/service/calls/summary_calls.h"
 #include "tests/e2e/harness.h"
 
 namespace fabscope::testing {

@@ -10,7 +10,7 @@
 #include "server/analysis/summary/summary.h"
 #include "server/analysis/timeline/export.h"
 #include "server/analysis/timeline/timeline.h"
-#include "server/analysis/trigger.h"
+#include "server/analysis/trace/trigger.h"
 #include "server/api/addresses.h"
 #include "server/api/plain_routes.h"
 #include "server/service/paging.h"

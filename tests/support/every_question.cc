@@ -8,10 +8,10 @@
 #include "server/analysis/diff/diff.h"
 #include "server/analysis/functions/functions.h"
 #include "server/analysis/guidance/guidance.h"
-#include "server/analysis/metrics.h"
 #include "server/analysis/stalls/capture_plan.h"
 #include "server/analysis/stalls/diagnosis.h"
 #include "server/analysis/stalls/stall_list.h"
+#include "server/analysis/summary/metrics.h"
 #include "server/analysis/summary/summary.h"
 #include "server/analysis/timeline/dependencies.h"
 #include "server/analysis/timeline/export.h"
@@ -75,7 +75,7 @@ class Examiner {
     capture.set_iteration(1000);
     Take(stalls::PlanNextCapture(run_, capture));
     v1::ListStallsRequest list;
-    list.mutable_window()->set_clock(stalls::ArrayClock(run_.profile()));
+    list.mutable_window()->set_clock(ArrayClock(run_.profile()));
     const auto found = stalls::FindStalls(run_, list, {.limit = 2});
     for (const v1::Stall& stall : found.value_or(std::vector<v1::Stall>()))
       Take(stalls::ExplainOneStall(run_, stall.id()));

@@ -6,12 +6,12 @@
 #include <sstream>
 
 #include "base/status.h"
-#include "server/analysis/clock_fit.h"
-#include "server/analysis/metrics.h"
-#include "server/analysis/span_cursor.h"
+#include "server/analysis/summary/metrics.h"
 #include "server/analysis/summary/reported_tables.h"
 #include "server/analysis/summary/summary.h"
 #include "server/analysis/summary/trace_tables.h"
+#include "server/analysis/trace/clock_fit.h"
+#include "server/analysis/trace/span_cursor.h"
 #include "server/import/importer.h"
 #include "server/model/chunk_codec.h"
 #include "tests/support/bundle.h"

@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "base/table.h"
 #include "fabscope/v1/summary.pb.h"
+#include "present/table.h"
 #include "server/analysis/timeline/pyramid.h"
 #include "server/model/limits.h"
 #include "server/model/trace.h"

@@ -4,7 +4,7 @@
 #include "base/status.h"
 #include "base/text.h"
 #include "server/analysis/diff/diff.h"
-#include "server/analysis/metrics.h"
+#include "server/analysis/summary/metrics.h"
 #include "tests/support/xrt_text.h"
 
 namespace fabscope::testing {

@@ -3,7 +3,7 @@
 
 #include <fmt/core.h>
 
-#include "base/history_text.h"
+#include "present/history_text.h"
 #include "server/model/history.h"
 
 namespace fabscope::testing {

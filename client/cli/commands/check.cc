@@ -1,7 +1,7 @@
 
-#include "client/cli/check_report.h"
 #include "client/cli/commands/commands.h"
 #include "client/cli/new_file.h"
+#include "client/cli/render/check_report.h"
 #include "client/cli/upload/provenance.h"
 #include "fabscope/v1/check.grpc.pb.h"
 

@@ -1,5 +1,5 @@
 #include "client/cli/commands/commands.h"
-#include "client/cli/diagram_dot.h"
+#include "client/cli/render/diagram_dot.h"
 #include "fabscope/v1/diagram.grpc.pb.h"
 
 namespace fabscope::cli {

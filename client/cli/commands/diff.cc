@@ -1,9 +1,9 @@
 // `diff` and `pairs`.
 #include "base/enum_words.h"
-#include "base/time_columns.h"
 #include "client/cli/commands/commands.h"
-#include "client/cli/diff_report.h"
+#include "client/cli/render/diff_report.h"
 #include "fabscope/v1/diff.grpc.pb.h"
+#include "present/time_columns.h"
 
 namespace fabscope::cli {
 namespace {

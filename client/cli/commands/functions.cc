@@ -1,10 +1,10 @@
 #include <fmt/format.h>
 
-#include "base/figures.h"
-#include "base/function_table.h"
 #include "base/text.h"
 #include "client/cli/commands/commands.h"
 #include "fabscope/v1/function.grpc.pb.h"
+#include "present/figures.h"
+#include "present/function_table.h"
 
 namespace fabscope::cli {
 namespace {

@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include "base/enum_words.h"
-#include "base/figures.h"
-#include "base/rule_text.h"
 #include "client/cli/commands/commands.h"
 #include "fabscope/v1/guidance.grpc.pb.h"
+#include "present/figures.h"
+#include "present/rule_text.h"
 
 namespace fabscope::cli {
 namespace {

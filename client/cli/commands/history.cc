@@ -4,11 +4,11 @@
 #include <fmt/format.h>
 
 #include "base/enum_words.h"
-#include "base/history_text.h"
-#include "client/cli/change_report.h"
 #include "client/cli/commands/commands.h"
-#include "client/cli/history_tables.h"
+#include "client/cli/render/change_report.h"
+#include "client/cli/render/history_tables.h"
 #include "fabscope/v1/history.grpc.pb.h"
+#include "present/history_text.h"
 
 namespace fabscope::cli {
 namespace {

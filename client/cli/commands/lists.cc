@@ -2,8 +2,8 @@
 #include "base/enum_words.h"
 #include "base/paths.h"
 #include "client/cli/commands/commands.h"
-#include "client/cli/run_table.h"
-#include "client/cli/value_text.h"
+#include "client/cli/render/run_table.h"
+#include "client/cli/render/value_text.h"
 #include "fabscope/v1/run.grpc.pb.h"
 
 namespace fabscope::cli {

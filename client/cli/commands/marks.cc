@@ -1,7 +1,7 @@
 // `accept`, `dismiss`, `pin` and `exclude`.
 #include "base/enum_words.h"
 #include "client/cli/commands/commands.h"
-#include "client/cli/value_text.h"
+#include "client/cli/render/value_text.h"
 #include "fabscope/v1/run.grpc.pb.h"
 
 namespace fabscope::cli {

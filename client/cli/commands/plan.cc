@@ -1,10 +1,10 @@
 #include <fmt/core.h>
 
-#include "base/figures.h"
 #include "base/text.h"
 #include "client/cli/commands/commands.h"
-#include "client/cli/value_text.h"
+#include "client/cli/render/value_text.h"
 #include "fabscope/v1/stall.grpc.pb.h"
+#include "present/figures.h"
 
 namespace fabscope::cli {
 namespace {

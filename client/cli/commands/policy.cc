@@ -1,10 +1,10 @@
 #include <fmt/format.h>
 
 #include "base/enum_words.h"
-#include "base/history_text.h"
 #include "client/cli/commands/commands.h"
 #include "fabscope/v1/history.grpc.pb.h"
 #include "fabscope/v1/policy.grpc.pb.h"
+#include "present/history_text.h"
 
 namespace fabscope::cli {
 namespace {

@@ -1,9 +1,9 @@
 #include <fmt/core.h>
 
-#include "base/rule_text.h"
 #include "base/text.h"
 #include "client/cli/commands/commands.h"
 #include "fabscope/v1/guidance.grpc.pb.h"
+#include "present/rule_text.h"
 
 namespace fabscope::cli {
 namespace {

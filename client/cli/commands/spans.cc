@@ -1,8 +1,8 @@
 // `spans` and `span`.
-#include "base/figures.h"
 #include "client/cli/commands/commands.h"
-#include "client/cli/span_table.h"
+#include "client/cli/render/span_table.h"
 #include "fabscope/v1/timeline.grpc.pb.h"
+#include "present/figures.h"
 
 namespace fabscope::cli {
 namespace {

@@ -2,10 +2,10 @@
 #include <fmt/format.h>
 
 #include "base/enum_words.h"
-#include "base/figures.h"
 #include "client/cli/commands/commands.h"
-#include "client/cli/value_text.h"
+#include "client/cli/render/value_text.h"
 #include "fabscope/v1/stall.grpc.pb.h"
+#include "present/figures.h"
 
 namespace fabscope::cli {
 namespace {

@@ -1,11 +1,11 @@
 #include <absl/strings/str_join.h>
 
 #include "base/json.h"
-#include "base/time_columns.h"
 #include "client/cli/commands/commands.h"
-#include "client/cli/span_table.h"
-#include "client/cli/timeline_picture.h"
+#include "client/cli/render/span_table.h"
+#include "client/cli/render/timeline_picture.h"
 #include "fabscope/v1/timeline.grpc.pb.h"
+#include "present/time_columns.h"
 
 namespace fabscope::cli {
 namespace {

@@ -3,7 +3,7 @@
 #include "base/enum_words.h"
 #include "base/paths.h"
 #include "client/cli/commands/commands.h"
-#include "client/cli/value_text.h"
+#include "client/cli/render/value_text.h"
 #include "fabscope/v1/token.grpc.pb.h"
 
 namespace fabscope::cli {

@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 
 #include "base/enum_words.h"
-#include "base/figures.h"
 #include "client/cli/commands/commands.h"
 #include "fabscope/v1/timeline.grpc.pb.h"
+#include "present/figures.h"
 
 namespace fabscope::cli {
 namespace {

@@ -1,7 +1,7 @@
 // `upload` and `flush`.
 #include "base/enum_words.h"
 #include "client/cli/commands/commands.h"
-#include "client/cli/run_table.h"
+#include "client/cli/render/run_table.h"
 #include "client/cli/upload/plan.h"
 #include "client/cli/upload/provenance.h"
 #include "client/cli/upload/spec_options.h"

@@ -8,10 +8,10 @@
 #include <google/protobuf/util/message_differencer.h>
 
 #include "base/paths.h"
-#include "base/signatures.h"
 #include "base/status.h"
 #include "base/text.h"
 #include "client/cli/session.h"
+#include "signatures/built_in.h"
 
 namespace fabscope::cli {
 namespace {

@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "base/signature_matcher.h"
 #include "client/cli/upload/unpack.h"
+#include "signatures/matcher.h"
 
 namespace fabscope::cli {
 

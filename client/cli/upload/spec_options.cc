@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
-#include "base/history_text.h"
 #include "base/text.h"
 #include "client/cli/arguments.h"
+#include "present/history_text.h"
 
 namespace fabscope::cli {
 namespace {

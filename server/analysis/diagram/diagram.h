@@ -1,7 +1,7 @@
 // Joins a run's figures onto its designs.
 #pragma once
 
-#include "server/analysis/device_figures.h"
+#include "server/analysis/summary/device_figures.h"
 
 namespace fabscope {
 

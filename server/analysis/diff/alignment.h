@@ -4,9 +4,9 @@
 #include <vector>
 
 #include "fabscope/v1/diff.pb.h"
-#include "server/analysis/chunks.h"
 #include "server/analysis/diff/edits.h"
 #include "server/analysis/diff/sides.h"
+#include "server/analysis/trace/chunks.h"
 
 namespace fabscope::diff {
 

@@ -1,8 +1,8 @@
 #include "server/analysis/diff/diff.h"
 
-#include "base/figures.h"
 #include "base/parallel.h"
 #include "base/status.h"
+#include "present/figures.h"
 #include "server/analysis/diff/diff_tables.h"
 #include "server/analysis/diff/findings.h"
 #include "server/analysis/diff/function_changes.h"

@@ -1,8 +1,8 @@
 // Compares two runs.
 #pragma once
 
-#include "base/table.h"
 #include "fabscope/v1/metric.pb.h"
+#include "present/table.h"
 #include "server/analysis/diff/plan.h"
 
 namespace fabscope::diff {

@@ -5,9 +5,9 @@
 #include <fmt/core.h>
 
 #include "base/enum_words.h"
-#include "base/time_columns.h"
+#include "present/time_columns.h"
 #include "server/analysis/diff/environments.h"
-#include "server/analysis/stalls/cores.h"
+#include "server/analysis/trace/cores.h"
 
 namespace fabscope::diff {
 namespace {
@@ -100,7 +100,7 @@ v1::Table TileTable(const Evidence& evidence) {
       MakeTable("tiles", "Tiles", v1::SOURCE_TRACE, {{"tile", "Tile"}, {"kernel", "Kernel"}});
   AddChangeColumns(table, "kernel", "Kernel time", "cycles", "_cycles");
   AddChangeColumns(table, "period", "Period", "cycles", "_cycles");
-  for (const auto& [kind, activity] : stalls::kStallKinds)
+  for (const auto& [kind, activity] : kStallKinds)
     AddChangeColumns(table, WordOf(kind) + "_stall", "Stalled on " + WordOf(kind), "%", "_pct");
   for (const TileChange& tile : evidence.tiles) {
     std::vector<Cell> cells = {tile.tile, tile.kernel};

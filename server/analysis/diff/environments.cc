@@ -3,7 +3,7 @@
 #include <absl/strings/str_join.h>
 
 #include "base/enum_words.h"
-#include "server/analysis/metrics.h"
+#include "server/analysis/summary/metrics.h"
 
 namespace fabscope::diff {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "base/table.h"
 #include "fabscope/v1/environment.pb.h"
+#include "present/table.h"
 #include "server/analysis/diff/sides.h"
 
 namespace fabscope::diff {

@@ -1,9 +1,9 @@
 // All that a diff has found out, from which its tables and sentences are made.
 #pragma once
 
-#include "base/table.h"
 #include "fabscope/v1/metric.pb.h"
 #include "fabscope/v1/stall.pb.h"
+#include "present/table.h"
 #include "server/analysis/diff/name_changes.h"
 
 namespace fabscope::diff {
@@ -37,7 +37,7 @@ struct TileChange {
   // In cycles.
   Change kernel_time;
   Change period;
-  // In percent, in the order of stalls::kStallKinds.
+  // In percent, in the order of kStallKinds.
   std::vector<Change> stall_shares;
 };
 

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "base/figures.h"
 #include "base/text.h"
+#include "present/figures.h"
 #include "server/analysis/diff/function_changes.h"
 #include "server/analysis/diff/kernel_findings.h"
 #include "server/analysis/diff/phrases.h"

@@ -4,8 +4,8 @@
 
 #include <fmt/core.h>
 
-#include "base/figures.h"
 #include "base/text.h"
+#include "present/figures.h"
 #include "server/analysis/summary/reported_tables.h"
 #include "server/model/clock.h"
 

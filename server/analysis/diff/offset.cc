@@ -4,7 +4,7 @@
 
 #include "base/status.h"
 #include "base/text.h"
-#include "server/analysis/timeline/span_search.h"
+#include "server/analysis/trace/span_search.h"
 
 namespace fabscope::diff {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "base/figures.h"
+#include "present/figures.h"
 
 namespace fabscope::diff {
 

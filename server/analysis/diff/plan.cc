@@ -3,10 +3,10 @@
 #include <set>
 
 #include "base/enum_words.h"
-#include "base/figures.h"
 #include "base/status.h"
+#include "present/figures.h"
 #include "server/analysis/diff/offset.h"
-#include "server/analysis/trigger.h"
+#include "server/analysis/trace/trigger.h"
 
 namespace fabscope::diff {
 namespace {

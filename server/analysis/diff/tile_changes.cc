@@ -4,7 +4,7 @@
 
 #include "base/enum_words.h"
 #include "server/analysis/diff/phrases.h"
-#include "server/analysis/stalls/cores.h"
+#include "server/analysis/trace/cores.h"
 
 namespace fabscope::diff {
 namespace {
@@ -30,7 +30,7 @@ std::optional<WeighedFinding> JudgeTile(const TileChange& tile) {
     const Change& share = tile.stall_shares[i];
     if (share.changed)
       clauses.push_back(fmt::format("is stalled on {} {:.1f} % of the time instead of {:.1f} %",
-                                    WordOf(stalls::kStallKinds[i].first), share.values[kCandidate],
+                                    WordOf(kStallKinds[i].first), share.values[kCandidate],
                                     share.values[kBase]));
   }
   if (clauses.empty()) return std::nullopt;
@@ -58,7 +58,7 @@ std::vector<TileChange> CompareTiles(const DiffPlan& plan, const Both<Tables>& t
         tiles.emplace_back(TileChange{row.Text("tile"), row.Text("kernel"),
                                       Change::OfFigure(both("kernel_cycles"), kSupportedRatio),
                                       Change::OfFigure(both("period_cycles"), kSupportedRatio)});
-    for (const auto& [kind, activity] : stalls::kStallKinds)
+    for (const auto& [kind, activity] : kStallKinds)
       tile.stall_shares.push_back(
           Change::OfFigure(both(WordOf(kind) + "_stall_pct"), 1, kStallPoints));
   }

@@ -6,9 +6,9 @@
 
 #include "base/enum_words.h"
 #include "base/status.h"
-#include "server/analysis/layers.h"
-#include "server/analysis/timeline/span_search.h"
 #include "server/analysis/timeline/track_tree.h"
+#include "server/analysis/trace/layers.h"
+#include "server/analysis/trace/span_search.h"
 #include "server/model/clock.h"
 
 namespace fabscope::diff {

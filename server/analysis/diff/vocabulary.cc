@@ -3,8 +3,8 @@
 #include <set>
 
 #include "base/status.h"
-#include "base/table.h"
 #include "base/text.h"
+#include "present/table.h"
 
 namespace fabscope::diff {
 namespace {

@@ -6,8 +6,8 @@
 #include <fmt/format.h>
 
 #include "base/enum_words.h"
-#include "base/figures.h"
 #include "base/text.h"
+#include "present/figures.h"
 #include "server/model/clock.h"
 
 namespace fabscope::diff {

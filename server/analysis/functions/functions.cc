@@ -4,11 +4,11 @@
 
 #include <fmt/format.h>
 
-#include "base/function_table.h"
 #include "base/paths.h"
 #include "base/status.h"
 #include "base/text.h"
-#include "server/analysis/selection.h"
+#include "present/function_table.h"
+#include "server/analysis/trace/selection.h"
 
 namespace fabscope {
 namespace {

@@ -4,8 +4,8 @@
 #include <functional>
 #include <vector>
 
-#include "base/table.h"
 #include "fabscope/v1/function.pb.h"
+#include "present/table.h"
 #include "server/model/trace.h"
 
 namespace fabscope {

@@ -3,9 +3,9 @@
 #include <queue>
 
 #include "base/status.h"
-#include "server/analysis/layers.h"
-#include "server/analysis/span_cursor.h"
-#include "server/analysis/stalls/cores.h"
+#include "server/analysis/trace/cores.h"
+#include "server/analysis/trace/layers.h"
+#include "server/analysis/trace/span_cursor.h"
 #include "server/model/clock.h"
 
 namespace fabscope::guidance {
@@ -93,7 +93,7 @@ absl::Status SweepWork(const TraceReader& reader, Activity& activity) {
 absl::Status FindLongestSpans(const TraceReader& reader, Activity& activity) {
   std::vector<TrackId> tracks = TopLayerTracks(reader.profile(), v1::TRACK_ROLE_HOST_TRANSFER);
   for (const v1::Track& track : reader.profile().tracks()) {
-    if (stalls::StallKindOf(track) != v1::STALL_KIND_UNSPECIFIED ||
+    if (StallKindOf(track) != v1::STALL_KIND_UNSPECIFIED ||
         track.role() == v1::TRACK_ROLE_CU_EXECUTION || track.role() == v1::TRACK_ROLE_STALL)
       tracks.push_back(track.id());
   }

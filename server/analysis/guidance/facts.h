@@ -4,8 +4,8 @@
 #include <functional>
 
 #include "fabscope/v1/stall.pb.h"
-#include "server/analysis/device_figures.h"
 #include "server/analysis/guidance/activity.h"
+#include "server/analysis/summary/device_figures.h"
 #include "server/model/reported.h"
 
 namespace fabscope::guidance {

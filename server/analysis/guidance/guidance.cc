@@ -4,9 +4,9 @@
 #include <cmath>
 #include <set>
 
-#include "base/operators.h"
 #include "base/status.h"
 #include "base/text.h"
+#include "present/operators.h"
 #include "server/analysis/guidance/rule.h"
 
 namespace fabscope::guidance {

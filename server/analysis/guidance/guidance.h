@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "base/table.h"
 #include "fabscope/v1/guidance.pb.h"
+#include "present/table.h"
 #include "server/model/trace.h"
 
 namespace fabscope::guidance {

@@ -3,8 +3,8 @@
 
 #include <fmt/format.h>
 
-#include "base/figures.h"
 #include "base/text.h"
+#include "present/figures.h"
 #include "server/analysis/guidance/rule.h"
 #include "server/model/clock.h"
 

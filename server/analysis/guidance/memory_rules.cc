@@ -4,8 +4,8 @@
 
 #include <fmt/format.h>
 
-#include "base/figures.h"
 #include "base/text.h"
+#include "present/figures.h"
 #include "server/analysis/guidance/rule.h"
 
 namespace fabscope::guidance {

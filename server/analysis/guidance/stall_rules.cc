@@ -4,9 +4,9 @@
 #include <fmt/format.h>
 
 #include "base/enum_words.h"
-#include "base/figures.h"
+#include "present/figures.h"
 #include "server/analysis/guidance/rule.h"
-#include "server/analysis/stalls/cores.h"
+#include "server/analysis/trace/cores.h"
 
 namespace fabscope::guidance {
 namespace {
@@ -74,14 +74,13 @@ Observations ObserveTileStalls(const Facts& facts) {
   for (const auto& [id, span] : facts.activity.longest_spans) {
     const v1::Track& track = facts.profile.tracks(id);
     if (!track.has_tile()) continue;
-    windows[{stalls::TextOf(stalls::KeyOf(track.tile())), track.activity()}] =
-        facts.WindowOf(span, track.clock());
+    windows[{TextOf(KeyOf(track.tile())), track.activity()}] = facts.WindowOf(span, track.clock());
   }
   const double mhz = facts.profile.array().clock_mhz();
   Observations all;
   for (const RowView& row : rows) {
     Observation seen{row.Text("tile")};
-    for (const auto& [kind, activity] : stalls::kStallKinds) {
+    for (const auto& [kind, activity] : kStallKinds) {
       const std::optional<double> share = row.Number(WordOf(kind) + "_stall_pct");
       if (!(share > seen.actual)) continue;
       const double cycles = row.Number(WordOf(kind) + "_stall_cycles").value_or(0);
@@ -108,8 +107,7 @@ Observations ObserveHang(const Facts& facts) {
   if (!diagnosis.fix().empty()) seen.detail += " " + diagnosis.fix();
   if (!diagnosis.stalled_path().empty()) {
     seen.window = facts.LongestSpan([&](const v1::Track& track) {
-      return track.has_tile() &&
-             stalls::KeyOf(track.tile()) == stalls::KeyOf(diagnosis.stalled_path(0).tile());
+      return track.has_tile() && KeyOf(track.tile()) == KeyOf(diagnosis.stalled_path(0).tile());
     });
   }
   return {seen};

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <set>
 
-#include "base/history_text.h"
-#include "base/operators.h"
+#include "present/history_text.h"
+#include "present/operators.h"
 #include "server/analysis/history/points.h"
 #include "server/analysis/history/tolerance.h"
 

@@ -7,9 +7,9 @@
 
 #include <fmt/core.h>
 
-#include "base/figures.h"
-#include "base/history_text.h"
 #include "base/text.h"
+#include "present/figures.h"
+#include "present/history_text.h"
 #include "server/analysis/history/points.h"
 #include "server/analysis/history/shifts.h"
 #include "server/analysis/history/traits.h"

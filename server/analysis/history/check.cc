@@ -4,9 +4,9 @@
 
 #include <fmt/format.h>
 
-#include "base/history_text.h"
 #include "base/paths.h"
 #include "base/text.h"
+#include "present/history_text.h"
 #include "server/analysis/history/budgets.h"
 #include "server/analysis/history/points.h"
 #include "server/analysis/history/tolerance.h"

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/history_text.h"
 #include "base/text.h"
+#include "present/history_text.h"
 #include "server/analysis/history/statistics.h"
 
 namespace fabscope::history {

@@ -1,7 +1,7 @@
 // What the cores and locks of an array do at one moment, by a trace or by a status dump.
 #pragma once
 
-#include "server/analysis/stalls/cores.h"
+#include "server/analysis/trace/cores.h"
 
 namespace fabscope::stalls {
 

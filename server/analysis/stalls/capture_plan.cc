@@ -4,8 +4,8 @@
 #include <cmath>
 
 #include "base/status.h"
-#include "server/analysis/stalls/cores.h"
-#include "server/analysis/trigger.h"
+#include "server/analysis/trace/cores.h"
+#include "server/analysis/trace/trigger.h"
 
 namespace fabscope::stalls {
 namespace {

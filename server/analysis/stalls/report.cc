@@ -3,8 +3,8 @@
 #include "base/status.h"
 #include "server/analysis/stalls/diagnosis.h"
 #include "server/analysis/stalls/stall_list.h"
-#include "server/analysis/stalls/tile_tables.h"
-#include "server/analysis/trigger.h"
+#include "server/analysis/summary/tile_tables.h"
+#include "server/analysis/trace/trigger.h"
 
 namespace fabscope::stalls {
 

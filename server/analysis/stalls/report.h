@@ -1,8 +1,8 @@
 // Joins the diagnosis and the tiles' tables into the stall report.
 #pragma once
 
-#include "base/table.h"
 #include "fabscope/v1/stall.pb.h"
+#include "present/table.h"
 #include "server/model/trace.h"
 
 namespace fabscope::stalls {

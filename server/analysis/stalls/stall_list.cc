@@ -5,8 +5,8 @@
 #include <fmt/format.h>
 
 #include "base/enum_words.h"
-#include "base/figures.h"
 #include "base/status.h"
+#include "present/figures.h"
 #include "server/analysis/stalls/diagnosis.h"
 
 namespace fabscope::stalls {

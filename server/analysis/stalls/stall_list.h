@@ -2,7 +2,7 @@
 #pragma once
 
 #include "fabscope/v1/stall.pb.h"
-#include "server/analysis/timeline/span_search.h"
+#include "server/analysis/trace/span_search.h"
 
 namespace fabscope::stalls {
 

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "base/table.h"
+#include "present/table.h"
 #include "server/analysis/summary/table_catalog.h"
 
 namespace fabscope {

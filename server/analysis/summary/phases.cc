@@ -1,6 +1,6 @@
 #include "server/analysis/summary/phases.h"
 
-#include "server/analysis/layers.h"
+#include "server/analysis/trace/layers.h"
 #include "server/model/clock.h"
 #include "server/model/reported.h"
 

@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "server/analysis/selection.h"
+#include "server/analysis/trace/selection.h"
 
 namespace fabscope {
 

@@ -1,7 +1,7 @@
 // The vendor's tables, and what is known against them. No figure in them is ever changed.
 #pragma once
 
-#include "base/table.h"
+#include "present/table.h"
 #include "server/model/trace.h"
 
 namespace fabscope {

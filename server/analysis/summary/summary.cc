@@ -14,7 +14,7 @@
 #include "server/analysis/summary/reported_tables.h"
 #include "server/analysis/summary/table_catalog.h"
 #include "server/analysis/summary/trace_tables.h"
-#include "server/analysis/trigger.h"
+#include "server/analysis/trace/trigger.h"
 
 namespace fabscope {
 namespace {

@@ -3,8 +3,8 @@
 
 #include <absl/status/statusor.h>
 
-#include "base/table.h"
 #include "fabscope/v1/summary.pb.h"
+#include "present/table.h"
 #include "server/model/trace.h"
 
 namespace fabscope {

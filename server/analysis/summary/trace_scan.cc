@@ -5,8 +5,8 @@
 #include <fmt/core.h>
 
 #include "base/status.h"
-#include "server/analysis/layers.h"
-#include "server/analysis/span_cursor.h"
+#include "server/analysis/trace/layers.h"
+#include "server/analysis/trace/span_cursor.h"
 #include "server/model/clock.h"
 
 namespace fabscope {

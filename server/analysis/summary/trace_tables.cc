@@ -8,10 +8,10 @@
 
 #include "base/enum_words.h"
 #include "base/status.h"
-#include "server/analysis/chunks.h"
-#include "server/analysis/stalls/tile_tables.h"
 #include "server/analysis/summary/table_catalog.h"
+#include "server/analysis/summary/tile_tables.h"
 #include "server/analysis/summary/trace_scan.h"
+#include "server/analysis/trace/chunks.h"
 #include "server/model/clock.h"
 
 namespace fabscope {
@@ -318,7 +318,7 @@ absl::StatusOr<Tables> ComputeTraceTables(const TraceReader& reader, const Selec
                                           size_t top_count) {
   ASSIGN_OR_RETURN(TraceScan scan, ScanTrace(reader, selection, top_count));
   Tables tables = TableMaker(reader.profile(), std::move(scan)).Make();
-  RETURN_IF_ERROR(stalls::AddTileTables(reader, selection, tables));
+  RETURN_IF_ERROR(AddTileTables(reader, selection, tables));
   return tables;
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "base/table.h"
-#include "server/analysis/selection.h"
+#include "present/table.h"
+#include "server/analysis/trace/selection.h"
 
 namespace fabscope {
 

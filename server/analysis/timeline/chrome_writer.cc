@@ -6,8 +6,8 @@
 #include <fmt/format.h>
 
 #include "base/json.h"
-#include "server/analysis/chunks.h"
 #include "server/analysis/timeline/span_writer.h"
+#include "server/analysis/trace/chunks.h"
 #include "server/model/clock.h"
 
 namespace fabscope {

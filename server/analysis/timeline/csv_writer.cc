@@ -3,8 +3,8 @@
 
 #include "base/csv.h"
 #include "base/enum_words.h"
-#include "server/analysis/chunks.h"
 #include "server/analysis/timeline/span_writer.h"
+#include "server/analysis/trace/chunks.h"
 #include "server/model/clock.h"
 
 namespace fabscope {

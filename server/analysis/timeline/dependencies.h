@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "server/analysis/timeline/span_search.h"
+#include "server/analysis/trace/span_search.h"
 
 namespace fabscope {
 

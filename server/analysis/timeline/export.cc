@@ -2,11 +2,11 @@
 
 #include <set>
 
-#include "base/figures.h"
 #include "base/status.h"
-#include "server/analysis/span_cursor.h"
+#include "present/figures.h"
 #include "server/analysis/timeline/span_writer.h"
-#include "server/analysis/trigger.h"
+#include "server/analysis/trace/span_cursor.h"
+#include "server/analysis/trace/trigger.h"
 #include "server/model/clock.h"
 
 namespace fabscope {

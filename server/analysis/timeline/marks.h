@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "server/analysis/chunks.h"
+#include "server/analysis/trace/chunks.h"
 
 namespace fabscope {
 

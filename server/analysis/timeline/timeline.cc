@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <set>
 
-#include "base/figures.h"
 #include "base/parallel.h"
 #include "base/status.h"
+#include "present/figures.h"
 #include "server/analysis/timeline/row_painter.h"
-#include "server/analysis/timeline/span_search.h"
 #include "server/analysis/timeline/track_tree.h"
-#include "server/analysis/trigger.h"
+#include "server/analysis/trace/span_search.h"
+#include "server/analysis/trace/trigger.h"
 #include "server/model/clock.h"
 
 namespace fabscope {

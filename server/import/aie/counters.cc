@@ -2,12 +2,12 @@
 #include <re2/re2.h>
 
 #include "base/status.h"
-#include "base/table.h"
+#include "present/table.h"
 #include "server/import/aie/array_facts.h"
 #include "server/import/aie/events.h"
 #include "server/import/aie/formats.h"
-#include "server/import/figure.h"
-#include "server/import/row.h"
+#include "server/import/parse/figure.h"
+#include "server/import/parse/row.h"
 
 namespace fabscope::aie {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "base/figures.h"
+#include "present/figures.h"
 
 namespace fabscope::aie {
 namespace {

@@ -5,8 +5,8 @@
 #include "server/import/aie/array_facts.h"
 #include "server/import/aie/formats.h"
 #include "server/import/aie/slots.h"
-#include "server/import/chrome/event_splitter.h"
-#include "server/import/json.h"
+#include "server/import/parse/event_splitter.h"
+#include "server/import/parse/json.h"
 
 namespace fabscope::aie {
 namespace {
@@ -145,7 +145,7 @@ class EdgeReader {
   }
 
   Import& import_;
-  chrome::EventSplitter events_;
+  EventSplitter events_;
   // By process.
   std::map<double, EdgeStream> streams_;
 };

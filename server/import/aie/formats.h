@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "fabscope/v1/array.pb.h"
-#include "server/import/file_set.h"
+#include "server/import/select/file_set.h"
 
 namespace fabscope::aie {
 

@@ -7,8 +7,8 @@
 #include "base/status.h"
 #include "base/text.h"
 #include "server/import/aie/formats.h"
-#include "server/import/function_names.h"
 #include "server/import/import.h"
+#include "server/import/parse/function_names.h"
 
 namespace fabscope::aie {
 namespace {

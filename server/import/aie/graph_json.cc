@@ -4,7 +4,7 @@
 #include "base/paths.h"
 #include "server/import/aie/array_facts.h"
 #include "server/import/aie/formats.h"
-#include "server/import/json.h"
+#include "server/import/parse/json.h"
 
 namespace fabscope::aie {
 namespace {

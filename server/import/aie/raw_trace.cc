@@ -1,7 +1,7 @@
 // Raw event traces, as mlir-aie and XRT take them from the hardware.
 #include "base/paths.h"
 #include "base/status.h"
-#include "base/table.h"
+#include "present/table.h"
 #include "server/import/aie/delay.h"
 #include "server/import/aie/formats.h"
 #include "server/import/aie/packets.h"

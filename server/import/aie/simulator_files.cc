@@ -2,11 +2,11 @@
 #include <re2/re2.h>
 
 #include "base/status.h"
-#include "base/table.h"
+#include "present/table.h"
 #include "server/import/aie/array_facts.h"
 #include "server/import/aie/formats.h"
-#include "server/import/figure.h"
-#include "server/import/json.h"
+#include "server/import/parse/figure.h"
+#include "server/import/parse/json.h"
 
 namespace fabscope::aie {
 namespace {

@@ -4,8 +4,8 @@
 #include <re2/re2.h>
 
 #include "base/status.h"
-#include "base/table.h"
 #include "base/text.h"
+#include "present/table.h"
 #include "server/import/aie/array_facts.h"
 #include "server/import/aie/formats.h"
 

@@ -6,7 +6,7 @@
 #include "server/import/aie/array_facts.h"
 #include "server/import/aie/formats.h"
 #include "server/import/aie/slots.h"
-#include "server/import/json.h"
+#include "server/import/parse/json.h"
 
 namespace fabscope::aie {
 namespace {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "server/import/import.h"
-#include "server/import/json.h"
+#include "server/import/parse/json.h"
 
 namespace fabscope::chrome {
 

@@ -5,11 +5,11 @@
 #include <re2/re2.h>
 
 #include "base/status.h"
-#include "server/import/chrome/event_splitter.h"
 #include "server/import/chrome/formats.h"
 #include "server/import/chrome/open_spans.h"
 #include "server/import/chrome/threads.h"
-#include "server/import/row.h"
+#include "server/import/parse/event_splitter.h"
+#include "server/import/parse/row.h"
 #include "server/model/clock.h"
 
 namespace fabscope::chrome {

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "server/import/file_set.h"
+#include "server/import/select/file_set.h"
 
 namespace fabscope::gprof {
 

@@ -4,17 +4,17 @@
 
 #include <fmt/format.h>
 
-#include "base/figures.h"
 #include "base/paths.h"
 #include "base/status.h"
 #include "base/text.h"
+#include "present/figures.h"
 #include "server/import/gprof/attribution.h"
 #include "server/import/gprof/formats.h"
 #include "server/import/gprof/program_check.h"
 #include "server/import/gprof/source_names.h"
 #include "server/import/import.h"
 #include "server/import/past_limit.h"
-#include "server/import/run_folders.h"
+#include "server/import/select/run_folders.h"
 
 namespace fabscope::gprof {
 namespace {

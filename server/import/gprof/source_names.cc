@@ -7,8 +7,8 @@
 #include <elfutils/libdw.h>
 
 #include "base/text.h"
-#include "server/import/function_names.h"
 #include "server/import/gprof/demangler.h"
+#include "server/import/parse/function_names.h"
 
 namespace fabscope::gprof {
 namespace {

@@ -7,7 +7,7 @@
 #include "base/status.h"
 #include "base/text.h"
 #include "server/import/import.h"
-#include "server/import/json.h"
+#include "server/import/parse/json.h"
 #include "server/import/xrt/formats.h"
 #include "server/import/xrt/preamble.h"
 

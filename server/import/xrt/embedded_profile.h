@@ -3,7 +3,7 @@
 #include <string_view>
 
 #include "server/import/import.h"
-#include "server/import/json.h"
+#include "server/import/parse/json.h"
 
 namespace fabscope::xrt {
 

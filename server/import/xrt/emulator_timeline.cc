@@ -1,7 +1,7 @@
 // timeline_kernels.csv: what the hardware emulator saw inside each kernel, in simulated time.
 #include "base/text.h"
 #include "server/import/import.h"
-#include "server/import/row.h"
+#include "server/import/parse/row.h"
 #include "server/import/xrt/formats.h"
 
 namespace fabscope::xrt {

@@ -7,7 +7,7 @@
 
 #include "fabscope/v1/environment.pb.h"
 #include "server/import/format.h"
-#include "server/import/row.h"
+#include "server/import/parse/row.h"
 
 namespace fabscope::xrt {
 

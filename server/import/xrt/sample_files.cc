@@ -2,9 +2,9 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "server/import/figure.h"
 #include "server/import/import.h"
-#include "server/import/row.h"
+#include "server/import/parse/figure.h"
+#include "server/import/parse/row.h"
 #include "server/import/xrt/formats.h"
 
 namespace fabscope::xrt {

@@ -6,7 +6,7 @@
 #include <re2/re2.h>
 
 #include "base/text.h"
-#include "server/import/figure.h"
+#include "server/import/parse/figure.h"
 
 namespace fabscope::xrt {
 namespace {

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "base/table.h"
+#include "present/table.h"
 #include "server/import/import.h"
 
 namespace fabscope::xrt {

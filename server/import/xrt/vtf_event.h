@@ -5,8 +5,8 @@
 #include <string_view>
 
 #include "fabscope/v1/trace.pb.h"
-#include "server/import/digits.h"
-#include "server/import/row.h"
+#include "server/import/parse/digits.h"
+#include "server/import/parse/row.h"
 
 namespace fabscope::xrt {
 

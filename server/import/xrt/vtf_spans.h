@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "server/import/import.h"
-#include "server/import/span_pairer.h"
+#include "server/import/spans/span_pairer.h"
 #include "server/import/xrt/kernel_inference.h"
 #include "server/import/xrt/vtf_event.h"
 

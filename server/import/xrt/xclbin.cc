@@ -8,7 +8,7 @@
 #include "base/paths.h"
 #include "base/status.h"
 #include "base/text.h"
-#include "server/import/byte_reader.h"
+#include "server/import/parse/byte_reader.h"
 #include "server/import/past_limit.h"
 #include "server/import/xrt/design.h"
 #include "server/import/xrt/formats.h"

@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "server/analysis/device_figures.h"
+#include "server/analysis/summary/device_figures.h"
 #include "tests/support/xrt_text.h"
 
 namespace fabscope::testing {

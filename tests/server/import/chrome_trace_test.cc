@@ -4,7 +4,7 @@
 #include <gmock/gmock.h>
 
 #include "base/status.h"
-#include "server/analysis/chunks.h"
+#include "server/analysis/trace/chunks.h"
 #include "tests/support/xrt_text.h"
 
 namespace fabscope::testing {

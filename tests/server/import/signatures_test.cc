@@ -1,13 +1,12 @@
-#include "base/signatures.h"
-
 #include <filesystem>
 #include <fstream>
 #include <set>
 
 #include <gmock/gmock.h>
 
-#include "base/signature_matcher.h"
 #include "server/import/format.h"
+#include "signatures/built_in.h"
+#include "signatures/matcher.h"
 
 namespace fabscope::testing {
 namespace {
@@ -58,7 +57,8 @@ TEST(SignaturesTest, TakeEveryKnownFileOfTheCorpus) {
 }
 
 TEST(SignaturesTest, TakeNoneOfThisProjectsSourceOrProse) {
-  for (const char* folder : {"base", "docs", "proto", "server", "tests/server", "tests/support"}) {
+  for (const char* folder :
+       {"docs", "proto", "server", "signatures", "tests/server", "tests/support"}) {
     const auto root = std::filesystem::path(FABSCOPE_SOURCE_DIR) / folder;
     for (const auto& entry : std::filesystem::recursive_directory_iterator(root)) {
       if (!entry.is_regular_file()) continue;

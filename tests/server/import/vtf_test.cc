@@ -3,7 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "base/status.h"
-#include "server/import/digits.h"
+#include "server/import/parse/digits.h"
 #include "tests/support/xrt_text.h"
 
 namespace fabscope::testing {

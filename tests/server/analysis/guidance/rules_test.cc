@@ -4,7 +4,7 @@
 #include <gmock/gmock.h>
 
 #include "server/analysis/guidance/guidance.h"
-#include "server/analysis/metrics.h"
+#include "server/analysis/summary/metrics.h"
 #include "tests/support/array_model.h"
 #include "tests/support/span_rows.h"
 #include "tests/support/xrt_text.h"

@@ -3,7 +3,7 @@
 
 #include "base/json.h"
 #include "server/analysis/stalls/capture_plan.h"
-#include "server/analysis/trigger.h"
+#include "server/analysis/trace/trigger.h"
 #include "tests/support/array_model.h"
 #include "tests/support/span_rows.h"
 #include "tests/support/trace_encoder.h"

@@ -3,7 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "base/status.h"
-#include "server/import/json.h"
+#include "server/import/parse/json.h"
 #include "tests/support/span_rows.h"
 #include "tests/support/xrt_text.h"
 

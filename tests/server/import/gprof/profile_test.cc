@@ -2,7 +2,7 @@
 
 #include "base/status.h"
 #include "server/analysis/functions/functions.h"
-#include "server/analysis/metrics.h"
+#include "server/analysis/summary/metrics.h"
 #include "tests/support/span_rows.h"
 #include "tests/support/written_program.h"
 #include "tests/support/xrt_text.h"

@@ -1,0 +1,1 @@
+fabscope_library(fabscope_present . LINK fabscope_base)

@@ -1,0 +1,30 @@
+#include "present/rule_text.h"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "base/enum_words.h"
+#include "present/figures.h"
+
+namespace fabscope {
+
+std::string FigureText(double figure, const std::string& unit) {
+  // One digit more than elsewhere, since 4.096 must not read as above 4.096.
+  const std::string number = figure < 1000 ? fmt::format("{:.4g}", figure) : Rounded(figure);
+  return unit.empty() ? number : number + " " + unit;
+}
+
+std::string ConditionText(v1::Operator met_if, double threshold, const std::string& unit) {
+  return fmt::format("{} {}{}{}", PhraseOf(met_if), threshold, unit.empty() ? "" : " ", unit);
+}
+
+std::string RuleText(const v1::Rule& rule) {
+  const bool is_changed = rule.threshold() != rule.default_threshold();
+  return fmt::format("{}: {}\nMet if {}{}.{}\n\n{}\n\nFix: {}\n", rule.id(), rule.title(),
+                     ConditionText(rule.met_if(), rule.threshold(), rule.unit()),
+                     is_changed ? fmt::format(" (by default {})", rule.default_threshold()) : "",
+                     rule.muted() ? " Muted." : "", rule.explanation(), rule.fix());
+}
+
+}  // namespace fabscope

@@ -1,0 +1,158 @@
+#include "server/analysis/summary/device_figures.h"
+
+#include <algorithm>
+
+#include "base/enum_words.h"
+#include "server/analysis/summary/reported_tables.h"
+#include "server/model/clock.h"
+#include "server/model/reported.h"
+
+namespace fabscope {
+namespace {
+
+using MsByDevice = std::map<std::string, double>;
+
+std::optional<double> MsOfDevice(const MsByDevice& times, const std::string& device) {
+  // The native API does not say which device a kernel ran on.
+  const auto found = times.contains(device) ? times.find(device) : times.find("");
+  return found == times.end() ? std::nullopt : std::optional(found->second);
+}
+
+// By the enqueues, or in a trace without any by the executions.
+MsByDevice TracedDeviceMs(const Profile& profile, const Tables& traced) {
+  MsByDevice times;
+  if (const v1::Table* devices = FindTable(traced, "devices")) {
+    for (const RowView row : RowsOf(*devices)) {
+      if (devices->quality() == v1::QUALITY_GOOD)
+        times[row.Text("device")] = row.Number("active_ms").value_or(0);
+    }
+    return times;
+  }
+  std::map<std::string, std::pair<int64_t, int64_t>> extents;
+  for (const stored::v1::ChunkInfo& chunk : profile.chunks()) {
+    const v1::Track& track = profile.tracks(chunk.track());
+    if (track.role() != v1::TRACK_ROLE_CU_EXECUTION || !track.loss().empty()) continue;
+    const v1::Clock& clock = profile.clocks(track.clock());
+    auto& [start, end] = extents.try_emplace(track.device(), INT64_MAX, INT64_MIN).first->second;
+    start = std::min(start, Corrected(clock, chunk.first_start()));
+    end = std::max(end, Corrected(clock, chunk.last_end()));
+    times[track.device()] = static_cast<double>(end - start) / kNsPerMs;
+  }
+  return times;
+}
+
+std::vector<UnitFigures> UnitsOf(const Tables& tables) {
+  std::map<std::pair<std::string, std::string>, UnitFigures> units;
+  for (const RowView row : RowsToAddUp(tables, "compute_units")) {
+    UnitFigures& unit = units[{row.Text("device"), row.Text("compute_unit")}];
+    unit = {.device = row.Text("device"),
+            .name = row.Text("compute_unit"),
+            .kernel = row.Text("kernel"),
+            .calls = unit.calls + row.Number("calls").value_or(0),
+            .total_ms = unit.total_ms + row.Number("total_ms").value_or(0),
+            .clock_mhz = row.Number("clock_mhz")};
+  }
+  std::vector<UnitFigures> list;
+  list.reserve(units.size());
+  for (auto& [key, unit] : units) list.push_back(std::move(unit));
+  return list;
+}
+
+std::vector<TransferFigures> TransfersOf(const Tables& tables, std::string_view id) {
+  std::vector<TransferFigures> list;
+  for (const RowView row : RowsOf(tables, id)) {
+    const v1::Traffic traffic = TrafficOf(row, "bandwidth_pct");
+    if (traffic.transfers() <= 0) continue;
+    TransferFigures figures{row.Text("device"), row.Text("port"), row.Text("memory"),
+                            EnumOfWord<v1::Activity>(row.Text("direction")), traffic};
+    if (const auto ns = row.Number("mean_ns"))
+      figures.summed_ms = traffic.transfers() * *ns / kNsPerMs;
+    figures.peak_mb_s = row.Number("ideal_peak_mb_s");
+    if (!figures.peak_mb_s && traffic.bandwidth_pct() > 0 && traffic.rate_mb_s() > 0)
+      figures.peak_mb_s = 100 * traffic.rate_mb_s() / traffic.bandwidth_pct();
+    list.push_back(std::move(figures));
+  }
+  return list;
+}
+
+// The vendor has a row for each context.
+std::vector<TransferFigures> JoinContexts(const std::vector<TransferFigures>& rows) {
+  std::vector<TransferFigures> joined;
+  for (const TransferFigures& row : rows) {
+    const auto known = std::ranges::find(joined, row.direction, &TransferFigures::direction);
+    if (known == joined.end()) {
+      joined.push_back(row);
+      continue;
+    }
+    const double ms = known->active_ms().value_or(NAN) + row.active_ms().value_or(NAN);
+    v1::Traffic& sum = known->traffic;
+    sum.set_transfers(sum.transfers() + row.traffic.transfers());
+    if (sum.has_bytes()) sum.set_bytes(sum.bytes() + row.traffic.bytes());
+    if (!(ms > 0)) continue;
+    sum.set_rate_mb_s(sum.bytes() / ms / 1e3);
+    if (known->peak_mb_s) sum.set_bandwidth_pct(100 * sum.rate_mb_s() / *known->peak_mb_s);
+  }
+  return joined;
+}
+
+}  // namespace
+
+DeviceFigures::DeviceFigures(const Profile& profile, const Tables& traced)
+    : units(UnitsOf(profile.reported_tables())),
+      ports(TransfersOf(profile.reported_tables(), "kernel_transfers")),
+      host(TransfersOf(traced, "host_transfers")) {
+  const Tables reported = UniformReportedTables(profile);
+  counted_host = JoinContexts(TransfersOf(reported, "host_transfers"));
+  const bool twice = !counted_host.empty() &&
+                     FindTable(reported, "host_transfers")->quality() == v1::QUALITY_WRONG;
+  for (TransferFigures& figures : counted_host) {
+    if (!twice) break;
+    figures.traffic.set_transfers(figures.traffic.transfers() / 2);
+    figures.traffic.set_bytes(figures.traffic.bytes() / 2);
+  }
+  if (counted_host.empty()) counted_host = host;
+  if (!twice || host.empty()) host = counted_host;
+  if (ports.empty()) ports = TransfersOf(traced, "kernel_transfers");
+  for (const auto& [device, value] : ParametersNamed(profile, "DEVICE_EXEC_TIME")) {
+    if (const std::optional<double> ms = ParseDouble(value)) device_ms[std::string(device)] = *ms;
+  }
+  const MsByDevice traced_ms = TracedDeviceMs(profile, traced);
+  if (units.empty()) {
+    units = UnitsOf(traced);
+    for (UnitFigures& unit : units) {
+      unit.incomplete = FindTable(traced, "compute_units")->quality() != v1::QUALITY_GOOD;
+      if (!unit.incomplete) unit.device_ms = MsOfDevice(traced_ms, unit.device);
+    }
+  } else {
+    // Under emulation the counters show simulated time, and the trace wall time.
+    const bool same_time = profile.environment().target() != v1::TARGET_HARDWARE_EMULATION;
+    for (UnitFigures& unit : units) {
+      unit.device_ms = MsOfDevice(device_ms, unit.device);
+      if (!unit.device_ms && same_time) unit.device_ms = MsOfDevice(traced_ms, unit.device);
+    }
+  }
+  if (device_ms.empty()) device_ms = traced_ms;
+
+  const auto wrong_clock = std::ranges::find_if(profile.clocks(), HasWrongRate);
+  if (wrong_clock != profile.clocks().end() &&
+      !RowsOf(profile.reported_tables(), "compute_units").empty())
+    counter_scale = wrong_clock->correction().rate();
+}
+
+v1::Traffic TrafficOf(const RowView& row, std::string_view share_column) {
+  v1::Traffic traffic;
+  traffic.set_transfers(row.Number("transfers").value_or(0));
+  if (const auto size = row.Number("mean_kb"))
+    traffic.set_bytes(1000 * *size * traffic.transfers());
+  if (const auto rate = row.Number("rate_mb_s")) traffic.set_rate_mb_s(*rate);
+  if (const auto share = row.Number(share_column)) traffic.set_bandwidth_pct(*share);
+  return traffic;
+}
+
+const TransferFigures* FindDirection(const std::vector<TransferFigures>& link,
+                                     v1::Activity direction) {
+  const auto found = std::ranges::find(link, direction, &TransferFigures::direction);
+  return found == link.end() ? nullptr : &*found;
+}
+
+}  // namespace fabscope

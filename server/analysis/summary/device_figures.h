@@ -1,0 +1,75 @@
+// What the compute units, their ports and the host's link did, from the best source that a run has.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "present/table.h"
+#include "server/model/trace.h"
+
+namespace fabscope {
+
+struct UnitFigures {
+  std::string device;
+  std::string name;
+  std::string kernel;
+  double calls = 0;
+  double total_ms = 0;
+  // The device's time, by the same clock. Unknown if a full buffer cut either short.
+  std::optional<double> device_ms;
+  std::optional<double> clock_mhz;
+  // Counted in a trace that lost spans.
+  bool incomplete = false;
+
+  std::optional<double> utilization_pct() const {
+    return device_ms > 0 ? std::optional(100 * total_ms / *device_ms) : std::nullopt;
+  }
+};
+
+// One direction of a port, or of the host's link.
+struct TransferFigures {
+  // While transferring.
+  std::optional<double> active_ms() const {
+    return traffic.has_bytes() && traffic.rate_mb_s() > 0
+               ? std::optional(traffic.bytes() / traffic.rate_mb_s() / 1e3)
+               : std::nullopt;
+  }
+
+  std::string device;
+  // `cu/port`. Empty for the host, and where a release counts all ports together.
+  std::string port;
+  std::string memory;
+  v1::Activity direction = v1::ACTIVITY_UNSPECIFIED;
+  v1::Traffic traffic;
+  // What the widest port would reach.
+  std::optional<double> peak_mb_s;
+  // The times of all transfers added up. Release 2016.2 has this, and a rate over the whole run.
+  std::optional<double> summed_ms;
+};
+
+struct DeviceFigures {
+  // `traced` is ComputeTraceTables of everything.
+  DeviceFigures(const Profile& profile, const Tables& traced);
+
+  // From first to last kernel run, by device.
+  std::map<std::string, double> device_ms;
+  std::vector<UnitFigures> units;
+  std::vector<TransferFigures> ports;
+  // What the program moved: the vendor's count, or the trace's where that is known to be wrong.
+  std::vector<TransferFigures> host;
+  // The vendor's count wherever there is one, halved if it has each transfer twice.
+  std::vector<TransferFigures> counted_host;
+  // Turns the times of the device's counters into the host's, where its clock ran at a wrong rate.
+  double counter_scale = 1;
+};
+
+// From a row of transfers. `share_column` has its use of the bandwidth.
+v1::Traffic TrafficOf(const RowView& row, std::string_view share_column);
+
+// Null if nothing was moved that way.
+const TransferFigures* FindDirection(const std::vector<TransferFigures>& link,
+                                     v1::Activity direction);
+
+}  // namespace fabscope

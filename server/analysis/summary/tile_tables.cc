@@ -1,0 +1,155 @@
+#include "server/analysis/summary/tile_tables.h"
+
+#include "base/enum_words.h"
+#include "base/status.h"
+#include "present/figures.h"
+#include "server/analysis/summary/table_catalog.h"
+#include "server/analysis/trace/cores.h"
+
+namespace fabscope {
+namespace {
+
+class TileTableMaker {
+ public:
+  TileTableMaker(const TraceReader& reader, const Selection& selection)
+      : reader_(reader), selection_(selection) {}
+
+  absl::Status AddTo(Tables& tables) {
+    for (const v1::Track& track : reader_.profile().tracks()) {
+      if (track.role() != v1::TRACK_ROLE_TILE_EVENT ||
+          track.activity() == v1::ACTIVITY_LOCK_STATE || !selection_.tracks[track.id()])
+        continue;
+      if (!selection_.names.empty() && !IsNamed(track)) continue;
+      ASSIGN_OR_RETURN(figures_[track.id()], FiguresOf(reader_, track, selection_));
+    }
+    ASSIGN_OR_RETURN(const v1::Table cores, CoreTable());
+    for (v1::Table table : {cores, StallTable(), EventTable()}) {
+      if (table.rows().empty()) continue;
+      for (const auto& [id, figures] : figures_) {
+        const std::string& loss = reader_.profile().tracks(id).loss();
+        if (!loss.empty())
+          AddCaveat(table, v1::QUALITY_INCOMPLETE, fmt::format("Incomplete: {}.", loss));
+      }
+      const v1::Environment& environment = reader_.profile().environment();
+      if (environment.has_delay())
+        AddCaveat(table, v1::QUALITY_INCOMPLETE, DelayNote(environment.delay()));
+      *tables.Add() = std::move(table);
+    }
+    return absl::OkStatus();
+  }
+
+ private:
+  // A track's spans are all named after it.
+  bool IsNamed(const v1::Track& track) const {
+    const auto& names = reader_.profile().names();
+    const auto name = std::ranges::find(names, *track.path().rbegin());
+    return name != names.end() && selection_.names[name - names.begin()];
+  }
+
+  static std::string TileOf(const v1::Track& track) {
+    return track.has_tile() ? TextOf(KeyOf(track.tile())) : track.path(0);
+  }
+
+  // Null if it is not traced here.
+  const EventFigures* FiguresFor(const v1::Track* track) const {
+    const auto found = track == nullptr ? figures_.end() : figures_.find(track->id());
+    return found == figures_.end() || found->second.traced == 0 ? nullptr : &found->second;
+  }
+
+  absl::StatusOr<v1::Table> CoreTable() const {
+    v1::Table table = MakeTraceTable("tiles", {{"tile", "Tile"},
+                                               {"kernel", "Kernel"},
+                                               {"traced_cycles", "Traced", "cycles"},
+                                               {"active_cycles", "Active", "cycles"},
+                                               {"iterations", "Iterations"},
+                                               {"kernel_cycles", "Kernel time", "cycles"},
+                                               {"period_cycles", "Period", "cycles"}});
+    for (const auto& [ending, unit] : {std::pair("pct", "%"), {"cycles", "cycles"}}) {
+      for (const auto& [kind, activity] : kStallKinds)
+        AddColumn(table, {fmt::format("{}_stall_{}", WordOf(kind), ending),
+                          fmt::format("Stalled on {}", WordOf(kind)), unit});
+    }
+    for (const auto& [tile, core] : CoresOf(reader_.profile())) {
+      if (std::ranges::none_of(
+              core.tracks, [&](const auto& entry) { return FiguresFor(entry.second) != nullptr; }))
+        continue;
+      ASSIGN_OR_RETURN(const Iterations iterations, IterationsOf(reader_, core, selection_));
+      const EventFigures* active = FiguresFor(core.TrackOf(v1::ACTIVITY_ACTIVE));
+      std::vector<Cell> cells = {
+          TextOf(tile),
+          core.longest->kernel(),
+          TracedCycles(*core.longest, selection_),
+          active != nullptr ? Cell(active->cycles) : Cell(),
+          iterations.starts.empty() ? Cell() : Cell(iterations.starts.size()),
+          iterations.KernelCycles(),
+          iterations.Period()};
+      for (const bool as_share : {true, false}) {
+        for (const auto& [kind, activity] : kStallKinds) {
+          const EventFigures* stalls = FiguresFor(core.TrackOf(activity));
+          cells.push_back(stalls == nullptr ? Cell()
+                          : as_share        ? Cell(stalls->share_pct())
+                                            : Cell(stalls->cycles));
+          if (stalls == nullptr)
+            AddNote(table, "A kind of stall without a figure was not traced, so it is unknown.");
+        }
+      }
+      AddRow(table, cells);
+      if (iterations.from_calls)
+        AddNote(table, "Where a kernel has no event0(), its iterations are inferred from calls.");
+    }
+    return table;
+  }
+
+  v1::Table StallTable() const {
+    v1::Table table = MakeTraceTable("tile_stalls", {{"tile", "Tile"},
+                                                     {"kernel", "Kernel"},
+                                                     {"kind", "Kind"},
+                                                     {"cycles", "Stalled", "cycles"},
+                                                     {"stall_pct", "Share", "%"},
+                                                     {"count", "Count"},
+                                                     {"longest_cycles", "Longest", "cycles"}});
+    for (const auto& [id, figures] : figures_) {
+      const v1::Track& track = reader_.profile().tracks(id);
+      const bool of_dma = track.activity() == v1::ACTIVITY_DMA_STALL;
+      if ((!of_dma && StallKindOf(track) == v1::STALL_KIND_UNSPECIFIED) || figures.count == 0)
+        continue;
+      AddRow(table, {TileOf(track), of_dma ? "" : track.kernel(),
+                     of_dma ? Lower(*track.path().rbegin()) : WordOf(StallKindOf(track)),
+                     figures.cycles, figures.share_pct(), figures.count, figures.longest});
+      if (of_dma)
+        AddNote(table, "A DMA channel with nothing left to do stays stalled on its lock.");
+    }
+    return table;
+  }
+
+  v1::Table EventTable() const {
+    v1::Table table =
+        MakeTraceTable("tile_events", {{"tile", "Tile"},
+                                       {"module", "Module"},
+                                       {"event", "Event"},
+                                       {"count", "Count"},
+                                       {"cycles", "Asserted", "cycles"},
+                                       {"share_pct", "Share", "%"},
+                                       {"unfinished_cycles", "Unfinished", "cycles"}});
+    for (const auto& [id, figures] : figures_) {
+      const v1::Track& track = reader_.profile().tracks(id);
+      if (figures.count == 0) continue;
+      AddRow(table, {TileOf(track), track.path_size() > 2 ? Lower(track.path(1)) : "",
+                     *track.path().rbegin(), figures.count, figures.cycles, figures.share_pct(),
+                     figures.unfinished});
+    }
+    return table;
+  }
+
+  const TraceReader& reader_;
+  const Selection& selection_;
+  std::map<TrackId, EventFigures> figures_;
+};
+
+}  // namespace
+
+absl::Status AddTileTables(const TraceReader& reader, const Selection& selection, Tables& tables) {
+  return TileTableMaker(reader, selection).AddTo(tables);
+}
+
+}  // namespace fabscope

@@ -1,0 +1,30 @@
+#include "server/analysis/trace/layers.h"
+
+#include <map>
+
+namespace fabscope {
+
+std::vector<TrackId> TopLayerTracks(const Profile& profile, v1::TrackRole role,
+                                    const std::vector<bool>& among) {
+  std::map<v1::Layer, std::vector<TrackId>> by_layer;
+  for (const v1::Track& track : profile.tracks()) {
+    if (!among.empty() && !among[track.id()]) continue;
+    if (track.role() == role && track.span_count() > 0)
+      by_layer[track.layer()].push_back(track.id());
+  }
+  return by_layer.empty() ? std::vector<TrackId>() : by_layer.begin()->second;
+}
+
+std::vector<TrackId> KernelRunTracks(const Profile& profile) {
+  std::vector<TrackId> tracks = TopLayerTracks(profile, v1::TRACK_ROLE_KERNEL_ENQUEUE);
+  if (tracks.empty()) tracks = TopLayerTracks(profile, v1::TRACK_ROLE_CU_EXECUTION);
+  return tracks;
+}
+
+int64_t CountSpans(const Profile& profile, const std::vector<TrackId>& tracks) {
+  int64_t count = 0;
+  for (const TrackId track : tracks) count += profile.tracks(track).span_count();
+  return count;
+}
+
+}  // namespace fabscope

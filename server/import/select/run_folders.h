@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "server/import/select/file_set.h"
+
+namespace fabscope {
+
+// The files that one or more executions left in one place.
+struct RunFolder {
+  // Empty for the top.
+  std::string path;
+  std::vector<InputFile*> files;
+};
+
+// Groups the files that mark a run: indexes, summaries and traces. Folders are separate runs unless
+// an index lists files in the other, or they hold different files of one process. Sorted by path.
+// Traces of other tools count only if the vendor's files mark no run.
+std::vector<RunFolder> FindRunFolders(std::vector<InputFile>& files);
+
+// How many steps lead from one folder to the other, where going down counts for more than going
+// up: a program finds its settings above it more often than below.
+size_t FolderDistance(std::string_view from, std::string_view to);
+
+}  // namespace fabscope

@@ -1,0 +1,90 @@
+#include "server/service/calls/diff_calls.h"
+
+#include "base/status.h"
+#include "server/analysis/diff/diff.h"
+#include "server/analysis/summary/metrics.h"
+#include "server/service/open_run.h"
+#include "server/service/paging.h"
+#include "server/service/request_checks.h"
+#include "server/store/points.h"
+
+namespace fabscope {
+namespace {
+
+using diff::Both;
+using diff::DiffPlan;
+using diff::RunFigures;
+using enum diff::Side;
+
+constexpr int32_t kMaxPairsPerPage = 10'000;
+
+// With two runs in one analysis, an error must name its run where it arises.
+class NamedTrace : public TraceReader {
+ public:
+  NamedTrace(const Call& call, const OpenedRun& run) : run_(run), trace_(run.Trace(call)) {}
+
+  const Profile& profile() const override { return trace_.profile(); }
+  absl::StatusOr<SpanColumns> ReadChunk(ChunkKind kind, int32_t number) const override {
+    return run_.Blame(trace_.ReadChunk(kind, number));
+  }
+
+ private:
+  const OpenedRun& run_;
+  StoredTrace trace_;
+};
+
+absl::StatusOr<Both<OpenedRun>> OpenBoth(const Call& call, const v1::Comparison& comparison) {
+  RETURN_IF_ERROR(CheckComparison(comparison, call.limits()));
+  Both<OpenedRun> runs;
+  ASSIGN_OR_RETURN(runs[kBase], OpenRun(call, comparison.base()));
+  ASSIGN_OR_RETURN(runs[kCandidate], OpenRun(call, comparison.candidate()));
+  return runs;
+}
+
+absl::StatusOr<RunFigures> ReadFigures(const Call& call, const OpenedRun& run) {
+  RunFigures figures;
+  ASSIGN_OR_RETURN(figures.traced, run.TracedTables(call));
+  // All but the uploader's own follow from the import, more quickly than the database finds them.
+  ASSIGN_OR_RETURN(figures.metrics,
+                   SelectPoints(call.database(), run.stored.id, v1::SOURCE_USER, 0, INT32_MAX));
+  std::ranges::move(DeriveMetrics(run.profile, figures.traced),
+                    std::back_inserter(figures.metrics));
+  return figures;
+}
+
+}  // namespace
+
+absl::StatusOr<v1::Diff> CompareRuns(const Call& call, const v1::CompareRunsRequest& request) {
+  ASSIGN_OR_RETURN(const Both<OpenedRun> runs, OpenBoth(call, request.comparison()));
+  const NamedTrace base(call, runs[kBase]);
+  const NamedTrace candidate(call, runs[kCandidate]);
+  ASSIGN_OR_RETURN(const DiffPlan plan,
+                   DiffPlan::Make({&base, &candidate}, request.comparison(), call.limits()));
+  Both<RunFigures> figures;
+  for (const diff::Side side : diff::kSides) {
+    ASSIGN_OR_RETURN(figures[side], ReadFigures(call, runs[side]));
+  }
+  ASSIGN_OR_RETURN(v1::Diff answer, Compare(plan, std::move(figures), request));
+  answer.set_base(runs[kBase].name());
+  answer.set_candidate(runs[kCandidate].name());
+  return answer;
+}
+
+absl::StatusOr<v1::ListSpanPairsResponse> ListSpanPairs(const Call& call,
+                                                        const v1::ListSpanPairsRequest& request) {
+  ASSIGN_OR_RETURN(const Both<OpenedRun> runs, OpenBoth(call, request.comparison()));
+  ASSIGN_OR_RETURN(
+      const Page page,
+      Page::Of(request, {runs[kBase].import(), runs[kCandidate].import()}, kMaxPairsPerPage));
+  const NamedTrace base(call, runs[kBase]);
+  const NamedTrace candidate(call, runs[kCandidate]);
+  ASSIGN_OR_RETURN(const DiffPlan plan,
+                   DiffPlan::Make({&base, &candidate}, request.comparison(), call.limits()));
+  ASSIGN_OR_RETURN(diff::PairPage pairs,
+                   ListPairs(plan, request, {page.number(0), page.number(1)}, page.size()));
+  if (pairs.next)
+    pairs.response.set_next_page_token(page.NextToken({pairs.next->group, pairs.next->step}));
+  return std::move(pairs.response);
+}
+
+}  // namespace fabscope

@@ -1,0 +1,77 @@
+#include "server/service/calls/stall_calls.h"
+
+#include "base/status.h"
+#include "server/analysis/stalls/capture_plan.h"
+#include "server/analysis/stalls/diagnosis.h"
+#include "server/analysis/stalls/report.h"
+#include "server/analysis/stalls/stall_list.h"
+#include "server/service/open_run.h"
+#include "server/service/paging.h"
+
+namespace fabscope {
+namespace {
+
+absl::StatusOr<OpenedRun> OpenArrayRun(const Call& call, const std::string& name) {
+  ASSIGN_OR_RETURN(OpenedRun run, OpenRun(call, name));
+  if (run.profile.has_array()) return run;
+  return Fail(
+      v1::ERROR_REASON_NO_DATA,
+      "{} has no AI Engine file; `fabscope summary RUN --table cu_stalls` shows the stalls of "
+      "compute units",
+      run.name());
+}
+
+}  // namespace
+
+absl::StatusOr<v1::StallReport> GetStallReport(const Call& call,
+                                               const v1::GetStallReportRequest& request) {
+  ASSIGN_OR_RETURN(const OpenedRun run, OpenArrayRun(call, request.run()));
+  ASSIGN_OR_RETURN(Tables whole_run, run.TracedTables(call));
+  ASSIGN_OR_RETURN(
+      v1::StallReport report,
+      run.Blame(stalls::ReportStalls(run.Trace(call), std::move(whole_run), request.window())));
+  report.set_run(run.name());
+  return report;
+}
+
+absl::StatusOr<v1::ListStallsResponse> ListStalls(const Call& call,
+                                                  const v1::ListStallsRequest& request) {
+  ASSIGN_OR_RETURN(const OpenedRun run, OpenArrayRun(call, request.run()));
+  ASSIGN_OR_RETURN(const Page page, Page::Of(request, {run.import()}));
+  const StoredTrace trace = run.Trace(call);
+  v1::ListStallsRequest resolved = request;
+  ASSIGN_OR_RETURN(*resolved.mutable_window(),
+                   run.Blame(stalls::WindowInCycles(trace, request.window())));
+  SpanSearch search{.limit = page.size() + size_t{1}};
+  if (!page.is_first()) search.beyond = {page.number(0), page.number(1)};
+  ASSIGN_OR_RETURN(std::vector<v1::Stall> found,
+                   run.Blame(stalls::FindStalls(trace, resolved, search)));
+  v1::ListStallsResponse response;
+  if (page.Trim(found))
+    response.set_next_page_token(page.NextToken({found.back().start(), found.back().id()}));
+  response.mutable_stalls()->Add(found.begin(), found.end());
+  if (run.profile.environment().has_delay())
+    *response.mutable_delay() = run.profile.environment().delay();
+  return response;
+}
+
+absl::StatusOr<v1::Diagnosis> ExplainStall(const Call& call,
+                                           const v1::ExplainStallRequest& request) {
+  ASSIGN_OR_RETURN(const OpenedRun run, OpenArrayRun(call, request.run()));
+  return run.Blame(stalls::ExplainOneStall(run.Trace(call), request.id()));
+}
+
+absl::StatusOr<v1::Graph> GetGraph(const Call& call, const v1::GetGraphRequest& request) {
+  ASSIGN_OR_RETURN(const OpenedRun run, OpenArrayRun(call, request.run()));
+  if (run.profile.array().has_graph()) return run.profile.array().graph();
+  return Fail(v1::ERROR_REASON_NO_DATA,
+              "{} has no graph; upload Work/reports/compiler_report.json with the run", run.name());
+}
+
+absl::StatusOr<v1::CapturePlan> PlanCapture(const Call& call,
+                                            const v1::PlanCaptureRequest& request) {
+  ASSIGN_OR_RETURN(const OpenedRun run, OpenArrayRun(call, request.run()));
+  return run.Blame(stalls::PlanNextCapture(run.Trace(call), request));
+}
+
+}  // namespace fabscope

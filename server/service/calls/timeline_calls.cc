@@ -1,0 +1,146 @@
+#include "server/service/calls/timeline_calls.h"
+
+#include "base/paths.h"
+#include "base/status.h"
+#include "server/analysis/timeline/dependencies.h"
+#include "server/analysis/timeline/export.h"
+#include "server/analysis/timeline/timeline.h"
+#include "server/analysis/timeline/track_tree.h"
+#include "server/analysis/trace/trigger.h"
+#include "server/model/clock.h"
+#include "server/service/open_run.h"
+#include "server/service/paging.h"
+#include "server/service/request_checks.h"
+
+namespace fabscope {
+namespace {
+
+using SpanList = google::protobuf::RepeatedPtrField<v1::Span>;
+using TrackList = google::protobuf::RepeatedPtrField<v1::Track>;
+
+void DescribeSpans(const Profile& profile, const std::vector<FoundSpan>& found, SpanList& spans,
+                   TrackList& tracks) {
+  for (const auto& [id, span] : found) {
+    const TrackId track = (*spans.Add() = DescribeSpan(profile, id, span)).track();
+    if (std::ranges::count(tracks, track, &v1::Track::id) == 0)
+      *tracks.Add() = profile.tracks(track);
+  }
+}
+
+const v1::Clock& ClockOfSpan(const Profile& profile, SpanId id) {
+  return profile.clocks(TrackOfSpan(profile, id).clock());
+}
+
+// A kernel's enqueues and executions share its name, as do the layers of one transfer.
+void KeepOnlyLike(const Profile& profile, const v1::Track& model, NameId name,
+                  Selection& selection) {
+  const bool is_wanted = selection.names.empty() || selection.names[name];
+  selection.names.assign(profile.names_size(), false);
+  selection.names[name] = is_wanted;
+  for (const v1::Track& track : profile.tracks()) {
+    if (track.role() != model.role() || track.layer() != model.layer())
+      selection.tracks[track.id()] = false;
+  }
+}
+
+absl::StatusOr<v1::ListSpansResponse> SearchSpans(const TraceReader& trace,
+                                                  const v1::ListSpansRequest& request,
+                                                  const Page& page) {
+  const Profile& profile = trace.profile();
+  SpanSearch search{.backwards = request.has_before_span(), .limit = page.size() + size_t{1}};
+  v1::Window window = request.window();
+  std::optional<std::pair<TrackId, NameId>> model;
+  if (request.has_before_span() || request.has_after_span()) {
+    const SpanId id = search.backwards ? request.before_span() : request.after_span();
+    ASSIGN_OR_RETURN(const Span span, ReadSpan(trace, id));
+    search.beyond = {span.start, id};
+    window.set_clock(ClockOfSpan(profile, id).name());
+    if (request.same_name()) model = {TrackOfSpan(profile, id).id(), span.name};
+  } else if (request.same_name()) {
+    return Fail(v1::ERROR_REASON_BAD_REQUEST,
+                "the same name needs a span to start after or before");
+  }
+  ASSIGN_OR_RETURN(window, ResolveWindow(trace, window));
+  ASSIGN_OR_RETURN(Selection selection, Selection::OnOneAxis(profile, window, request.filter()));
+  if (model) KeepOnlyLike(profile, profile.tracks(model->first), model->second, selection);
+  if (!page.is_first()) search.beyond = {page.number(0), page.number(1)};
+  ASSIGN_OR_RETURN(std::vector<FoundSpan> found, FindSpans(trace, selection, search));
+  v1::ListSpansResponse response;
+  if (page.Trim(found))
+    response.set_next_page_token(page.NextToken({found.back().span.start, found.back().id}));
+  DescribeSpans(profile, found, *response.mutable_spans(), *response.mutable_tracks());
+  response.set_unit(UnitOf(profile.clocks(selection.axis)));
+  if (profile.environment().has_delay()) *response.mutable_delay() = profile.environment().delay();
+  return response;
+}
+
+absl::StatusOr<v1::SpanDetails> DetailsOfSpan(const TraceReader& trace, SpanId id) {
+  const Profile& profile = trace.profile();
+  ASSIGN_OR_RETURN(const Span span, ReadSpan(trace, id));
+  ASSIGN_OR_RETURN(const Dependencies dependencies, FindDependencies(trace, {id, span}));
+  v1::SpanDetails details;
+  *details.mutable_span() = DescribeSpan(profile, id, span);
+  *details.add_tracks() = profile.tracks(details.span().track());
+  DescribeSpans(profile, dependencies.waits_for, *details.mutable_waits_for(),
+                *details.mutable_tracks());
+  DescribeSpans(profile, dependencies.awaited_by, *details.mutable_awaited_by(),
+                *details.mutable_tracks());
+  details.set_unit(UnitOf(ClockOfSpan(profile, id)));
+  return details;
+}
+
+}  // namespace
+
+absl::StatusOr<v1::ListTracksResponse> ListTracks(const Call& call,
+                                                  const v1::ListTracksRequest& request) {
+  ASSIGN_OR_RETURN(const OpenedRun run, OpenRun(call, request.run()));
+  ASSIGN_OR_RETURN(const Page page, Page::Of(request, {run.import()}));
+  const std::vector<TrackId> order = TracksInTreeOrder(run.profile);
+  const int64_t end = std::min<int64_t>(page.offset() + page.size(), std::ssize(order));
+  v1::ListTracksResponse response;
+  for (int64_t i = page.offset(); i < end; ++i)
+    *response.add_tracks() = run.profile.tracks(order[i]);
+  *response.mutable_clocks() = run.profile.clocks();
+  if (run.profile.environment().has_delay())
+    *response.mutable_delay() = run.profile.environment().delay();
+  if (end < std::ssize(order)) response.set_next_page_token(page.NextToken({end}));
+  return response;
+}
+
+absl::StatusOr<v1::Timeline> GetTimeline(const Call& call, const v1::GetTimelineRequest& request) {
+  RETURN_IF_ERROR(CheckSpanFilter(request.filter(), call.limits()));
+  ASSIGN_OR_RETURN(const OpenedRun run, OpenRun(call, request.run()));
+  ASSIGN_OR_RETURN(const Page page, Page::Of(request, {run.import()}));
+  Pyramid pyramid;
+  RETURN_IF_ERROR(run.Blame(ReadPart(call.database(), run.import(), pyramid)));
+  const RowRange rows{static_cast<size_t>(page.offset()), static_cast<size_t>(page.size())};
+  ASSIGN_OR_RETURN(TimelinePage drawn,
+                   run.Blame(DrawTimeline(run.Trace(call), pyramid, request, rows)));
+  v1::Timeline& timeline = drawn.timeline;
+  timeline.set_run(run.name());
+  if (drawn.has_more)
+    timeline.set_next_page_token(page.NextToken({page.offset() + timeline.rows_size()}));
+  return std::move(timeline);
+}
+
+absl::StatusOr<v1::ListSpansResponse> ListSpans(const Call& call,
+                                                const v1::ListSpansRequest& request) {
+  RETURN_IF_ERROR(CheckSpanFilter(request.filter(), call.limits()));
+  ASSIGN_OR_RETURN(const OpenedRun run, OpenRun(call, request.run()));
+  ASSIGN_OR_RETURN(const Page page, Page::Of(request, {run.import()}));
+  return run.Blame(SearchSpans(run.Trace(call), request, page));
+}
+
+absl::StatusOr<v1::SpanDetails> GetSpan(const Call& call, const v1::GetSpanRequest& request) {
+  ASSIGN_OR_RETURN(const OpenedRun run, OpenRun(call, request.run()));
+  return run.Blame(DetailsOfSpan(run.Trace(call), request.id()));
+}
+
+absl::Status ExportTrace(const Call& call, const v1::ExportTraceRequest& request,
+                         const SendChunk& send) {
+  RETURN_IF_ERROR(CheckSpanFilter(request.filter(), call.limits()));
+  ASSIGN_OR_RETURN(const OpenedRun run, OpenRun(call, request.run()));
+  return run.Blame(ExportSpans(run.Trace(call), request, std::string(BaseName(run.name())), send));
+}
+
+}  // namespace fabscope

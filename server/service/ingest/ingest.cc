@@ -1,0 +1,116 @@
+#include "server/service/ingest/ingest.h"
+
+#include <algorithm>
+#include <future>
+
+#include <unistd.h>
+
+#include "base/status.h"
+#include "server/analysis/stalls/diagnosis.h"
+#include "server/analysis/summary/metrics.h"
+#include "server/analysis/summary/reported_tables.h"
+#include "server/analysis/summary/trace_tables.h"
+#include "server/analysis/timeline/pyramid.h"
+#include "server/analysis/trace/clock_fit.h"
+#include "server/import/importer.h"
+#include "server/store/stored_files.h"
+#include "server/store/stored_trace.h"
+#include "server/store/sweep.h"
+
+namespace fabscope {
+namespace {
+
+absl::StatusOr<Profile> ImportChunks(const Call& call, const StoredUpload& upload, int64_t import,
+                                     ChunksAtHand& at_hand) {
+  StoredFiles files(call.database(), upload, call.cancellation);
+  ChunkWriter chunks(call.database(), import, &at_hand);
+  ASSIGN_OR_RETURN(Profile profile,
+                   ImportFiles(files, chunks, call.limits(), upload.request.spec().array()));
+  for (int i = 0; i < profile.files_size(); ++i) {
+    ASSIGN_OR_RETURN(*profile.mutable_files(i)->mutable_sha256(), files.Digest(i));
+  }
+  RETURN_IF_ERROR(chunks.Flush());
+  return profile;
+}
+
+absl::Status StoreRestAndPyramid(const Call& call, const StoredTrace& trace, int64_t import,
+                                 const ChunksAtHand& at_hand) {
+  ChunkWriter chunks(call.database(), import);
+  RETURN_IF_ERROR(chunks.WriteChunksAtHand(at_hand));
+  ASSIGN_OR_RETURN(const Pyramid pyramid, BuildPyramid(trace, chunks));
+  RETURN_IF_ERROR(chunks.Flush());
+  return WritePart(call.database(), import, pyramid);
+}
+
+ImportOutcome OutcomeOf(const Profile& profile, const Tables& traced, const v1::RunSpec& spec) {
+  ImportOutcome outcome{.metrics = DeriveMetrics(profile, traced)};
+  for (v1::Metric metric : spec.metrics()) {
+    metric.set_source(v1::SOURCE_USER);
+    metric.set_quality(v1::QUALITY_GOOD);
+    metric.clear_caveat();
+    outcome.metrics.push_back(std::move(metric));
+  }
+  v1::Run& run = outcome.run;
+  run.set_status(spec.failed() ? v1::RUN_STATUS_FAILED : v1::RUN_STATUS_OK);
+  if (profile.aborted()) run.set_status(v1::RUN_STATUS_ABORTED);
+  if (std::ranges::count(profile.diagnostics(), "hang", &v1::Diagnostic::code) > 0)
+    run.set_status(v1::RUN_STATUS_HUNG);
+  run.set_platform(spec.platform().empty() ? DerivePlatform(profile.environment())
+                                           : spec.platform());
+  run.set_target(profile.environment().target());
+  for (const v1::Track& track : profile.tracks())
+    run.set_span_count(run.span_count() + track.span_count());
+  run.set_warning_count(static_cast<int32_t>(std::ranges::count_if(
+      profile.diagnostics(),
+      [](const v1::Diagnostic& found) { return found.severity() != v1::SEVERITY_INFO; })));
+  return outcome;
+}
+
+absl::StatusOr<Ingested> FillImport(const Call& call, const StoredUpload& upload, int64_t import) {
+  ChunksAtHand at_hand;
+  ASSIGN_OR_RETURN(Profile profile, ImportChunks(call, upload, import, at_hand));
+  const StoredTrace trace(call.database(), import, profile, call.cancellation, at_hand);
+  RETURN_IF_ERROR(CorrectDeviceClocks(trace, profile));
+  std::future<absl::Status> pyramid = std::async(
+      std::launch::async, [&] { return StoreRestAndPyramid(call, trace, import, at_hand); });
+  ASSIGN_OR_RETURN(const Selection everything, Selection::Of(profile, {}, {}));
+  stored::v1::TraceTables traced;
+  ASSIGN_OR_RETURN(*traced.mutable_tables(), ComputeTraceTables(trace, everything));
+  RETURN_IF_ERROR(pyramid.get());
+  RETURN_IF_ERROR(stalls::ReportHang(trace, profile));
+  QualifyReportedTables(traced.tables(), profile);
+  std::future<absl::Status> written =
+      std::async(std::launch::async, [&] { return WritePart(call.database(), import, profile); });
+  RETURN_IF_ERROR(WritePart(call.database(), import, traced));
+  ImportOutcome outcome = OutcomeOf(profile, traced.tables(), upload.request.spec());
+  outcome.run.set_import_id(import);
+  RETURN_IF_ERROR(written.get());
+  return Ingested{std::move(profile), std::move(outcome)};
+}
+
+// People wait for queries and machines for imports, so imports get the cores that queries leave.
+// Niceness cannot be undone, so this takes a thread of its own; those that it starts inherit it.
+absl::StatusOr<Ingested> FillImportAtLowPriority(const Call& call, const StoredUpload& upload,
+                                                 int64_t import) {
+  const auto fill = [&] {
+    std::ignore = nice(10);
+    return FillImport(call, upload, import);
+  };
+  return std::async(std::launch::async, fill).get();
+}
+
+}  // namespace
+
+absl::StatusOr<Ingested> Ingest(const Call& call, const StoredUpload& upload) {
+  RETURN_IF_ERROR(CheckAllPiecesStored(call.database(), upload));
+  ASSIGN_OR_RETURN(const Slots::Held slot,
+                   call.backend.import_slots.Take(call.cancellation, call.project));
+
+  ASSIGN_OR_RETURN(const int64_t import, CreateImport(call.database()));
+  absl::StatusOr<Ingested> ingested = FillImportAtLowPriority(call, upload, import);
+  // If this fails too, the import expires in a day.
+  if (!ingested.ok()) AbandonImport(call.backend.database, import).IgnoreError();
+  return ingested;
+}
+
+}  // namespace fabscope

@@ -1,0 +1,1 @@
+fabscope_library(fabscope_signatures . LINK fabscope_base re2::re2)
