@@ -1,16 +1,17 @@
 fabscope_library(fabscope_model model LINK fabscope_present ZLIB::ZLIB)
 # At -O2, g++ 12 does not vectorise the loops over columns.
 target_compile_options(fabscope_model PRIVATE $<$<CONFIG:Release>:-O3>)
+fabscope_library(fabscope_catalog catalog LINK fabscope_model re2::re2)
 fabscope_library(fabscope_import import import/parse import/select import/spans
   import/aie import/chrome import/gprof import/xrt
-  LINK fabscope_model fabscope_signatures simdjson::simdjson re2::re2 pugixml::pugixml PkgConfig::inih
+  LINK fabscope_catalog fabscope_signatures simdjson::simdjson re2::re2 pugixml::pugixml PkgConfig::inih
        PkgConfig::libdw PkgConfig::libelf ${FABSCOPE_IBERTY_LIBRARY})
 target_compile_options(fabscope_import PRIVATE $<$<CONFIG:Release>:-O3>)
 # In a large unit, the compiler stops inlining before it gets to these files' inner loops.
 set_source_files_properties(import/xrt/vtf_spans.cc analysis/summary/trace_scan.cc analysis/trace/span_cursor.cc
   PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 fabscope_library(fabscope_analysis analysis/trace analysis/functions analysis/stalls analysis/summary analysis/timeline
-  LINK fabscope_model)
+  LINK fabscope_catalog)
 target_compile_options(fabscope_analysis PRIVATE $<$<CONFIG:Release>:-O3>)
 fabscope_library(fabscope_diff analysis/diff LINK fabscope_analysis re2::re2)
 fabscope_library(fabscope_history analysis/history LINK fabscope_diff Boost::headers)

@@ -18,6 +18,7 @@ inline constexpr DiagnosticKind kEmptyTrace{"empty_trace", v1::SEVERITY_WARNING}
 inline constexpr DiagnosticKind kEndBeforeStart{"end_before_start", v1::SEVERITY_WARNING};
 inline constexpr DiagnosticKind kEndWithoutStart{"end_without_start", v1::SEVERITY_WARNING};
 inline constexpr DiagnosticKind kFewSamples{"few_samples", v1::SEVERITY_WARNING};
+inline constexpr DiagnosticKind kHang{"hang", v1::SEVERITY_WARNING};
 inline constexpr DiagnosticKind kIneffectiveDelay{"ineffective_delay", v1::SEVERITY_WARNING};
 inline constexpr DiagnosticKind kMissingFile{"missing_file", v1::SEVERITY_WARNING};
 inline constexpr DiagnosticKind kStaleFile{"stale_file", v1::SEVERITY_WARNING};

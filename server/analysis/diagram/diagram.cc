@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
+#include "server/catalog/xrt.h"
 
 namespace fabscope {
 namespace {
@@ -56,9 +57,9 @@ void JoinUnits(const DeviceFigures& figures, v1::Design& design) {
 
 void JoinStreams(const Profile& profile, v1::Design& design) {
   std::map<std::string, RowView> by_port;
-  for (const RowView row : RowsOf(profile.reported_tables(), "streams")) {
-    by_port.emplace(Lower(row.Text("source_port")), row);
-    by_port.emplace(Lower(row.Text("target_port")), row);
+  for (const RowView row : RowsOf(profile.reported_tables(), table_id::kStreams)) {
+    by_port.emplace(Lower(row.Text(column_id::kSourcePort)), row);
+    by_port.emplace(Lower(row.Text(column_id::kTargetPort)), row);
   }
   for (v1::Stream& stream : *design.mutable_streams()) {
     auto found = by_port.find(PortKey(stream.source(), stream.source_port()));
@@ -67,8 +68,8 @@ void JoinStreams(const Profile& profile, v1::Design& design) {
     if (found == by_port.end()) continue;
     const RowView row = found->second;
     *stream.mutable_traffic() = TrafficOf(row, "link_utilization_pct");
-    if (const auto share = row.Number("link_stall_pct")) stream.set_stall_pct(*share);
-    if (const auto share = row.Number("link_starve_pct")) stream.set_starve_pct(*share);
+    if (const auto share = row.Number(column_id::kLinkStallPct)) stream.set_stall_pct(*share);
+    if (const auto share = row.Number(column_id::kLinkStarvePct)) stream.set_starve_pct(*share);
   }
 }
 

@@ -1,5 +1,8 @@
 #include "server/analysis/diff/environments.h"
 
+#include <functional>
+#include <map>
+
 #include <absl/strings/str_join.h>
 
 #include "base/enum_words.h"
@@ -10,8 +13,8 @@ namespace {
 
 constexpr int kMaxDifferences = 1000;
 
-// By rank and label.
-using Facts = std::map<std::pair<int, std::string>, std::string>;
+using DifferenceKind = SetUpDifference::Kind;
+using Settings = google::protobuf::Map<std::string, std::string>;
 
 // Values of one build each, joined in the order of the xclbins' names.
 std::string OfBuilds(const v1::Environment& environment,
@@ -24,56 +27,80 @@ std::string OfBuilds(const v1::Environment& environment,
                        [](std::string* out, const auto& entry) { *out += entry.second; });
 }
 
-Facts FactsOf(const v1::Environment& environment) {
-  Facts facts;
-  for (const auto& [label, value] : std::initializer_list<std::pair<const char*, std::string>>{
-           {"target", WordOf(environment.target())},
-           {"platform", DerivePlatform(environment)},
-           {"tool version", environment.tool_version()},
-           {"XRT version", environment.xrt_version()},
-           {"application", environment.application()},
-           {"xclbin", OfBuilds(environment, &v1::Build::xclbin)},
-           {"xclbin UUID", OfBuilds(environment, &v1::Build::uuid)},
-           {"linker version", OfBuilds(environment, &v1::Build::tool_version)},
-           {"link command", OfBuilds(environment, &v1::Build::command_line)}}) {
-    facts[{static_cast<int>(facts.size()), label}] = value;
-  }
-  const auto rank = static_cast<int>(facts.size());
-  for (const auto& [key, value] : environment.requested_settings())
-    facts[{rank, "xrt.ini " + key}] = value;
-  for (const auto& [key, value] : environment.settings())
-    facts[{rank + 1, "in force: " + key}] = value;
+std::vector<SetUpDifference> FactsOfBoth(Both<const v1::Environment*> environments) {
+  std::vector<SetUpDifference> facts;
+  const auto add = [&](DifferenceKind kind, const char* item, const auto& value_of) {
+    facts.push_back({.kind = kind,
+                     .item = item,
+                     .values = {std::invoke(value_of, *environments[kBase]),
+                                std::invoke(value_of, *environments[kCandidate])}});
+  };
+  const auto of_builds = [](const std::string& (v1::Build::*field)() const) {
+    return [field](const v1::Environment& environment) { return OfBuilds(environment, field); };
+  };
+  using enum DifferenceKind;
+  add(kFact, "target", [](const v1::Environment& each) { return WordOf(each.target()); });
+  add(kFact, "platform", DerivePlatform);
+  add(kVersion, "tool version", &v1::Environment::tool_version);
+  add(kVersion, "XRT version", &v1::Environment::xrt_version);
+  add(kFact, "application", &v1::Environment::application);
+  add(kFact, "xclbin", of_builds(&v1::Build::xclbin));
+  add(kFact, "xclbin UUID", of_builds(&v1::Build::uuid));
+  add(kVersion, "linker version", of_builds(&v1::Build::tool_version));
+  add(kFact, "link command", of_builds(&v1::Build::command_line));
   return facts;
+}
+
+// With one side's settings unknown, each of the other's would pass for a difference.
+void AddSettings(DifferenceKind kind, Both<const Settings*> settings,
+                 std::vector<SetUpDifference>& list) {
+  if (settings[kBase]->empty() || settings[kCandidate]->empty()) return;
+  std::map<std::string, Both<std::string>> by_key;
+  for (const Side side : kSides) {
+    for (const auto& [key, value] : *settings[side]) by_key[key][side] = value;
+  }
+  for (auto& [key, values] : by_key)
+    list.push_back({.kind = kind, .item = key, .values = std::move(values)});
+}
+
+std::string LabelOfDifference(const SetUpDifference& difference) {
+  if (difference.kind == DifferenceKind::kRequestedSetting) return "xrt.ini " + difference.item;
+  if (difference.kind == DifferenceKind::kSettingInForce) return "in force: " + difference.item;
+  return difference.item;
 }
 
 }  // namespace
 
+std::vector<SetUpDifference> FindSetUpDifferences(Both<const v1::Environment*> environments) {
+  const auto& [base, candidate] = environments;
+  const auto upload_of = [](const v1::Environment& environment) {
+    return environment.requested_settings().empty() ? "" : "uploaded";
+  };
+  std::vector<SetUpDifference> list = {
+      {.item = "xrt.ini", .values = {upload_of(*base), upload_of(*candidate)}}};
+  std::ranges::move(FactsOfBoth(environments), std::back_inserter(list));
+  AddSettings(DifferenceKind::kRequestedSetting,
+              {&base->requested_settings(), &candidate->requested_settings()}, list);
+  AddSettings(DifferenceKind::kSettingInForce, {&base->settings(), &candidate->settings()}, list);
+  std::erase_if(list, [](const SetUpDifference& each) {
+    return each.values[kBase] == each.values[kCandidate];
+  });
+  return list;
+}
+
 v1::Table CompareEnvironments(Both<const v1::Environment*> environments) {
   v1::Table table = MakeTable("environment", "Differences in set-up", v1::SOURCE_UNSPECIFIED,
                               {{"item", "Item"}, {"base", "Base"}, {"candidate", "Candidate"}});
-  // With one side's settings unknown, each of the other's would pass for a difference.
-  Both<v1::Environment> comparable = {*environments[kBase], *environments[kCandidate]};
-  for (const Side side : kSides) {
-    const v1::Environment& other = *environments[OtherSide(side)];
-    if (other.requested_settings().empty() && !comparable[side].requested_settings().empty()) {
-      AddRow(table, {"xrt.ini", side == kBase ? Cell("uploaded") : Cell(),
-                     side == kBase ? Cell() : Cell("uploaded")});
-      comparable[side].clear_requested_settings();
-    }
-    if (other.settings().empty()) comparable[side].clear_settings();
-  }
-  std::map<Facts::key_type, Both<std::string>> joined;
-  for (const Side side : kSides) {
-    for (auto& [key, value] : FactsOf(comparable[side])) joined[key][side] = std::move(value);
-  }
-  for (const auto& [key, values] : joined) {
-    if (values[kBase] == values[kCandidate]) continue;
-    const auto cell = [&](Side side) { return values[side].empty() ? Cell() : Cell(values[side]); };
-    if (table.rows_size() < kMaxDifferences) {
-      AddRow(table, {key.second, cell(kBase), cell(kCandidate)});
-    } else {
+  const auto cell_of = [](const std::string& value) {
+    return value.empty() ? Cell() : Cell(value);
+  };
+  for (const SetUpDifference& difference : FindSetUpDifferences(environments)) {
+    if (table.rows_size() == kMaxDifferences) {
       table.set_omitted_rows(table.omitted_rows() + 1);
+      continue;
     }
+    AddRow(table, {LabelOfDifference(difference), cell_of(difference.values[kBase]),
+                   cell_of(difference.values[kCandidate])});
   }
   return table;
 }

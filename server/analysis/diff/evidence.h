@@ -5,6 +5,7 @@
 #include "fabscope/v1/stall.pb.h"
 #include "present/table.h"
 #include "server/analysis/diff/name_changes.h"
+#include "server/catalog/catalog.h"
 
 namespace fabscope::diff {
 
@@ -18,6 +19,7 @@ struct MetricChange {
   std::string name;
   std::string subject;
   v1::Source source = v1::SOURCE_UNSPECIFIED;
+  catalog::MetricKind kind;
   Change value;
   std::string caveat;
 };

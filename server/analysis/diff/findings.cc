@@ -173,9 +173,7 @@ class FindingWriter {
   void AddUserMetrics() {
     size_t added = 0;
     for (const MetricChange& metric : evidence_.metrics) {
-      const bool is_range = metric.name == "range.total_ms";
-      if ((metric.source != v1::SOURCE_USER && !is_range) || !metric.value.changed ||
-          !metric.value.is_known())
+      if (!metric.kind.is_chosen_by_author || !metric.value.changed || !metric.value.is_known())
         continue;
       Add(MakeFinding("metric", metric.subject, v1::EFFECT_NEUTRAL,
                       fmt::format("{}{}{} went from {} to {}.", metric.name,

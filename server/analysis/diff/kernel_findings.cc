@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "present/figures.h"
 #include "server/analysis/summary/reported_tables.h"
+#include "server/catalog/xrt.h"
 #include "server/model/clock.h"
 
 namespace fabscope::diff {
@@ -44,9 +45,9 @@ std::map<std::string, KernelRuns> ReportedRuns(const DiffPlan& plan, std::string
     if (FindTable(plan.profile(side).reported_tables(), table) == nullptr) return {};
     for (const RowView row : RowsToAddUp(plan.profile(side).reported_tables(), table)) {
       if (row.Number(count_column).value_or(0) <= 0) continue;
-      auto& [counts, totals] = sums[plan.vocabulary.Common(side, row.Text("kernel"))];
+      auto& [counts, totals] = sums[plan.vocabulary.Common(side, row.Text(column_id::kKernel))];
       counts[side] += row.Number(count_column).value_or(0);
-      totals[side] += row.Number("total_ms").value_or(NAN) * kNsPerMs;
+      totals[side] += row.Number(column_id::kTotalMs).value_or(NAN) * kNsPerMs;
     }
   }
   std::map<std::string, KernelRuns> runs;
@@ -83,10 +84,10 @@ std::map<std::string, KernelEvidence> GatherKernels(const Evidence& evidence) {
   }
   if (evidence.is_partial && evidence.plan.has_traces) return kernels;
   for (const auto& [kernel, runs] :
-       ReportedRuns(evidence.plan, "compute_units", "calls", kSupportedRatio))
+       ReportedRuns(evidence.plan, table_id::kComputeUnits, column_id::kCalls, kSupportedRatio))
     kernels[kernel].executions.push_back(runs);
   for (const auto& [kernel, runs] :
-       ReportedRuns(evidence.plan, "kernels", "enqueues", kOverallRatio))
+       ReportedRuns(evidence.plan, table_id::kKernels, column_id::kEnqueues, kOverallRatio))
     kernels[kernel].enqueues.push_back(runs);
   std::erase_if(kernels, [&](const auto& entry) {
     return !MatchesAny(entry.first, evidence.filter.names());

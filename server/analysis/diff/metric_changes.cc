@@ -2,47 +2,50 @@
 
 #include <set>
 
-#include "server/model/reported.h"
+#include "server/catalog/reported.h"
 
 namespace fabscope::diff {
 namespace {
 
-bool StartsWithAny(std::string_view text, std::initializer_list<std::string_view> prefixes) {
-  return std::ranges::any_of(prefixes,
-                             [&](std::string_view prefix) { return text.starts_with(prefix); });
-}
+using catalog::BesideTraces;
+using catalog::KindOfMetric;
+using catalog::MetricKind;
 
-Change ChangeOfMetric(std::string_view name, v1::Source source, Both<double> values) {
+Change ChangeOfMetric(const MetricKind& kind, Both<double> values) {
   if (std::isnan(values[kBase] + values[kCandidate])) return {values, true};
-  if (source == v1::SOURCE_USER) return Change::OfFigure(values, kSupportedRatio);
-  const std::string_view figure = name.substr(name.find('.') + 1);
-  if (StartsWithAny(figure, {"calls", "enqueues", "transfers", "count", "clock", "lut", "reg",
-                             "bram", "dsp", "uram"}) ||
-      name.starts_with("clock."))
-    return Change::OfCount(values);
-  if (StartsWithAny(figure, {"min", "max", "p9", "peak"}))
-    return Change::OfFigure(values, kUnsupportedRatio);
-  return Change::OfFigure(values, name.starts_with("cu.") ? kSupportedRatio : kOverallRatio);
+  switch (kind.noise) {
+    case catalog::Noise::kNone:
+      return Change::OfCount(values);
+    case catalog::Noise::kSmall:
+      return Change::OfFigure(values, kSupportedRatio);
+    case catalog::Noise::kUsual:
+      return Change::OfFigure(values, kOverallRatio);
+    case catalog::Noise::kLarge:
+      break;
+  }
+  return Change::OfFigure(values, kUnsupportedRatio);
 }
 
-// The design's own figures come before the host's.
-size_t RankOfMetric(const MetricChange& metric) {
-  constexpr std::array<std::string_view, 7> kFamilies = {"cu.",    "kernel.",   "dpu.", "device.",
-                                                         "range.", "transfer.", "port."};
-  if (metric.source == v1::SOURCE_USER) return 0;
-  return 1 +
-         (std::ranges::find_if(
-              kFamilies, [&](std::string_view family) { return metric.name.starts_with(family); }) -
-          kFamilies.begin());
+bool IsListed(const DiffPlan& plan, const MetricKind& kind, v1::Source source) {
+  if (kind.beside_traces == BesideTraces::kNever) return false;
+  if (!plan.has_traces || kind.beside_traces == BesideTraces::kAlways) return true;
+  return kind.beside_traces == BesideTraces::kIfReported && source == v1::SOURCE_REPORTED;
 }
 
-std::string CommonSubject(const DiffPlan& plan, Side side, const v1::Metric& metric) {
-  const bool of_only_device = StartsWithAny(metric.name(), {"device.", "power."}) &&
-                              std::ranges::all_of(kSides, [&](Side each) {
-                                return plan.profile(each).environment().devices_size() == 1;
-                              });
-  return of_only_device ? std::string(WithoutDeviceIndex(metric.subject()))
-                        : plan.vocabulary.Common(side, metric.subject());
+std::string CommonSubject(const DiffPlan& plan, Side side, const MetricKind& kind,
+                          const std::string& subject) {
+  const bool has_one_card_each = std::ranges::all_of(
+      kSides, [&](Side each) { return plan.profile(each).environment().devices_size() == 1; });
+  if (kind.subjects_are_cards && has_one_card_each) return std::string(WithoutDeviceIndex(subject));
+  return plan.vocabulary.Common(side, subject);
+}
+
+// Best is a source that both runs have, and that is not known to be wrong.
+int WorthOfPair(const Both<const v1::Metric*>& pair) {
+  if (pair[kBase] == nullptr || pair[kCandidate] == nullptr) return 0;
+  const bool is_wrong = pair[kBase]->quality() == v1::QUALITY_WRONG ||
+                        pair[kCandidate]->quality() == v1::QUALITY_WRONG;
+  return is_wrong ? 1 : 2;
 }
 
 }  // namespace
@@ -56,31 +59,20 @@ std::vector<MetricChange> CompareMetrics(
   Both<std::set<std::pair<std::string_view, v1::Source>>> measured;
   for (const Side side : kSides) {
     for (const v1::Metric& metric : metrics[side]) {
-      const bool beyond_trace =
-          metric.source() == v1::SOURCE_USER || metric.name().starts_with("power.") ||
-          (metric.source() == v1::SOURCE_REPORTED &&
-           StartsWithAny(metric.name(), {"cu.", "port.", "dpu.", "build.", "plio.", "tile.",
-                                         "design.", "clock."}));
-      // Functions have a table of their own, with all of them.
-      if ((plan.has_traces && !beyond_trace) ||
-          (metric.name().starts_with("function.") && metric.source() != v1::SOURCE_USER))
-        continue;
-      figures[{metric.name(), CommonSubject(plan, side, metric)}][metric.source()][side] = &metric;
+      const MetricKind kind = KindOfMetric(metric.name(), metric.source());
+      if (!IsListed(plan, kind, metric.source())) continue;
+      const std::string subject = CommonSubject(plan, side, kind, metric.subject());
+      figures[{metric.name(), subject}][metric.source()][side] = &metric;
       measured[side].emplace(metric.name(), metric.source());
     }
   }
   std::vector<MetricChange> changes;
   for (const auto& [key, by_source] : figures) {
     const auto& [name, subject] = key;
-    // One that both have, and that is not known to be wrong.
-    const auto& [source, pair] = *std::ranges::max_element(by_source, {}, [](const auto& entry) {
-      const auto& [base, candidate] = entry.second;
-      return base == nullptr || candidate == nullptr ? 0
-             : base->quality() == v1::QUALITY_WRONG || candidate->quality() == v1::QUALITY_WRONG
-                 ? 1
-                 : 2;
-    });
-    MetricChange change{name, subject, source};
+    const auto& [source, pair] = *std::ranges::max_element(
+        by_source, {}, [](const auto& entry) { return WorthOfPair(entry.second); });
+    MetricChange change{
+        .name = name, .subject = subject, .source = source, .kind = KindOfMetric(name, source)};
     bool is_chosen = false;
     bool is_comparable = true;
     for (const Side side : kSides) {
@@ -92,12 +84,12 @@ std::vector<MetricChange> CompareMetrics(
       is_chosen = is_chosen || MatchesAny(pair[side]->subject(), subjects);
       if (change.caveat.empty()) change.caveat = pair[side]->caveat();
     }
-    change.value = ChangeOfMetric(name, source, change.value.values);
+    change.value = ChangeOfMetric(change.kind, change.value.values);
     if (is_chosen && is_comparable) changes.push_back(std::move(change));
   }
   std::ranges::stable_sort(changes, {}, [](const MetricChange& change) {
-    const bool is_total = change.name.ends_with(".total_ms") && change.value.is_known();
-    return std::tuple(!change.value.changed, RankOfMetric(change),
+    const bool is_total = change.kind.is_total && change.value.is_known();
+    return std::tuple(!change.value.changed, change.kind.diff_rank,
                       is_total ? -std::abs(change.value.difference()) : 0);
   });
   return changes;

@@ -1,5 +1,6 @@
 #include "server/analysis/diff/summary_changes.h"
 
+#include "server/catalog/xrt.h"
 #include "server/model/clock.h"
 
 namespace fabscope::diff {
@@ -25,7 +26,7 @@ std::vector<std::pair<std::string, Both<double>>> JoinRows(const Both<Tables>& t
 
 std::vector<PhaseChange> PhasesOf(const Both<Tables>& traced, std::string_view table) {
   std::vector<PhaseChange> phases;
-  for (const auto& [name, ms] : JoinRows(traced, table, "phase", "time_ms")) {
+  for (const auto& [name, ms] : JoinRows(traced, table, column_id::kPhase, column_id::kTimeMs)) {
     phases.push_back({name, Change::OfFigure({std::round(ms[kBase] * kNsPerMs),
                                               std::round(ms[kCandidate] * kNsPerMs)},
                                              kOverallRatio, kHostJitterNs)});
@@ -54,22 +55,23 @@ void ComparePhases(const Both<Tables>& traced, Both<Extent> extents, Evidence& e
   const auto has = [&](std::string_view table) {
     return [&traced, table](Side side) { return FindTable(traced[side], table) != nullptr; };
   };
-  if (!std::ranges::all_of(kSides, has("wall_time")) ||
-      std::ranges::none_of(kSides, has("active_window"))) {
+  if (!std::ranges::all_of(kSides, has(table_id::kWallTime)) ||
+      std::ranges::none_of(kSides, has(table_id::kActiveWindow))) {
     evidence.wall_time = PhasesOfExtents(evidence.plan, extents);
     return;
   }
-  evidence.wall_time = PhasesOf(traced, "wall_time");
-  evidence.active_window = PhasesOf(traced, "active_window");
+  evidence.wall_time = PhasesOf(traced, table_id::kWallTime);
+  evidence.active_window = PhasesOf(traced, table_id::kActiveWindow);
   const Both<double> active_ns = evidence.Phase(kActivePhase).values;
   const auto per_second = [&](Both<double> amounts) {
     return Change::OfFigure({1e9 * amounts[kBase] / active_ns[kBase],
                              1e9 * amounts[kCandidate] / active_ns[kCandidate]},
                             kOverallRatio);
   };
-  const auto megabytes = JoinRows(traced, "host_transfers", "direction", "total_mb");
+  const auto megabytes =
+      JoinRows(traced, table_id::kHostTransfers, column_id::kDirection, column_id::kTotalMb);
   for (const auto& [direction, counts] :
-       JoinRows(traced, "host_transfers", "direction", "transfers")) {
+       JoinRows(traced, table_id::kHostTransfers, column_id::kDirection, column_id::kTransfers)) {
     const Both<double> data = megabytes[evidence.transfers.size()].second;
     evidence.transfers.push_back({direction, Change::OfCount(counts),
                                   Change::OfFigure(data, kSupportedRatio), per_second(counts),

@@ -5,6 +5,7 @@
 #include "base/enum_words.h"
 #include "server/analysis/diff/phrases.h"
 #include "server/analysis/trace/cores.h"
+#include "server/catalog/aie.h"
 
 namespace fabscope::diff {
 namespace {
@@ -44,18 +45,18 @@ std::optional<WeighedFinding> JudgeTile(const TileChange& tile) {
 
 std::vector<TileChange> CompareTiles(const DiffPlan& plan, const Both<Tables>& traced) {
   std::map<std::string, RowView> of_base;
-  for (const RowView row : RowsOf(traced[kBase], "tiles"))
-    of_base.emplace(plan.vocabulary.Common(kBase, "Tile " + row.Text("tile")), row);
+  for (const RowView row : RowsOf(traced[kBase], table_id::kTiles))
+    of_base.emplace(plan.vocabulary.Common(kBase, "Tile " + row.Text(column_id::kTile)), row);
   std::vector<TileChange> tiles;
-  for (const RowView row : RowsOf(traced[kCandidate], "tiles")) {
-    const auto base = of_base.find("Tile " + row.Text("tile"));
+  for (const RowView row : RowsOf(traced[kCandidate], table_id::kTiles)) {
+    const auto base = of_base.find("Tile " + row.Text(column_id::kTile));
     if (base == of_base.end()) continue;
     const auto both = [&](const std::string& column) {
       return Both<double>{base->second.Number(column).value_or(NAN),
                           row.Number(column).value_or(NAN)};
     };
     TileChange& tile =
-        tiles.emplace_back(TileChange{row.Text("tile"), row.Text("kernel"),
+        tiles.emplace_back(TileChange{row.Text(column_id::kTile), row.Text(column_id::kKernel),
                                       Change::OfFigure(both("kernel_cycles"), kSupportedRatio),
                                       Change::OfFigure(both("period_cycles"), kSupportedRatio)});
     for (const auto& [kind, activity] : kStallKinds)

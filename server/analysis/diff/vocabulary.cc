@@ -5,6 +5,7 @@
 #include "base/status.h"
 #include "base/text.h"
 #include "present/table.h"
+#include "server/catalog/xrt.h"
 
 namespace fabscope::diff {
 namespace {
@@ -14,10 +15,10 @@ std::set<std::string> KernelsThatRan(const Profile& profile) {
   for (const v1::Track& track : profile.tracks()) {
     if (track.span_count() > 0) kernels.insert(track.kernel());
   }
-  for (const auto& [table, count] :
-       {std::pair("kernels", "enqueues"), {"compute_units", "calls"}}) {
+  for (const auto& [table, count] : {std::pair(table_id::kKernels, column_id::kEnqueues),
+                                     {table_id::kComputeUnits, column_id::kCalls}}) {
     for (const RowView row : RowsOf(profile.reported_tables(), table)) {
-      if (row.Number(count) > 0) kernels.insert(row.Text("kernel"));
+      if (row.Number(count) > 0) kernels.insert(row.Text(column_id::kKernel));
     }
   }
   kernels.erase("");

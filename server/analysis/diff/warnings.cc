@@ -17,6 +17,10 @@ std::string TargetOf(const DiffPlan& plan, Side side) {
   return PhraseOf(plan.profile(side).environment().target());
 }
 
+bool IsEmulation(v1::Target target) {
+  return target == v1::TARGET_HARDWARE_EMULATION || target == v1::TARGET_SOFTWARE_EMULATION;
+}
+
 // "a, b, c and 4 more".
 template <typename Texts>
 std::string Listed(const Texts& texts) {
@@ -93,9 +97,11 @@ void WarnOfKernels(const Vocabulary& vocabulary, v1::Diff& diff) {
 
 std::string WhyIncomparable(const DiffPlan& plan) {
   const Both<std::string> targets = {TargetOf(plan, kBase), TargetOf(plan, kCandidate)};
-  // Emulation and simulation alike.
-  const bool any_emulated = Contains(targets[kBase] + targets[kCandidate], "mulation");
-  if (any_emulated && targets[kBase] != targets[kCandidate]) {
+  const bool any_modelled = std::ranges::any_of(kSides, [&plan](Side side) {
+    const v1::Target target = plan.profile(side).environment().target();
+    return target != v1::TARGET_UNSPECIFIED && target != v1::TARGET_HARDWARE;
+  });
+  if (any_modelled && targets[kBase] != targets[kCandidate]) {
     const auto where = [&](Side side) {
       return targets[side].empty() ? "an unknown target" : targets[side];
     };
@@ -117,7 +123,7 @@ std::string WhyIncomparable(const DiffPlan& plan) {
 void AddWarnings(const DiffPlan& plan, v1::Diff& diff) {
   if (const std::string reason = WhyIncomparable(plan); !reason.empty()) {
     diff.add_warnings(reason);
-  } else if (Contains(TargetOf(plan, kBase), "emulation")) {
+  } else if (IsEmulation(plan.profile(kBase).environment().target())) {
     diff.add_warnings(
         "Both runs are emulated, so the host's times measure the emulator and not the design.");
   }

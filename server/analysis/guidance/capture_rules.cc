@@ -4,13 +4,14 @@
 #include <fmt/format.h>
 
 #include "server/analysis/guidance/rule.h"
+#include "server/model/diagnostic_kinds.h"
 
 namespace fabscope::guidance {
 namespace {
 
 Observations ObserveFullBuffer(const Facts& facts) {
   const auto& diagnostics = facts.profile.diagnostics();
-  const auto full = std::ranges::find(diagnostics, "trace_buffer_full", &v1::Diagnostic::code);
+  const auto full = std::ranges::find(diagnostics, kTraceBufferFull.code, &v1::Diagnostic::code);
   if (full != diagnostics.end()) return {{"", 1, full->message()}};
   const bool has_device_trace =
       std::ranges::any_of(facts.profile.tracks(), [&](const v1::Track& track) {

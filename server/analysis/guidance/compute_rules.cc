@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "present/figures.h"
 #include "server/analysis/guidance/rule.h"
+#include "server/catalog/xrt.h"
 #include "server/model/clock.h"
 
 namespace fabscope::guidance {
@@ -92,10 +93,10 @@ constexpr std::string_view kSpreadsWorkGroups = "each enqueue has work groups fo
 // By kernel: the fewest that any enqueue had.
 std::map<std::string, double> WorkGroups(const Facts& facts) {
   std::map<std::string, double> groups;
-  for (const RowView row : RowsOf(facts.profile.reported_tables(), "compute_units")) {
-    const double count =
-        WorkItems(row.Text("global_work_size")) / WorkItems(row.Text("local_work_size"));
-    double& fewest = groups.try_emplace(row.Text("kernel"), count).first->second;
+  for (const RowView row : RowsOf(facts.profile.reported_tables(), table_id::kComputeUnits)) {
+    const double count = WorkItems(row.Text(column_id::kGlobalWorkSize)) /
+                         WorkItems(row.Text(column_id::kLocalWorkSize));
+    double& fewest = groups.try_emplace(row.Text(column_id::kKernel), count).first->second;
     fewest = std::min(fewest, count);
   }
   return groups;
@@ -107,11 +108,12 @@ Observations ObserveWorkDone(const Facts& facts) {
     std::set<std::string> units;
   };
   std::map<std::string, Work> kernels;
-  for (const RowView row : RowsOf(facts.profile.reported_tables(), "compute_units")) {
-    Work& work = kernels[row.Text("kernel")];
-    work.runs += row.Number("calls").value_or(0) * WorkItems(row.Text("local_work_size")) /
-                 WorkItems(row.Text("global_work_size"));
-    work.units.insert(row.Text("compute_unit"));
+  for (const RowView row : RowsOf(facts.profile.reported_tables(), table_id::kComputeUnits)) {
+    Work& work = kernels[row.Text(column_id::kKernel)];
+    work.runs += row.Number(column_id::kCalls).value_or(0) *
+                 WorkItems(row.Text(column_id::kLocalWorkSize)) /
+                 WorkItems(row.Text(column_id::kGlobalWorkSize));
+    work.units.insert(row.Text(column_id::kComputeUnit));
   }
   Observations all;
   const double monitors = facts.ParameterSum("NUM_MONITORS", "_ACCEL").value_or(HUGE_VAL);

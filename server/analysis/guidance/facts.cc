@@ -5,6 +5,7 @@
 #include "base/status.h"
 #include "base/text.h"
 #include "server/analysis/stalls/diagnosis.h"
+#include "server/catalog/xrt.h"
 #include "server/model/clock.h"
 
 namespace fabscope::guidance {
@@ -19,9 +20,9 @@ std::map<std::string, double> CountUnits(const Facts& facts) {
     counts.merge(own);
   }
   double loads = 0;
-  for (const RowView row : RowsOf(facts.profile.reported_tables(), "opencl_api_calls")) {
-    if (row.Text("function") == "clCreateProgramWithBinary")
-      loads = row.Number("calls").value_or(0);
+  for (const RowView row : RowsOf(facts.profile.reported_tables(), table_id::kOpenclApiCalls)) {
+    if (row.Text(column_id::kFunction) == "clCreateProgramWithBinary")
+      loads = row.Number(column_id::kCalls).value_or(0);
   }
   std::map<std::string, double> seen;
   for (const UnitFigures& unit : facts.device.units) ++seen[unit.kernel];
@@ -37,8 +38,8 @@ std::map<std::string, double> CountUnits(const Facts& facts) {
 // Only OpenCL programs fill the summary's table, though every summary has it.
 std::optional<std::map<std::string, double>> CountEnqueues(const Facts& facts) {
   std::map<std::string, double> counts;
-  for (const RowView row : RowsOf(facts.profile.reported_tables(), "kernels"))
-    counts[row.Text("kernel")] += row.Number("enqueues").value_or(0);
+  for (const RowView row : RowsOf(facts.profile.reported_tables(), table_id::kKernels))
+    counts[row.Text(column_id::kKernel)] += row.Number(column_id::kEnqueues).value_or(0);
   for (const auto& [kernel, activity] : facts.activity.kernels)
     counts.emplace(kernel, activity.enqueues);
   if (counts.empty() && facts.Parameters("DEVICE_EXEC_TIME").empty()) return std::nullopt;

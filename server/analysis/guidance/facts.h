@@ -6,7 +6,7 @@
 #include "fabscope/v1/stall.pb.h"
 #include "server/analysis/guidance/activity.h"
 #include "server/analysis/summary/device_figures.h"
-#include "server/model/reported.h"
+#include "server/catalog/reported.h"
 
 namespace fabscope::guidance {
 

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "present/figures.h"
 #include "server/analysis/guidance/rule.h"
+#include "server/catalog/xrt.h"
 #include "server/model/clock.h"
 
 namespace fabscope::guidance {
@@ -67,11 +68,12 @@ Observations OfParameter(const Facts& facts, std::string_view key) {
 
 Observations ObserveMigrations(const Facts& facts) {
   if (Observations counted = OfParameter(facts, "MIGRATE_MEM"); !counted.empty()) return counted;
-  std::vector<RowView> calls = RowsOf(facts.profile.reported_tables(), "opencl_api_calls");
-  if (calls.empty()) calls = RowsOf(facts.traced, "opencl_api_calls");
+  std::vector<RowView> calls = RowsOf(facts.profile.reported_tables(), table_id::kOpenclApiCalls);
+  if (calls.empty()) calls = RowsOf(facts.traced, table_id::kOpenclApiCalls);
   if (calls.empty()) return {};
-  const auto migrations = std::ranges::find(
-      calls, "clEnqueueMigrateMemObjects", [](const RowView& row) { return row.Text("function"); });
+  const auto migrations =
+      std::ranges::find(calls, "clEnqueueMigrateMemObjects",
+                        [](const RowView& row) { return row.Text(column_id::kFunction); });
   return {{"", migrations == calls.end() ? 0 : migrations->Number("calls")}};
 }
 
@@ -88,8 +90,8 @@ Observations ObserveAlignment(const Facts& facts) {
 
 Observations ObserveOverlap(const Facts& facts) {
   std::map<std::string, double> ms;
-  for (const RowView row : RowsOf(facts.traced, "active_window"))
-    ms[row.Text("phase")] = row.Number("time_ms").value_or(0);
+  for (const RowView row : RowsOf(facts.traced, table_id::kActiveWindow))
+    ms[row.Text(column_id::kPhase)] = row.Number(column_id::kTimeMs).value_or(0);
   const double hidden = ms["compute and transfer"];
   const double exposed = std::min(ms["transfer"], ms["compute"]);
   if (hidden + exposed <= 0) return {};

@@ -7,6 +7,8 @@
 #include "present/figures.h"
 #include "server/analysis/guidance/rule.h"
 #include "server/analysis/trace/cores.h"
+#include "server/catalog/aie.h"
+#include "server/catalog/xrt.h"
 
 namespace fabscope::guidance {
 namespace {
@@ -27,21 +29,24 @@ constexpr std::array<UnitStallKind, 3> kUnitStallKinds = {{
 std::optional<double> StallShare(const RowView& row, const UnitStallKind& kind) {
   const std::string figure = fmt::format("{}_stall", kind.id);
   const std::optional<double> ms = row.Number(figure + "_ms");
-  if (ms && row.Number("running_ms") > 0) return 100 * *ms / *row.Number("running_ms");
-  if (row.Text("kind") == fmt::format("{} stall", kind.id)) return row.Number("stall_pct");
+  if (ms && row.Number(column_id::kRunningMs) > 0)
+    return 100 * *ms / *row.Number(column_id::kRunningMs);
+  if (row.Text(column_id::kKind) == fmt::format("{} stall", kind.id))
+    return row.Number(column_id::kStallPct);
   return row.Number(figure + "_pct");
 }
 
 Observations ObserveUnitStalls(const Facts& facts) {
-  std::vector<RowView> rows = RowsOf(facts.profile.reported_tables(), "cu_stalls");
+  std::vector<RowView> rows = RowsOf(facts.profile.reported_tables(), table_id::kCuStalls);
   if (rows.empty()) rows = RowsOf(facts.profile.reported_tables(), "emulated_compute_units");
-  if (rows.empty()) rows = RowsOf(facts.traced, "cu_stalls");
+  if (rows.empty()) rows = RowsOf(facts.traced, table_id::kCuStalls);
   std::map<std::string, std::pair<double, const UnitStallKind*>> worst;
   for (const RowView& row : rows) {
     for (const UnitStallKind& kind : kUnitStallKinds) {
       const std::optional<double> share = StallShare(row, kind);
       if (!share) continue;
-      auto& known = worst.try_emplace(row.Text("compute_unit"), *share, &kind).first->second;
+      auto& known =
+          worst.try_emplace(row.Text(column_id::kComputeUnit), *share, &kind).first->second;
       if (*share > known.first) known = {*share, &kind};
     }
   }
@@ -68,8 +73,8 @@ Observations ObserveUnitStalls(const Facts& facts) {
 }
 
 Observations ObserveTileStalls(const Facts& facts) {
-  std::vector<RowView> rows = RowsOf(facts.traced, "tiles");
-  if (rows.empty()) rows = RowsOf(facts.profile.reported_tables(), "tiles");
+  std::vector<RowView> rows = RowsOf(facts.traced, table_id::kTiles);
+  if (rows.empty()) rows = RowsOf(facts.profile.reported_tables(), table_id::kTiles);
   std::map<std::pair<std::string, v1::Activity>, v1::Window> windows;
   for (const auto& [id, span] : facts.activity.longest_spans) {
     const v1::Track& track = facts.profile.tracks(id);
@@ -79,7 +84,7 @@ Observations ObserveTileStalls(const Facts& facts) {
   const double mhz = facts.profile.array().clock_mhz();
   Observations all;
   for (const RowView& row : rows) {
-    Observation seen{row.Text("tile")};
+    Observation seen{row.Text(column_id::kTile)};
     for (const auto& [kind, activity] : kStallKinds) {
       const std::optional<double> share = row.Number(WordOf(kind) + "_stall_pct");
       if (!(share > seen.actual)) continue;
@@ -89,8 +94,8 @@ Observations ObserveTileStalls(const Facts& facts) {
           seen.subject,
           share,
           fmt::format("{} stalls on {} for {}",
-                      row.Text("kernel").empty() ? "it" : row.Text("kernel"), WordOf(kind),
-                      DurationText(cycles, v1::TIME_UNIT_CYCLES)),
+                      row.Text(column_id::kKernel).empty() ? "it" : row.Text(column_id::kKernel),
+                      WordOf(kind), DurationText(cycles, v1::TIME_UNIT_CYCLES)),
           facts.diagnosis && facts.diagnosis->hung() ? "the run hangs, which AIE_HANG reports" : "",
           mhz > 0 ? std::optional(cycles / mhz / 1000) : std::nullopt,
           window == windows.end() ? std::nullopt : std::optional(window->second)};

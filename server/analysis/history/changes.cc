@@ -1,7 +1,6 @@
 #include "server/analysis/history/changes.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <set>
 
@@ -13,6 +12,7 @@
 #include "server/analysis/history/points.h"
 #include "server/analysis/history/shifts.h"
 #include "server/analysis/history/traits.h"
+#include "server/catalog/catalog.h"
 
 namespace fabscope::history {
 namespace {
@@ -30,6 +30,7 @@ struct MetricShift {
   SeriesPoint previous;
   SeriesPoint first;
   Traits traits;
+  catalog::MetricKind kind;
 };
 
 // The first is the sharpest, and gives the place.
@@ -65,35 +66,30 @@ std::vector<ShiftGroup> GroupShifts(std::vector<MetricShift> shifts, size_t seri
   return groups;
 }
 
-// Times of the whole run, from causes to their consequences. Nothing for any other figure.
-std::optional<size_t> RankOfTotal(const SeriesKey& key) {
-  constexpr std::array<std::string_view, 10> kTotals = {
-      "function.self_ms",  "cu.total_ms",    "kernel.busy_ms", "kernel.total_ms",
-      "transfer.total_ms", "range.total_ms", "api.total_ms",   "device.active_ms",
-      "phase.time_ms",     "run.duration_ms"};
-  const size_t rank = std::ranges::find(kTotals, key.metric) - kTotals.begin();
-  if (rank < kTotals.size()) return rank;
-  if (key.source == v1::SOURCE_USER && key.metric.ends_with("_ms")) return rank;
-  return std::nullopt;
+// The greatest change in any time of the whole run.
+double GreatestChangeMs(const ShiftGroup& group) {
+  std::set<std::string_view> metrics;
+  for (const MetricShift& shift : group) metrics.insert(shift.key->metric);
+  double greatest_ms = 0;
+  for (const MetricShift& shift : group) {
+    // Calls that wait for one another count the same delay many times.
+    if (!shift.kind.lead || metrics.contains(shift.kind.without_overlap)) continue;
+    greatest_ms = std::max(greatest_ms, std::abs(shift.difference()));
+  }
+  return greatest_ms;
 }
 
-// The nearest cause that accounts for at least half of the greatest change in time; without times,
-// what is gated or at least has a direction, and changed by the greatest share.
+// Among the times that moved by at least half as much as any, the one nearest to the cause leads.
+// Without times it is a gated figure, or else one with a direction, that moved by the greatest
+// share.
 const MetricShift& LeadOf(const ShiftGroup& group) {
-  double greatest_ms = 0;
-  const bool has_busy_time = std::ranges::any_of(
-      group, [](const MetricShift& shift) { return shift.key->metric == "kernel.busy_ms"; });
-  for (const MetricShift& shift : group) {
-    // Enqueues that wait for one another count the same delay many times.
-    if (RankOfTotal(*shift.key) && !(has_busy_time && shift.key->metric == "kernel.total_ms"))
-      greatest_ms = std::max(greatest_ms, std::abs(shift.difference()));
-  }
-  return *std::ranges::min_element(group, {}, [&](const MetricShift& shift) {
-    const std::optional<size_t> rank = RankOfTotal(*shift.key);
+  const double greatest_ms = GreatestChangeMs(group);
+  return *std::ranges::min_element(group, {}, [greatest_ms](const MetricShift& shift) {
     const double size = std::abs(shift.difference());
-    if (rank && size >= greatest_ms / 2) return std::tuple(0, *rank, -size);
-    return std::tuple(shift.traits.gated ? 1 : 2,
-                      static_cast<size_t>(shift.traits.better == v1::BETTER_NEITHER),
+    if (shift.kind.lead && size >= greatest_ms / 2)
+      return std::tuple(0, static_cast<int>(*shift.kind.lead), -size);
+    const bool lacks_direction = shift.traits.better == v1::BETTER_NEITHER;
+    return std::tuple(shift.traits.gated ? 1 : 2, static_cast<int>(lacks_direction),
                       -shift.relative_size());
   });
 }
@@ -157,9 +153,14 @@ std::vector<v1::Change> FindChanges(const RunHistory& history, const v1::Policy&
         points.end())
       continue;
     ++varying;
-    for (const LevelShift& level : FindShifts(ValuesOf(points)))
-      shifts.push_back(
-          {&key, level, points[level.index - 1], points[level.index], TraitsOf(key, policy)});
+    for (const LevelShift& level : FindShifts(ValuesOf(points))) {
+      shifts.push_back({.key = &key,
+                        .level = level,
+                        .previous = points[level.index - 1],
+                        .first = points[level.index],
+                        .traits = TraitsOf(key, policy),
+                        .kind = catalog::KindOfMetric(key.metric, key.source)});
+    }
   }
   const std::vector<ShiftGroup> groups = GroupShifts(std::move(shifts), varying);
   std::vector<v1::Change> changes;

@@ -10,6 +10,7 @@
 #include "server/analysis/history/budgets.h"
 #include "server/analysis/history/points.h"
 #include "server/analysis/history/tolerance.h"
+#include "server/catalog/catalog.h"
 
 namespace fabscope::history {
 namespace {
@@ -46,10 +47,12 @@ v1::CheckResult JudgeStatus(const std::vector<v1::Run>& runs) {
 std::vector<SeriesKey> VanishedFigures(const RunHistory& candidates, const RunHistory& baseline) {
   std::vector<SeriesKey> keys;
   for (const auto& [key, figures] : baseline.series) {
-    const auto same = candidates.series.lower_bound(
-        {key.metric, key.metric.starts_with("device.") ? "" : key.subject});
+    const bool any_subject_will_do =
+        catalog::KindOfMetric(key.metric, key.source).subjects_are_cards;
+    const auto same =
+        candidates.series.lower_bound({key.metric, any_subject_will_do ? "" : key.subject});
     const bool stays = same != candidates.series.end() && same->first.metric == key.metric &&
-                       (same->first.subject == key.subject || key.metric.starts_with("device."));
+                       (same->first.subject == key.subject || any_subject_will_do);
     const bool is_listed =
         !keys.empty() && keys.back().metric == key.metric && keys.back().subject == key.subject;
     if (!stays && !is_listed && figures.back().run + 1 == baseline.runs.size()) keys.push_back(key);

@@ -7,10 +7,16 @@
 #include "server/analysis/history/points.h"
 #include "server/analysis/history/shifts.h"
 #include "server/analysis/history/statistics.h"
-#include "server/model/reported.h"
+#include "server/catalog/catalog.h"
+#include "server/catalog/reported.h"
+#include "server/catalog/xrt.h"
 
 namespace fabscope::history {
 namespace {
+
+using catalog::KindOfMetric;
+using catalog::MetricKind;
+using catalog::Work;
 
 constexpr double kHostJitterMs = 0.05;
 
@@ -31,7 +37,7 @@ void Fill(const std::vector<RunFigure>& figures, Column& column) {
 Column ColumnOf(const RunHistory& history, const SeriesKey& key) {
   Column column(history.runs.size(), NAN);
   // A machine with several cards of one kind gives a job any of them.
-  if (key.metric.starts_with("device.")) {
+  if (KindOfMetric(key.metric, key.source).subjects_are_cards) {
     for (auto other = history.series.lower_bound({key.metric});
          other != history.series.end() && other->first.metric == key.metric; ++other) {
       if (other->first.source == key.source &&
@@ -50,7 +56,7 @@ Column EnqueuesOf(const RunHistory& history) {
   for (const v1::Source source : {v1::SOURCE_REPORTED, v1::SOURCE_TRACE, v1::SOURCE_USER}) {
     std::map<size_t, double> sums;
     for (const auto& [key, figures] : history.series) {
-      if (key.metric != "kernel.enqueues" || key.source != source) continue;
+      if (key.metric != metric_id::kKernelEnqueues || key.source != source) continue;
       for (const RunFigure& figure : figures) sums[figure.run] += figure.value;
     }
     for (const auto& [run, sum] : sums) most[run] = std::fmax(most[run], sum);
@@ -58,20 +64,14 @@ Column EnqueuesOf(const RunHistory& history) {
   return most;
 }
 
-// `kernel.min_ms` for `kernel.total_ms`.
-SeriesKey Sibling(SeriesKey key, std::string_view figure) {
-  key.metric.replace(key.metric.find('.') + 1, std::string::npos, figure);
+// Another metric of the same subject and source.
+SeriesKey Sibling(SeriesKey key, std::string_view metric) {
+  key.metric = metric;
   return key;
 }
 
-// Nothing unless the metric adds up calls.
-std::optional<SeriesKey> CountOf(const SeriesKey& key) {
-  if (!key.metric.ends_with(".total_ms") && !key.metric.ends_with(".busy_ms")) return std::nullopt;
-  for (const auto& [family, count] :
-       {std::pair("kernel.", "enqueues"), {"range.", "count"}, {"transfer.", "transfers"}}) {
-    if (key.metric.starts_with(family)) return Sibling(key, count);
-  }
-  return Sibling(key, "calls");
+bool AddsUpCalls(const MetricKind& kind) {
+  return kind.work == Work::kCalls || kind.work == Work::kWorkGroups;
 }
 
 // The candidates, then the baseline.
@@ -98,12 +98,12 @@ class ProbeGatherer {
   }
 
   Probe Gather(SeriesKey key, const Traits& traits) const {
-    if (key.metric == "kernel.total_ms" && EnqueuesOverlap(key.subject))
-      key = {"kernel.busy_ms", key.subject, v1::SOURCE_TRACE};
+    key = WithoutOverlap(key);
+    const MetricKind kind = KindOfMetric(key.metric, key.source);
     Probe probe{key, traits};
     Sides values = Of(key);
     double calls = 1;
-    if (const std::optional<Sides> counts = DifferingCounts(key, values)) {
+    if (const std::optional<Sides> counts = DifferingCounts(key, kind, values)) {
       probe.per_call = true;
       calls = Median(Known(counts->front()));
       for (size_t side = 0; side < values.size(); ++side)
@@ -120,39 +120,42 @@ class ProbeGatherer {
       probe.baseline = std::move(probe.earlier_levels.back());
       probe.earlier_levels.pop_back();
     }
-    probe.call_noise = CallNoise(key);
-    if (key.source != v1::SOURCE_USER && key.metric.ends_with("_ms") &&
-        !key.metric.starts_with("cu."))
-      probe.jitter = kHostJitterMs / std::max(calls, 1.0);
+    probe.call_noise = CallNoise(key, kind);
+    if (kind.has_jitter) probe.jitter = kHostJitterMs / std::max(calls, 1.0);
     return probe;
   }
 
  private:
-  // An enqueue's time then includes its wait for the others, which grows as a design improves.
-  bool EnqueuesOverlap(const std::string& kernel) const {
-    const Sides total = Of({"kernel.total_ms", kernel, v1::SOURCE_TRACE});
-    const Sides busy = Of({"kernel.busy_ms", kernel, v1::SOURCE_TRACE});
+  // The key itself, unless its calls overlap. Each then includes its wait for the others, which
+  // grows as a design improves, so the metric that counts an overlap once takes its place.
+  SeriesKey WithoutOverlap(const SeriesKey& key) const {
+    const std::string_view substitute = KindOfMetric(key.metric, key.source).without_overlap;
+    if (substitute.empty()) return key;
+    const SeriesKey traced{key.metric, key.subject, v1::SOURCE_TRACE};
+    const Sides total = Of(traced);
+    const Sides busy = Of(Sibling(traced, substitute));
     const auto overlap = [&](size_t side) {
       return !std::ranges::equal(total[side], busy[side],
                                  [](double all, double once) { return !(all > 1.02 * once); });
     };
-    return IsKnown(busy) && (overlap(0) || overlap(1));
+    const bool overlaps = IsKnown(busy) && (overlap(0) || overlap(1));
+    return overlaps ? Sibling(traced, substitute) : key;
   }
 
-  std::optional<Sides> DifferingCounts(const SeriesKey& key, const Sides& values) const {
+  std::optional<Sides> DifferingCounts(const SeriesKey& key, const MetricKind& kind,
+                                       const Sides& values) const {
     if (!IsKnown(values)) return std::nullopt;
-    if (key.metric == "device.active_ms") {
+    if (kind.work == Work::kEnqueues) {
       // It includes costs that less work does not shrink, so only more work excuses it.
       const bool does_more =
           IsKnown(enqueues_) && Median(Known(enqueues_[0])) > Median(Known(enqueues_[1]));
       return does_more ? std::optional(enqueues_) : std::nullopt;
     }
-    const std::optional<SeriesKey> count = CountOf(key);
-    if (!count) return std::nullopt;
+    if (!AddsUpCalls(kind)) return std::nullopt;
     // The same enqueues in other work groups are the same work.
-    if (key.metric.starts_with("cu.") && IsKnown(enqueues_) && !Varies(enqueues_))
+    if (kind.work == Work::kWorkGroups && IsKnown(enqueues_) && !Varies(enqueues_))
       return std::nullopt;
-    Sides counts = Of(*count);
+    Sides counts = Of(Sibling(key, kind.calls.count));
     return IsKnown(counts) && Varies(counts) ? std::optional(std::move(counts)) : std::nullopt;
   }
 
@@ -180,13 +183,12 @@ class ProbeGatherer {
   }
 
   // No variance is greater than (max - mean) (mean - min).
-  std::optional<double> CallNoise(const SeriesKey& key) const {
-    const std::optional<SeriesKey> count = CountOf(key);
-    if (!count) return std::nullopt;
-    const Sides calls = Of(*count);
-    const Sides mean = Of(Sibling(key, "mean_ms"));
-    const Sides least = Of(Sibling(key, "min_ms"));
-    const Sides most = Of(Sibling(key, "max_ms"));
+  std::optional<double> CallNoise(const SeriesKey& key, const MetricKind& kind) const {
+    if (!AddsUpCalls(kind)) return std::nullopt;
+    const Sides calls = Of(Sibling(key, kind.calls.count));
+    const Sides mean = Of(Sibling(key, kind.calls.mean));
+    const Sides least = Of(Sibling(key, kind.calls.least));
+    const Sides most = Of(Sibling(key, kind.calls.greatest));
     double variance = 0;
     for (size_t side = 0; side < calls.size(); ++side) {
       Column of_means(calls[side].size(), NAN);

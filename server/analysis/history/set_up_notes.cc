@@ -23,21 +23,19 @@ std::vector<std::string> SetUpNotes(const v1::Environment& before, const v1::Env
   std::vector<std::string> notes;
   std::vector<std::string> requested;
   std::vector<std::string> in_force;
-  const v1::Table differences = diff::CompareEnvironments({&before, &after});
-  for (const RowView row : RowsOf(differences)) {
-    std::string_view item = row.Text("item");
-    const std::string& base = row.Text("base");
-    const std::string& candidate = row.Text("candidate");
-    if (item.ends_with(" version") && !base.empty() && !candidate.empty())
+  for (const auto& [kind, item, values] : diff::FindSetUpDifferences({&before, &after})) {
+    using enum diff::SetUpDifference::Kind;
+    const auto& [base, candidate] = values;
+    if (kind == kVersion && !base.empty() && !candidate.empty())
       notes.push_back(fmt::format("The {} changed from {} to {}.", item, base, candidate));
-    std::vector<std::string>* settings = ConsumePrefix(item, "xrt.ini ")     ? &requested
-                                         : ConsumePrefix(item, "in force: ") ? &in_force
-                                                                             : nullptr;
-    if (settings == nullptr || settings->size() > kShownSettings) continue;
-    settings->push_back(settings->size() == kShownSettings
-                            ? "and more"
-                            : fmt::format("{} from {} to {}", item, base.empty() ? "unset" : base,
-                                          candidate.empty() ? "unset" : candidate));
+    if (kind != kRequestedSetting && kind != kSettingInForce) continue;
+    std::vector<std::string>& settings = kind == kRequestedSetting ? requested : in_force;
+    if (settings.size() < kShownSettings) {
+      settings.push_back(fmt::format("{} from {} to {}", item, base.empty() ? "unset" : base,
+                                     candidate.empty() ? "unset" : candidate));
+    } else if (settings.size() == kShownSettings) {
+      settings.emplace_back("and more");
+    }
   }
   if (requested.empty()) requested = in_force;
   if (!requested.empty())

@@ -1,52 +1,10 @@
 #include "server/analysis/history/traits.h"
 
-#include <algorithm>
-
-#include <absl/strings/str_replace.h>
-#include <absl/strings/str_split.h>
-#include <re2/re2.h>
-
 #include "base/text.h"
+#include "server/catalog/catalog.h"
 
 namespace fabscope::history {
 namespace {
-
-// `list` has spaces between its words.
-bool IsAmong(std::string_view word, std::string_view list) {
-  return !word.empty() && std::ranges::count(Split(list, ' '), word) > 0;
-}
-
-v1::Better BetterByName(std::string metric) {
-  static const RE2 kHump("([a-z])([A-Z])");
-  if (IsAmong(metric, "tile.traced_cycles tile.active_cycles cu.uncorrected_ms"))
-    return v1::BETTER_NEITHER;
-  RE2::GlobalReplace(&metric, kHump, R"(\1_\2)");
-  const std::vector<std::string> words =
-      absl::StrSplit(absl::StrReplaceAll(Lower(metric), {{"/", "_per_"}}), absl::ByAnyChar("._- "),
-                     absl::SkipEmpty());
-  const auto has = [&](std::string_view list) {
-    return std::ranges::any_of(words, [&](const std::string& word) { return IsAmong(word, list); });
-  };
-  if (has("slack wns tns efficiency")) return v1::BETTER_HIGHER;
-  const bool higher =
-      has("fps throughput bandwidth speedup accuracy mhz mbps gbps gops gflops qps");
-  const bool lower =
-      has("ns us ms cycles time runtime elapsed latency duration stall errors loss power lut luts "
-          "reg bram dsp uram");
-  if (words.size() > 1 &&
-      IsAmong(words.back(), "ns us ms s sec secs second seconds cycle cycles")) {
-    // A bare `s` ends both `build_s` and `mb_s`.
-    const bool may_be_rate = IsAmong(words.back(), "s sec");
-    const std::string& before = words.rbegin()[1];
-    if (before == "per" ||
-        (may_be_rate &&
-         IsAmong(before, "kb mb gb kib mib gib bytes ops img images samples frames")))
-      return v1::BETTER_HIGHER;
-    return may_be_rate && higher ? v1::BETTER_NEITHER : v1::BETTER_LOWER;
-  }
-  // A wrong guess would pass every regression, so conflicting words give none.
-  return higher == lower ? v1::BETTER_NEITHER : higher ? v1::BETTER_HIGHER : v1::BETTER_LOWER;
-}
 
 // The whole text must match, and `*` stands for any part of it.
 bool MatchesWhole(std::string_view text, std::string_view pattern) {
@@ -71,11 +29,8 @@ v1::Effect Traits::EffectOf(double difference) const {
 }
 
 Traits TraitsOf(const SeriesKey& key, const v1::Policy& policy) {
-  const bool gated =
-      key.source == v1::SOURCE_USER || IsAmong(key.metric,
-                                               "device.active_ms kernel.total_ms cu.total_ms "
-                                               "range.total_ms dpu.mean_ms tile.kernel_cycles");
-  return WithSettings({BetterByName(key.metric), gated}, key, policy);
+  const catalog::MetricKind kind = catalog::KindOfMetric(key.metric, key.source);
+  return WithSettings({.better = kind.better, .gated = kind.gated}, key, policy);
 }
 
 Traits WithSettings(Traits traits, const SeriesKey& key, const v1::Policy& policy) {

@@ -6,7 +6,7 @@
 
 #include "base/enum_words.h"
 #include "base/status.h"
-#include "server/model/diagnostics.h"
+#include "server/model/diagnostic_kinds.h"
 
 namespace fabscope::stalls {
 namespace {
@@ -311,15 +311,14 @@ absl::StatusOr<v1::Diagnosis> Diagnose(const TraceReader& reader) {
   return Diagnoser(reader).Diagnose();
 }
 
-absl::Status ReportHang(const TraceReader& reader, Profile& profile) {
-  if (!profile.has_array()) return absl::OkStatus();
+absl::StatusOr<bool> ReportHang(const TraceReader& reader, Profile& profile) {
+  if (!profile.has_array()) return false;
   ASSIGN_OR_RETURN(const v1::Diagnosis diagnosis, Diagnose(reader));
-  if (!diagnosis.hung()) return absl::OkStatus();
+  if (!diagnosis.hung()) return false;
   Diagnostics diagnostics(*profile.mutable_diagnostics());
-  diagnostics.Count({"hang", v1::SEVERITY_WARNING}, {}, "{} `fabscope stalls` has the details",
-                    diagnosis.text());
+  diagnostics.Count(kHang, {}, "{} `fabscope stalls` has the details", diagnosis.text());
   diagnostics.Sort();
-  return absl::OkStatus();
+  return true;
 }
 
 }  // namespace fabscope::stalls

@@ -8,8 +8,8 @@ namespace fabscope::stalls {
 
 absl::StatusOr<v1::Diagnosis> Diagnose(const TraceReader& reader);
 
-// Adds a warning to the profile, which `reader` reads, if the run hangs.
-absl::Status ReportHang(const TraceReader& reader, Profile& profile);
+// Says whether the run hangs, and if so adds a warning to the profile, which `reader` reads.
+absl::StatusOr<bool> ReportHang(const TraceReader& reader, Profile& profile);
 
 // From the x86 simulator's own account.
 v1::Diagnosis DiagnoseSimulatorDeadlock(const stored::v1::Array& array);

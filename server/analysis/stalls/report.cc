@@ -5,6 +5,8 @@
 #include "server/analysis/stalls/stall_list.h"
 #include "server/analysis/summary/tile_tables.h"
 #include "server/analysis/trace/trigger.h"
+#include "server/catalog/aie.h"
+#include "server/model/diagnostic_kinds.h"
 
 namespace fabscope::stalls {
 
@@ -31,15 +33,16 @@ absl::StatusOr<v1::StallReport> ReportStalls(const TraceReader& trace, Tables tr
   if (is_partial)
     report.mutable_diagnosis()->add_inferred(
         "The verdict is about the whole trace; the window narrows only the tables.");
-  for (const std::string_view id : {"tiles", "tile_stalls", "tile_status"}) {
+  for (const std::string_view id :
+       {table_id::kTiles, table_id::kTileStalls, table_id::kTileStatus}) {
     for (const Tables* tables : {&std::as_const(traced), &profile.reported_tables()}) {
       const v1::Table* table = is_partial && tables != &traced ? nullptr : FindTable(*tables, id);
       if (table != nullptr) *report.add_tables() = *table;
     }
   }
-  if (FindTable(report.tables(), "tiles") == nullptr) {
+  if (FindTable(report.tables(), table_id::kTiles) == nullptr) {
     v1::Table& empty = *report.add_tables() =
-        MakeTable("tiles", "Tiles", v1::SOURCE_UNSPECIFIED, {});
+        MakeTable(table_id::kTiles, "Tiles", v1::SOURCE_UNSPECIFIED, {});
     empty.set_empty_reason(
         is_partial ? "No core is traced in this window."
                    : "Stall percentages are unknown: no core was traced with times. Compile with "
@@ -48,7 +51,7 @@ absl::StatusOr<v1::StallReport> ReportStalls(const TraceReader& trace, Tables tr
   }
   if (profile.environment().has_delay()) *report.mutable_delay() = profile.environment().delay();
   for (const v1::Diagnostic& found : profile.diagnostics()) {
-    if (found.severity() != v1::SEVERITY_INFO && found.code() != "hang")
+    if (found.severity() != v1::SEVERITY_INFO && found.code() != kHang.code)
       report.add_warnings(found.file() + (found.file().empty() ? "" : ": ") + found.message());
   }
   return report;

@@ -4,8 +4,9 @@
 
 #include "base/enum_words.h"
 #include "server/analysis/summary/reported_tables.h"
+#include "server/catalog/reported.h"
+#include "server/catalog/xrt.h"
 #include "server/model/clock.h"
-#include "server/model/reported.h"
 
 namespace fabscope {
 namespace {
@@ -21,10 +22,10 @@ std::optional<double> MsOfDevice(const MsByDevice& times, const std::string& dev
 // By the enqueues, or in a trace without any by the executions.
 MsByDevice TracedDeviceMs(const Profile& profile, const Tables& traced) {
   MsByDevice times;
-  if (const v1::Table* devices = FindTable(traced, "devices")) {
+  if (const v1::Table* devices = FindTable(traced, table_id::kDevices)) {
     for (const RowView row : RowsOf(*devices)) {
       if (devices->quality() == v1::QUALITY_GOOD)
-        times[row.Text("device")] = row.Number("active_ms").value_or(0);
+        times[row.Text(column_id::kDevice)] = row.Number(column_id::kActiveMs).value_or(0);
     }
     return times;
   }
@@ -43,14 +44,14 @@ MsByDevice TracedDeviceMs(const Profile& profile, const Tables& traced) {
 
 std::vector<UnitFigures> UnitsOf(const Tables& tables) {
   std::map<std::pair<std::string, std::string>, UnitFigures> units;
-  for (const RowView row : RowsToAddUp(tables, "compute_units")) {
-    UnitFigures& unit = units[{row.Text("device"), row.Text("compute_unit")}];
-    unit = {.device = row.Text("device"),
-            .name = row.Text("compute_unit"),
-            .kernel = row.Text("kernel"),
-            .calls = unit.calls + row.Number("calls").value_or(0),
-            .total_ms = unit.total_ms + row.Number("total_ms").value_or(0),
-            .clock_mhz = row.Number("clock_mhz")};
+  for (const RowView row : RowsToAddUp(tables, table_id::kComputeUnits)) {
+    UnitFigures& unit = units[{row.Text(column_id::kDevice), row.Text(column_id::kComputeUnit)}];
+    unit = {.device = row.Text(column_id::kDevice),
+            .name = row.Text(column_id::kComputeUnit),
+            .kernel = row.Text(column_id::kKernel),
+            .calls = unit.calls + row.Number(column_id::kCalls).value_or(0),
+            .total_ms = unit.total_ms + row.Number(column_id::kTotalMs).value_or(0),
+            .clock_mhz = row.Number(column_id::kClockMhz)};
   }
   std::vector<UnitFigures> list;
   list.reserve(units.size());
@@ -63,11 +64,12 @@ std::vector<TransferFigures> TransfersOf(const Tables& tables, std::string_view 
   for (const RowView row : RowsOf(tables, id)) {
     const v1::Traffic traffic = TrafficOf(row, "bandwidth_pct");
     if (traffic.transfers() <= 0) continue;
-    TransferFigures figures{row.Text("device"), row.Text("port"), row.Text("memory"),
-                            EnumOfWord<v1::Activity>(row.Text("direction")), traffic};
-    if (const auto ns = row.Number("mean_ns"))
+    TransferFigures figures{row.Text(column_id::kDevice), row.Text(column_id::kPort),
+                            row.Text(column_id::kMemory),
+                            EnumOfWord<v1::Activity>(row.Text(column_id::kDirection)), traffic};
+    if (const auto ns = row.Number(column_id::kMeanNs))
       figures.summed_ms = traffic.transfers() * *ns / kNsPerMs;
-    figures.peak_mb_s = row.Number("ideal_peak_mb_s");
+    figures.peak_mb_s = row.Number(column_id::kIdealPeakMbS);
     if (!figures.peak_mb_s && traffic.bandwidth_pct() > 0 && traffic.rate_mb_s() > 0)
       figures.peak_mb_s = 100 * traffic.rate_mb_s() / traffic.bandwidth_pct();
     list.push_back(std::move(figures));
@@ -99,12 +101,12 @@ std::vector<TransferFigures> JoinContexts(const std::vector<TransferFigures>& ro
 
 DeviceFigures::DeviceFigures(const Profile& profile, const Tables& traced)
     : units(UnitsOf(profile.reported_tables())),
-      ports(TransfersOf(profile.reported_tables(), "kernel_transfers")),
-      host(TransfersOf(traced, "host_transfers")) {
+      ports(TransfersOf(profile.reported_tables(), table_id::kKernelTransfers)),
+      host(TransfersOf(traced, table_id::kHostTransfers)) {
   const Tables reported = UniformReportedTables(profile);
-  counted_host = JoinContexts(TransfersOf(reported, "host_transfers"));
+  counted_host = JoinContexts(TransfersOf(reported, table_id::kHostTransfers));
   const bool twice = !counted_host.empty() &&
-                     FindTable(reported, "host_transfers")->quality() == v1::QUALITY_WRONG;
+                     FindTable(reported, table_id::kHostTransfers)->quality() == v1::QUALITY_WRONG;
   for (TransferFigures& figures : counted_host) {
     if (!twice) break;
     figures.traffic.set_transfers(figures.traffic.transfers() / 2);
@@ -112,7 +114,7 @@ DeviceFigures::DeviceFigures(const Profile& profile, const Tables& traced)
   }
   if (counted_host.empty()) counted_host = host;
   if (!twice || host.empty()) host = counted_host;
-  if (ports.empty()) ports = TransfersOf(traced, "kernel_transfers");
+  if (ports.empty()) ports = TransfersOf(traced, table_id::kKernelTransfers);
   for (const auto& [device, value] : ParametersNamed(profile, "DEVICE_EXEC_TIME")) {
     if (const std::optional<double> ms = ParseDouble(value)) device_ms[std::string(device)] = *ms;
   }
@@ -120,7 +122,7 @@ DeviceFigures::DeviceFigures(const Profile& profile, const Tables& traced)
   if (units.empty()) {
     units = UnitsOf(traced);
     for (UnitFigures& unit : units) {
-      unit.incomplete = FindTable(traced, "compute_units")->quality() != v1::QUALITY_GOOD;
+      unit.incomplete = FindTable(traced, table_id::kComputeUnits)->quality() != v1::QUALITY_GOOD;
       if (!unit.incomplete) unit.device_ms = MsOfDevice(traced_ms, unit.device);
     }
   } else {
@@ -135,16 +137,16 @@ DeviceFigures::DeviceFigures(const Profile& profile, const Tables& traced)
 
   const auto wrong_clock = std::ranges::find_if(profile.clocks(), HasWrongRate);
   if (wrong_clock != profile.clocks().end() &&
-      !RowsOf(profile.reported_tables(), "compute_units").empty())
+      !RowsOf(profile.reported_tables(), table_id::kComputeUnits).empty())
     counter_scale = wrong_clock->correction().rate();
 }
 
 v1::Traffic TrafficOf(const RowView& row, std::string_view share_column) {
   v1::Traffic traffic;
-  traffic.set_transfers(row.Number("transfers").value_or(0));
-  if (const auto size = row.Number("mean_kb"))
+  traffic.set_transfers(row.Number(column_id::kTransfers).value_or(0));
+  if (const auto size = row.Number(column_id::kMeanKb))
     traffic.set_bytes(1000 * *size * traffic.transfers());
-  if (const auto rate = row.Number("rate_mb_s")) traffic.set_rate_mb_s(*rate);
+  if (const auto rate = row.Number(column_id::kRateMbS)) traffic.set_rate_mb_s(*rate);
   if (const auto share = row.Number(share_column)) traffic.set_bandwidth_pct(*share);
   return traffic;
 }

@@ -9,153 +9,117 @@
 #include "present/time_columns.h"
 #include "server/analysis/functions/functions.h"
 #include "server/analysis/summary/reported_tables.h"
-#include "server/model/reported.h"
+#include "server/catalog/catalog.h"
+#include "server/catalog/functions.h"
+#include "server/catalog/reported.h"
+#include "server/catalog/xrt.h"
 #include "server/model/resources.h"
 
 namespace fabscope {
 namespace {
 
-// Metrics named `prefix`.`column`, one for each row of a table.
-struct MetricFamily {
-  std::string_view prefix;
-  std::string_view table;
-  // Their cells, joined by spaces, make the subject.
-  std::vector<std::string_view> subject;
-  // Each makes a metric. Where a subject has several rows, Combine must know how to join them.
-  std::vector<std::string_view> columns;
-  // The one among them that counts, if any. It adds up, and weighs each row in a mean.
-  std::string_view count_column;
-  // If set, its cell starts the name and the column's unit ends it, as in `memory_stall_ms`.
-  std::string_view kind_column;
-};
+using catalog::Combine;
 
-std::string NameOf(const MetricFamily& family, std::string_view kind, std::string_view column) {
-  if (kind.empty()) return fmt::format("{}.{}", family.prefix, column);
-  return fmt::format("{}.{}_{}", family.prefix, fmt::join(Split(kind, ' '), "_"),
-                     Split(column, '_').back());
-}
-
-const std::vector<MetricFamily>& MetricFamilies() {
-  static const std::vector<MetricFamily> kFamilies = {
-      {"api", "opencl_api_calls", {"function"}, {"calls", "total_ms", "mean_ms"}, "calls"},
-      {"api", "native_api_calls", {"function"}, {"calls", "total_ms", "mean_ms"}, "calls"},
-      {"api", "hal_api_calls", {"function"}, {"calls", "total_ms", "mean_ms"}, "calls"},
-      {"kernel",
-       "kernels",
-       {"kernel"},
-       {"enqueues", "total_ms", "mean_ms", "min_ms", "max_ms", "busy_ms", "p50_ms", "p95_ms",
-        "p99_ms"},
-       "enqueues"},
-      {"cu",
-       "compute_units",
-       {"compute_unit"},
-       {"calls", "total_ms", "mean_ms", "min_ms", "max_ms", "p50_ms", "p95_ms", "p99_ms",
-        "utilization_pct", "uncorrected_ms", "clock_mhz"},
-       "calls"},
-      {"cu",
-       "cu_stalls",
-       {"compute_unit"},
-       {"dataflow_stall_ms", "memory_stall_ms", "pipe_stall_ms"}},
-      {"cu", "cu_stalls", {"compute_unit"}, {"count", "busy_ms", "stall_pct"}, "count", "kind"},
-      {"transfer",
-       "host_transfers",
-       {"direction"},
-       {"transfers", "total_ms", "mean_ms", "busy_ms", "mean_kb", "rate_mb_s"},
-       "transfers"},
-      {"port",
-       "kernel_transfers",
-       {"port", "direction"},
-       {"transfers", "mean_kb", "rate_mb_s"},
-       "transfers"},
-      {"range",
-       "user_ranges",
-       {"label"},
-       {"count", "total_ms", "mean_ms", "p50_ms", "p95_ms", "p99_ms"},
-       "count"},
-      {"event", "user_events", {"label"}, {"count"}, "count"},
-      {"tile",
-       "tiles",
-       {"tile"},
-       {"traced_cycles", "active_cycles", "iterations", "kernel_cycles", "period_cycles",
-        "lock_stall_cycles", "lock_stall_pct", "stream_stall_cycles", "stream_stall_pct",
-        "memory_stall_cycles", "memory_stall_pct", "cascade_stall_cycles", "cascade_stall_pct"}},
-      {"plio", "throughput", {"port"}, {"rate_mb_s"}},
-      {"dpu", "dpu", {"kernel"}, {"calls", "mean_ms"}, "calls"},
-      {"device", "devices", {"device"}, {"active_ms"}},
-      {"power", "power", {"device"}, {"mean_w", "peak_w", "energy_j"}},
-      {"phase", "wall_time", {"phase"}, {"time_ms"}},
-      {"phase", "active_window", {"phase"}, {"time_ms"}},
-  };
-  return kFamilies;
-}
-
-// One figure for rows with one subject, as legacy summaries have for each object of a kernel.
-// Nothing for a column that cannot be joined, such as a percentile.
-std::optional<double> Combine(const std::vector<RowView>& rows, std::string_view column,
-                              std::string_view count_column) {
-  if (rows.size() == 1) return rows.front().Number(column);
-  const bool adds = column == count_column || column == "total_ms" || column.ends_with("stall_ms");
+// One figure for the rows of one subject. Nothing if they cannot be combined, as percentiles
+// cannot.
+std::optional<double> CombineRows(const std::vector<RowView>& rows, const catalog::Measure& measure,
+                                  std::string_view count_column) {
+  if (rows.size() == 1) return rows.front().Number(measure.column);
   std::optional<double> combined;
   double count = 0;
   for (const RowView& row : rows) {
-    const std::optional<double> value = row.Number(column);
+    const std::optional<double> value = row.Number(measure.column);
     if (!value) continue;
-    const double weight = adds ? 1 : row.Number(count_column).value_or(0);
+    const double weight = row.Number(count_column).value_or(0);
     count += weight;
-    if (column == "min_ms") {
-      combined = std::min(combined.value_or(*value), *value);
-    } else if (column == "max_ms") {
-      combined = std::max(combined.value_or(*value), *value);
-    } else if (adds || column.starts_with("mean_")) {
-      combined = combined.value_or(0) + weight * *value;
+    switch (measure.combine) {
+      case Combine::kNever:
+        return std::nullopt;
+      case Combine::kSum:
+        combined = combined.value_or(0) + *value;
+        break;
+      case Combine::kLeast:
+        combined = std::min(combined.value_or(*value), *value);
+        break;
+      case Combine::kGreatest:
+        combined = std::max(combined.value_or(*value), *value);
+        break;
+      case Combine::kMeanByCount:
+        combined = combined.value_or(0) + weight * *value;
+        break;
     }
   }
-  if (!combined || !column.starts_with("mean_")) return combined;
-  return *combined / count;
+  if (combined && measure.combine == Combine::kMeanByCount) return *combined / count;
+  return combined;
+}
+
+struct SubjectOfRow {
+  std::string name;
+  // Empty unless the table has a row for each kind of something, such as of stall.
+  std::string_view kind;
+
+  friend auto operator<=>(const SubjectOfRow&, const SubjectOfRow&) = default;
+};
+
+using RowsByDevice = std::map<std::string_view, std::vector<RowView>>;
+
+std::map<SubjectOfRow, RowsByDevice> RowsBySubject(const std::vector<RowView>& rows,
+                                                   const catalog::MetricGroup& group) {
+  std::map<SubjectOfRow, RowsByDevice> by_subject;
+  for (const RowView& row : rows) {
+    std::vector<std::string_view> parts;
+    for (const std::string_view column : group.subject_columns) {
+      if (!row.Text(column).empty()) parts.push_back(row.Text(column));
+    }
+    const SubjectOfRow subject{.name = fmt::format("{}", fmt::join(parts, " ")),
+                               .kind = row.Text(column_id::kKind)};
+    by_subject[subject][row.Text(column_id::kDevice)].push_back(row);
+  }
+  return by_subject;
+}
+
+// Null if rows of this kind do not have the metric.
+const catalog::Measure* MeasureFor(const catalog::MetricDeclaration& metric,
+                                   std::string_view kind) {
+  if (!kind.empty() && metric.or_from)
+    return metric.or_from->kind == kind ? &metric.or_from->measure : nullptr;
+  return metric.measure.column.empty() ? nullptr : &metric.measure;
 }
 
 class MetricList {
  public:
-  void Add(std::string name, std::string_view subject, std::optional<double> value,
+  // The figure takes its quality and caveats from `table`.
+  void Add(std::string_view name, std::string_view subject, std::optional<double> value,
            v1::Source source, const v1::Table* table = nullptr) {
     if (!value || !std::isfinite(*value)) return;
     v1::Metric metric;
-    metric.set_name(std::move(name));
+    metric.set_name(std::string(name));
     metric.set_subject(std::string(subject));
     metric.set_value(*value);
     metric.set_source(source);
-    metric.set_quality(table != nullptr ? table->quality() : v1::QUALITY_GOOD);
-    if (table != nullptr) metric.set_caveat(fmt::format("{}", fmt::join(table->caveats(), " ")));
-    // A share, or the time of one iteration, survives a short capture.
-    const std::string& id = metric.name();
-    if (id.starts_with("tile.") &&
-        (id.ends_with("_pct") || id == "tile.kernel_cycles" || id == "tile.period_cycles"))
-      metric.set_quality(v1::QUALITY_GOOD);
+    metric.set_quality(v1::QUALITY_GOOD);
+    if (table != nullptr) {
+      metric.set_caveat(fmt::format("{}", fmt::join(table->caveats(), " ")));
+      if (!catalog::KindOfMetric(name, source).survives_loss) metric.set_quality(table->quality());
+    }
     metrics_.try_emplace({metric.name(), metric.subject(), source}, metric);
   }
 
-  void AddFamily(const MetricFamily& family, const Tables& tables) {
-    const v1::Table* table = FindTable(tables, family.table);
-    if (table == nullptr) return;
-    std::map<std::pair<std::string, std::string_view>,
-             std::map<std::string_view, std::vector<RowView>>>
-        by_subject;
-    for (const RowView row : RowsToAddUp(tables, family.table)) {
-      std::vector<std::string_view> parts;
-      for (const std::string_view column : family.subject) {
-        if (!row.Text(column).empty()) parts.push_back(row.Text(column));
-      }
-      const std::string_view kind = row.Text(family.kind_column);
-      by_subject[{fmt::format("{}", fmt::join(parts, " ")), kind}][row.Text("device")].push_back(
-          row);
-    }
-    for (const auto& [key, by_device] : by_subject) {
-      const auto& [subject, kind] = key;
-      for (const auto& [device, rows] : by_device) {
-        for (const std::string_view column : family.columns) {
-          Add(NameOf(family, kind, column),
-              by_device.size() > 1 ? fmt::format("{}/{}", device, subject) : subject,
-              Combine(rows, column, family.count_column), table->source(), table);
+  void AddGroup(const catalog::MetricGroup& group, const Tables& tables) {
+    const catalog::MetricDeclaration* count = catalog::FindMetric(group.calls.count);
+    const std::string_view count_column = count != nullptr ? count->measure.column : "";
+    for (const std::string_view id : group.tables) {
+      const v1::Table* table = FindTable(tables, id);
+      for (const auto& [subject, by_device] : RowsBySubject(RowsToAddUp(tables, id), group)) {
+        for (const auto& [device, rows] : by_device) {
+          const std::string name =
+              by_device.size() > 1 ? fmt::format("{}/{}", device, subject.name) : subject.name;
+          for (const catalog::MetricDeclaration& metric : group.metrics) {
+            const catalog::Measure* measure = MeasureFor(metric, subject.kind);
+            if (measure == nullptr) continue;
+            Add(metric.name, name, CombineRows(rows, *measure, count_column), table->source(),
+                table);
+          }
         }
       }
     }
@@ -192,7 +156,8 @@ class MetricList {
     }
     for (const v1::DesignClock& clock : design.clocks()) {
       if (clock.has_achieved_mhz())
-        Add("clock.achieved_mhz", prefix + clock.name(), clock.achieved_mhz(), v1::SOURCE_REPORTED);
+        Add(metric_id::kClockAchievedMhz, prefix + clock.name(), clock.achieved_mhz(),
+            v1::SOURCE_REPORTED);
     }
   }
 
@@ -208,22 +173,25 @@ class MetricList {
     const std::string subject = (qualify ? about.name() + "/" : "") + function.name();
     const v1::Source source = about.has_samples() ? v1::SOURCE_TRACE : v1::SOURCE_REPORTED;
     if (function.has_calls())
-      Add("function.calls", subject, static_cast<double>(function.calls()), source);
+      Add(metric_id::kFunctionCalls, subject, static_cast<double>(function.calls()), source);
     if (!function.has_self_time()) return;
     v1::Table remarks;
     remarks.set_quality(about.quality());
     *remarks.mutable_caveats() = about.caveats();
+    Add(metric_id::kFunctionSelfPct, subject, function.self_pct(), source, &remarks);
+
     const TimeColumns time(about.unit());
-    const auto add_time = [&](std::string_view figure, double ticks) {
-      Add(fmt::format("function.{}_{}", figure, time.symbol()), subject, time.Of(ticks), source,
-          &remarks);
+    const bool in_cycles = about.unit() == v1::TIME_UNIT_CYCLES;
+    const auto add_time = [&](std::string_view ms, std::string_view cycles, double ticks) {
+      Add(in_cycles ? cycles : ms, subject, time.Of(ticks), source, &remarks);
     };
-    Add("function.self_pct", subject, function.self_pct(), source, &remarks);
-    add_time("self", function.self_time());
-    add_time("total", function.total_time());
+    add_time(metric_id::kFunctionSelfMs, metric_id::kFunctionSelfCycles, function.self_time());
+    add_time(metric_id::kFunctionTotalMs, metric_id::kFunctionTotalCycles, function.total_time());
     if (!function.has_self_time_per_call()) return;
-    add_time("self_mean", function.self_time_per_call());
-    add_time("total_mean", function.total_time_per_call());
+    add_time(metric_id::kFunctionSelfMeanMs, metric_id::kFunctionSelfMeanCycles,
+             function.self_time_per_call());
+    add_time(metric_id::kFunctionTotalMeanMs, metric_id::kFunctionTotalMeanCycles,
+             function.total_time_per_call());
   }
 
   std::map<std::tuple<std::string, std::string, v1::Source>, v1::Metric> metrics_;
@@ -235,21 +203,24 @@ std::vector<v1::Metric> DeriveMetrics(const Profile& profile, const Tables& trac
   MetricList metrics;
   const Tables reported = UniformReportedTables(profile);
   for (const Tables* tables : {&reported, &trace_tables}) {
-    for (const MetricFamily& family : MetricFamilies()) metrics.AddFamily(family, *tables);
+    for (const catalog::Section* section : catalog::Sections()) {
+      for (const catalog::MetricGroup& group : section->metric_groups)
+        metrics.AddGroup(group, *tables);
+    }
   }
-  metrics.Add("run.duration_ms", "", ReportedDurationMs(profile), v1::SOURCE_REPORTED);
-  if (const v1::Table* wall = FindTable(trace_tables, "wall_time")) {
+  metrics.Add(metric_id::kRunDurationMs, "", ReportedDurationMs(profile), v1::SOURCE_REPORTED);
+  if (const v1::Table* wall = FindTable(trace_tables, table_id::kWallTime)) {
     double total = 0;
-    for (const RowView row : RowsOf(*wall)) total += row.Number("time_ms").value_or(0);
-    metrics.Add("run.duration_ms", "", total, v1::SOURCE_TRACE, wall);
+    for (const RowView row : RowsOf(*wall)) total += row.Number(column_id::kTimeMs).value_or(0);
+    metrics.Add(metric_id::kRunDurationMs, "", total, v1::SOURCE_TRACE, wall);
   }
   for (const auto& [device, value] : ParametersNamed(profile, "DEVICE_EXEC_TIME")) {
-    metrics.Add("device.active_ms", device, ParseDouble(value), v1::SOURCE_REPORTED);
+    metrics.Add(metric_id::kDeviceActiveMs, device, ParseDouble(value), v1::SOURCE_REPORTED);
   }
   for (const v1::Build& build : profile.environment().builds()) {
     for (const v1::BuildStep& step : build.steps()) {
       if (!step.has_duration_ms()) continue;
-      metrics.Add("build.step_ms", fmt::format("{} {}", build.xclbin(), step.name()),
+      metrics.Add(metric_id::kBuildStepMs, fmt::format("{} {}", build.xclbin(), step.name()),
                   step.duration_ms(), v1::SOURCE_REPORTED);
     }
   }

@@ -1,8 +1,8 @@
 #include "server/analysis/summary/phases.h"
 
 #include "server/analysis/trace/layers.h"
+#include "server/catalog/reported.h"
 #include "server/model/clock.h"
-#include "server/model/reported.h"
 
 namespace fabscope {
 namespace {

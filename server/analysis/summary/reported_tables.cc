@@ -6,15 +6,21 @@
 
 #include <fmt/core.h>
 
+#include "server/catalog/xrt.h"
 #include "server/model/clock.h"
 
 namespace fabscope {
 namespace {
 
+constexpr std::string_view kTablesOfHostTransfers[] = {
+    table_id::kHostTransfers, table_id::kHostReads, table_id::kHostWrites, table_id::kTopReads,
+    table_id::kTopReads2,     table_id::kTopWrites, table_id::kTopWrites2};
+
 double TransferCount(const Tables& tables) {
   double count = 0;
-  for (const RowView row : RowsOf(tables, "host_transfers")) {
-    if (row.Text("direction") != "COPY") count += row.Number("transfers").value_or(0);
+  for (const RowView row : RowsOf(tables, table_id::kHostTransfers)) {
+    if (row.Text(column_id::kDirection) != "COPY")
+      count += row.Number(column_id::kTransfers).value_or(0);
   }
   return count;
 }
@@ -23,12 +29,12 @@ double TransferCount(const Tables& tables) {
 bool CountsTransfersTwice(const Tables& trace_tables, const Profile& profile) {
   const Tables& reported = profile.reported_tables();
   const auto syncs = [](const Tables& tables) {
-    return std::ranges::any_of(RowsOf(tables, "native_api_calls"), [](const RowView& row) {
-      return row.Text("function") == "xrt::bo::sync";
+    return std::ranges::any_of(RowsOf(tables, table_id::kNativeApiCalls), [](const RowView& row) {
+      return row.Text(column_id::kFunction) == "xrt::bo::sync";
     });
   };
   const auto uses_opencl = [](const Tables& tables) {
-    return !RowsOf(tables, "opencl_api_calls").empty();
+    return !RowsOf(tables, table_id::kOpenclApiCalls).empty();
   };
   return (syncs(reported) || syncs(trace_tables)) && uses_opencl(reported) &&
          TransferCount(reported) > TransferCount(trace_tables);
@@ -42,17 +48,17 @@ void QualifyReportedTables(const Tables& trace_tables, Profile& profile) {
   const bool emulated = profile.environment().target() == v1::TARGET_HARDWARE_EMULATION;
   for (v1::Table& table : *profile.mutable_reported_tables()) {
     const std::string& id = table.id();
-    if (twice && (id == "host_transfers" || id == "host_reads" || id == "host_writes" ||
-                  id.starts_with("top_reads") || id.starts_with("top_writes"))) {
+    if (twice && std::ranges::count(kTablesOfHostTransfers, id) > 0) {
       AddCaveat(table, v1::QUALITY_WRONG,
                 "XRT counts each transfer twice when both OpenCL and the native API are traced.");
     }
-    if (wrong_clock != profile.clocks().end() && (id == "compute_units" || id == "cu_stalls")) {
+    if (wrong_clock != profile.clocks().end() &&
+        (id == table_id::kComputeUnits || id == table_id::kCuStalls)) {
       AddCaveat(table, v1::QUALITY_GOOD,
                 fmt::format("By the host's clock, times on {} are {:.3f} times those reported.",
                             wrong_clock->name(), wrong_clock->correction().rate()));
     }
-    if (emulated && (id == "kernels" || id == "compute_units")) {
+    if (emulated && (id == table_id::kKernels || id == table_id::kComputeUnits)) {
       AddNote(table, "Device times are simulated, not wall time.");
     }
   }
@@ -60,13 +66,16 @@ void QualifyReportedTables(const Tables& trace_tables, Profile& profile) {
 
 Tables UniformReportedTables(const Profile& profile) {
   Tables tables = profile.reported_tables();
-  if (!RowsOf(tables, "host_transfers").empty()) return tables;
+  if (!RowsOf(tables, table_id::kHostTransfers).empty()) return tables;
   const std::vector<ColumnSpec> columns = {
-      {"direction", "Direction"},     {"transfers", "Transfers"},  {"rate_mb_s", "Rate", "MB/s"},
-      {"mean_kb", "Mean size", "KB"}, {"total_ms", "Total", "ms"}, {"min_ms", "Min", "ms"},
-      {"mean_ms", "Mean", "ms"},      {"max_ms", "Max", "ms"}};
-  v1::Table transfers = MakeTable("host_transfers", "Host transfers", v1::SOURCE_REPORTED, columns);
-  for (const auto& [id, direction] : {std::pair("host_reads", "READ"), {"host_writes", "WRITE"}}) {
+      {column_id::kDirection, "Direction"},  {column_id::kTransfers, "Transfers"},
+      {column_id::kRateMbS, "Rate", "MB/s"}, {column_id::kMeanKb, "Mean size", "KB"},
+      {column_id::kTotalMs, "Total", "ms"},  {column_id::kMinMs, "Min", "ms"},
+      {column_id::kMeanMs, "Mean", "ms"},    {column_id::kMaxMs, "Max", "ms"}};
+  v1::Table transfers =
+      MakeTable(table_id::kHostTransfers, "Host transfers", v1::SOURCE_REPORTED, columns);
+  for (const auto& [id, direction] :
+       {std::pair(table_id::kHostReads, "READ"), {table_id::kHostWrites, "WRITE"}}) {
     for (const RowView row : RowsOf(tables, id)) {
       std::vector<Cell> cells = {direction};
       for (size_t i = 1; i < columns.size(); ++i) cells.emplace_back(row.Number(columns[i].id));
@@ -81,13 +90,14 @@ Tables UniformReportedTables(const Profile& profile) {
 }
 
 std::vector<RowView> RowsToAddUp(const Tables& tables, std::string_view id) {
-  if (id != "compute_units") return RowsOf(tables, id);
+  if (id != table_id::kComputeUnits) return RowsOf(tables, id);
   using Figure = std::optional<double>;
   std::set<std::tuple<std::string_view, std::string_view, Figure, Figure>> seen;
   std::vector<RowView> rows;
   for (const RowView row : RowsOf(tables, id)) {
-    const auto [entry, is_new] = seen.emplace(row.Text("device"), row.Text("compute_unit"),
-                                              row.Number("calls"), row.Number("total_ms"));
+    const auto [entry, is_new] =
+        seen.emplace(row.Text(column_id::kDevice), row.Text(column_id::kComputeUnit),
+                     row.Number(column_id::kCalls), row.Number(column_id::kTotalMs));
     if (is_new) rows.push_back(row);
   }
   return rows;

@@ -12,12 +12,17 @@
 #include "server/analysis/functions/functions.h"
 #include "server/analysis/summary/joined_table.h"
 #include "server/analysis/summary/reported_tables.h"
-#include "server/analysis/summary/table_catalog.h"
 #include "server/analysis/summary/trace_tables.h"
 #include "server/analysis/trace/trigger.h"
+#include "server/catalog/catalog.h"
+#include "server/catalog/xrt.h"
+#include "server/model/diagnostic_kinds.h"
 
 namespace fabscope {
 namespace {
+
+using catalog::Rivalry;
+using catalog::TableKind;
 
 constexpr int kMaxRows = 1000;
 
@@ -27,41 +32,41 @@ const v1::Table* FindFilled(const Tables& tables, std::string_view id) {
 }
 
 bool HasDurations(const v1::Table& table) {
-  return RowView(table, 0).Number("duration_ms").has_value();
+  return RowView(table, 0).Number(column_id::kDurationMs).has_value();
 }
 
 // Gives a vendor's table the headings and the order of the trace's tables.
 void Restyle(const TableKind& kind, v1::Table& table) {
   static const std::map<std::string_view, std::string_view> kHeadings = {
-      {"function", "Function"},
-      {"compute_unit", "Compute unit"},
-      {"port", "Port"},
-      {"memory", "Memory"},
-      {"direction", "Direction"},
-      {"context", "Context"},
-      {"address", "Address"},
-      {"calls", "Calls"},
-      {"enqueues", "Enqueues"},
-      {"transfers", "Transfers"},
-      {"total_ms", "Total"},
-      {"min_ms", "Min"},
-      {"mean_ms", "Mean"},
-      {"max_ms", "Max"},
-      {"start_ms", "Start"},
-      {"clock_mhz", "Clock"},
-      {"rate_mb_s", "Rate"},
-      {"mean_kb", "Mean size"},
-      {"size_kb", "Size"},
-      {"bandwidth_pct", "Bandwidth use"},
-      {"ideal_bandwidth_pct", "Use of ideal port"},
-      {"peak_mb_s", "Peak rate"},
-      {"ideal_peak_mb_s", "Ideal port's peak"}};
+      {column_id::kFunction, "Function"},
+      {column_id::kComputeUnit, "Compute unit"},
+      {column_id::kPort, "Port"},
+      {column_id::kMemory, "Memory"},
+      {column_id::kDirection, "Direction"},
+      {column_id::kContext, "Context"},
+      {column_id::kAddress, "Address"},
+      {column_id::kCalls, "Calls"},
+      {column_id::kEnqueues, "Enqueues"},
+      {column_id::kTransfers, "Transfers"},
+      {column_id::kTotalMs, "Total"},
+      {column_id::kMinMs, "Min"},
+      {column_id::kMeanMs, "Mean"},
+      {column_id::kMaxMs, "Max"},
+      {column_id::kStartMs, "Start"},
+      {column_id::kClockMhz, "Clock"},
+      {column_id::kRateMbS, "Rate"},
+      {column_id::kMeanKb, "Mean size"},
+      {column_id::kSizeKb, "Size"},
+      {column_id::kBandwidthPct, "Bandwidth use"},
+      {column_id::kIdealBandwidthPct, "Use of ideal port"},
+      {column_id::kPeakMbS, "Peak rate"},
+      {column_id::kIdealPeakMbS, "Ideal port's peak"}};
   table.set_title(std::string(kind.title));
   if (table.source() != v1::SOURCE_REPORTED) return;
   for (v1::Column& column : *table.mutable_columns()) {
     if (kHeadings.contains(column.id())) column.set_title(std::string(kHeadings.at(column.id())));
   }
-  const std::optional<int> total = FindColumn(table, "total_ms");
+  const std::optional<int> total = FindColumn(table, column_id::kTotalMs);
   if (!total) return;
   std::stable_sort(table.mutable_rows()->pointer_begin(), table.mutable_rows()->pointer_end(),
                    [&](const auto* a, const auto* b) {
@@ -82,12 +87,12 @@ std::vector<std::string> NotesOnTracedTransfers(const Profile& profile, const Ta
                     "`Native` shows that layer.",
                     Counted(counts[v1::LAYER_NATIVE] - counts[v1::LAYER_OPENCL], "transfer")));
   }
-  for (const RowView reported : RowsOf(profile.reported_tables(), "host_transfers")) {
-    for (const RowView traced : RowsOf(whole_run, "host_transfers")) {
-      if (traced.Text("direction") != reported.Text("direction") ||
-          traced.Number("transfers") != reported.Number("transfers") ||
-          traced.Number("mean_kb").value_or(HUGE_VAL) >=
-              0.99 * reported.Number("mean_kb").value_or(0)) {
+  for (const RowView reported : RowsOf(profile.reported_tables(), table_id::kHostTransfers)) {
+    for (const RowView traced : RowsOf(whole_run, table_id::kHostTransfers)) {
+      if (traced.Text(column_id::kDirection) != reported.Text(column_id::kDirection) ||
+          traced.Number(column_id::kTransfers) != reported.Number(column_id::kTransfers) ||
+          traced.Number(column_id::kMeanKb).value_or(HUGE_VAL) >=
+              0.99 * reported.Number(column_id::kMeanKb).value_or(0)) {
         continue;
       }
       notes.emplace_back(
@@ -96,6 +101,22 @@ std::vector<std::string> NotesOnTracedTransfers(const Profile& profile, const Ta
     }
   }
   return notes;
+}
+
+// Advice on one profiler's settings is of no use to a run that only other tools had a part in.
+bool AdviceApplies(const TableKind& kind, const Profile& profile) {
+  const catalog::Section& own = *catalog::SectionOfTable(kind.id);
+  const bool has_own_file = std::ranges::any_of(profile.files(), [&own](const v1::RunFile& file) {
+    return std::ranges::count(own.profiler_formats, file.format()) > 0;
+  });
+  if (has_own_file) return true;
+  const bool has_others_table =
+      std::ranges::any_of(profile.reported_tables(), [&own](const v1::Table& table) {
+        const catalog::Section* section = catalog::SectionOfTable(table.id());
+        return section != nullptr && section != &own;
+      });
+  return own.advises_by_default && !has_others_table && !profile.has_array() &&
+         profile.call_profiles().empty();
 }
 
 class SummaryMaker {
@@ -110,35 +131,29 @@ class SummaryMaker {
   void AddReported() {
     for (const v1::Table& table : profile_.reported_tables()) Add(table);
     const Tables uniform = UniformReportedTables(profile_);
-    for (const TableKind& kind : TableKinds()) {
-      if (kind.id == "wall_time" || FindTable(profile_.reported_tables(), kind.id) != nullptr)
+    for (const TableKind* kind : catalog::TableKinds()) {
+      if (kind->divides_time || FindTable(profile_.reported_tables(), kind->id) != nullptr)
         continue;
-      const v1::Table* joined = FindFilled(uniform, kind.id);
-      joined != nullptr ? Add(*joined) : AddEmpty(kind);
+      AddOrExplain(*kind, FindFilled(uniform, kind->id));
     }
   }
 
   void AddTraced(const Tables& traced) {
-    for (const TableKind& kind : TableKinds()) {
-      const v1::Table* table = FindFilled(traced, kind.id);
-      table != nullptr ? Add(*table) : AddEmpty(kind);
-    }
+    for (const TableKind* kind : catalog::TableKinds())
+      AddOrExplain(*kind, FindFilled(traced, kind->id));
   }
 
   void AddBestOfBoth(const Tables& traced) {
     const Tables reported = UniformReportedTables(profile_);
-    for (const TableKind& kind : TableKinds()) {
-      AddBest(kind, FindFilled(reported, kind.id), FindFilled(traced, kind.id));
-    }
+    for (const TableKind* kind : catalog::TableKinds())
+      AddBest(*kind, FindFilled(reported, kind->id), FindFilled(traced, kind->id));
     for (const v1::Table& table : TopFunctionTables(
              profile_, request_.top_count() > 0 ? request_.top_count() : kDefaultTopCount))
       Add(table);
     for (const v1::Table& table : reported) {
-      // These repeat other tables, or are the runtime's notes to itself.
       const std::string& id = table.id();
-      const bool redundant = id == "parameters" || id == "host_reads" || id == "host_writes" ||
-                             id == "top_reads_2" || id == "top_writes_2" || table.rows_size() == 0;
-      if (FindTableKind(id) == nullptr && (!redundant || IsNamed(id))) Add(table);
+      const bool redundant = catalog::IsRedundantTable(id) || table.rows_size() == 0;
+      if (catalog::FindTableKind(id) == nullptr && (!redundant || IsNamed(id))) Add(table);
     }
   }
 
@@ -146,10 +161,10 @@ class SummaryMaker {
     for (const std::string& id : request_.tables()) {
       if (FindTable(summary_.tables(), id) != nullptr) continue;
       std::set<std::string_view> known;
-      for (const TableKind& kind : TableKinds()) known.insert(kind.id);
+      for (const TableKind* kind : catalog::TableKinds()) known.insert(kind->id);
       for (const v1::Table& table : profile_.reported_tables()) known.insert(table.id());
       if (known.contains(id)) {
-        AddEmpty({.id = id, .title = TitleOfTable(id)});
+        AddEmpty({.id = id, .title = catalog::TitleOfTable(id)});
         continue;
       }
       return Fail(v1::ERROR_REASON_BAD_REQUEST, "there is no table '{}'; the tables are {}",
@@ -164,38 +179,47 @@ class SummaryMaker {
  private:
   bool IsNamed(std::string_view id) const { return std::ranges::count(request_.tables(), id) > 0; }
 
+  void AddOrExplain(const TableKind& kind, const v1::Table* table) {
+    if (table == nullptr) return AddEmpty(kind);
+    Add(*table);
+  }
+
   void AddBest(const TableKind& kind, const v1::Table* reported, const v1::Table* traced) {
-    if (reported == nullptr && traced == nullptr) return AddEmpty(kind);
-    if (reported == nullptr) return Add(*traced);
+    if (reported == nullptr) return AddOrExplain(kind, traced);
     if (traced == nullptr) return Add(*reported);
     if (reported->quality() == v1::QUALITY_WRONG) {
       v1::Table table = *traced;
       AddNote(table, "Shown in place of the reported table. " + reported->caveats(0));
       return Add(std::move(table));
     }
-    // Under emulation the vendor's "longest" transfers have no durations.
-    if (kind.id.starts_with("top_") && (request_.top_count() > 0 || !HasDurations(*reported))) {
-      return Add(*traced);
+    switch (kind.rivalry) {
+      case Rivalry::kReported:
+        return Add(*reported);
+      case Rivalry::kLongest:
+        // Under emulation the vendor's "longest" transfers have no durations.
+        return Add(request_.top_count() > 0 || !HasDurations(*reported) ? *traced : *reported);
+      case Rivalry::kBoth:
+        Add(*traced);
+        return Add(*reported);
+      case Rivalry::kJoined:
+        if (std::optional<v1::Table> joined = JoinTables(kind.join, *reported, *traced))
+          return Add(*std::move(joined));
+        Add(*reported);
+        return Add(*traced);
     }
-    if (kind.id == "tiles") Add(*traced);
-    if (kind.key_column.empty()) return Add(*reported);
-    if (std::optional<v1::Table> joined = JoinTables(kind, *reported, *traced))
-      return Add(*std::move(joined));
-    Add(*reported);
-    Add(*traced);
   }
 
   void Add(v1::Table table) {
     if (!request_.tables().empty() && !IsNamed(table.id())) return;
-    const TableKind* kind = FindTableKind(table.id());
+    const TableKind* kind = catalog::FindTableKind(table.id());
     if (request_.source() != v1::SOURCE_REPORTED && kind != nullptr) Restyle(*kind, table);
     if (table.rows_size() == 0 && table.empty_reason().empty()) {
       table.set_empty_reason(WhyEmpty(kind != nullptr ? *kind : TableKind()));
     }
-    if (table.source() == v1::SOURCE_TRACE && table.id() == "host_transfers") {
+    if (table.source() == v1::SOURCE_TRACE && table.id() == table_id::kHostTransfers) {
       for (const std::string& note : transfer_notes_) AddNote(table, note);
     }
-    if (table.id() == "kernels" && FindColumn(table, "busy_ms")) {
+    if (table.id() == table_id::kKernels && FindColumn(table, column_id::kBusyMs)) {
       AddNote(table,
               "Total adds up every enqueue with its wait in the queue; Busy counts overlaps once.");
     }
@@ -207,13 +231,7 @@ class SummaryMaker {
   }
 
   void AddEmpty(const TableKind& kind) {
-    // Advice on xrt.ini is of no use to a run that XRT's profiler had no part in.
-    const bool is_without_xrt =
-        (profile_.has_array() || !profile_.call_profiles().empty()) &&
-        std::ranges::none_of(profile_.files(), [](const v1::RunFile& file) {
-          return file.format().starts_with("xrt_") && file.format() != "xrt_ini";
-        });
-    if (!IsNamed(kind.id) && (kind.how_to_fill.empty() || is_without_xrt)) return;
+    if (!IsNamed(kind.id) && (kind.how_to_fill.empty() || !AdviceApplies(kind, profile_))) return;
     v1::Table table = MakeTable(kind.id, kind.title, v1::SOURCE_UNSPECIFIED, {});
     table.set_empty_reason(WhyEmpty(kind));
     Add(std::move(table));
@@ -226,8 +244,8 @@ class SummaryMaker {
     if (request_.source() == v1::SOURCE_REPORTED) cause = "The vendor's summary has none";
     if (request_.source() == v1::SOURCE_TRACE || partial_) cause = "The trace has none";
     const auto lost = std::ranges::find_if(profile_.diagnostics(), [](const v1::Diagnostic& found) {
-      return found.code() == "missing_file" || found.code() == "unreadable_file" ||
-             found.code() == "bad_row";
+      return found.code() == kMissingFile.code || found.code() == kUnreadableFile.code ||
+             found.code() == kBadRow.code;
     });
     if (lost != profile_.diagnostics().end()) {
       cause =
@@ -239,12 +257,10 @@ class SummaryMaker {
       return track.role() == v1::TRACK_ROLE_HOST_API && track.layer() != v1::LAYER_HAL &&
              track.span_count() > 0 && track.loss().empty();
     });
-    if (host_traced && request_.source() != v1::SOURCE_REPORTED &&
-        (kind.id == "kernels" || kind.id == "host_transfers")) {
+    if (host_traced && request_.source() != v1::SOURCE_REPORTED && kind.follows_from_host_calls) {
       return "The host's calls were traced, and show none.";
     }
-    const bool needs_monitors = kind.how_to_fill.find("v++") != std::string_view::npos;
-    if (needs_monitors && profile_.environment().target() == v1::TARGET_SOFTWARE_EMULATION) {
+    if (kind.needs_monitors && profile_.environment().target() == v1::TARGET_SOFTWARE_EMULATION) {
       cause += ", and software emulation has no monitors";
     }
     return fmt::format("{}. If the program has any: {}.", cause, kind.how_to_fill);
@@ -287,12 +303,11 @@ absl::StatusOr<v1::Summary> Summarize(const TraceReader& reader, const Tables& w
   }
   if (request.filter().ByteSizeLong() > 0) {
     // With some spans left out, their time would pass for idle.
-    computed.erase(std::remove_if(computed.begin(), computed.end(),
-                                  [](const v1::Table& table) {
-                                    return table.id() == "wall_time" ||
-                                           table.id() == "active_window";
-                                  }),
-                   computed.end());
+    const auto divides_time = [](const v1::Table& table) {
+      const TableKind* kind = catalog::FindTableKind(table.id());
+      return kind != nullptr && kind->divides_time;
+    };
+    computed.erase(std::remove_if(computed.begin(), computed.end(), divides_time), computed.end());
   }
 
   SummaryMaker maker(reader.profile(), whole_run, request, partial);

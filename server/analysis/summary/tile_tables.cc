@@ -3,8 +3,9 @@
 #include "base/enum_words.h"
 #include "base/status.h"
 #include "present/figures.h"
-#include "server/analysis/summary/table_catalog.h"
 #include "server/analysis/trace/cores.h"
+#include "server/catalog/aie.h"
+#include "server/catalog/catalog.h"
 
 namespace fabscope {
 namespace {
@@ -57,13 +58,14 @@ class TileTableMaker {
   }
 
   absl::StatusOr<v1::Table> CoreTable() const {
-    v1::Table table = MakeTraceTable("tiles", {{"tile", "Tile"},
-                                               {"kernel", "Kernel"},
-                                               {"traced_cycles", "Traced", "cycles"},
-                                               {"active_cycles", "Active", "cycles"},
-                                               {"iterations", "Iterations"},
-                                               {"kernel_cycles", "Kernel time", "cycles"},
-                                               {"period_cycles", "Period", "cycles"}});
+    v1::Table table = catalog::MakeTraceTable(table_id::kTiles,
+                                              {{column_id::kTile, "Tile"},
+                                               {column_id::kKernel, "Kernel"},
+                                               {column_id::kTracedCycles, "Traced", "cycles"},
+                                               {column_id::kActiveCycles, "Active", "cycles"},
+                                               {column_id::kIterations, "Iterations"},
+                                               {column_id::kKernelCycles, "Kernel time", "cycles"},
+                                               {column_id::kPeriodCycles, "Period", "cycles"}});
     for (const auto& [ending, unit] : {std::pair("pct", "%"), {"cycles", "cycles"}}) {
       for (const auto& [kind, activity] : kStallKinds)
         AddColumn(table, {fmt::format("{}_stall_{}", WordOf(kind), ending),
@@ -101,13 +103,14 @@ class TileTableMaker {
   }
 
   v1::Table StallTable() const {
-    v1::Table table = MakeTraceTable("tile_stalls", {{"tile", "Tile"},
-                                                     {"kernel", "Kernel"},
-                                                     {"kind", "Kind"},
-                                                     {"cycles", "Stalled", "cycles"},
-                                                     {"stall_pct", "Share", "%"},
-                                                     {"count", "Count"},
-                                                     {"longest_cycles", "Longest", "cycles"}});
+    v1::Table table =
+        catalog::MakeTraceTable(table_id::kTileStalls, {{column_id::kTile, "Tile"},
+                                                        {column_id::kKernel, "Kernel"},
+                                                        {column_id::kKind, "Kind"},
+                                                        {"cycles", "Stalled", "cycles"},
+                                                        {column_id::kStallPct, "Share", "%"},
+                                                        {column_id::kCount, "Count"},
+                                                        {"longest_cycles", "Longest", "cycles"}});
     for (const auto& [id, figures] : figures_) {
       const v1::Track& track = reader_.profile().tracks(id);
       const bool of_dma = track.activity() == v1::ACTIVITY_DMA_STALL;
@@ -123,14 +126,14 @@ class TileTableMaker {
   }
 
   v1::Table EventTable() const {
-    v1::Table table =
-        MakeTraceTable("tile_events", {{"tile", "Tile"},
-                                       {"module", "Module"},
-                                       {"event", "Event"},
-                                       {"count", "Count"},
-                                       {"cycles", "Asserted", "cycles"},
-                                       {"share_pct", "Share", "%"},
-                                       {"unfinished_cycles", "Unfinished", "cycles"}});
+    v1::Table table = catalog::MakeTraceTable(table_id::kTileEvents,
+                                              {{column_id::kTile, "Tile"},
+                                               {"module", "Module"},
+                                               {"event", "Event"},
+                                               {column_id::kCount, "Count"},
+                                               {"cycles", "Asserted", "cycles"},
+                                               {"share_pct", "Share", "%"},
+                                               {"unfinished_cycles", "Unfinished", "cycles"}});
     for (const auto& [id, figures] : figures_) {
       const v1::Track& track = reader_.profile().tracks(id);
       if (figures.count == 0) continue;

@@ -7,16 +7,17 @@
 #include "base/status.h"
 #include "server/analysis/trace/layers.h"
 #include "server/analysis/trace/span_cursor.h"
+#include "server/catalog/xrt.h"
 #include "server/model/clock.h"
 
 namespace fabscope {
 namespace {
 
 std::string ApiTableOf(v1::Layer layer, bool has_opencl) {
-  if (layer == v1::LAYER_NATIVE) return "native_api_calls";
-  if (layer == v1::LAYER_HAL) return "hal_api_calls";
+  if (layer == v1::LAYER_NATIVE) return table_id::kNativeApiCalls;
+  if (layer == v1::LAYER_HAL) return table_id::kHalApiCalls;
   const bool second_view = layer == v1::LAYER_OPENCL_LOW_OVERHEAD && has_opencl;
-  return second_view ? "low_overhead_api_calls" : "opencl_api_calls";
+  return second_view ? table_id::kLowOverheadApiCalls : table_id::kOpenclApiCalls;
 }
 
 // The table that each track feeds; empty for none.
@@ -36,9 +37,12 @@ std::vector<std::string> TablesOfTracks(const Profile& profile, const std::vecto
     return track.role() == v1::TRACK_ROLE_CU_EXECUTION && on_host_axis(track);
   });
   const std::map<v1::TrackRole, std::string> by_role = {
-      {v1::TRACK_ROLE_PORT, "kernel_transfers"},     {v1::TRACK_ROLE_STREAM, "streams"},
-      {v1::TRACK_ROLE_STALL, "cu_stalls"},           {v1::TRACK_ROLE_USER, "user_ranges"},
-      {v1::TRACK_ROLE_FUNCTION, "kernel_functions"}, {v1::TRACK_ROLE_COUNTER, "counters"}};
+      {v1::TRACK_ROLE_PORT, table_id::kKernelTransfers},
+      {v1::TRACK_ROLE_STREAM, table_id::kStreams},
+      {v1::TRACK_ROLE_STALL, table_id::kCuStalls},
+      {v1::TRACK_ROLE_USER, table_id::kUserRanges},
+      {v1::TRACK_ROLE_FUNCTION, table_id::kKernelFunctions},
+      {v1::TRACK_ROLE_COUNTER, table_id::kCounters}};
   std::vector<std::string> tables(profile.tracks_size());
   for (const v1::Track& track : profile.tracks()) {
     std::string& table = tables[track.id()];
@@ -46,13 +50,13 @@ std::vector<std::string> TablesOfTracks(const Profile& profile, const std::vecto
     if (track.role() == v1::TRACK_ROLE_HOST_API) table = ApiTableOf(track.layer(), has_opencl);
     if (track.role() == v1::TRACK_ROLE_CU_EXECUTION &&
         (on_host_axis(track) || !has_real_executions)) {
-      table = "compute_units";
+      table = table_id::kComputeUnits;
     }
   }
   for (const TrackId id : TopLayerTracks(profile, v1::TRACK_ROLE_KERNEL_ENQUEUE, selected))
-    tables[id] = "kernels";
+    tables[id] = table_id::kKernels;
   for (const TrackId id : TopLayerTracks(profile, v1::TRACK_ROLE_HOST_TRANSFER, selected)) {
-    tables[id] = "host_transfers";
+    tables[id] = table_id::kHostTransfers;
   }
   return tables;
 }
@@ -111,15 +115,15 @@ class Scanner {
     const v1::TrackRole role = track.role();
     if (role == v1::TRACK_ROLE_COUNTER) return {.samples = &scan_.samples[track.id()]};
     Route route{.rows = &RowsFor(track, table)};
-    if (role == v1::TRACK_ROLE_USER) route.instants = &RowsFor(track, "user_events");
+    if (role == v1::TRACK_ROLE_USER) route.instants = &RowsFor(track, table_id::kUserEvents);
     if (role == v1::TRACK_ROLE_KERNEL_ENQUEUE) {
-      route.longest = &scan_.longest["top_kernels"];
+      route.longest = &scan_.longest[table_id::kTopKernels];
       route.device_window =
           &scan_.device_windows.try_emplace(track.device(), INT64_MAX, INT64_MIN).first->second;
     }
     if (role == v1::TRACK_ROLE_HOST_TRANSFER && track.activity() != v1::ACTIVITY_COPY) {
-      route.longest =
-          &scan_.longest[track.activity() == v1::ACTIVITY_READ ? "top_reads" : "top_writes"];
+      route.longest = &scan_.longest[track.activity() == v1::ACTIVITY_READ ? table_id::kTopReads
+                                                                           : table_id::kTopWrites];
     }
     return route;
   }

@@ -49,10 +49,10 @@ struct TrackedSpan {
 
 struct TraceScan {
   // By table id: its rows, and the tracks that they come from.
-  std::map<std::string, std::vector<SpanGroup>> groups;
-  std::map<std::string, std::vector<TrackId>> tracks;
+  std::map<std::string_view, std::vector<SpanGroup>> groups;
+  std::map<std::string_view, std::vector<TrackId>> tracks;
   // By table id, the longest first.
-  std::map<std::string, std::vector<TrackedSpan>> longest;
+  std::map<std::string_view, std::vector<TrackedSpan>> longest;
   std::map<TrackId, SampleGroup> samples;
   // By device: from the start of its first enqueue to the end of its last.
   std::map<std::string, std::pair<int64_t, int64_t>> device_windows;

@@ -8,10 +8,11 @@
 
 #include "base/enum_words.h"
 #include "base/status.h"
-#include "server/analysis/summary/table_catalog.h"
 #include "server/analysis/summary/tile_tables.h"
 #include "server/analysis/summary/trace_scan.h"
 #include "server/analysis/trace/chunks.h"
+#include "server/catalog/catalog.h"
+#include "server/catalog/xrt.h"
 #include "server/model/clock.h"
 
 namespace fabscope {
@@ -56,10 +57,10 @@ class TableMaker {
   using CellsOf = std::function<std::vector<Cell>(const SpanGroup&, const v1::Track&)>;
 
   v1::Table& NewTable(std::string_view id, const std::vector<ColumnSpec>& columns) {
-    return *tables_.Add() = MakeTraceTable(id, columns);
+    return *tables_.Add() = catalog::MakeTraceTable(id, columns);
   }
 
-  void AddTrackCaveats(v1::Table& table, const std::string& source_table) {
+  void AddTrackCaveats(v1::Table& table, std::string_view source_table) {
     for (const TrackId id : scan_.tracks[source_table]) {
       const v1::Track& track = profile_.tracks(id);
       const v1::Clock& clock = profile_.clocks(track.clock());
@@ -80,21 +81,21 @@ class TableMaker {
   }
 
   // Rows of `before`, the count, the statistics of the durations, and `after`. Null if it has none.
-  v1::Table* AddGroups(const std::string& id, std::vector<ColumnSpec> columns,
+  v1::Table* AddGroups(std::string_view id, std::vector<ColumnSpec> columns,
                        const ColumnSpec& count, const CellsOf& before,
                        const std::vector<ColumnSpec>& more_columns = {},
                        const CellsOf& after = nullptr) {
     std::vector<SpanGroup>& groups = scan_.groups[id];
     if (groups.empty()) return nullptr;
     columns.insert(columns.end(), {count,
-                                   {"total_ms", "Total", "ms"},
-                                   {"busy_ms", "Busy", "ms"},
-                                   {"min_ms", "Min", "ms"},
-                                   {"mean_ms", "Mean", "ms"},
-                                   {"max_ms", "Max", "ms"},
-                                   {"p50_ms", "p50", "ms"},
-                                   {"p95_ms", "p95", "ms"},
-                                   {"p99_ms", "p99", "ms"}});
+                                   {column_id::kTotalMs, "Total", "ms"},
+                                   {column_id::kBusyMs, "Busy", "ms"},
+                                   {column_id::kMinMs, "Min", "ms"},
+                                   {column_id::kMeanMs, "Mean", "ms"},
+                                   {column_id::kMaxMs, "Max", "ms"},
+                                   {column_id::kP50Ms, "p50", "ms"},
+                                   {column_id::kP95Ms, "p95", "ms"},
+                                   {column_id::kP99Ms, "p99", "ms"}});
     columns.insert(columns.end(), more_columns.begin(), more_columns.end());
     v1::Table& table = NewTable(id, columns);
     std::ranges::stable_sort(groups, std::greater(), &SpanGroup::total);
@@ -115,22 +116,23 @@ class TableMaker {
 
   void AddPhases() {
     const Phases& phases = scan_.phases;
-    const std::vector<std::string> sources = {"opencl_api_calls", "native_api_calls",
-                                              "hal_api_calls",    "kernels",
-                                              "compute_units",    "host_transfers"};
+    const std::vector<std::string_view> sources = {
+        table_id::kOpenclApiCalls, table_id::kNativeApiCalls, table_id::kHalApiCalls,
+        table_id::kKernels,        table_id::kComputeUnits,   table_id::kHostTransfers};
     if (phases.wall() == 0 ||
         std::ranges::all_of(sources, [&](auto& id) { return scan_.groups[id].empty(); })) {
       return;
     }
     using Parts = std::vector<std::pair<const char*, int64_t>>;
     const auto add = [&](std::string_view id, int64_t whole, const Parts& parts) -> v1::Table& {
-      v1::Table& table = NewTable(
-          id, {{"phase", "Phase"}, {"time_ms", "Time", "ms"}, {"share_pct", "Share", "%"}});
+      v1::Table& table = NewTable(id, {{column_id::kPhase, "Phase"},
+                                       {column_id::kTimeMs, "Time", "ms"},
+                                       {"share_pct", "Share", "%"}});
       for (const auto& [name, time] : parts) AddRow(table, {name, Ms(time), Percent(time, whole)});
-      for (const std::string& source : sources) AddTrackCaveats(table, source);
+      for (const std::string_view source : sources) AddTrackCaveats(table, source);
       return table;
     };
-    v1::Table& wall = add("wall_time", phases.wall(),
+    v1::Table& wall = add(table_id::kWallTime, phases.wall(),
                           {{"set-up", phases.setup},
                            {"xclbin load", phases.load},
                            {"active window", phases.active()},
@@ -140,7 +142,7 @@ class TableMaker {
       AddNote(wall, "No host calls are traced, so loading the xclbin counts as set-up.");
     }
     if (phases.active() == 0) return AddNote(wall, "No transfer or kernel is traced here.");
-    v1::Table& active = add("active_window", phases.active(),
+    v1::Table& active = add(table_id::kActiveWindow, phases.active(),
                             {{"compute", phases.compute},
                              {"transfer", phases.transfer},
                              {"compute and transfer", phases.both},
@@ -157,55 +159,62 @@ class TableMaker {
     const CellsOf name = [&](const SpanGroup& group, const v1::Track&) -> std::vector<Cell> {
       return {profile_.names(group.name)};
     };
-    for (const char* id :
-         {"opencl_api_calls", "low_overhead_api_calls", "native_api_calls", "hal_api_calls"}) {
-      AddGroups(id, {{"function", "Function"}}, {"calls", "Calls"}, name);
+    for (const std::string_view id : {table_id::kOpenclApiCalls, table_id::kLowOverheadApiCalls,
+                                      table_id::kNativeApiCalls, table_id::kHalApiCalls}) {
+      AddGroups(id, {{column_id::kFunction, "Function"}}, {column_id::kCalls, "Calls"}, name);
     }
-    AddGroups("kernels", {{"kernel", "Kernel"}}, {"enqueues", "Enqueues"}, name);
+    AddGroups(table_id::kKernels, {{column_id::kKernel, "Kernel"}},
+              {column_id::kEnqueues, "Enqueues"}, name);
     AddGroups(
-        "host_transfers", {{"direction", "Direction"}}, {"transfers", "Transfers"},
+        table_id::kHostTransfers, {{column_id::kDirection, "Direction"}},
+        {column_id::kTransfers, "Transfers"},
         [](const SpanGroup&, const v1::Track& track) -> std::vector<Cell> {
           return {Direction(track)};
         },
-        {{"total_mb", "Data", "MB"}, {"mean_kb", "Mean size", "KB"}, {"rate_mb_s", "Rate", "MB/s"}},
+        {{column_id::kTotalMb, "Data", "MB"},
+         {column_id::kMeanKb, "Mean size", "KB"},
+         {column_id::kRateMbS, "Rate", "MB/s"}},
         [](const SpanGroup& group, const v1::Track&) -> std::vector<Cell> {
           const double bytes = group.bytes.value_or(NAN);
           return {bytes / 1e6, bytes / 1e3 / static_cast<double>(group.count),
                   1e3 * bytes / group.whole_total};
         });
-    AddGroups("user_ranges", {{"label", "Label"}, {"tooltip", "Tooltip"}}, {"count", "Count"},
+    AddGroups(table_id::kUserRanges, {{column_id::kLabel, "Label"}, {"tooltip", "Tooltip"}},
+              {column_id::kCount, "Count"},
               [&](const SpanGroup& group, const v1::Track&) -> std::vector<Cell> {
                 return {profile_.names(group.name), profile_.names(group.detail)};
               });
-    std::vector<SpanGroup>& events = scan_.groups["user_events"];
+    std::vector<SpanGroup>& events = scan_.groups[table_id::kUserEvents];
     if (events.empty()) return;
-    v1::Table& table = NewTable("user_events", {{"label", "Label"}, {"count", "Count"}});
+    v1::Table& table = NewTable(table_id::kUserEvents,
+                                {{column_id::kLabel, "Label"}, {column_id::kCount, "Count"}});
     std::ranges::stable_sort(events, std::greater(), &SpanGroup::count);
     for (const SpanGroup& group :
          std::span(events).first(std::min(events.size(), kMaxStoredRows))) {
       AddRow(table, {profile_.names(group.name), group.count});
     }
     table.set_omitted_rows(static_cast<int32_t>(events.size()) - table.rows_size());
-    AddTrackCaveats(table, "user_events");
+    AddTrackCaveats(table, table_id::kUserEvents);
   }
 
   void AddDeviceTables() {
-    const ColumnSpec device{"device", "Device"};
-    const ColumnSpec unit{"compute_unit", "Compute unit"};
+    const ColumnSpec device{column_id::kDevice, "Device"};
+    const ColumnSpec unit{column_id::kComputeUnit, "Compute unit"};
     std::map<std::pair<std::string, std::string>, int64_t> busy_of_unit;
-    for (SpanGroup& group : scan_.groups["compute_units"]) {
+    for (SpanGroup& group : scan_.groups[table_id::kComputeUnits]) {
       const v1::Track& track = profile_.tracks(group.track);
       busy_of_unit[{track.device(), track.compute_unit()}] = group.busy;
       // The vendor's counters also count overlapping executions of one unit once.
       group.total = static_cast<double>(group.busy);
     }
     AddGroups(
-        "compute_units", {device, unit, {"kernel", "Kernel"}}, {"calls", "Calls"},
+        table_id::kComputeUnits, {device, unit, {column_id::kKernel, "Kernel"}},
+        {column_id::kCalls, "Calls"},
         [](const SpanGroup&, const v1::Track& track) -> std::vector<Cell> {
           return {track.device(), track.compute_unit(), track.kernel()};
         },
-        {{"utilization_pct", "Use of active window", "%"},
-         {"uncorrected_ms", "Total as recorded", "ms"}},
+        {{column_id::kUtilizationPct, "Use of active window", "%"},
+         {column_id::kUncorrectedMs, "Total as recorded", "ms"}},
         [&](const SpanGroup& group, const v1::Track& track) -> std::vector<Cell> {
           const v1::Clock& clock = profile_.clocks(track.clock());
           const double use = std::min(Percent(group.busy, scan_.phases.active()), 100.0);
@@ -213,54 +222,65 @@ class TableMaker {
                   Ms(group.busy) / (clock.has_correction() ? clock.correction().rate() : 1)};
         });
     AddGroups(
-        "cu_stalls", {device, unit, {"kind", "Kind"}}, {"count", "Count"},
+        table_id::kCuStalls, {device, unit, {column_id::kKind, "Kind"}},
+        {column_id::kCount, "Count"},
         [](const SpanGroup&, const v1::Track& track) -> std::vector<Cell> {
           return {track.device(), track.compute_unit(), PhraseOf(track.activity())};
         },
-        {{"stall_pct", "Of running time", "%"}},
+        {{column_id::kStallPct, "Of running time", "%"}},
         [&](const SpanGroup& group, const v1::Track& track) -> std::vector<Cell> {
           return {Percent(group.busy, busy_of_unit[{track.device(), track.compute_unit()}])};
         });
-    v1::Table* ports = AddGroups(
-        "kernel_transfers",
-        {device, {"port", "Port"}, {"memory", "Memory"}, {"direction", "Direction"}},
-        {"transfers", "Bursts"}, [](const SpanGroup&, const v1::Track& track) -> std::vector<Cell> {
-          return {track.device(), PortName(track), track.memory(), Direction(track)};
-        });
+    v1::Table* ports =
+        AddGroups(table_id::kKernelTransfers,
+                  {device,
+                   {column_id::kPort, "Port"},
+                   {column_id::kMemory, "Memory"},
+                   {column_id::kDirection, "Direction"}},
+                  {column_id::kTransfers, "Bursts"},
+                  [](const SpanGroup&, const v1::Track& track) -> std::vector<Cell> {
+                    return {track.device(), PortName(track), track.memory(), Direction(track)};
+                  });
     if (ports != nullptr) AddNote(*ports, "Bursts carry no size, and a coarse trace merges them.");
-    AddGroups("streams", {device, {"port", "Stream"}, {"kind", "Kind"}}, {"count", "Count"},
+    AddGroups(table_id::kStreams,
+              {device, {column_id::kPort, "Stream"}, {column_id::kKind, "Kind"}},
+              {column_id::kCount, "Count"},
               [](const SpanGroup&, const v1::Track& track) -> std::vector<Cell> {
                 return {track.device(), PortName(track), PhraseOf(track.activity())};
               });
-    AddGroups("kernel_functions", {unit, {"function", "Function"}}, {"calls", "Calls"},
+    AddGroups(table_id::kKernelFunctions, {unit, {column_id::kFunction, "Function"}},
+              {column_id::kCalls, "Calls"},
               [&](const SpanGroup& group, const v1::Track& track) -> std::vector<Cell> {
                 return {track.compute_unit(), profile_.names(group.name)};
               });
-    if (scan_.groups["kernels"].empty()) return;
-    v1::Table& table = NewTable("devices", {device, {"active_ms", "First to last enqueue", "ms"}});
+    if (scan_.groups[table_id::kKernels].empty()) return;
+    v1::Table& table = NewTable(table_id::kDevices,
+                                {device, {column_id::kActiveMs, "First to last enqueue", "ms"}});
     const auto& known = profile_.environment().devices();
     for (const auto& [name, window] : scan_.device_windows) {
       if (window.first > window.second) continue;
       AddRow(table, {name.empty() && known.size() == 1 ? known[0] : name,
                      Ms(window.second - window.first)});
     }
-    AddTrackCaveats(table, "kernels");
+    AddTrackCaveats(table, table_id::kKernels);
   }
 
   void AddTopTables() {
-    const ColumnSpec start{"start_ms", "Start", "ms"};
-    const ColumnSpec duration{"duration_ms", "Duration", "ms"};
+    const ColumnSpec start{column_id::kStartMs, "Start", "ms"};
+    const ColumnSpec duration{column_id::kDurationMs, "Duration", "ms"};
     for (const auto& [id, spans] : scan_.longest) {
       if (spans.empty()) continue;
-      const bool of_kernels = id == "top_kernels";
-      v1::Table& table =
-          of_kernels ? NewTable(id, {{"kernel", "Kernel"}, {"device", "Device"}, start, duration})
-                     : NewTable(id, {{"address", "Address"},
-                                     {"memory", "Memory"},
-                                     start,
-                                     duration,
-                                     {"size_kb", "Size", "KB"},
-                                     {"rate_mb_s", "Rate", "MB/s"}});
+      const bool of_kernels = id == table_id::kTopKernels;
+      v1::Table& table = of_kernels ? NewTable(id, {{column_id::kKernel, "Kernel"},
+                                                    {column_id::kDevice, "Device"},
+                                                    start,
+                                                    duration})
+                                    : NewTable(id, {{column_id::kAddress, "Address"},
+                                                    {column_id::kMemory, "Memory"},
+                                                    start,
+                                                    duration,
+                                                    {column_id::kSizeKb, "Size", "KB"},
+                                                    {column_id::kRateMbS, "Rate", "MB/s"}});
       for (const auto& [track, span] : spans) {
         const double bytes = span.Is(kHasBytes) ? static_cast<double>(span.amount) : NAN;
         if (of_kernels) {
@@ -274,22 +294,23 @@ class TableMaker {
                          bytes / 1e3, 1e3 * bytes / static_cast<double>(span.duration)});
         }
       }
-      AddTrackCaveats(table, of_kernels ? "kernels" : "host_transfers");
+      AddTrackCaveats(table, of_kernels ? table_id::kKernels : table_id::kHostTransfers);
     }
   }
 
   void AddCounters() {
-    v1::Table power = MakeTraceTable("power", {{"device", "Device"},
-                                               {"samples", "Samples"},
-                                               {"mean_w", "Average", "W"},
-                                               {"peak_w", "Peak", "W"},
-                                               {"energy_j", "Energy", "J"},
-                                               {"time_ms", "Over", "ms"}});
-    v1::Table others = MakeTraceTable("counters", {{"counter", "Counter"},
-                                                   {"unit", "Unit"},
+    v1::Table power =
+        catalog::MakeTraceTable(table_id::kPower, {{column_id::kDevice, "Device"},
                                                    {"samples", "Samples"},
-                                                   {"mean", "Average"},
-                                                   {"peak", "Peak"}});
+                                                   {column_id::kMeanW, "Average", "W"},
+                                                   {column_id::kPeakW, "Peak", "W"},
+                                                   {column_id::kEnergyJ, "Energy", "J"},
+                                                   {column_id::kTimeMs, "Over", "ms"}});
+    v1::Table others = catalog::MakeTraceTable(table_id::kCounters, {{"counter", "Counter"},
+                                                                     {"unit", "Unit"},
+                                                                     {"samples", "Samples"},
+                                                                     {"mean", "Average"},
+                                                                     {"peak", "Peak"}});
     for (const auto& [id, samples] : scan_.samples) {
       if (samples.count == 0) continue;
       const v1::Track& track = profile_.tracks(id);

@@ -3,6 +3,7 @@
 
 #include "base/status.h"
 #include "present/table.h"
+#include "server/catalog/aie.h"
 #include "server/import/aie/array_facts.h"
 #include "server/import/aie/events.h"
 #include "server/import/aie/formats.h"
@@ -56,10 +57,10 @@ v1::Table CounterTable(const Counters& counters, int generation) {
   constexpr std::array<std::string_view, 4> kModules = {"core", "memory", "interface",
                                                         "memory tile"};
   v1::Table table = MakeTable("tile_counters", "Tile counters", v1::SOURCE_REPORTED,
-                              {{"tile", "Tile"},
+                              {{column_id::kTile, "Tile"},
                                {"module", "Module"},
                                {"event", "Event"},
-                               {"count", "Count"},
+                               {column_id::kCount, "Count"},
                                {"share_pct", "Of the time", "%"}});
   for (const auto& [key, counter] : counters) {
     const int64_t module = std::clamp<int64_t>(key[2] / step, 0, 3);
@@ -74,8 +75,9 @@ v1::Table CounterTable(const Counters& counters, int generation) {
 }
 
 v1::Table StallTable(const Counters& counters) {
-  v1::Table table = MakeTable("tiles", "Tiles", v1::SOURCE_REPORTED,
-                              {{"tile", "Tile"}, {"traced_cycles", "Polled", "cycles"}});
+  v1::Table table =
+      MakeTable(table_id::kTiles, "Tiles", v1::SOURCE_REPORTED,
+                {{column_id::kTile, "Tile"}, {column_id::kTracedCycles, "Polled", "cycles"}});
   for (const auto& [kind, event] : kStallEvents) {
     AddColumn(table,
               {fmt::format("{}_stall_cycles", kind), fmt::format("Stalled on {}", kind), "cycles"});

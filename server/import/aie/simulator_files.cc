@@ -3,6 +3,7 @@
 
 #include "base/status.h"
 #include "present/table.h"
+#include "server/catalog/aie.h"
 #include "server/import/aie/array_facts.h"
 #include "server/import/aie/formats.h"
 #include "server/import/parse/figure.h"
@@ -53,8 +54,10 @@ absl::Status ReadSimulatorSummary(Import& import, std::span<const size_t> files)
 }
 
 v1::Table ThroughputTable() {
-  return MakeTable("throughput", "Throughput", v1::SOURCE_REPORTED,
-                   {{"port", "Port"}, {"direction", "Direction"}, {"rate_mb_s", "Rate", "MB/s"}});
+  return MakeTable(table_id::kThroughput, "Throughput", v1::SOURCE_REPORTED,
+                   {{column_id::kPort, "Port"},
+                    {column_id::kDirection, "Direction"},
+                    {column_id::kRateMbS, "Rate", "MB/s"}});
 }
 
 // The log and the JSON have the same table, and the first stands.

@@ -6,6 +6,7 @@
 
 #include "base/enum_words.h"
 #include "present/table.h"
+#include "server/catalog/aie.h"
 #include "server/import/aie/array_facts.h"
 #include "server/import/aie/formats.h"
 #include "server/import/parse/json.h"
@@ -59,7 +60,7 @@ class StatusTable {
       lock.set_id(key[2]);
       lock.set_state(state);
     }
-    v1::Table table = MakeTable("tile_status", "Tile status", v1::SOURCE_REPORTED,
+    v1::Table table = MakeTable(table_id::kTileStatus, "Tile status", v1::SOURCE_REPORTED,
                                 {{"tile", "Tile"}, {"part", "Part"}, {"state", "State"}});
     for (const auto& [key, state] : notes_)
       AddRow(table,

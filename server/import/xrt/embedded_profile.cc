@@ -2,6 +2,7 @@
 
 #include "base/status.h"
 #include "base/text.h"
+#include "server/catalog/xrt.h"
 #include "server/import/xrt/preamble.h"
 #include "server/import/xrt/vendor_table.h"
 
@@ -96,7 +97,7 @@ absl::Status ReadEmbeddedProfile(const Json& profile, std::string_view path, Imp
   }
   RETURN_IF_ERROR(std::move(parameters).Store(import));
   for (v1::Table& table : *import.profile().mutable_reported_tables()) {
-    if (table.id() != "kernels") continue;
+    if (table.id() != table_id::kKernels) continue;
     AddCaveat(table, v1::QUALITY_INCOMPLETE,
               "Read from the run summary, which keeps only the last kernel object of each name. "
               "Upload profile_summary.csv for all of them.");

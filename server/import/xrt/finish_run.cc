@@ -3,9 +3,9 @@
 #include <set>
 
 #include "base/text.h"
+#include "server/catalog/reported.h"
 #include "server/import/import.h"
 #include "server/import/xrt/formats.h"
-#include "server/model/reported.h"
 
 namespace fabscope::xrt {
 namespace {

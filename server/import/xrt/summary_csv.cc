@@ -5,6 +5,7 @@
 
 #include "base/status.h"
 #include "base/text.h"
+#include "server/catalog/xrt.h"
 #include "server/import/import.h"
 #include "server/import/past_limit.h"
 #include "server/import/xrt/formats.h"
@@ -52,8 +53,8 @@ class TableFileReader {
     if (!table_) return false;
     const bool closed = line.ends_with(',');
     // Rows of these two may leave their last cells empty.
-    if (table_->id() == "parameters") return row_.size() >= (closed ? 2 : 3);
-    if (table_->id() == "dpu") return closed;
+    if (table_->id() == table_id::kParameters) return row_.size() >= (closed ? 2 : 3);
+    if (table_->id() == table_id::kDpu) return closed;
     return row_.size() > 1 && row_.size() >= table_->column_count() &&
            (closed || table_->id().starts_with("emulated"));
   }
@@ -86,7 +87,8 @@ class TableFileReader {
                                   Excerpt(row_.Joined(0)));
     } else if (table_->column_count() == 0) {
       for (size_t i = 0; i < row_.size(); ++i) table_->AddColumn(row_[i]);
-      if (table_->id() == "parameters" && row_.size() == 3) table_->AddColumn("Description");
+      if (table_->id() == table_id::kParameters && row_.size() == 3)
+        table_->AddColumn("Description");
     } else {
       ReadEntry(first);
     }
@@ -130,9 +132,9 @@ class TableFileReader {
                                   cells.size(), columns);
       return;
     }
-    if (cells.size() > columns && table_->id() == "parameters") {
+    if (cells.size() > columns && table_->id() == table_id::kParameters) {
       cells[columns - 1] = row_.Joined(columns - 1);
-    } else if (cells.size() > columns && columns > 1 && table_->id() == "user_ranges") {
+    } else if (cells.size() > columns && columns > 1 && table_->id() == table_id::kUserRanges) {
       const size_t last = cells.size() - columns + 1;
       const size_t label_end = FindLabelEnd(last);
       cells.erase(cells.begin(), cells.begin() + static_cast<ptrdiff_t>(last) - 1);
@@ -171,7 +173,8 @@ class TableFileReader {
   absl::Status EndTable() {
     std::optional<VendorTable> table = std::exchange(table_, std::nullopt);
     if (!table || table->column_count() == 0) return absl::OkStatus();
-    has_last_table_ = has_last_table_ || table->id() == "parameters" || table->id() == "dpu";
+    has_last_table_ =
+        has_last_table_ || table->id() == table_id::kParameters || table->id() == table_id::kDpu;
     return InContext(std::string(lines_.place().file), std::move(*table).Store(import_));
   }
 

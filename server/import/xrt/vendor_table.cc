@@ -6,6 +6,7 @@
 #include <re2/re2.h>
 
 #include "base/text.h"
+#include "server/catalog/xrt.h"
 #include "server/import/parse/figure.h"
 
 namespace fabscope::xrt {
@@ -15,33 +16,33 @@ using Synonyms = std::map<std::string_view, std::string_view>;
 
 // By title in snake case. A title that is not here is its own id.
 const Synonyms kTableIds = {
-    {"kernel_execution", "kernels"},
-    {"top_kernel_execution", "top_kernels"},
-    {"compute_unit_utilization", "compute_units"},
-    {"compute_units_stall_information", "cu_stalls"},
-    {"data_transfer_host_to_global_memory", "host_transfers"},
-    {"data_transfer_host_and_global_memory", "host_transfers"},
-    {"top_memory_writes_host_to_global_memory", "top_writes"},
-    {"top_buffer_writes", "top_writes"},
-    {"top_memory_reads_host_to_global_memory", "top_reads"},
-    {"top_memory_reads_host_from_global_memory", "top_reads"},
-    {"top_buffer_reads", "top_reads"},
-    {"host_reads_from_global_memory", "host_reads"},
-    {"host_writes_to_global_memory", "host_writes"},
-    {"data_transfer_kernels_to_global_memory", "kernel_transfers"},
-    {"data_transfer_kernels_and_global_memory", "kernel_transfers"},
-    {"top_data_transfer_kernels_to_global_memory", "top_kernel_transfers"},
-    {"top_data_transfer_kernels_and_global_memory", "top_kernel_transfers"},
+    {"kernel_execution", table_id::kKernels},
+    {"top_kernel_execution", table_id::kTopKernels},
+    {"compute_unit_utilization", table_id::kComputeUnits},
+    {"compute_units_stall_information", table_id::kCuStalls},
+    {"data_transfer_host_to_global_memory", table_id::kHostTransfers},
+    {"data_transfer_host_and_global_memory", table_id::kHostTransfers},
+    {"top_memory_writes_host_to_global_memory", table_id::kTopWrites},
+    {"top_buffer_writes", table_id::kTopWrites},
+    {"top_memory_reads_host_to_global_memory", table_id::kTopReads},
+    {"top_memory_reads_host_from_global_memory", table_id::kTopReads},
+    {"top_buffer_reads", table_id::kTopReads},
+    {"host_reads_from_global_memory", table_id::kHostReads},
+    {"host_writes_to_global_memory", table_id::kHostWrites},
+    {"data_transfer_kernels_to_global_memory", table_id::kKernelTransfers},
+    {"data_transfer_kernels_and_global_memory", table_id::kKernelTransfers},
+    {"top_data_transfer_kernels_to_global_memory", table_id::kTopKernelTransfers},
+    {"top_data_transfer_kernels_and_global_memory", table_id::kTopKernelTransfers},
     {"data_transfer_dma", "dma"},
     {"data_transfer_dma_bypass", "dma_bypass"},
     {"data_transfer_global_memory_to_global_memory", "memory_to_memory"},
-    {"data_transfer_streams", "streams"},
+    {"data_transfer_streams", table_id::kStreams},
     {"data_transfer_memory_resource", "memory_resources"},
-    {"user_level_events", "user_events"},
-    {"user_level_ranges", "user_ranges"},
-    {"guidance_parameters", "parameters"},
-    {"prc_parameters", "parameters"},
-    {"dpu_summary", "dpu"},
+    {"user_level_events", table_id::kUserEvents},
+    {"user_level_ranges", table_id::kUserRanges},
+    {"guidance_parameters", table_id::kParameters},
+    {"prc_parameters", table_id::kParameters},
+    {"dpu_summary", table_id::kDpu},
     {"compute_units_running_time_and_stalls", "emulated_compute_units"},
     {"functions_running_time_and_stalls", "emulated_functions"},
     {"compute_units_port_data_transfer", "emulated_ports"},
@@ -49,35 +50,35 @@ const Synonyms kTableIds = {
 
 // By label in snake case, without its unit. Addresses are text: they do not fit a double.
 const Synonyms kTextColumns = {
-    {"api_name", "function"},
-    {"function", "function"},
-    {"kernel", "kernel"},
-    {"kernel_name", "kernel"},
-    {"device", "device"},
-    {"device_name", "device"},
-    {"compute_unit", "compute_unit"},
-    {"cu_full_name", "compute_unit"},
-    {"compute_unit_port_name", "port"},
-    {"port", "port"},
+    {"api_name", column_id::kFunction},
+    {"function", column_id::kFunction},
+    {"kernel", column_id::kKernel},
+    {"kernel_name", column_id::kKernel},
+    {"device", column_id::kDevice},
+    {"device_name", column_id::kDevice},
+    {"compute_unit", column_id::kComputeUnit},
+    {"cu_full_name", column_id::kComputeUnit},
+    {"compute_unit_port_name", column_id::kPort},
+    {"port", column_id::kPort},
     {"kernel_arguments", "arguments"},
-    {"memory_resources", "memory"},
-    {"memory_resource", "memory"},
-    {"transfer_type", "direction"},
-    {"context_number_of_devices", "context"},
-    {"kernel_instance_address", "address"},
-    {"buffer_address", "address"},
-    {"global_work_size", "global_work_size"},
-    {"local_work_size", "local_work_size"},
+    {"memory_resources", column_id::kMemory},
+    {"memory_resource", column_id::kMemory},
+    {"transfer_type", column_id::kDirection},
+    {"context_number_of_devices", column_id::kContext},
+    {"kernel_instance_address", column_id::kAddress},
+    {"buffer_address", column_id::kAddress},
+    {"global_work_size", column_id::kGlobalWorkSize},
+    {"local_work_size", column_id::kLocalWorkSize},
     {"dataflow_execution", "dataflow"},
-    {"master_port", "source_port"},
+    {"master_port", column_id::kSourcePort},
     {"master_kernel_arguments", "source_arguments"},
-    {"slave_port", "target_port"},
+    {"slave_port", column_id::kTargetPort},
     {"slave_kernel_arguments", "target_arguments"},
-    {"label", "label"},
+    {"label", column_id::kLabel},
     {"tooltip", "tooltip"},
-    {"parameter", "parameter"},
-    {"element", "element"},
-    {"value", "value"},
+    {"parameter", column_id::kParameter},
+    {"element", column_id::kElement},
+    {"value", column_id::kValue},
     {"description", "description"},
 };
 
@@ -209,11 +210,14 @@ void VendorTable::AddRow(const std::vector<std::string_view>& cells, const Place
 
 absl::Status VendorTable::Store(Import& import) && {
   for (const RowView row : RowsOf(table_)) {
-    if (id() == "kernels" || id() == "compute_units") import.AddKernel(row.Text("kernel"));
-    const std::string& parameter = row.Text("parameter");
-    if (EqualsIgnoringCase(parameter, "KERNEL_COUNT")) import.AddKernel(row.Text("element"));
+    if (id() == table_id::kKernels || id() == table_id::kComputeUnits)
+      import.AddKernel(row.Text(column_id::kKernel));
+    const std::string& parameter = row.Text(column_id::kParameter);
+    if (EqualsIgnoringCase(parameter, "KERNEL_COUNT"))
+      import.AddKernel(row.Text(column_id::kElement));
     if (EqualsIgnoringCase(parameter, "XRT_INI_SETTING")) {
-      (*import.environment().mutable_settings())[row.Text("element")] = row.Text("value");
+      (*import.environment().mutable_settings())[row.Text(column_id::kElement)] =
+          row.Text(column_id::kValue);
     }
   }
   return import.AddReportedTable(std::move(table_));

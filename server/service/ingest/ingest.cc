@@ -53,8 +53,6 @@ ImportOutcome OutcomeOf(const Profile& profile, const Tables& traced, const v1::
   v1::Run& run = outcome.run;
   run.set_status(spec.failed() ? v1::RUN_STATUS_FAILED : v1::RUN_STATUS_OK);
   if (profile.aborted()) run.set_status(v1::RUN_STATUS_ABORTED);
-  if (std::ranges::count(profile.diagnostics(), "hang", &v1::Diagnostic::code) > 0)
-    run.set_status(v1::RUN_STATUS_HUNG);
   run.set_platform(spec.platform().empty() ? DerivePlatform(profile.environment())
                                            : spec.platform());
   run.set_target(profile.environment().target());
@@ -77,12 +75,13 @@ absl::StatusOr<Ingested> FillImport(const Call& call, const StoredUpload& upload
   stored::v1::TraceTables traced;
   ASSIGN_OR_RETURN(*traced.mutable_tables(), ComputeTraceTables(trace, everything));
   RETURN_IF_ERROR(pyramid.get());
-  RETURN_IF_ERROR(stalls::ReportHang(trace, profile));
+  ASSIGN_OR_RETURN(const bool hangs, stalls::ReportHang(trace, profile));
   QualifyReportedTables(traced.tables(), profile);
   std::future<absl::Status> written =
       std::async(std::launch::async, [&] { return WritePart(call.database(), import, profile); });
   RETURN_IF_ERROR(WritePart(call.database(), import, traced));
   ImportOutcome outcome = OutcomeOf(profile, traced.tables(), upload.request.spec());
+  if (hangs) outcome.run.set_status(v1::RUN_STATUS_HUNG);
   outcome.run.set_import_id(import);
   RETURN_IF_ERROR(written.get());
   return Ingested{std::move(profile), std::move(outcome)};

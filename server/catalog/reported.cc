@@ -1,15 +1,16 @@
-#include "server/model/reported.h"
+#include "server/catalog/reported.h"
 
 #include "base/text.h"
 #include "present/table.h"
+#include "server/catalog/xrt.h"
 
 namespace fabscope {
 
 std::vector<Parameter> ParametersNamed(const Profile& profile, std::string_view key) {
   std::vector<Parameter> parameters;
-  for (const RowView row : RowsOf(profile.reported_tables(), "parameters")) {
-    if (EqualsIgnoringCase(row.Text("parameter"), key)) {
-      parameters.push_back({row.Text("element"), row.Text("value")});
+  for (const RowView row : RowsOf(profile.reported_tables(), table_id::kParameters)) {
+    if (EqualsIgnoringCase(row.Text(column_id::kParameter), key)) {
+      parameters.push_back({row.Text(column_id::kElement), row.Text(column_id::kValue)});
     }
   }
   return parameters;
