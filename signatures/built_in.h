@@ -1,10 +1,17 @@
-// What profiling files look like. The server lists these, and the CLI carries them for its spool.
+// The signatures of this release. The CLI carries them for the spool, where it has no server to
+// ask.
 #pragma once
 
-#include "fabscope/v1/upload.pb.h"
+#include "signatures/signature_row.h"
 
 namespace fabscope {
 
+SignatureRows AieSignatures();
+SignatureRows ChromeSignatures();
+SignatureRows GprofSignatures();
+SignatureRows XrtSignatures();
+
+// All of them, as the server lists them.
 const v1::ListSignaturesResponse& BuiltInSignatures();
 
 }  // namespace fabscope

@@ -1,7 +1,7 @@
-// What an importer is. To add a format, define a Format in a file of its own, declare it in its
-// folder's formats.h, list it in formats.cc, and give it a signature in signatures/built_in.cc.
+// What an importer is. Each belongs to a family; see family.h.
 #pragma once
 
+#include <any>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -10,8 +10,6 @@
 #include <vector>
 
 #include <absl/status/status.h>
-
-#include "fabscope/v1/trace.pb.h"
 
 namespace fabscope {
 
@@ -52,15 +50,6 @@ enum class ReadStage : uint8_t {
   kForeign
 };
 
-// What wrote a trace.
-enum class Origin : uint8_t {
-  kVendor,
-  // Build tools leave such files all over a tree, so one marks a run only where no vendor's does.
-  kOtherTool,
-  // As above, and beside a vendor's trace it is taken for a copy of that.
-  kExport,
-};
-
 // Clients send at least this much of a file when they ask whether to upload it.
 inline constexpr size_t kMinHeadBytes = 4096;
 
@@ -81,49 +70,35 @@ struct ListedFile {
   std::string name;
   // The role that it should have; nothing if no importer knows its type.
   std::optional<FileRole> role;
-};
-
-// The end is exclusive.
-struct AddressRange {
-  uint64_t start = 0;
-  uint64_t end = 0;
-
-  friend auto operator<=>(const AddressRange&, const AddressRange&) = default;
+  // The tool opens it whether or not it has anything to record.
+  bool may_be_empty = false;
+  // Why it cannot be read, if it is unsupported.
+  std::string_view problem;
 };
 
 // What the start of a file says about the run that it belongs to. Most of it is optional.
 struct Identity {
+  // What only the file's own family needs; the default for another family's file.
+  template <typename Details>
+  Details DetailsAs() const {
+    const auto* own = std::any_cast<Details>(&details);
+    return own != nullptr ? *own : Details();
+  }
+
   FileRole role = FileRole::kTrace;
   ReadStage stage = ReadStage::kHost;
-  Origin origin = Origin::kVendor;
+  // Tells the kinds of file apart that have one format and stage, and orders their reading.
+  int32_t variant = 0;
   // Of files with one format and slot, a run has only one. Empty if it may have several.
   std::string slot;
   // Files of one format with the same series are parts of one trace, and are read together.
   std::string series;
   int64_t part = 0;
-  v1::Layer layer = v1::LAYER_UNSPECIFIED;
-  std::optional<int64_t> process_id;
-  // When it was written, in UTC and by the local clock. A file may give either or both.
-  std::optional<int64_t> epoch_ms;
-  std::optional<int64_t> local_ms;
-  // How long before those times the run began, if that is known.
-  std::optional<int64_t> lead_ms;
   // Of an index.
   std::vector<ListedFile> listed;
-  // Of an index: it lists every file of the run that has no process id.
-  bool lists_all = false;
-  // Of a format that has a text form and another.
-  bool is_text = false;
-  // A file with the same content is a repeat that counts too, not a copy.
-  bool adds_up = false;
-  // Too large to send for merely lying in the run's folder.
-  bool only_if_named = false;
-  // Of a program: where its code is. Of a profile: what it may cover.
-  std::vector<AddressRange> code;
-  // Of a resaved file: the original is a sidecar.
-  bool was_sidecar = false;
   // Why an unsupported or resaved file cannot be read, and what to do.
   std::string problem;
+  std::any details;
 };
 
 struct Format {
@@ -132,21 +107,19 @@ struct Format {
   // For people, such as "profile summary".
   std::string_view title;
   // Nothing if the file is of another format. May be given as little as kMinHeadBytes.
-  std::optional<Identity> (*recognise)(const FileHead& head);
+  std::optional<Identity> (*recognise)(const FileHead& head) = nullptr;
   // Reads one file, or the parts of a series in order. Damage is counted and passed over. An
   // UNREADABLE_FILE error gives up the file only; any other error ends the import. Null if no file
   // of the format is read by itself.
-  absl::Status (*read)(Import& import, std::span<const size_t> files);
+  absl::Status (*read)(Import& import, std::span<const size_t> files) = nullptr;
+  // It goes by a name, by a phrase anywhere or by statistics, so all other formats are tried first.
+  bool is_last_resort = false;
+  // Too large to send for merely lying in the run's folder.
+  bool only_if_named = false;
+  // A file with the same content is a repeat that counts too, not a copy.
+  bool adds_up = false;
+  // Build tools leave such files all over a tree, so one marks a run only where no other does.
+  bool is_common_in_trees = false;
 };
-
-struct Recognised {
-  // Null if the file is of no known format.
-  const Format* format = nullptr;
-  Identity identity;
-};
-
-std::span<const Format* const> AllFormats();
-
-Recognised Recognise(std::string_view path, std::string_view head);
 
 }  // namespace fabscope

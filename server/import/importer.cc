@@ -3,12 +3,10 @@
 #include <algorithm>
 #include <map>
 
-#include "base/paths.h"
 #include "base/status.h"
 #include "base/text.h"
-#include "server/import/aie/formats.h"
+#include "server/import/family.h"
 #include "server/import/import.h"
-#include "server/import/xrt/formats.h"
 
 namespace fabscope {
 namespace {
@@ -28,14 +26,14 @@ absl::StatusOr<FileSet> RecogniseFiles(FileSource& source, const v1::ArrayOption
 
 // The files to read, a series at a time, in an order that their names do not decide.
 std::vector<std::vector<size_t>> ReadingOrder(const FileSet& set) {
-  using Key = std::tuple<ReadStage, std::string_view, v1::Layer, std::string, size_t>;
+  using Key = std::tuple<ReadStage, std::string_view, int32_t, std::string, size_t>;
   std::map<Key, std::vector<size_t>> groups;
   for (size_t i = 0; i < set.files.size(); ++i) {
     const InputFile& file = set.files[i];
     if (file.verdict != Verdict::kRead) continue;
     const Identity& identity = file.identity;
     const bool alone = identity.series.empty();
-    groups[{identity.stage, file.format->id, identity.layer,
+    groups[{identity.stage, file.format->id, identity.variant,
             alone ? identity.slot : identity.series, alone ? i : 0}]
         .push_back(i);
   }
@@ -49,8 +47,7 @@ std::vector<std::vector<size_t>> ReadingOrder(const FileSet& set) {
 
 void ReportEmptyFile(Import& import, const InputFile& file) {
   // The summary is written last, and the runtime opens a device trace even for an unused card.
-  const bool unused = !file.listed || file.expected_role != FileRole::kTrace ||
-                      xrt::IsPerCardFileName(BaseName(file.path));
+  const bool unused = !file.listed || file.expected_role != FileRole::kTrace || file.may_be_empty;
   if (import.set().HasSummary() && unused) {
     import.diagnostics().Count(
         kEmptyTrace, {file.path},
@@ -106,12 +103,12 @@ void ReportFiles(Import& import, const FileSource& source) {
   for (const auto& [index, file] : import.set().absent) {
     const std::string name = ToText(file.name);
     if (file.role == FileRole::kUnsupported) {
-      import.diagnostics().Count(kUnsupportedFile, {name}, "{}", xrt::kWaveformProblem);
+      import.diagnostics().Count(kUnsupportedFile, {name}, "{}", file.problem);
     } else {
       import.diagnostics().Count(kMissingFile, {name},
                                  "{} lists it, but it is not in the upload; copy it from where the "
                                  "program ran",
-                                 index);
+                                 index->path);
     }
   }
 }
@@ -142,8 +139,7 @@ absl::StatusOr<Profile> ImportFiles(FileSource& source, SpanSink& sink, const Li
   if (!read_any && !import.profile().aborted()) RETURN_IF_ERROR(first_failure);
 
   RETURN_IF_ERROR(import.trace().Finish());
-  xrt::FinishRun(import);
-  RETURN_IF_ERROR(aie::FinishArray(import));
+  for (const Family* family : Families()) RETURN_IF_ERROR(family->Finish(import));
   import.diagnostics().Sort();
   return std::move(import.profile());
 }

@@ -10,6 +10,8 @@
 
 namespace fabscope {
 
+v1::ListSignaturesResponse ListFileSignatures();
+
 // Says which of the offered files are worth sending.
 v1::PlanUploadResponse PlanFiles(const v1::PlanUploadRequest& request);
 

@@ -9,7 +9,7 @@
 #include "base/json.h"
 #include "base/sha256.h"
 #include "base/text.h"
-#include "server/import/format.h"
+#include "server/import/family.h"
 
 namespace fabscope::testing {
 namespace {

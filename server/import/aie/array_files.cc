@@ -64,7 +64,7 @@ absl::Status KeepOnlyTrace(std::vector<InputFile>& files, std::string_view path)
   // The user's word counts for more than the start of the file, which may be all padding.
   if (IsOf(*chosen, {nullptr, &kRawTrace}) && !chosen->Is(FileRole::kTrace)) {
     chosen->format = &kRawTrace;
-    chosen->identity = {.stage = ReadStage::kArray, .is_text = chosen->identity.is_text};
+    chosen->identity = {.stage = ReadStage::kArray, .details = chosen->identity.details};
   }
   if (!HasTraceFormat(*chosen)) {
     return Fail(

@@ -130,6 +130,9 @@ absl::Status ReadCounters(Import& import, std::span<const size_t> files) {
 
 }  // namespace
 
-const Format kCounterCsv{"aie_profile", "AI Engine counters", RecogniseCounters, ReadCounters};
+const Format kCounterCsv{.id = "aie_profile",
+                         .title = "AI Engine counters",
+                         .recognise = RecogniseCounters,
+                         .read = ReadCounters};
 
 }  // namespace fabscope::aie

@@ -15,6 +15,7 @@ std::optional<Identity> RecogniseCtf(const FileHead& head) {
 
 }  // namespace
 
-const Format kCtf{"aie_ctf", "CTF trace", RecogniseCtf, nullptr};
+const Format kCtf{
+    .id = "aie_ctf", .title = "CTF trace", .recognise = RecogniseCtf, .is_last_resort = true};
 
 }  // namespace fabscope::aie

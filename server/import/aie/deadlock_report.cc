@@ -43,7 +43,10 @@ absl::Status ReadDeadlock(Import& import, std::span<const size_t> files) {
 
 }  // namespace
 
-const Format kDeadlockText{"x86sim_deadlock", "x86simulator deadlock report", RecogniseDeadlock,
-                           ReadDeadlock};
+const Format kDeadlockText{.id = "x86sim_deadlock",
+                           .title = "x86simulator deadlock report",
+                           .recognise = RecogniseDeadlock,
+                           .read = ReadDeadlock,
+                           .is_last_resort = true};
 
 }  // namespace fabscope::aie

@@ -170,6 +170,9 @@ absl::StatusOr<SlotConfig> ReadSlotsOfEdgeJson(Import& import, size_t file) {
   return reader.Config();
 }
 
-const Format kEdgeJson{"aie_trace_json", "mlir-aie trace JSON", RecogniseEdgeJson, ReadEdgeJson};
+const Format kEdgeJson{.id = "aie_trace_json",
+                       .title = "mlir-aie trace JSON",
+                       .recognise = RecogniseEdgeJson,
+                       .read = ReadEdgeJson};
 
 }  // namespace fabscope::aie

@@ -4,9 +4,11 @@
 #include <vector>
 
 #include "fabscope/v1/array.pb.h"
-#include "server/import/select/file_set.h"
+#include "server/import/family.h"
 
 namespace fabscope::aie {
+
+const Family& TheFamily();
 
 extern const Format kRawTrace;
 extern const Format kEdgeJson;
@@ -26,6 +28,13 @@ extern const Format kStatusText;
 extern const Format kStatusJson;
 extern const Format kCounterCsv;
 extern const Format kCtf;
+
+// The details of an identity, for the formats that have a text form and another.
+struct Form {
+  bool is_text = false;
+};
+
+inline bool IsInTextForm(const InputFile& file) { return file.identity.DetailsAs<Form>().is_text; }
 
 // Before the run's folder is found: keeps to the files that the options name.
 absl::Status ApplyFileOptions(const v1::ArrayOptions& options, std::vector<InputFile>& files);

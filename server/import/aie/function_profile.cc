@@ -41,7 +41,7 @@ std::optional<Identity> RecogniseFunctionProfile(const FileHead& head) {
                   .stage = ReadStage::kForeign,
                   .slot = tile,
                   .part = is_xml ? 1 : 0,
-                  .is_text = is_text};
+                  .details = Form{.is_text = is_text}};
 }
 
 struct SimulatedFunction {
@@ -162,7 +162,7 @@ absl::Status ReadFunctionProfile(Import& import, std::span<const size_t> files) 
   }
   ASSIGN_OR_RETURN(const std::string text, import.ReadWhole(files.front()));
   CallProfile profile;
-  RETURN_IF_ERROR((file.identity.is_text ? ReadTextProfile : ReadXmlProfile)(text, profile));
+  RETURN_IF_ERROR((IsInTextForm(file) ? ReadTextProfile : ReadXmlProfile)(text, profile));
   QualifyEqualNames(profile);
   v1::FunctionProfile& about = *profile.mutable_about();
   about.set_name(file.identity.slot);
@@ -176,7 +176,9 @@ absl::Status ReadFunctionProfile(Import& import, std::span<const size_t> files) 
 
 }  // namespace
 
-const Format kFunctionProfile{"aie_function_profile", "simulator's function profile",
-                              RecogniseFunctionProfile, ReadFunctionProfile};
+const Format kFunctionProfile{.id = "aie_function_profile",
+                              .title = "simulator's function profile",
+                              .recognise = RecogniseFunctionProfile,
+                              .read = ReadFunctionProfile};
 
 }  // namespace fabscope::aie

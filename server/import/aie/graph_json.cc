@@ -163,8 +163,11 @@ absl::Status ReadControlConfig(Import& import, std::span<const size_t> files) {
 
 }  // namespace
 
-const Format kGraphJson{"aie_graph", "AI Engine graph", RecogniseGraph, ReadGraph};
-const Format kControlConfig{"aie_metadata", "AI Engine metadata", RecogniseControlConfig,
-                            ReadControlConfig};
+const Format kGraphJson{
+    .id = "aie_graph", .title = "AI Engine graph", .recognise = RecogniseGraph, .read = ReadGraph};
+const Format kControlConfig{.id = "aie_metadata",
+                            .title = "AI Engine metadata",
+                            .recognise = RecogniseControlConfig,
+                            .read = ReadControlConfig};
 
 }  // namespace fabscope::aie

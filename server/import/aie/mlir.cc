@@ -99,6 +99,7 @@ absl::StatusOr<SlotConfig> ReadSlotsOfMlir(Import& import, size_t file) {
   return std::move(reader).Take();
 }
 
-const Format kMlir{"aie_mlir", "MLIR design", RecogniseMlir, ReadLater};
+const Format kMlir{
+    .id = "aie_mlir", .title = "MLIR design", .recognise = RecogniseMlir, .read = ReadLater};
 
 }  // namespace fabscope::aie

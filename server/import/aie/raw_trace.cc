@@ -34,15 +34,15 @@ std::optional<Identity> RecogniseRawTrace(const FileHead& head) {
     return Identity{
         .stage = ReadStage::kArray,
         .series = std::string(as_text && Lower(head.title).starts_with("0x") ? kXrtSeries : ""),
-        .is_text = as_text};
+        .details = Form{.is_text = as_text}};
   }
   if (!as_text || !is_named) return std::nullopt;
   return Identity{
       .role = FileRole::kUnsupported,
-      .is_text = true,
       .problem = std::string(good + bad > 0 ? kNoTraceProblem
                                             : "it starts with nothing but zeros: the trace never "
-                                              "started, or was not copied back")};
+                                              "started, or was not copied back"),
+      .details = Form{.is_text = true}};
 }
 
 class RawTraceReader {
@@ -97,7 +97,7 @@ class RawTraceReader {
     bool ends_in_padding = false;
     ASSIGN_OR_RETURN(
         const int64_t words,
-        ReadPackets(import_, file, import_.file(file).identity.is_text, [&](Packet packet) {
+        ReadPackets(import_, file, IsInTextForm(import_.file(file)), [&](Packet packet) {
           ends_in_padding = IsPadding(packet);
           if (ends_in_padding) return;
           const std::optional<Source> source = SourceOfHeader(packet[0]);
@@ -258,6 +258,10 @@ absl::Status ReadRawTrace(Import& import, std::span<const size_t> files) {
 
 }  // namespace
 
-const Format kRawTrace{"aie_trace", "AI Engine trace", RecogniseRawTrace, ReadRawTrace};
+const Format kRawTrace{.id = "aie_trace",
+                       .title = "AI Engine trace",
+                       .recognise = RecogniseRawTrace,
+                       .read = ReadRawTrace,
+                       .is_last_resort = true};
 
 }  // namespace fabscope::aie

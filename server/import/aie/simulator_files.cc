@@ -28,13 +28,13 @@ std::optional<Identity> RecogniseSimulatorSummary(const FileHead& head) {
   if (!of_x86 && (head.title != "<ENTRY>" || !Contains(head.start(), ".aierun_summary")))
     return std::nullopt;
   Identity identity = CompanionIn("simulation", ReadStage::kIndex);
-  identity.is_text = !of_x86;
+  identity.details = Form{.is_text = !of_x86};
   identity.part = of_x86 ? 0 : 1;
   return identity;
 }
 
 absl::Status ReadSimulatorSummary(Import& import, std::span<const size_t> files) {
-  const bool has_entries = import.file(files.front()).identity.is_text;
+  const bool has_entries = IsInTextForm(import.file(files.front()));
   NoteSimulator(import, has_entries ? v1::TARGET_AIE_SIMULATION : v1::TARGET_X86_SIMULATION);
   std::string state;
   const auto take = [&](const Json& entry) {
@@ -132,13 +132,21 @@ absl::Status ReadSimulatorOptions(Import& import, std::span<const size_t> files)
 
 }  // namespace
 
-const Format kSimulatorSummary{"aie_run_summary", "simulator's run summary",
-                               RecogniseSimulatorSummary, ReadSimulatorSummary};
-const Format kSimulatorLog{"aie_simulator_log", "aiesimulator log", RecogniseSimulatorLog,
-                           ReadSimulatorLog};
-const Format kSimulatorOptions{"aie_simulator_options", "aiesimulator options",
-                               RecogniseSimulatorOptions, ReadSimulatorOptions};
-const Format kThroughputJson{"aie_throughput", "PLIO throughput", RecogniseThroughput,
-                             ReadThroughput};
+const Format kSimulatorSummary{.id = "aie_run_summary",
+                               .title = "simulator's run summary",
+                               .recognise = RecogniseSimulatorSummary,
+                               .read = ReadSimulatorSummary};
+const Format kSimulatorLog{.id = "aie_simulator_log",
+                           .title = "aiesimulator log",
+                           .recognise = RecogniseSimulatorLog,
+                           .read = ReadSimulatorLog};
+const Format kSimulatorOptions{.id = "aie_simulator_options",
+                               .title = "aiesimulator options",
+                               .recognise = RecogniseSimulatorOptions,
+                               .read = ReadSimulatorOptions};
+const Format kThroughputJson{.id = "aie_throughput",
+                             .title = "PLIO throughput",
+                             .recognise = RecogniseThroughput,
+                             .read = ReadThroughput};
 
 }  // namespace fabscope::aie

@@ -57,7 +57,9 @@ absl::Status ReadStampedOutputs(Import& import, std::span<const size_t> files) {
 
 }  // namespace
 
-const Format kStampedOutput{"aie_output", "time-stamped output", RecogniseStampedOutput,
-                            ReadStampedOutputs};
+const Format kStampedOutput{.id = "aie_output",
+                            .title = "time-stamped output",
+                            .recognise = RecogniseStampedOutput,
+                            .read = ReadStampedOutputs};
 
 }  // namespace fabscope::aie

@@ -181,8 +181,14 @@ absl::Status ReadStatusJson(Import& import, std::span<const size_t> files) {
 
 }  // namespace
 
-const Format kStatusText{"aie_status_text", "AI Engine status", RecogniseStatusText,
-                         ReadStatusText};
-const Format kStatusJson{"aie_status", "AI Engine status", RecogniseStatusJson, ReadStatusJson};
+const Format kStatusText{.id = "aie_status_text",
+                         .title = "AI Engine status",
+                         .recognise = RecogniseStatusText,
+                         .read = ReadStatusText,
+                         .is_last_resort = true};
+const Format kStatusJson{.id = "aie_status",
+                         .title = "AI Engine status",
+                         .recognise = RecogniseStatusJson,
+                         .read = ReadStatusJson};
 
 }  // namespace fabscope::aie

@@ -67,7 +67,9 @@ absl::StatusOr<SlotConfig> ReadSlotsOfXrt(Import& import, size_t file) {
   return config;
 }
 
-const Format kTraceConfig{"aie_trace_config", "AI Engine trace configuration", RecogniseTraceConfig,
-                          ReadLater};
+const Format kTraceConfig{.id = "aie_trace_config",
+                          .title = "AI Engine trace configuration",
+                          .recognise = RecogniseTraceConfig,
+                          .read = ReadLater};
 
 }  // namespace fabscope::aie

@@ -174,6 +174,7 @@ absl::Status ReadVcd(Import& import, std::span<const size_t> files) {
 
 }  // namespace
 
-const Format kVcd{"aie_vcd", "aiesimulator VCD", RecogniseVcd, ReadVcd};
+const Format kVcd{
+    .id = "aie_vcd", .title = "aiesimulator VCD", .recognise = RecogniseVcd, .read = ReadVcd};
 
 }  // namespace fabscope::aie

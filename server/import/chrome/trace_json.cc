@@ -23,10 +23,8 @@ std::optional<Identity> RecogniseTraceJson(const FileHead& head) {
       RE2::Latin1);
   const std::string start(head.bytes.substr(0, 256 << 10));
   if (!RE2::PartialMatch(start, kArray) && !RE2::PartialMatch(start, kObject)) return std::nullopt;
-  return Identity{.stage = ReadStage::kForeign,
-                  .origin = Contains(head.bytes.substr(0, 200), R"("fabscope_run")")
-                                ? Origin::kExport
-                                : Origin::kOtherTool};
+  const bool is_export = Contains(head.bytes.substr(0, 200), R"("fabscope_run")");
+  return Identity{.stage = ReadStage::kForeign, .details = Writer{.is_fabscope = is_export}};
 }
 
 class TraceJsonReader {
@@ -238,6 +236,10 @@ absl::Status ReadTraceJson(Import& import, std::span<const size_t> files) {
 
 }  // namespace
 
-const Format kTraceJson{"chrome_trace", "Chrome trace", RecogniseTraceJson, ReadTraceJson};
+const Format kTraceJson{.id = "chrome_trace",
+                        .title = "Chrome trace",
+                        .recognise = RecogniseTraceJson,
+                        .read = ReadTraceJson,
+                        .is_common_in_trees = true};
 
 }  // namespace fabscope::chrome

@@ -3,9 +3,11 @@
 
 #include <vector>
 
-#include "server/import/select/file_set.h"
+#include "server/import/family.h"
 
 namespace fabscope::gprof {
+
+const Family& TheFamily();
 
 extern const Format kGmon;
 extern const Format kProgram;

@@ -10,6 +10,7 @@
 #include <absl/status/statusor.h>
 
 #include "server/import/format.h"
+#include "server/import/parse/address_range.h"
 
 namespace fabscope::gprof {
 

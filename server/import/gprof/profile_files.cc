@@ -24,6 +24,9 @@ constexpr size_t kMaxPrograms = 8;
 constexpr double kEnoughSamples = 100;
 constexpr int64_t kBinCapacity = 65'536;
 
+// Of a program: where its code is. Of a profile: what it may cover.
+using CodeRanges = std::vector<AddressRange>;
+
 std::optional<Identity> RecogniseGmon(const FileHead& head) {
   const bool is_tagged = head.bytes.starts_with("gmon") &&
                          Contains(head.bytes.substr(0, 8), std::string_view("\0", 1));
@@ -31,8 +34,7 @@ std::optional<Identity> RecogniseGmon(const FileHead& head) {
     return Identity{.role = FileRole::kCompanion,
                     .stage = ReadStage::kForeign,
                     .series = "gmon",
-                    .adds_up = true,
-                    .code = PossibleRanges(head.bytes)};
+                    .details = PossibleRanges(head.bytes)};
   }
   if (!EqualsIgnoringCase(BaseName(head.path), "gmon.out")) return std::nullopt;
   return Identity{
@@ -49,13 +51,14 @@ std::optional<Identity> RecogniseProgram(const FileHead& head) {
     return std::nullopt;
   const absl::StatusOr<Program> program = Program::Parse(std::string(head.start()));
   if (!program.ok() || !program->IsLinked()) return std::nullopt;
-  return Identity{.role = FileRole::kContext, .code = program->Segments(/*only_code=*/true)};
+  return Identity{.role = FileRole::kContext, .details = program->Segments(/*only_code=*/true)};
 }
 
 // As far as the starts of the two files show.
 bool CouldBeOf(const InputFile& gmon, const InputFile& program) {
-  return std::ranges::any_of(gmon.identity.code, [&](const AddressRange& range) {
-    return std::ranges::any_of(program.identity.code, [&](const AddressRange& segment) {
+  const auto segments = program.identity.DetailsAs<CodeRanges>();
+  return std::ranges::any_of(gmon.identity.DetailsAs<CodeRanges>(), [&](const AddressRange& range) {
+    return std::ranges::any_of(segments, [&](const AddressRange& segment) {
       return range.end > segment.start && range.end <= segment.end + 16;
     });
   });
@@ -250,7 +253,11 @@ void ChoosePrograms(std::vector<InputFile>& files, const std::vector<InputFile*>
   }
 }
 
-const Format kGmon{"gmon", "gmon profile", RecogniseGmon, ReadGmonFiles};
-const Format kProgram{"elf", "program", RecogniseProgram, nullptr};
+const Format kGmon{.id = "gmon",
+                   .title = "gmon profile",
+                   .recognise = RecogniseGmon,
+                   .read = ReadGmonFiles,
+                   .adds_up = true};
+const Format kProgram{.id = "elf", .title = "program", .recognise = RecogniseProgram};
 
 }  // namespace fabscope::gprof

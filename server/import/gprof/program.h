@@ -10,6 +10,7 @@
 #include <libelf.h>
 
 #include "server/import/gprof/gmon.h"
+#include "server/import/parse/address_range.h"
 
 namespace fabscope::gprof {
 

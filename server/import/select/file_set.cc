@@ -10,12 +10,9 @@
 #include "base/sha256.h"
 #include "base/status.h"
 #include "base/text.h"
-#include "server/import/aie/formats.h"
-#include "server/import/gprof/formats.h"
+#include "server/import/family.h"
 #include "server/import/parse/line_reader.h"
 #include "server/import/select/run_folders.h"
-#include "server/import/xrt/formats.h"
-#include "server/import/xrt/stale_files.h"
 
 namespace fabscope {
 namespace {
@@ -39,7 +36,6 @@ void TakeSidecars(std::vector<InputFile>& files, std::string_view run_folder) {
     return std::pair(FolderDistance(run_folder, FolderOf(file.path)), -file.identity.part);
   };
   for (InputFile& file : files) {
-    if (file.identity.was_sidecar) file.verdict = Verdict::kKept;
     if (!IsSidecar(file.identity.role)) continue;
     if (file.identity.slot.empty()) {
       file.verdict = Verdict::kRead;
@@ -51,26 +47,12 @@ void TakeSidecars(std::vector<InputFile>& files, std::string_view run_folder) {
   for (const auto& [slot, file] : nearest) file->verdict = Verdict::kRead;
 }
 
-// Traces of other tools that lie beside the vendor's files.
-void TakeOtherTraces(std::vector<InputFile>& files, const RunFolder& run) {
-  const bool has_trace = std::ranges::any_of(
-      run.files, [](const InputFile* file) { return file->Is(FileRole::kTrace); });
-  for (InputFile& file : files) {
-    if (file.identity.origin == Origin::kVendor || file.verdict != Verdict::kUnrelated ||
-        FolderOf(file.path) != run.path)
-      continue;
-    const bool repeats_run = has_trace && file.identity.origin == Origin::kExport;
-    file.verdict = repeats_run ? Verdict::kCopy : Verdict::kRead;
-    if (repeats_run) file.reason = "it is an export, and the run's own trace is here";
-  }
-}
-
 void MarkCopies(std::vector<InputFile>& files) {
   std::set<std::string> listed_names;
   std::vector<InputFile*> candidates;
   for (InputFile& file : files) {
     for (const ListedFile& listed : file.identity.listed) listed_names.insert(listed.name);
-    if (file.verdict == Verdict::kRead && !file.identity.adds_up) candidates.push_back(&file);
+    if (file.verdict == Verdict::kRead && !file.format->adds_up) candidates.push_back(&file);
   }
   // The original is the one that an index names, or else the one with the shorter name.
   std::ranges::stable_sort(candidates, {}, [&](const InputFile* file) {
@@ -94,12 +76,13 @@ void MatchListedFiles(FileSet& set) {
     for (const ListedFile& listed : index.identity.listed) {
       const auto found = by_path.find(Lower(ResolveBeside(index.path, listed.name).value_or("")));
       if (found == by_path.end()) {
-        set.absent.push_back({index.path, listed});
+        set.absent.push_back({.index = &index, .file = listed});
         continue;
       }
       InputFile& file = *found->second;
       file.listed = true;
       file.expected_role = listed.role;
+      file.may_be_empty = listed.may_be_empty;
       if (file.verdict == Verdict::kUnrelated && !file.Is(FileRole::kUnsupported)) {
         file.verdict = file.blank ? Verdict::kEmpty : Verdict::kKept;
       }
@@ -110,7 +93,7 @@ void MatchListedFiles(FileSet& set) {
     if (file.verdict != Verdict::kRead || file.listed) continue;
     const auto renamed = std::ranges::find_if(set.absent, [&](const AbsentFile& absent) {
       return absent.file.role == file.identity.role &&
-             xrt::CouldBeNamed(file.identity, absent.file.name);
+             FamilyOf(*absent.index->format).CouldBeNamed(file, absent.file.name);
     });
     if (renamed != set.absent.end()) set.absent.erase(renamed);
   }
@@ -124,16 +107,19 @@ absl::Status RefuseWithoutProfilingFiles(const std::vector<InputFile>& files,
                   file.path, file.identity.problem);
     }
   }
-  if (files.size() == 1 && files.front().format == &gprof::kProgram) {
-    return Fail(v1::ERROR_REASON_NO_PROFILING_FILES,
-                "{} is a program; upload it together with its gmon.out", files.front().path);
+  if (files.size() == 1 && files.front().format != nullptr) {
+    const InputFile& file = files.front();
+    const std::string_view why = FamilyOf(*file.format).WhyNoRunAlone(file);
+    if (!why.empty()) return Fail(v1::ERROR_REASON_NO_PROFILING_FILES, "{} {}", file.path, why);
+  }
+  std::vector<std::string_view> advice;
+  for (const Family* family : Families()) {
+    if (!family->HowToCapture().empty()) advice.push_back(family->HowToCapture());
   }
   return Fail(v1::ERROR_REASON_NO_PROFILING_FILES,
-              "no profiling file among {}. Put `opencl_trace=true`, `native_xrt_trace=true` or "
-              "`aie_trace=true` under [Debug] in xrt.ini, run the program to its end, and upload "
-              "the folder that it ran in, which then holds xrt.run_summary and summary.csv. An "
-              "archive is opened only if you name it to `fabscope upload`",
-              Counted(std::ssize(files) + withheld_count, "file"));
+              "no profiling file among {}. {} An archive is opened only if you name it to "
+              "`fabscope upload`",
+              Counted(std::ssize(files) + withheld_count, "file"), fmt::join(advice, " "));
 }
 
 absl::Status RefuseSeveralRuns(const std::vector<std::string>& folders) {
@@ -144,6 +130,37 @@ absl::Status RefuseSeveralRuns(const std::vector<std::string>& folders) {
               fmt::join(shown, "\n  "), folders.size() > kShown ? "\n  ..." : "");
 }
 
+bool CompanionsMakeARun(const std::vector<InputFile>& files) {
+  const auto is_companion = [](const InputFile& file) { return file.Is(FileRole::kCompanion); };
+  const auto agrees = [&files](const Family* family) {
+    return family->LetsCompanionsMakeARun(files);
+  };
+  return std::ranges::any_of(files, is_companion) && std::ranges::all_of(Families(), agrees);
+}
+
+absl::Status ChooseFilesOfRun(FileSet& set, const RunFolder& run) {
+  for (InputFile* file : run.files) file->verdict = Verdict::kRead;
+  TakeSidecars(set.files, run.path);
+  for (InputFile& file : set.files) {
+    if (FolderOf(file.path) != run.path) continue;
+    if (file.blank && file.expected_role) file.verdict = Verdict::kEmpty;
+    if (file.Is(FileRole::kResaved)) file.verdict = Verdict::kKept;
+  }
+  for (const Family* family : Families()) family->Gather(set.files, run);
+  MarkCopies(set.files);
+  absl::Status refusal;
+  for (const Family* family : Families()) refusal.Update(family->Choose(set.files, run));
+  MatchListedFiles(set);
+  return refusal;
+}
+
+std::optional<FileRole> RoleOfEmptyFile(std::string_view path) {
+  for (const Family* family : Families()) {
+    if (const std::optional<FileRole> role = family->RoleByName(BaseName(path))) return role;
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 InputFile InputFile::Describe(std::string path, std::string_view head, bool whole) {
@@ -151,7 +168,7 @@ InputFile InputFile::Describe(std::string path, std::string_view head, bool whol
   InputFile file{.path = std::move(path), .format = format, .identity = std::move(identity)};
   file.blank = whole && FilledLines(head, 1).empty();
   file.torn = head.starts_with('\0') || (whole && !Contains(head, "\n"));
-  if (file.blank) file.expected_role = xrt::RoleByName(BaseName(file.path));
+  if (file.blank) file.expected_role = RoleOfEmptyFile(file.path);
   if (format != nullptr) {
     // A copy may have other line ends.
     std::string content(WithoutByteOrderMark(head));
@@ -169,40 +186,25 @@ bool FileSet::HasSummary() const {
 
 FileSet ResolveFiles(std::vector<InputFile> files, const v1::ArrayOptions& options,
                      int64_t withheld_count) {
-  FileSet set{.files = std::move(files)};
-  set.refusal = aie::ApplyFileOptions(options, set.files);
-  if (!set.refusal.ok()) return set;
-  std::vector<RunFolder> runs = FindRunFolders(set.files);
-  if (runs.empty()) runs = FoldersOfEmptyFiles(set.files);
-  // The files that only describe a trace must not hide that it is none.
-  const bool has_false_trace = std::ranges::any_of(
-      set.files, [](const InputFile& file) { return file.format == &aie::kRawTrace; });
-  if (runs.empty() && !has_false_trace && std::ranges::any_of(set.files, [](const InputFile& file) {
-        return file.Is(FileRole::kCompanion);
-      })) {
-    runs.emplace_back();
-  }
-  for (const RunFolder& run : runs) set.run_folders.push_back(run.path.empty() ? "." : run.path);
-  if (runs.size() != 1) {
-    set.refusal = runs.empty() ? RefuseWithoutProfilingFiles(set.files, withheld_count)
-                               : RefuseSeveralRuns(set.run_folders);
-    return set;
+  FileSet set;
+  set.files = std::move(files);
+  for (const Family* family : Families()) {
+    set.refusal = family->ApplyOptions(options, set.files);
+    if (!set.refusal.ok()) return set;
   }
 
-  const RunFolder& run = runs.front();
-  for (InputFile* file : run.files) file->verdict = Verdict::kRead;
-  TakeSidecars(set.files, run.path);
-  TakeOtherTraces(set.files, run);
-  MarkCopies(set.files);
-  MarkStaleFiles(run.files);
-  for (InputFile& file : set.files) {
-    if (FolderOf(file.path) != run.path) continue;
-    if (file.blank && file.expected_role) file.verdict = Verdict::kEmpty;
-    if (file.Is(FileRole::kResaved)) file.verdict = Verdict::kKept;
+  std::vector<RunFolder> runs = FindRunFolders(set.files);
+  if (runs.empty()) runs = FoldersOfEmptyFiles(set.files);
+  if (runs.empty() && CompanionsMakeARun(set.files)) runs.emplace_back();
+  for (const RunFolder& run : runs) set.run_folders.push_back(run.path.empty() ? "." : run.path);
+
+  if (runs.empty()) {
+    set.refusal = RefuseWithoutProfilingFiles(set.files, withheld_count);
+  } else if (runs.size() > 1) {
+    set.refusal = RefuseSeveralRuns(set.run_folders);
+  } else {
+    set.refusal = ChooseFilesOfRun(set, runs.front());
   }
-  gprof::ChoosePrograms(set.files, run.files);
-  set.refusal = aie::ChooseArrayFiles(set.files);
-  MatchListedFiles(set);
   return set;
 }
 

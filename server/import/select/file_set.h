@@ -51,17 +51,23 @@ struct InputFile {
   // The role that the run's index, or for an empty file its name, gives it.
   std::optional<FileRole> expected_role;
   bool listed = false;
+  // As its entry in the index says.
+  bool may_be_empty = false;
   // Why it is stale or a copy.
   std::string reason;
 };
 
 // Listed by the run's index, but not among the files under any name.
 struct AbsentFile {
-  std::string index;
+  const InputFile* index = nullptr;
   ListedFile file;
 };
 
 struct FileSet {
+  // `absent` points into `files`.
+  FileSet() = default;
+  FileSet(FileSet&&) = default;
+
   // Whether one of the files to read is a summary.
   bool HasSummary() const;
 

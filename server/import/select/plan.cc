@@ -2,19 +2,24 @@
 
 #include "base/paths.h"
 #include "base/status.h"
-#include "server/import/gprof/formats.h"
+#include "server/import/family.h"
 #include "server/import/importer.h"
 #include "server/import/select/file_set.h"
 
 namespace fabscope {
 namespace {
 
+// Empty unless the file is of no use without another.
+std::string_view WhyUnused(const InputFile& file) {
+  return file.format == nullptr ? "" : FamilyOf(*file.format).WhyUnused(file);
+}
+
 std::string WhyLeftOut(const InputFile& file, std::string_view head) {
   if (file.Is(FileRole::kUnsupported)) return file.identity.problem;
-  if (file.format == &gprof::kProgram) return "program that no gmon file here is of";
+  if (!WhyUnused(file).empty()) return std::string(WhyUnused(file));
   if (file.format != nullptr) return fmt::format("{} of another folder", file.format->title);
   if (file.blank) return "empty";
-  if (head.starts_with("xclbin2")) return "xclbin, which is sent only if you name it";
+  if (!file.reason.empty()) return file.reason;
   if (head.starts_with("\177ELF") || head.starts_with("!<arch>")) return "library or object file";
   return "not a profiling file";
 }
@@ -29,16 +34,27 @@ std::string WhySent(const InputFile& file) {
 
 }  // namespace
 
+v1::ListSignaturesResponse ListFileSignatures() {
+  v1::ListSignaturesResponse list;
+  for (const Family* family : Families()) AddSignatures(family->about().signatures, list);
+  return list;
+}
+
 v1::PlanUploadResponse PlanFiles(const v1::PlanUploadRequest& request) {
   const auto& offered = request.files();
   std::vector<InputFile> files;
   std::set<std::string_view> offered_paths;
   for (const v1::OfferedFile& file : offered) {
-    files.push_back(
-        InputFile::Describe(file.path(), file.head(), file.head().size() < kMinHeadBytes));
-    if (files.back().identity.only_if_named && !file.named()) files.back() = {.path = file.path()};
+    InputFile described =
+        InputFile::Describe(file.path(), file.head(), file.head().size() < kMinHeadBytes);
+    if (described.format != nullptr && described.format->only_if_named && !file.named()) {
+      described = {
+          .path = file.path(),
+          .reason = fmt::format("{}, which is sent only if you name it", described.format->title)};
+    }
     // A head this short cannot tell copies from the parts of a split trace.
-    files.back().head_digest = file.path();
+    described.head_digest = file.path();
+    files.push_back(std::move(described));
     offered_paths.insert(file.path());
   }
   const FileSet set = ResolveFiles(std::move(files), request.array(),
@@ -48,8 +64,8 @@ v1::PlanUploadResponse PlanFiles(const v1::PlanUploadRequest& request) {
   std::set<std::string> wanted;
   for (int i = 0; i < offered.size(); ++i) {
     const InputFile& file = set.files[i];
-    const bool readable = file.format != nullptr && !file.Is(FileRole::kUnsupported) &&
-                          file.format != &gprof::kProgram;
+    const bool readable =
+        file.format != nullptr && !file.Is(FileRole::kUnsupported) && WhyUnused(file).empty();
     const bool send = set.refusal.ok() ? file.verdict != Verdict::kUnrelated : readable;
     v1::FilePlan& answer = *plan.add_files();
     answer.set_path(file.path);

@@ -5,6 +5,7 @@
 
 #include "base/paths.h"
 #include "base/text.h"
+#include "server/import/family.h"
 
 namespace fabscope {
 namespace {
@@ -13,28 +14,20 @@ bool MarksRun(const InputFile& file) {
   return file.Is(FileRole::kIndex) || file.Is(FileRole::kSummary) || file.Is(FileRole::kTrace);
 }
 
-bool IsVendors(const InputFile& file) { return file.identity.origin == Origin::kVendor; }
-
-// Process ids repeat on boards and in containers, so one id alone does not prove one run.
-bool HaveSameKindOfFile(const RunFolder& a, const RunFolder& b) {
-  return std::ranges::any_of(a.files, [&](const InputFile* mine) {
-    return std::ranges::any_of(b.files, [&](const InputFile* theirs) {
-      return mine->format == theirs->format && mine->identity.stage == theirs->identity.stage &&
-             mine->identity.layer == theirs->identity.layer;
-    });
-  });
+bool MarksRunAnywhere(const InputFile& file) {
+  return MarksRun(file) && !file.format->is_common_in_trees;
 }
 
 bool HasIndex(const RunFolder& folder) {
   return std::ranges::any_of(folder.files, [](auto* file) { return file->Is(FileRole::kIndex); });
 }
 
-void MoveFiles(RunFolder& from, RunFolder& to) {
-  to.files.insert(to.files.end(), from.files.begin(), from.files.end());
-  from.files.clear();
-}
-
 }  // namespace
+
+void RunFolder::MoveFilesTo(RunFolder& other) {
+  other.files.insert(other.files.end(), files.begin(), files.end());
+  files.clear();
+}
 
 size_t FolderDistance(std::string_view from, std::string_view to) {
   const auto parts = [](std::string_view path) {
@@ -48,10 +41,9 @@ size_t FolderDistance(std::string_view from, std::string_view to) {
 
 std::vector<RunFolder> FindRunFolders(std::vector<InputFile>& files) {
   std::map<std::string, RunFolder, std::less<>> folders;
-  const bool has_vendor_run = std::ranges::any_of(
-      files, [](const InputFile& file) { return MarksRun(file) && IsVendors(file); });
+  const auto marks_run = std::ranges::any_of(files, MarksRunAnywhere) ? MarksRunAnywhere : MarksRun;
   for (InputFile& file : files) {
-    if (!MarksRun(file) || (has_vendor_run && !IsVendors(file))) continue;
+    if (!marks_run(file)) continue;
     const std::string path(FolderOf(file.path));
     folders.try_emplace(path, RunFolder{path}).first->second.files.push_back(&file);
   }
@@ -61,28 +53,16 @@ std::vector<RunFolder> FindRunFolders(std::vector<InputFile>& files) {
       const std::optional<std::string> path = ResolveBeside(file.path, listed.name);
       const auto other = path ? folders.find(FolderOf(*path)) : folders.end();
       if (other != folders.end() && !HasIndex(other->second)) {
-        MoveFiles(other->second, folders.find(FolderOf(file.path))->second);
+        other->second.MoveFilesTo(folders.find(FolderOf(file.path))->second);
       }
     }
   }
 
-  std::map<int64_t, RunFolder*> by_process;
-  for (auto& [path, folder] : folders) {
-    const auto known = std::ranges::find_if(
-        folder.files, [](const InputFile* file) { return file->identity.process_id.has_value(); });
-    if (known == folder.files.end()) continue;
-    RunFolder*& first = by_process[(*known)->identity.process_id.value_or(0)];
-    if (first == nullptr) {
-      first = &folder;
-    } else if (!HaveSameKindOfFile(*first, folder)) {
-      MoveFiles(folder, *first);
-    }
-  }
-
   std::vector<RunFolder> runs;
-  for (auto& [path, folder] : folders) {
-    if (!folder.files.empty()) runs.push_back(std::move(folder));
-  }
+  runs.reserve(folders.size());
+  for (auto& [path, folder] : folders) runs.push_back(std::move(folder));
+  for (const Family* family : Families()) family->JoinFolders(runs);
+  std::erase_if(runs, [](const RunFolder& folder) { return folder.files.empty(); });
   return runs;
 }
 

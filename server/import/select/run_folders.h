@@ -9,14 +9,15 @@ namespace fabscope {
 
 // The files that one or more executions left in one place.
 struct RunFolder {
+  void MoveFilesTo(RunFolder& other);
+
   // Empty for the top.
   std::string path;
   std::vector<InputFile*> files;
 };
 
 // Groups the files that mark a run: indexes, summaries and traces. Folders are separate runs unless
-// an index lists files in the other, or they hold different files of one process. Sorted by path.
-// Traces of other tools count only if the vendor's files mark no run.
+// an index lists files in the other, or a family joins them. Sorted by path.
 std::vector<RunFolder> FindRunFolders(std::vector<InputFile>& files);
 
 // How many steps lead from one folder to the other, where going down counts for more than going

@@ -111,7 +111,13 @@ absl::Status ReadXclbinInfo(Import& import, std::span<const size_t> files) {
 
 }  // namespace
 
-const Format kLinkSummary{"link_summary", "link summary", RecogniseLinkSummary, ReadLinkSummary};
-const Format kXclbinInfo{"xclbin_info", "xclbin description", RecogniseXclbinInfo, ReadXclbinInfo};
+const Format kLinkSummary{.id = "link_summary",
+                          .title = "link summary",
+                          .recognise = RecogniseLinkSummary,
+                          .read = ReadLinkSummary};
+const Format kXclbinInfo{.id = "xclbin_info",
+                         .title = "xclbin description",
+                         .recognise = RecogniseXclbinInfo,
+                         .read = ReadXclbinInfo};
 
 }  // namespace fabscope::xrt

@@ -67,7 +67,9 @@ absl::Status ReadEmulatorTimeline(Import& import, std::span<const size_t> files)
 
 }  // namespace
 
-const Format kEmulatorTimeline{"emulator_timeline", "emulator's kernel timeline",
-                               RecogniseEmulatorTimeline, ReadEmulatorTimeline};
+const Format kEmulatorTimeline{.id = "emulator_timeline",
+                               .title = "emulator's kernel timeline",
+                               .recognise = RecogniseEmulatorTimeline,
+                               .read = ReadEmulatorTimeline};
 
 }  // namespace fabscope::xrt

@@ -4,6 +4,7 @@
 #include "base/paths.h"
 #include "base/text.h"
 #include "server/import/xrt/formats.h"
+#include "server/import/xrt/stamp.h"
 
 namespace fabscope::xrt {
 
@@ -25,7 +26,7 @@ bool CouldBeNamed(const Identity& identity, std::string_view name) {
   if (identity.stage == ReadStage::kDevice) return Contains(lower, "device_trace");
   if (identity.stage == ReadStage::kArray) return Contains(lower, "aie_trace");
   if (identity.stage == ReadStage::kLabels) return Contains(lower, "user_events");
-  switch (identity.layer) {
+  switch (LayerOf(identity)) {
     case v1::LAYER_OPENCL:
       return Contains(lower, "opencl_trace") || Contains(lower, "timeline_trace");
     case v1::LAYER_OPENCL_LOW_OVERHEAD:

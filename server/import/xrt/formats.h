@@ -4,9 +4,11 @@
 #include <optional>
 #include <string_view>
 
-#include "server/import/format.h"
+#include "server/import/family.h"
 
 namespace fabscope::xrt {
+
+const Family& TheFamily();
 
 extern const Format kRunSummary;
 extern const Format kSummaryCsv;

@@ -49,6 +49,7 @@ absl::Status ReadIni(Import& import, std::span<const size_t> files) {
 
 }  // namespace
 
-const Format kIni{"xrt_ini", "runtime settings", RecogniseIni, ReadIni};
+const Format kIni{
+    .id = "xrt_ini", .title = "runtime settings", .recognise = RecogniseIni, .read = ReadIni};
 
 }  // namespace fabscope::xrt

@@ -7,6 +7,7 @@
 #include "server/import/import.h"
 #include "server/import/xrt/formats.h"
 #include "server/import/xrt/preamble.h"
+#include "server/import/xrt/stamp.h"
 #include "server/import/xrt/tracks.h"
 
 namespace fabscope::xrt {
@@ -14,9 +15,8 @@ namespace {
 
 std::optional<Identity> RecogniseTimeline(const FileHead& head) {
   if (!HasTitle(head, "Timeline Trace")) return std::nullopt;
-  Identity identity{.slot = "timeline", .layer = v1::LAYER_OPENCL};
-  ReadPreambleTimes(head, identity);
-  return identity;
+  return Identity{
+      .variant = v1::LAYER_OPENCL, .slot = "timeline", .details = ReadPreambleTimes(head)};
 }
 
 class TimelineReader {
@@ -26,7 +26,7 @@ class TimelineReader {
         trace_(import.trace()),
         lines_(import.Lines(file)),
         // SDAccel 2016.2 writes no footer, and no time since the epoch.
-        needs_footer_(import.file(file).identity.epoch_ms.has_value()) {}
+        needs_footer_(StampOf(import.file(file)).epoch_ms.has_value()) {}
 
   absl::Status Read() {
     bool in_footer = false;
@@ -286,13 +286,16 @@ class TimelineReader {
 };
 
 absl::Status ReadTimeline(Import& import, std::span<const size_t> files) {
-  if (const auto epoch_ms = import.file(files.front()).identity.epoch_ms)
+  if (const auto epoch_ms = StampOf(import.file(files.front())).epoch_ms)
     import.SetStartTime(*epoch_ms);
   return TimelineReader(import, files.front()).Read();
 }
 
 }  // namespace
 
-const Format kLegacyTimeline{"xrt_timeline", "timeline trace", RecogniseTimeline, ReadTimeline};
+const Format kLegacyTimeline{.id = "xrt_timeline",
+                             .title = "timeline trace",
+                             .recognise = RecogniseTimeline,
+                             .read = ReadTimeline};
 
 }  // namespace fabscope::xrt

@@ -33,13 +33,15 @@ bool HasTitle(const FileHead& head, std::string_view title) {
   return true;
 }
 
-void ReadPreambleTimes(const FileHead& head, Identity& identity) {
+Stamp ReadPreambleTimes(const FileHead& head) {
+  Stamp stamp;
   for (const std::string_view line : FilledLines(head.bytes, kMaxPreambleLines)) {
     const Row row(line);
     const auto [key, value] = KeyAndValue(row);
-    if (EqualsIgnoringCase(key, "Generated on")) identity.local_ms = ParseLocalMs(value);
-    if (EqualsIgnoringCase(key, "Msec since Epoch")) identity.epoch_ms = ParseEpochMs(value);
+    if (EqualsIgnoringCase(key, "Generated on")) stamp.local_ms = ParseLocalMs(value);
+    if (EqualsIgnoringCase(key, "Msec since Epoch")) stamp.epoch_ms = ParseEpochMs(value);
   }
+  return stamp;
 }
 
 bool ReadPreambleLine(const Row& row, v1::Environment& environment) {

@@ -8,6 +8,7 @@
 #include "fabscope/v1/environment.pb.h"
 #include "server/import/format.h"
 #include "server/import/parse/row.h"
+#include "server/import/xrt/stamp.h"
 
 namespace fabscope::xrt {
 
@@ -15,7 +16,7 @@ namespace fabscope::xrt {
 bool HasTitle(const FileHead& head, std::string_view title);
 
 // Fills in when the file was written.
-void ReadPreambleTimes(const FileHead& head, Identity& identity);
+Stamp ReadPreambleTimes(const FileHead& head);
 
 // Takes what the line says, if it is a preamble line.
 bool ReadPreambleLine(const Row& row, v1::Environment& environment);

@@ -8,7 +8,7 @@
 #include "server/import/parse/byte_reader.h"
 #include "server/import/xrt/formats.h"
 
-namespace fabscope {
+namespace fabscope::xrt {
 namespace {
 
 bool OpensWithXrtTitle(const std::string& text) {
@@ -32,12 +32,12 @@ std::optional<std::string> AsciiOfUtf16(std::string_view bytes) {
 
 std::optional<Identity> RecogniseUtf16(std::string_view path, const std::string& ascii) {
   const auto [format, original] = Recognise(path, ascii);
-  if (format == nullptr && !OpensWithXrtTitle(ascii) && !xrt::RoleByName(BaseName(path)))
+  if (format == nullptr && !OpensWithXrtTitle(ascii) && !RoleByName(BaseName(path)))
     return std::nullopt;
   return Identity{
       .role = FileRole::kResaved,
-      .was_sidecar = IsSidecar(original.role),
-      .problem = "it was saved as UTF-16; upload the original file, or save it as UTF-8"};
+      .problem = "it was saved as UTF-16; upload the original file, or save it as UTF-8",
+      .details = original.role};
 }
 
 std::optional<Identity> RecogniseRowsAboveTitle(const std::string& start) {
@@ -70,6 +70,17 @@ std::optional<Identity> RecogniseResaved(const FileHead& head) {
 
 }  // namespace
 
-const Format kResavedFile{"resaved", "profiling file in another form", RecogniseResaved, nullptr};
+void KeepResavedSidecars(std::vector<InputFile>& files) {
+  for (InputFile& file : files) {
+    // The details are the original's role.
+    if (file.format == &kResavedFile && IsSidecar(file.identity.DetailsAs<FileRole>()))
+      file.verdict = Verdict::kKept;
+  }
+}
 
-}  // namespace fabscope
+const Format kResavedFile{.id = "resaved",
+                          .title = "profiling file in another form",
+                          .recognise = RecogniseResaved,
+                          .is_last_resort = true};
+
+}  // namespace fabscope::xrt

@@ -5,6 +5,7 @@
 #include <absl/strings/escaping.h>
 #include <re2/re2.h>
 
+#include "base/paths.h"
 #include "base/status.h"
 #include "base/text.h"
 #include "server/import/import.h"
@@ -13,6 +14,7 @@
 #include "server/import/xrt/embedded_profile.h"
 #include "server/import/xrt/formats.h"
 #include "server/import/xrt/preamble.h"
+#include "server/import/xrt/stamp.h"
 
 namespace fabscope::xrt {
 namespace {
@@ -54,9 +56,14 @@ std::vector<ListedFile> FindListedFiles(re2::StringPiece json) {
   simdjson::dom::parser parser;
   constexpr size_t kMaxListed = 10'000;
   for (std::string text; files.size() < kMaxListed && RE2::Consume(&json, kEntry, &text);) {
-    if (const absl::StatusOr<Json> entry = Json::Parse(parser, text); entry.ok()) {
-      files.push_back({std::string((*entry)["name"].Text()), RoleOfType((*entry)["type"].Text())});
-    }
+    const absl::StatusOr<Json> entry = Json::Parse(parser, text);
+    if (!entry.ok()) continue;
+    const std::string_view name = (*entry)["name"].Text();
+    const std::optional<FileRole> role = RoleOfType((*entry)["type"].Text());
+    files.push_back({.name = std::string(name),
+                     .role = role,
+                     .may_be_empty = IsPerCardFileName(BaseName(name)),
+                     .problem = role == FileRole::kUnsupported ? kWaveformProblem : ""});
   }
   return files;
 }
@@ -68,18 +75,19 @@ std::optional<Identity> RecogniseRunSummary(const FileHead& head) {
   }
   const re2::StringPiece json(head.bytes.data(), head.bytes.size());
   const std::string source = FindString(json, "source");
+  Stamp stamp{.process_id = ParseInt(FindString(json, "PID")),
+              .epoch_ms = ParseEpochMs(FindString(json, "timestamp")),
+              .lists_all = source == "vp"};
+  if (!stamp.epoch_ms) stamp.epoch_ms = ParseEpochMs(FindString(json, "epochTime"));
   Identity identity{.role = FileRole::kIndex,
                     .stage = ReadStage::kIndex,
-                    .process_id = ParseInt(FindString(json, "PID")),
-                    .epoch_ms = ParseEpochMs(FindString(json, "timestamp")),
                     .listed = FindListedFiles(json),
-                    .lists_all = source == "vp"};
+                    .details = stamp};
   // The AI Engine simulators write run summaries too, of other sources and types.
   if (source != "vp" && source != "ocl" &&
       std::ranges::none_of(identity.listed, [](auto& file) { return file.role.has_value(); })) {
     return std::nullopt;
   }
-  if (!identity.epoch_ms) identity.epoch_ms = ParseEpochMs(FindString(json, "epochTime"));
   return identity;
 }
 
@@ -119,6 +127,9 @@ absl::Status ReadRunSummary(Import& import, std::span<const size_t> files) {
 
 }  // namespace
 
-const Format kRunSummary{"xrt_run_summary", "run summary", RecogniseRunSummary, ReadRunSummary};
+const Format kRunSummary{.id = "xrt_run_summary",
+                         .title = "run summary",
+                         .recognise = RecogniseRunSummary,
+                         .read = ReadRunSummary};
 
 }  // namespace fabscope::xrt

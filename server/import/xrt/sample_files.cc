@@ -149,7 +149,11 @@ absl::Status ReadVitisAi(Import& import, std::span<const size_t> files) {
 
 }  // namespace
 
-const Format kPowerProfile{"xrt_power", "power profile", RecognisePower, ReadPower};
-const Format kVitisAiProfile{"vitis_ai_profile", "Vitis AI samples", RecogniseVitisAi, ReadVitisAi};
+const Format kPowerProfile{
+    .id = "xrt_power", .title = "power profile", .recognise = RecognisePower, .read = ReadPower};
+const Format kVitisAiProfile{.id = "vitis_ai_profile",
+                             .title = "Vitis AI samples",
+                             .recognise = RecogniseVitisAi,
+                             .read = ReadVitisAi};
 
 }  // namespace fabscope::xrt

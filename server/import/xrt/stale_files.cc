@@ -7,8 +7,9 @@
 
 #include "base/paths.h"
 #include "base/text.h"
+#include "server/import/xrt/stamp.h"
 
-namespace fabscope {
+namespace fabscope::xrt {
 namespace {
 
 using FileList = std::vector<InputFile*>;
@@ -29,7 +30,7 @@ FileList Current(const FileList& files, FileRole role) {
 // Null if there are none.
 InputFile* Newest(const FileList& files) {
   const auto newest = std::ranges::max_element(files, {}, [](const InputFile* file) {
-    return std::tuple(file->listed, file->identity.local_ms, file->identity.epoch_ms);
+    return std::tuple(file->listed, StampOf(*file).local_ms, StampOf(*file).epoch_ms);
   });
   return newest == files.end() ? nullptr : *newest;
 }
@@ -48,11 +49,11 @@ bool Lists(const InputFile& index, const InputFile& file) {
 }
 
 bool SameProcess(const InputFile& a, const InputFile& b) {
-  return a.identity.process_id && a.identity.process_id == b.identity.process_id;
+  return StampOf(a).process_id && StampOf(a).process_id == StampOf(b).process_id;
 }
 
 bool OtherProcess(const InputFile& a, const InputFile& b) {
-  return a.identity.process_id && b.identity.process_id && !SameProcess(a, b);
+  return StampOf(a).process_id && StampOf(b).process_id && !SameProcess(a, b);
 }
 
 // A file that a later execution wrote without renewing `index`, if there is one.
@@ -62,9 +63,9 @@ const InputFile* Superseding(const InputFile& index, const FileList& files) {
     return nullptr;
   }
   for (const InputFile* summary : Current(files, FileRole::kSummary)) {
-    const Identity& its = summary->identity;
-    if (!its.epoch_ms || !index.identity.epoch_ms) continue;
-    const int64_t later_ms = *its.epoch_ms - *index.identity.epoch_ms;
+    const Stamp its = StampOf(*summary);
+    if (!its.epoch_ms || !StampOf(index).epoch_ms) continue;
+    const int64_t later_ms = *its.epoch_ms - *StampOf(index).epoch_ms;
     if (its.lead_ms && later_ms - *its.lead_ms > kSlackMs) return summary;
     // The summary vouches for the index, so it is the traces that are old.
     if (std::abs(later_ms) <= kSlackMs) return nullptr;
@@ -84,7 +85,7 @@ const InputFile* MarkStaleIndexes(const FileList& files) {
   const InputFile* newest = *std::ranges::max_element(indexes, {}, [&](const InputFile* index) {
     const bool overwritten = std::ranges::any_of(
         traces, [&](auto* trace) { return OtherProcess(*index, *trace) && Lists(*index, *trace); });
-    return std::pair(!overwritten, index->identity.epoch_ms);
+    return std::pair(!overwritten, StampOf(*index).epoch_ms);
   });
   const InputFile* later = Superseding(*newest, files);
   for (InputFile* index : indexes) {
@@ -113,14 +114,14 @@ void MarkRivals(const FileList& files) {
 void MarkOtherProcesses(const FileList& traces, const InputFile* index) {
   FileList identified;
   std::ranges::copy_if(traces, std::back_inserter(identified),
-                       [](auto* trace) { return trace->identity.process_id.has_value(); });
+                       [](auto* trace) { return StampOf(*trace).process_id.has_value(); });
   const InputFile* witness =
-      index != nullptr && index->identity.process_id ? index : Newest(identified);
+      index != nullptr && StampOf(*index).process_id ? index : Newest(identified);
   for (InputFile* trace : identified) {
     if (OtherProcess(*trace, *witness)) {
       MarkStale(*trace, fmt::format("process {} wrote it, but process {} wrote {}",
-                                    trace->identity.process_id.value_or(0),
-                                    witness->identity.process_id.value_or(0), witness->path));
+                                    StampOf(*trace).process_id.value_or(0),
+                                    StampOf(*witness).process_id.value_or(0), witness->path));
     }
   }
 }
@@ -128,13 +129,13 @@ void MarkOtherProcesses(const FileList& traces, const InputFile* index) {
 // A trace must have been opened during the summary's run. Being listed proves little, since every
 // run writes the same names, but it does earn more slack.
 void MarkByTime(InputFile& summary, const FileList& traces, const InputFile* index) {
-  const Identity& its = summary.identity;
+  const Stamp its = StampOf(summary);
   if (!its.local_ms) return;
   // Both were written at the end of one run, whatever the clock did during it.
-  const bool vouched = index != nullptr && its.epoch_ms && index->identity.epoch_ms &&
-                       std::abs(*its.epoch_ms - *index->identity.epoch_ms) <= kSlackMs;
+  const bool vouched = index != nullptr && its.epoch_ms && StampOf(*index).epoch_ms &&
+                       std::abs(*its.epoch_ms - *StampOf(*index).epoch_ms) <= kSlackMs;
   for (InputFile* trace : traces) {
-    const std::optional<int64_t> opened_ms = trace->identity.local_ms;
+    const std::optional<int64_t> opened_ms = StampOf(*trace).local_ms;
     const bool of_index = index != nullptr && SameProcess(*trace, *index);
     if (!opened_ms || (vouched && of_index)) continue;
     const int64_t slack_ms = trace->listed && summary.listed ? kWideSlackMs : kSlackMs;
@@ -156,9 +157,9 @@ void MarkUnlisted(const InputFile& index, const FileList& files) {
     const bool renamed = std::ranges::count(index.identity.listed, role, &ListedFile::role) >
                          std::ranges::count_if(current, &InputFile::listed);
     for (InputFile* file : current) {
-      if (file->listed || file->identity.process_id) continue;
-      const std::optional<int64_t> epoch_ms = file->identity.epoch_ms;
-      if (epoch_ms ? index.identity.epoch_ms > *epoch_ms + kWideSlackMs : !renamed) {
+      if (file->listed || StampOf(*file).process_id) continue;
+      const std::optional<int64_t> epoch_ms = StampOf(*file).epoch_ms;
+      if (epoch_ms ? StampOf(index).epoch_ms > *epoch_ms + kWideSlackMs : !renamed) {
         MarkStale(*file, fmt::format("{} does not list it", index.path));
       }
     }
@@ -175,10 +176,10 @@ void MarkStaleFiles(const std::vector<InputFile*>& files) {
   MarkOtherProcesses(Current(files, FileRole::kTrace), index);
   MarkRivals(Current(files, FileRole::kSummary));
   MarkRivals(Current(files, FileRole::kTrace));
-  if (index != nullptr && index->identity.lists_all) MarkUnlisted(*index, files);
+  if (index != nullptr && StampOf(*index).lists_all) MarkUnlisted(*index, files);
   if (InputFile* summary = Newest(Current(files, FileRole::kSummary))) {
     MarkByTime(*summary, Current(files, FileRole::kTrace), index);
   }
 }
 
-}  // namespace fabscope
+}  // namespace fabscope::xrt

@@ -4,10 +4,10 @@
 
 #include "server/import/select/file_set.h"
 
-namespace fabscope {
+namespace fabscope::xrt {
 
 // Among the indexes, summaries and traces of one run folder, marks as stale those that an earlier
 // execution left behind. Only files whose verdict is kRead are looked at.
 void MarkStaleFiles(const std::vector<InputFile*>& files);
 
-}  // namespace fabscope
+}  // namespace fabscope::xrt

@@ -10,6 +10,7 @@
 #include "server/import/past_limit.h"
 #include "server/import/xrt/formats.h"
 #include "server/import/xrt/preamble.h"
+#include "server/import/xrt/stamp.h"
 #include "server/import/xrt/vendor_table.h"
 
 namespace fabscope::xrt {
@@ -196,14 +197,15 @@ std::optional<Identity> RecogniseSummary(const FileHead& head) {
     // Another program writes this one, later, so it says nothing about which files are stale.
     return Identity{.role = FileRole::kCompanion, .stage = ReadStage::kSummary, .slot = "dpu"};
   }
-  ReadPreambleTimes(head, identity);
+  Stamp stamp = ReadPreambleTimes(head);
   const re2::StringPiece bytes(head.bytes.data(), head.bytes.size());
   // Legacy summaries are dated at the start of the run, and modern ones at its end.
   if (head.title.starts_with("SDAccel") || RE2::PartialMatch(bytes, kLegacyBuild)) {
-    identity.lead_ms = 0;
+    stamp.lead_ms = 0;
   } else if (std::string ms; RE2::PartialMatch(bytes, kRunTime, &ms)) {
-    if (const std::optional<int64_t> ns = ParseMsAsNs(ms)) identity.lead_ms = *ns / 1'000'000;
+    if (const std::optional<int64_t> ns = ParseMsAsNs(ms)) stamp.lead_ms = *ns / 1'000'000;
   }
+  identity.details = stamp;
   return identity;
 }
 
@@ -216,9 +218,8 @@ absl::Status ReadSummary(Import& import, std::span<const size_t> files) {
                                "there is no Guidance Parameters table, which the runtime writes "
                                "last, so the file may be cut short");
   }
-  if (const Identity& identity = file.identity; identity.epoch_ms && identity.lead_ms) {
-    import.SetStartTime(*identity.epoch_ms - *identity.lead_ms);
-  }
+  if (const Stamp stamp = StampOf(file); stamp.epoch_ms && stamp.lead_ms)
+    import.SetStartTime(*stamp.epoch_ms - *stamp.lead_ms);
   return absl::OkStatus();
 }
 
@@ -234,8 +235,13 @@ absl::Status ReadEmulatorProfile(Import& import, std::span<const size_t> files) 
 
 }  // namespace
 
-const Format kSummaryCsv{"xrt_summary", "profile summary", RecogniseSummary, ReadSummary};
-const Format kEmulatorProfile{"emulator_profile", "emulator's kernel profile",
-                              RecogniseEmulatorProfile, ReadEmulatorProfile};
+const Format kSummaryCsv{.id = "xrt_summary",
+                         .title = "profile summary",
+                         .recognise = RecogniseSummary,
+                         .read = ReadSummary};
+const Format kEmulatorProfile{.id = "emulator_profile",
+                              .title = "emulator's kernel profile",
+                              .recognise = RecogniseEmulatorProfile,
+                              .read = ReadEmulatorProfile};
 
 }  // namespace fabscope::xrt

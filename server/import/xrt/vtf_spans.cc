@@ -4,6 +4,7 @@
 
 #include "base/status.h"
 #include "server/import/past_limit.h"
+#include "server/import/xrt/stamp.h"
 #include "server/import/xrt/tracks.h"
 
 namespace fabscope::xrt {
@@ -33,7 +34,7 @@ bool HasKernelSpans(Import& import) {
 VtfSpans::VtfSpans(Import& import, size_t first_file)
     : import_(import),
       trace_(import.trace()),
-      layer_(import.file(first_file).identity.layer),
+      layer_(LayerOf(import.file(first_file).identity)),
       max_open_spans_(import.limits().open_spans) {
   if (layer_ == v1::LAYER_NATIVE && !HasKernelSpans(import)) {
     inference_.emplace(import, import.file(first_file).path);
@@ -253,7 +254,7 @@ TrackId VtfSpans::TrackForStray(const EventType& type, v1::Layer owner, int64_t 
   const char* const owner_name = owner == v1::LAYER_HAL ? "HAL" : "OpenCL";
   const bool has_own_file =
       owner != layer_ && std::ranges::any_of(import_.set().files, [&](const InputFile& file) {
-        return file.verdict == Verdict::kRead && file.identity.layer == owner;
+        return file.verdict == Verdict::kRead && LayerOf(file.identity) == owner;
       });
   import_.diagnostics().Count(
       kLeakedEvent, PlaceOf(file_, line), "events of the {} layer strayed into this file; they {}",

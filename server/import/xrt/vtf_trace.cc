@@ -11,6 +11,7 @@
 #include "server/import/past_limit.h"
 #include "server/import/xrt/formats.h"
 #include "server/import/xrt/preamble.h"
+#include "server/import/xrt/stamp.h"
 #include "server/import/xrt/tracks.h"
 #include "server/import/xrt/vtf_spans.h"
 
@@ -43,6 +44,7 @@ int64_t PartNumber(const FileHead& head) {
 std::optional<Identity> RecogniseVtf(const FileHead& head) {
   if (!EqualsIgnoringCase(head.title, "HEADER")) return std::nullopt;
   Identity identity;
+  Stamp stamp;
   bool is_vtf = false;
   std::string trace_id;
   std::string group;
@@ -51,19 +53,17 @@ std::optional<Identity> RecogniseVtf(const FileHead& head) {
     const std::string key = Lower(row[0]);
     is_vtf = is_vtf || key == "vtf file version";
     if (key == "vtf file type" && row[1] == "1") identity.stage = ReadStage::kDevice;
-    if (key == "pid") identity.process_id = ParseInt(row[1]);
-    if (key == "generated on") identity.local_ms = ParseLocalMs(row[1]);
+    if (key == "pid") stamp.process_id = ParseInt(row[1]);
+    if (key == "generated on") stamp.local_ms = ParseLocalMs(row[1]);
     if (key == "traceid") trace_id = row[1];
     if (key == "group_start" && group.empty()) group = row[1];
   }
   // A program that is killed early can leave just the first word.
   if (!is_vtf && FilledLines(head.bytes, 2).size() > 1) return std::nullopt;
-  if (identity.stage != ReadStage::kDevice) identity.layer = LayerOfGroup(group);
+  if (identity.stage != ReadStage::kDevice) identity.variant = LayerOfGroup(group);
   if (EqualsIgnoringCase(group, "User and Internal Events")) identity.stage = ReadStage::kLabels;
-  if (identity.layer == v1::LAYER_VART) {
-    // The Vitis AI tracer is a process of its own, and writes after the run.
-    identity.process_id = identity.local_ms = std::nullopt;
-  }
+  // The Vitis AI tracer is a process of its own, and writes after the run.
+  if (LayerOf(identity) != v1::LAYER_VART) identity.details = stamp;
   if (!trace_id.empty()) identity.series = fmt::format("{:>20} {}", trace_id, group);
   identity.part = PartNumber(head);
   return identity;
@@ -93,7 +93,7 @@ class VtfReader {
     RETURN_IF_ERROR(lines.status());
     // The Vitis AI tracer leaves out the last section.
     const Section last =
-        identity_.layer == v1::LAYER_VART ? Section::kEvents : Section::kDependencies;
+        LayerOf(identity_) == v1::LAYER_VART ? Section::kEvents : Section::kDependencies;
     if (section_ < last || cut_in_line) {
       import_.MarkCutOff(lines.place(), fmt::format("in its {} section",
                                                     kSectionNames[static_cast<size_t>(section_)]));
@@ -106,7 +106,8 @@ class VtfReader {
 
  private:
   bool CanEndFile() const {
-    if (section_ == Section::kEvents && identity_.layer == v1::LAYER_VART) return row_.size() > 6;
+    if (section_ == Section::kEvents && LayerOf(identity_) == v1::LAYER_VART)
+      return row_.size() > 6;
     return section_ == Section::kDependencies || SectionOpenedBy(row_) == Section::kDependencies;
   }
 
@@ -126,13 +127,13 @@ class VtfReader {
     } else if (section_ == Section::kEvents) {
       CountBadRow(place, "an event (id, start id, time, row, type)");
     } else if (const auto from = ParseInt(row_[0]), to = ParseInt(row_[1]); from > 0 && to > 0) {
-      import_.trace().AddLink(identity_.layer, *from, *to);
+      import_.trace().AddLink(LayerOf(identity_), *from, *to);
     }
     return absl::OkStatus();
   }
 
   void ReadHeaderRow() {
-    if (identity_.layer == v1::LAYER_VART) return;
+    if (LayerOf(identity_) == v1::LAYER_VART) return;
     const std::string key = Lower(row_[0]);
     // With one space this key holds the release, and with two the build.
     if (key == "xrt version" || key == "tool version") {
@@ -193,7 +194,7 @@ class VtfReader {
       }
       return import_.trace().Clock(name, v1::CLOCK_KIND_DEVICE);
     }
-    if (identity_.layer != v1::LAYER_VART || !import_.trace().HasAnySpans()) return kHostClock;
+    if (LayerOf(identity_) != v1::LAYER_VART || !import_.trace().HasAnySpans()) return kHostClock;
     return import_.trace().Clock("Vitis AI", v1::CLOCK_KIND_FOREIGN);
   }
 
@@ -224,6 +225,7 @@ absl::Status ReadVtf(Import& import, std::span<const size_t> files) {
 
 }  // namespace
 
-const Format kVtfTrace{"xrt_trace", "trace", RecogniseVtf, ReadVtf};
+const Format kVtfTrace{
+    .id = "xrt_trace", .title = "trace", .recognise = RecogniseVtf, .read = ReadVtf};
 
 }  // namespace fabscope::xrt

@@ -14,6 +14,9 @@ std::optional<Identity> RecogniseWaveform(const FileHead& head) {
 
 }  // namespace
 
-const Format kWaveform{"waveform", "waveform database", RecogniseWaveform, nullptr};
+const Format kWaveform{.id = "waveform",
+                       .title = "waveform database",
+                       .recognise = RecogniseWaveform,
+                       .is_last_resort = true};
 
 }  // namespace fabscope::xrt

@@ -8,6 +8,7 @@
 #include "base/paths.h"
 #include "base/status.h"
 #include "base/text.h"
+#include "server/import/parse/address_range.h"
 #include "server/import/parse/byte_reader.h"
 #include "server/import/past_limit.h"
 #include "server/import/xrt/design.h"
@@ -184,7 +185,7 @@ absl::StatusOr<v1::Design> DesignOfSections(Xclbin& xclbin, std::string_view pat
 
 std::optional<Identity> RecogniseXclbin(const FileHead& head) {
   if (!head.bytes.starts_with(std::string_view("xclbin2\0", 8))) return std::nullopt;
-  return Identity{.role = FileRole::kCompanion, .stage = ReadStage::kLast, .only_if_named = true};
+  return Identity{.role = FileRole::kCompanion, .stage = ReadStage::kLast};
 }
 
 // Before 2022, the JSON has no clocks.
@@ -263,6 +264,10 @@ absl::Status ReadXclbin(Import& import, std::span<const size_t> files) {
 
 }  // namespace
 
-const Format kXclbin{"xclbin", "xclbin", RecogniseXclbin, ReadXclbin};
+const Format kXclbin{.id = "xclbin",
+                     .title = "xclbin",
+                     .recognise = RecogniseXclbin,
+                     .read = ReadXclbin,
+                     .only_if_named = true};
 
 }  // namespace fabscope::xrt

@@ -16,7 +16,6 @@
 #include "server/service/request_checks.h"
 #include "server/service/resource_names.h"
 #include "server/store/sweep.h"
-#include "signatures/built_in.h"
 
 namespace fabscope {
 namespace {
@@ -74,7 +73,7 @@ absl::StatusOr<Ingested> IngestOrGiveUp(const Call& call, const StoredUpload& up
 absl::StatusOr<v1::ListSignaturesResponse> ListSignatures(
     const Call& /*call*/, const v1::ListSignaturesRequest& request) {
   RETURN_IF_ERROR(ParseProjectName(request.parent()).status());
-  return BuiltInSignatures();
+  return ListFileSignatures();
 }
 
 absl::StatusOr<v1::PlanUploadResponse> PlanUpload(const Call& call,

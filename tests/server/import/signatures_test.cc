@@ -4,7 +4,8 @@
 
 #include <gmock/gmock.h>
 
-#include "server/import/format.h"
+#include "server/import/family.h"
+#include "server/import/importer.h"
 #include "signatures/built_in.h"
 #include "signatures/matcher.h"
 
@@ -42,7 +43,14 @@ TEST(SignaturesTest, EveryFormatHasOneAndEveryPatternCompiles) {
     for (const std::string& pattern : signature.content_patterns())
       EXPECT_TRUE(RE2(pattern, RE2::Latin1).ok()) << pattern;
   }
-  for (const Format* format : AllFormats()) EXPECT_THAT(formats, ::testing::Contains(format->id));
+  for (const Family* family : BuiltInFamilies()) {
+    for (const Format* format : family->about().formats)
+      EXPECT_THAT(formats, ::testing::Contains(format->id));
+  }
+}
+
+TEST(SignaturesTest, TheCommandCarriesWhatTheServerLists) {
+  EXPECT_EQ(BuiltInSignatures().DebugString(), ListFileSignatures().DebugString());
 }
 
 TEST(SignaturesTest, TakeTheSamplesAndFixtures) {

@@ -1,0 +1,62 @@
+#include "server/catalog/xrt.h"
+#include "server/import/xrt/formats.h"
+#include "server/import/xrt/resaved.h"
+#include "server/import/xrt/stale_files.h"
+#include "server/import/xrt/stamp.h"
+#include "signatures/built_in.h"
+
+namespace fabscope::xrt {
+namespace {
+
+class XrtFamily : public Family {
+ public:
+  using Family::Family;
+
+  std::optional<FileRole> RoleByName(std::string_view name) const override {
+    return xrt::RoleByName(name);
+  }
+
+  void JoinFolders(std::vector<RunFolder>& folders) const override {
+    JoinFoldersOfOneProcess(folders);
+  }
+
+  void Gather(std::vector<InputFile>& files, const RunFolder& /*run*/) const override {
+    KeepResavedSidecars(files);
+  }
+
+  absl::Status Choose(std::vector<InputFile>& /*files*/, const RunFolder& run) const override {
+    MarkStaleFiles(run.files);
+    return absl::OkStatus();
+  }
+
+  bool CouldBeNamed(const InputFile& file, std::string_view name) const override {
+    return xrt::CouldBeNamed(file.identity, name);
+  }
+
+  absl::Status Finish(Import& import) const override {
+    FinishRun(import);
+    return absl::OkStatus();
+  }
+
+  std::string_view HowToCapture() const override {
+    return "Put `opencl_trace=true`, `native_xrt_trace=true` or `aie_trace=true` under [Debug] in "
+           "xrt.ini, run the program to its end, and upload the folder that it ran in, which then "
+           "holds xrt.run_summary and summary.csv.";
+  }
+};
+
+}  // namespace
+
+const Family& TheFamily() {
+  static const XrtFamily kFamily(
+      {.id = "xrt",
+       .revision = 1,
+       .formats = {&kXclbin, &kRunSummary, &kSummaryCsv, &kVtfTrace, &kLegacyTimeline,
+                   &kPowerProfile, &kEmulatorProfile, &kEmulatorTimeline, &kVitisAiProfile,
+                   &kLinkSummary, &kXclbinInfo, &kIni, &kWaveform, &kResavedFile},
+       .signatures = XrtSignatures(),
+       .section = &catalog::XrtSection()});
+  return kFamily;
+}
+
+}  // namespace fabscope::xrt
