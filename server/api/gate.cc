@@ -1,12 +1,9 @@
 #include "server/api/gate.h"
 
-#include <set>
-
 #include "base/enum_words.h"
 #include "base/text.h"
-#include "fabscope/v1/summary.pb.h"
-#include "fabscope/v1/timeline.pb.h"
 #include "server/api/local_owner.h"
+#include "server/service/admission.h"
 #include "server/service/log.h"
 
 namespace fabscope {
@@ -23,28 +20,12 @@ const google::protobuf::MethodDescriptor* MethodOf(const google::protobuf::Descr
   return nullptr;
 }
 
-// These can read whole traces or histories. A plain summary is stored, and a view or a page of
-// spans reads few chunks unless it must search them for names.
-bool IsHeavy(const std::string& method, const google::protobuf::Message& request) {
-  static const std::set<std::string> kHeavy = {
-      "CheckRuns",      "CompareRuns", "ExplainStall",  "GetGuidance", "GetHistory",
-      "GetStallReport", "ListChanges", "ListSpanPairs", "ListStalls",  "PlanCapture"};
-  if (const auto* summary = dynamic_cast<const v1::GetSummaryRequest*>(&request)) {
-    return summary->window().ByteSizeLong() + summary->filter().ByteSizeLong() > 0 ||
-           summary->top_count() > 0;
-  }
-  if (const auto* timeline = dynamic_cast<const v1::GetTimelineRequest*>(&request))
-    return !timeline->filter().names().empty();
-  if (const auto* spans = dynamic_cast<const v1::ListSpansRequest*>(&request))
-    return !spans->filter().names().empty() || spans->same_name();
-  return kHeavy.contains(method);
-}
-
 // Null for work that is over quickly.
 Slots* SlotsFor(const google::protobuf::MethodDescriptor& method,
                 const google::protobuf::Message& request, Backend& backend) {
-  if (method.server_streaming()) return &backend.download_slots;
-  return IsHeavy(method.name(), request) ? &backend.query_slots : nullptr;
+  const v1::Admission::Cost cost = CostOfCall(method, request);
+  if (cost == v1::Admission::COST_DOWNLOAD) return &backend.download_slots;
+  return cost == v1::Admission::COST_QUERY ? &backend.query_slots : nullptr;
 }
 
 std::string HeaderOf(const grpc::ServerContext& context, const char* name) {

@@ -2,11 +2,10 @@
 
 #include <ctime>
 
-#include <google/protobuf/descriptor.pb.h>
-
 #include "base/enum_words.h"
 #include "base/status.h"
 #include "base/text.h"
+#include "server/service/admission.h"
 #include "server/store/tokens.h"
 
 namespace fabscope {
@@ -23,21 +22,7 @@ void CollectResources(const google::protobuf::Message& message, std::vector<std:
     CollectResources(message.GetReflection()->GetMessage(message, nested), names);
 }
 
-// These tell nothing of any project, or only of the caller's own.
-bool NeedsNoProject(const google::protobuf::MethodDescriptor& method) {
-  return method.name() == "GetCaller" || method.name() == "ListProjects" ||
-         method.name() == "ListRules";
-}
-
 }  // namespace
-
-v1::Role RoleNeededFor(const google::protobuf::MethodDescriptor& method) {
-  if (method.service()->name() == "UploadService" || method.name() == "UpdateRun")
-    return v1::ROLE_UPLOAD;
-  const bool only_reads =
-      method.options().idempotency_level() == google::protobuf::MethodOptions::NO_SIDE_EFFECTS;
-  return only_reads && method.name() != "ListTokens" ? v1::ROLE_READ : v1::ROLE_ADMIN;
-}
 
 std::string ProjectOf(const google::protobuf::Message& request) {
   std::vector<std::string> names;
@@ -99,7 +84,8 @@ absl::Status Authorize(const v1::Token& token, const google::protobuf::MethodDes
   const bool stays_within = std::ranges::all_of(names, [&](const std::string& name) {
     return (name + "/").starts_with(token.project() + "/");
   });
-  if (stays_within && (!names.empty() || NeedsNoProject(method))) return absl::OkStatus();
+  if (stays_within && (!names.empty() || AdmissionOf(method).needs_no_project()))
+    return absl::OkStatus();
   return Fail(v1::ERROR_REASON_FORBIDDEN,
               "the token is for {} only; name that project, or ask an admin for another token",
               token.project());

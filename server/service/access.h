@@ -18,9 +18,6 @@ struct Credentials {
   std::function<bool()> is_from_owner;
 };
 
-// What the method's descriptor implies. A new method needs an admin unless it only reads.
-v1::Role RoleNeededFor(const google::protobuf::MethodDescriptor& method);
-
 // `projects/P` for the first project or run that the request names; empty if it names none.
 std::string ProjectOf(const google::protobuf::Message& request);
 
