@@ -57,25 +57,6 @@ export function bytesText(bytes: number | bigint, base: 1000 | 1024 = 1000): str
   return `${numberText(value)} ${symbols[power]}`;
 }
 
-const METRIC_UNITS: [RegExp, string][] = [
-  [/_mb_s$/, "MB/s"],
-  [/_pct$/, "%"],
-  [/_mhz$/, "MHz"],
-  [/_kb$/, "KB"],
-  [/_w$/, "W"],
-  [/_j$/, "J"],
-  [/_per_s$/, "/s"],
-  [/_ms$/, "ms"],
-  [/_us$/, "µs"],
-  [/_ns$/, "ns"],
-  [/_s$/, "s"],
-  [/_cycles$/, "cycles"],
-];
-
-export function unitOfMetric(metric: string): string {
-  return METRIC_UNITS.find(([ending]) => ending.test(metric))?.[1] ?? "";
-}
-
 /** "hardware emulation" for HARDWARE_EMULATION, and nothing for an unspecified or unknown value. */
 export function wordOf(names: Record<number, string>, value: number): string {
   return value === 0 ? "" : (names[value] ?? "").toLowerCase().replaceAll("_", " ");

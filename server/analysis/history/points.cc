@@ -96,7 +96,7 @@ void AddPoints(const RunHistory& history, const v1::Cohort& cohort, const v1::Po
     series.set_metric(key.metric);
     series.set_subject(key.subject);
     series.set_source(key.source);
-    series.set_better(TraitsOf(key, policy).better);
+    DescribeSeries(policy, series);
     for (const SeriesPoint& point : commits.PointsOf(figures))
       *answer.add_points() =
           DescribePoint(index, history.runs[point.run], point.value, point.repeats);

@@ -33,6 +33,18 @@ Traits TraitsOf(const SeriesKey& key, const v1::Policy& policy) {
   return WithSettings({.better = kind.better, .gated = kind.gated}, key, policy);
 }
 
+void DescribeSeries(const v1::Policy& policy, v1::Series& series) {
+  const catalog::MetricKind kind = catalog::KindOfMetric(series.metric(), series.source());
+  series.set_unit(std::string(kind.unit));
+  series.set_prominence(kind.prominence);
+  series.set_better(TraitsOf({series.metric(), series.subject(), series.source()}, policy).better);
+}
+
+void DescribeMetric(const v1::Policy& policy, v1::Metric& metric) {
+  metric.set_unit(std::string(catalog::KindOfMetric(metric.name(), metric.source()).unit));
+  metric.set_better(TraitsOf({metric.name(), metric.subject(), metric.source()}, policy).better);
+}
+
 Traits WithSettings(Traits traits, const SeriesKey& key, const v1::Policy& policy) {
   for (const v1::MetricSetting& setting : policy.metrics()) {
     if (!MatchesWhole(key.metric, setting.metric()) ||

@@ -4,6 +4,8 @@
 #include <optional>
 
 #include "fabscope/v1/diff.pb.h"
+#include "fabscope/v1/history.pb.h"
+#include "fabscope/v1/metric.pb.h"
 #include "fabscope/v1/policy.pb.h"
 #include "server/model/history.h"
 
@@ -20,6 +22,10 @@ struct Traits {
 };
 
 Traits TraitsOf(const SeriesKey& key, const v1::Policy& policy);
+
+// Fills in all that follows from its metric, subject and source.
+void DescribeSeries(const v1::Policy& policy, v1::Series& series);
+void DescribeMetric(const v1::Policy& policy, v1::Metric& metric);
 
 // Applies what the policy says about `key`.
 Traits WithSettings(Traits traits, const SeriesKey& key, const v1::Policy& policy);

@@ -151,9 +151,7 @@ absl::StatusOr<v1::ListSeriesResponse> ListSeries(const Call& call,
   v1::ListSeriesResponse response;
   if (page.Trim(list)) response.set_next_page_token(page.NextToken({page.offset() + page.size()}));
   for (auto& [id, series] : list) {
-    series.set_better(
-        history::TraitsOf({series.metric(), series.subject(), series.source()}, project.policy)
-            .better);
+    history::DescribeSeries(project.policy, series);
     *response.add_series() = std::move(series);
   }
   return response;

@@ -3,6 +3,7 @@
 #include "base/paths.h"
 #include "base/status.h"
 #include "base/text.h"
+#include "server/analysis/history/traits.h"
 #include "server/service/cohorts.h"
 #include "server/service/ingest/ingest.h"
 #include "server/service/log.h"
@@ -60,6 +61,9 @@ absl::StatusOr<v1::ListMetricsResponse> ListMetrics(const Call& call,
   v1::ListMetricsResponse response;
   if (page.Trim(metrics))
     response.set_next_page_token(page.NextToken({page.offset() + page.size()}));
+  ASSIGN_OR_RETURN(const ResourceName name, ParseResourceName(request.run(), "runs"));
+  ASSIGN_OR_RETURN(const OpenedProject project, OpenProject(call, "projects/" + name.project));
+  for (v1::Metric& metric : metrics) history::DescribeMetric(project.policy, metric);
   response.mutable_metrics()->Add(metrics.begin(), metrics.end());
   return response;
 }

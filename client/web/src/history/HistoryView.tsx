@@ -3,22 +3,14 @@ import { allPages, api, useCall } from "../api";
 import { optionsOf, SelectField } from "../components/Fields";
 import { Loaded, Notice, Notices } from "../components/States";
 import type { Series } from "../gen/fabscope/v1/history_pb";
-import { Better } from "../gen/fabscope/v1/policy_pb";
-import { Source } from "../gen/fabscope/v1/table_pb";
 import type { ProjectProps } from "../project/TestField";
 import { useParam } from "../url";
 import { ChangeCard } from "./ChangeCard";
+import { firstMetricToShow } from "./firstMetric";
 import { ScopeFields, useScope } from "./ScopeFields";
 import { TrendChart } from "./TrendChart";
 
 const listSeries = allPages(api.listSeries);
-const USUAL_METRICS = [
-  "cu.total_ms",
-  "kernel.total_ms",
-  "tile.kernel_cycles",
-  "range.total_ms",
-  "function.self_ms",
-];
 const MAX_SUBJECTS = 12;
 const MAX_CHARTS = 24;
 
@@ -32,13 +24,7 @@ function MetricHistory({
   known: Series[];
 }) {
   const metrics = new Set(known.map((series) => series.metric));
-  const own = known.find(
-    (series) => series.source === Source.USER && series.better !== Better.NEITHER,
-  )?.metric;
-  const [metric] = useParam(
-    "metric",
-    USUAL_METRICS.find((name) => metrics.has(name)) ?? own ?? known[0]?.metric,
-  );
+  const [metric] = useParam("metric", firstMetricToShow(known));
   const [subject] = useParam("subject");
   const subjects = optionsOf(
     known.flatMap((series) => (series.metric === metric && series.subject) || []),

@@ -20,7 +20,6 @@ import {
   numberText,
   shortCommit,
   unbroken,
-  unitOfMetric,
   wordOf,
 } from "../format";
 import { Effect } from "../gen/fabscope/v1/diff_pb";
@@ -74,7 +73,7 @@ export function TrendChart({
   series: Series;
   index: number;
 }): JSX.Element {
-  const unit = unitOfMetric(series.metric);
+  const { unit } = series;
   const points = history.points.filter((point) => point.series === index);
   const leftOut = history.leftOutPoints.filter((point) => point.series === index);
   const marks = history.changes.flatMap((change) => {
