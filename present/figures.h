@@ -22,6 +22,14 @@ std::string TriggerText(const v1::Trigger& trigger);
 // The sentence that marks an answer from a delayed capture.
 std::string DelayNote(const v1::Trigger& delay);
 
+// Marks a list of tracks, spans or stalls as from a delayed capture.
+template <typename Response>
+void SetDelay(const v1::Trigger& delay, Response& response) {
+  *response.mutable_delay() = delay;
+  response.set_delay_note(DelayNote(delay) +
+                          " Times count from there, and totals cover only the captured part.");
+}
+
 // "145.93965ms" or "1200cycles": not rounded, and as a command takes it.
 std::string ExactTime(int64_t ticks, v1::TimeUnit unit);
 

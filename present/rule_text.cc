@@ -22,7 +22,7 @@ std::string ConditionText(v1::Operator met_if, double threshold, const std::stri
 std::string RuleText(const v1::Rule& rule) {
   const bool is_changed = rule.threshold() != rule.default_threshold();
   return fmt::format("{}: {}\nMet if {}{}.{}\n\n{}\n\nFix: {}\n", rule.id(), rule.title(),
-                     ConditionText(rule.met_if(), rule.threshold(), rule.unit()),
+                     rule.condition(),
                      is_changed ? fmt::format(" (by default {})", rule.default_threshold()) : "",
                      rule.muted() ? " Muted." : "", rule.explanation(), rule.fix());
 }

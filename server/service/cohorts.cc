@@ -4,6 +4,7 @@
 
 #include "base/enum_words.h"
 #include "base/status.h"
+#include "present/history_text.h"
 #include "server/service/resource_names.h"
 #include "server/store/series.h"
 #include "server/store/settings.h"
@@ -59,7 +60,10 @@ std::vector<CohortRuns> SplitIntoCohorts(std::vector<StoredRun> runs,
                                     std::to_string(cohort.target())};
     for (const std::string& group_key : group_keys) key.push_back(cohort.group().at(group_key));
     CohortRuns& found = cohorts[key];
-    if (found.runs.empty()) found.cohort = std::move(cohort);
+    if (found.runs.empty()) {
+      found.cohort = std::move(cohort);
+      found.cohort.set_text(CohortText(found.cohort));
+    }
     found.runs.push_back(std::move(stored));
   }
   std::vector<CohortRuns> list;

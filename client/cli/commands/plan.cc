@@ -22,9 +22,7 @@ absl::Status ShowCapturePlan(Session& session, const v1::PlanCaptureRequest& req
   report.lines.insert(report.lines.end(), plan.notes().begin(), plan.notes().end());
   for (const v1::CaptureRecipe& recipe : plan.recipes()) {
     if (!report.picture.empty()) report.picture.emplace_back();
-    report.picture.push_back(
-        fmt::format("# To capture iteration {}, start {}. In xrt.ini:", plan.target_iteration(),
-                    recipe.delay().value() == 0 ? "at once" : TriggerText(recipe.delay())));
+    report.picture.push_back(fmt::format("# {} In xrt.ini:", Printable(recipe.text())));
     for (const std::string& need : recipe.needs()) report.picture.push_back("# " + Printable(need));
     std::ranges::transform(recipe.lines(), std::back_inserter(report.picture), Printable);
   }

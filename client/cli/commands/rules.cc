@@ -37,7 +37,7 @@ absl::Status ShowRules(Session& session, const v1::UpdateRuleRequest& flags) {
       ShowRule(session, rule);
       return absl::OkStatus();
     }
-    AddRow(table, {rule.id(), ConditionText(rule.met_if(), rule.threshold(), rule.unit()),
+    AddRow(table, {rule.id(), rule.condition(),
                    rule.muted() ? "muted"
                    : rule.threshold() != rule.default_threshold()
                        ? fmt::format("from {}", rule.default_threshold())

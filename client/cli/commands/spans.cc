@@ -23,7 +23,7 @@ absl::Status ListSpans(Session& session, const SpansFlags& flags) {
   tracks.erase(std::ranges::unique(tracks, {}, &v1::Track::id).begin(), tracks.end());
   v1::Table table = SpanTables(tracks, list.unit()).Of("spans", "", list.spans());
   table.set_empty_reason("No span matches.");
-  if (list.has_delay()) table.add_caveats(DelayNote(list.delay()));
+  if (list.has_delay()) table.add_caveats(list.delay_note());
   session.PrintTable(list, std::move(table));
   return absl::OkStatus();
 }

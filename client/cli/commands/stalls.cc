@@ -79,7 +79,7 @@ absl::Status ListStalls(Session& session, const StallListFlags& flags) {
                                  : ""});
   }
   table.set_empty_reason("No traced stall matches.");
-  if (list.has_delay()) table.add_caveats(DelayNote(list.delay()));
+  if (list.has_delay()) table.add_caveats(list.delay_note());
   session.PrintTable(list, std::move(table));
   return absl::OkStatus();
 }

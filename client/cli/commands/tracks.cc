@@ -30,7 +30,7 @@ absl::Status ListTracks(Session& session, const v1::ListTracksRequest& request) 
             fmt::format("{}", fmt::join(track.path(), "/")), track.loss()});
   }
   table.set_empty_reason("The run has no trace.");
-  if (list.has_delay()) table.add_caveats(DelayNote(list.delay()));
+  if (list.has_delay()) table.add_caveats(list.delay_note());
   session.PrintTable(list, std::move(table));
   return absl::OkStatus();
 }

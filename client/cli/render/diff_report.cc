@@ -56,7 +56,7 @@ v1::Table Condensed(v1::Table table) {
     row.mutable_values(2)->set_string_value(WordsNotIn(row.values(2).string_value(), base));
   }
   for (int column = table.columns_size() - 1; column >= 2; --column) {
-    if (!table.columns(column).id().ends_with("_verdict")) continue;
+    if (!table.columns(column).is_verdict()) continue;
     table.mutable_columns(column)->set_unit(table.columns(column - 1).unit());
     table.mutable_columns()->DeleteSubrange(column - 2, 2);
     for (google::protobuf::ListValue& row : *table.mutable_rows()) {

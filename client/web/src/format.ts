@@ -1,8 +1,6 @@
 // Numbers and names as people read and type them.
 import { timestampDate, type Timestamp } from "@bufbuild/protobuf/wkt";
-import { Target } from "./gen/fabscope/v1/environment_pb";
-import type { Cohort } from "./gen/fabscope/v1/history_pb";
-import { TimeUnit, TriggerKind, type Trigger } from "./gen/fabscope/v1/trace_pb";
+import { TimeUnit } from "./gen/fabscope/v1/trace_pb";
 
 const whole = new Intl.NumberFormat("en", { maximumFractionDigits: 0 });
 const significant = new Intl.NumberFormat("en", { maximumSignificantDigits: 4 });
@@ -17,16 +15,27 @@ export function counted(count: number | bigint, noun: string): string {
   return `${whole.format(count)} ${noun}${Number(count) === 1 ? "" : "s"}`;
 }
 
-const NANOSECONDS = { s: 1e9, ms: 1e6, µs: 1e3, ns: 1 };
+const NANOSECONDS = { s: 1e9, ms: 1e6, us: 1e3, ns: 1 };
 
 function scaleOf(ticks: number, unit: TimeUnit): [string, number] {
   if (unit === TimeUnit.CYCLES) return ["cycles", 1];
   return Object.entries(NANOSECONDS).find(([, size]) => Math.abs(ticks) >= size) ?? ["ns", 1];
 }
 
+const threeDigits = new Intl.NumberFormat("en", {
+  minimumSignificantDigits: 3,
+  maximumSignificantDigits: 3,
+});
+
+/**
+ * For the times that only the page knows, such as a dragged range's. It reads as the server's
+ * sentences do: both are tested on tests/fixtures/durations.txt.
+ */
 export function durationText(ticks: number | bigint, unit = TimeUnit.NANOSECONDS): string {
   const [symbol, size] = scaleOf(Number(ticks), unit);
-  return `${numberText(Number(ticks) / size)} ${symbol}`;
+  const value = Number(ticks) / size;
+  const showsWhole = Math.abs(value) >= 99.95 || Number.isInteger(value);
+  return `${(showsWhole ? whole : threeDigits).format(value)} ${symbol}`;
 }
 
 /** Exact to `step` ticks, in the unit that suits `reach`. */
@@ -42,7 +51,7 @@ export function parseTime(text: string, unit: TimeUnit): number | undefined {
     /^([+-]?(?:\d+\.?\d*|\.\d+))\s*(\S*)$/.exec(text.trim().toLowerCase()) ?? [];
   const sizes = new Map<string | undefined, number>(
     Object.entries(
-      unit === TimeUnit.CYCLES ? { "": 1, cycles: 1 } : { "": 1e6, us: 1e3, ...NANOSECONDS },
+      unit === TimeUnit.CYCLES ? { "": 1, cycles: 1 } : { "": 1e6, µs: 1e3, ...NANOSECONDS },
     ),
   );
   const ticks = Math.round(Number(digits) * (sizes.get(symbol) ?? NaN));
@@ -76,27 +85,6 @@ export const unbroken = (text: string): string => text.replaceAll(" ", "\u00a0")
 
 export const shortCommit = (commit: string): string =>
   commit.replace(/^([0-9a-f]{10})[0-9a-f]{30,}/, "$1");
-
-export function cohortText(cohort: Cohort | undefined): string {
-  if (!cohort) return "";
-  const target = cohort.target === Target.HARDWARE ? "" : wordOf(Target, cohort.target);
-  const group = Object.entries(cohort.group)
-    .sort()
-    .map(([key, value]) => `${key.replace(/^labels\./, "")}=${value}`);
-  return [cohort.test, cohort.platform, target, ...group].filter(Boolean).join(" · ");
-}
-
-export function triggerText({ kind, value, unit }: Trigger): string {
-  if (kind === TriggerKind.KERNEL_EVENT0) return "at the kernel's first event0()";
-  if (value === 0n) return "after a delay that the files do not give";
-  return kind === TriggerKind.ITERATION
-    ? `at iteration ${numberText(value)}`
-    : `after ${durationText(value, unit)}`;
-}
-
-export function delayText(delay: Trigger): string {
-  return `The trace began ${triggerText(delay)}. Times count from there, and totals cover only the captured part.`;
-}
 
 /** As the server's patterns: anywhere in the text, in any case, with `*` for any characters. */
 export function matchesPattern(text: string, pattern: string): boolean {

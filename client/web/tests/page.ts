@@ -46,8 +46,8 @@ export class TimelineOnPage {
   async view(): Promise<[number, number]> {
     await expect(this.canvas).toHaveAttribute("aria-busy", "false");
     const text = (await this.canvas.getAttribute("aria-description")) ?? "";
-    const sizes: Record<string, number> = { s: 1e3, ms: 1, µs: 1e-3, ns: 1e-6, cycles: 1 };
-    const times = [...text.matchAll(/(-?[\d,.]+) (s|ms|µs|ns|cycles)/g)].map(
+    const sizes: Record<string, number> = { s: 1e3, ms: 1, us: 1e-3, ns: 1e-6, cycles: 1 };
+    const times = [...text.matchAll(/(-?[\d,.]+) (s|ms|us|ns|cycles)/g)].map(
       ([, digits, unit]) => Number(digits!.replaceAll(",", "")) * sizes[unit!]!,
     );
     return [times[0]!, times[1]!];

@@ -81,7 +81,7 @@ test("functions have three charts with tooltips, and two tables to search", asyn
     const box = (await first.boundingBox())!;
     await page.mouse.move(box.x + 0.7 * box.width, box.y + 0.6 * box.height);
     await expect(chart.getByRole("tooltip")).toHaveText(
-      /^firCalls30,000Share of time89.9 %Total time1.33\ssSelf time1.33\ssTotal per call44.33\sµsSelf per call44.33\sµs$/,
+      /^firCalls30,000Share of time89.9 %Total time1.33\ssSelf time1.33\ssTotal per call44.3\susSelf per call44.3\sus$/,
     );
     if (shape === "bar-rectangle") await expect(chart).toContainText("firchecksumencode_fieldpeak");
   }

@@ -1,5 +1,7 @@
 #include "server/analysis/diff/diff.h"
 
+#include <set>
+
 #include "base/parallel.h"
 #include "base/status.h"
 #include "present/figures.h"
@@ -128,6 +130,19 @@ void AddDivergence(const Evidence& evidence, const std::vector<GroupOutcome>& ou
     diff.mutable_divergence()->set_text(DescribeDivergence(plan, diff.divergence()));
 }
 
+void AddSpanKinds(const DiffPlan& plan, v1::Diff& diff) {
+  std::set<std::string_view> known;
+  for (const TrackGroup& group : plan.groups) {
+    if (!known.insert(group.kind).second) continue;
+    v1::SpanKind& kind = *diff.add_span_kinds();
+    kind.set_kind(group.kind);
+    kind.set_role(group.role);
+    // An execution's name is its kernel's as well.
+    kind.set_named_after_track(!group.fixed_name.empty() &&
+                               group.role != v1::TRACK_ROLE_CU_EXECUTION);
+  }
+}
+
 // The whole run's tables, unless a window asks for others.
 absl::Status RecomputeForWindow(const DiffPlan& plan, Both<Tables>& traced) {
   if (!plan.selections[kBase].has_window()) return absl::OkStatus();
@@ -154,6 +169,7 @@ absl::Status CompareTraces(Both<Tables>& traced, Evidence& evidence, v1::Diff& d
     return absl::OkStatus();
   }));
   evidence.names = std::move(tally).Finish();
+  AddSpanKinds(plan, diff);
 
   Both<Extent> extents;
   for (const auto& [match, moments, own_extents, first_lone] : outcomes) {

@@ -20,6 +20,7 @@ void AddChangeColumns(v1::Table& table, std::string_view id, std::string_view ti
                       fmt::format("{}, {}", title, NameOf(side)), unit});
   }
   AddColumn(table, {fmt::format("{}_verdict", id), title});
+  table.mutable_columns()->rbegin()->set_is_verdict(true);
 }
 
 void AddTimeChangeColumns(v1::Table& table, std::string_view id, std::string_view title,

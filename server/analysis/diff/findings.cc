@@ -24,8 +24,7 @@ const PhaseChange& GreatestOf(const std::vector<PhaseChange>& phases, double sig
 
 bool HasChange(const v1::Table& table) {
   return std::ranges::any_of(table.columns(), [&](const v1::Column& column) {
-    return column.id().ends_with("_verdict") &&
-           std::ranges::any_of(RowsOf(table), [&](const RowView& row) {
+    return column.is_verdict() && std::ranges::any_of(RowsOf(table), [&](const RowView& row) {
              return row.Text(column.id()) == "changed";
            });
   });

@@ -15,6 +15,7 @@ namespace {
 constexpr size_t kMaxResultsPerRule = 200;
 
 constexpr std::string_view kRulesPage =
+#include "present/rule_text.h"
 #include "rules_page.inc"
     ;
 
@@ -53,6 +54,7 @@ v1::Rule Describe(const Rule& rule, const RuleSettings& settings) {
     if (setting->second.has_threshold()) described.set_threshold(setting->second.threshold());
     described.set_muted(setting->second.muted());
   }
+  described.set_condition(ConditionText(rule.met_if, described.threshold(), described.unit()));
   return described;
 }
 
@@ -64,6 +66,7 @@ v1::RuleResult ResultOf(const v1::Rule& rule, const Observation& seen) {
   result.set_unit(rule.unit());
   result.set_met_if(rule.met_if());
   result.set_threshold(std::min(rule.threshold(), seen.highest_threshold));
+  result.set_condition(ConditionText(rule.met_if(), result.threshold(), rule.unit()));
   result.set_detail(seen.detail);
   result.set_outcome(v1::RULE_OUTCOME_NO_DATA);
   if (!seen.actual || !std::isfinite(*seen.actual)) return result;

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/status.h"
+#include "present/figures.h"
 #include "server/analysis/trace/cores.h"
 #include "server/analysis/trace/trigger.h"
 
@@ -148,6 +149,11 @@ absl::StatusOr<v1::CapturePlan> PlanNextCapture(const TraceReader& reader,
   const double start = static_cast<double>(*before.cycles + starts[nearest] - origin) +
                        static_cast<double>(index - nearest - lead) * period;
   AddRecipes(profile, std::llround(std::clamp(start, 0.0, 1e18)), buffer_factor, plan);
+  for (v1::CaptureRecipe& recipe : *plan.mutable_recipes()) {
+    recipe.set_text(
+        fmt::format("To capture iteration {}, start {}.", plan.target_iteration(),
+                    recipe.delay().value() == 0 ? "at once" : TriggerText(recipe.delay())));
+  }
   return plan;
 }
 

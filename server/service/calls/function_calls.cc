@@ -1,6 +1,7 @@
 #include "server/service/calls/function_calls.h"
 
 #include "base/status.h"
+#include "present/function_table.h"
 #include "server/analysis/functions/functions.h"
 #include "server/service/open_run.h"
 #include "server/service/paging.h"
@@ -40,6 +41,11 @@ class PageFiller {
   bool has_more_ = false;
 };
 
+Tables TablesOfPage(const v1::ListFunctionsResponse& page) { return FlatProfileTables(page); }
+Tables TablesOfPage(const v1::ListCallsResponse& page) {
+  return CallTables(page, /*indent=*/false);
+}
+
 // What the two lists share. `fill` adds the page's items, and returns the next page's token.
 template <typename Response, typename Request, typename Fill>
 absl::StatusOr<Response> ListOfFunctions(const Call& call, const Request& request,
@@ -53,8 +59,10 @@ absl::StatusOr<Response> ListOfFunctions(const Call& call, const Request& reques
   ASSIGN_OR_RETURN(std::vector<FunctionRef> functions,
                    ChooseFunctions(run.profile, request.query()));
   Response response;
-  if (page.is_first()) *response.mutable_profiles() = DescribeProfiles(run.profile);
+  *response.mutable_profiles() = DescribeProfiles(run.profile);
   response.set_next_page_token(fill(page, functions, response));
+  if (request.with_tables()) *response.mutable_tables() = TablesOfPage(response);
+  if (!page.is_first()) response.clear_profiles();
   return response;
 }
 

@@ -1,6 +1,7 @@
 #include "server/service/calls/stall_calls.h"
 
 #include "base/status.h"
+#include "present/figures.h"
 #include "server/analysis/stalls/capture_plan.h"
 #include "server/analysis/stalls/diagnosis.h"
 #include "server/analysis/stalls/report.h"
@@ -50,8 +51,7 @@ absl::StatusOr<v1::ListStallsResponse> ListStalls(const Call& call,
   if (page.Trim(found))
     response.set_next_page_token(page.NextToken({found.back().start(), found.back().id()}));
   response.mutable_stalls()->Add(found.begin(), found.end());
-  if (run.profile.environment().has_delay())
-    *response.mutable_delay() = run.profile.environment().delay();
+  if (run.profile.environment().has_delay()) SetDelay(run.profile.environment().delay(), response);
   return response;
 }
 

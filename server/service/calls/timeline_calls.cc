@@ -2,6 +2,7 @@
 
 #include "base/paths.h"
 #include "base/status.h"
+#include "present/figures.h"
 #include "server/analysis/timeline/dependencies.h"
 #include "server/analysis/timeline/export.h"
 #include "server/analysis/timeline/timeline.h"
@@ -70,7 +71,7 @@ absl::StatusOr<v1::ListSpansResponse> SearchSpans(const TraceReader& trace,
     response.set_next_page_token(page.NextToken({found.back().span.start, found.back().id}));
   DescribeSpans(profile, found, *response.mutable_spans(), *response.mutable_tracks());
   response.set_unit(UnitOf(profile.clocks(selection.axis)));
-  if (profile.environment().has_delay()) *response.mutable_delay() = profile.environment().delay();
+  if (profile.environment().has_delay()) SetDelay(profile.environment().delay(), response);
   return response;
 }
 
@@ -101,8 +102,7 @@ absl::StatusOr<v1::ListTracksResponse> ListTracks(const Call& call,
   for (int64_t i = page.offset(); i < end; ++i)
     *response.add_tracks() = run.profile.tracks(order[i]);
   *response.mutable_clocks() = run.profile.clocks();
-  if (run.profile.environment().has_delay())
-    *response.mutable_delay() = run.profile.environment().delay();
+  if (run.profile.environment().has_delay()) SetDelay(run.profile.environment().delay(), response);
   if (end < std::ssize(order)) response.set_next_page_token(page.NextToken({end}));
   return response;
 }

@@ -10,6 +10,7 @@ export interface Column {
   id: string;
   title: string;
   unit?: string;
+  isVerdict?: boolean;
 }
 
 export interface Grid {

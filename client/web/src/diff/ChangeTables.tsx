@@ -5,11 +5,11 @@ import type { Grid, Row } from "../components/grid";
 import { Failure } from "../components/States";
 import { Tables } from "../components/Tables";
 import type { Diff, SpanPair } from "../gen/fabscope/v1/diff_pb";
+import { TrackRole } from "../gen/fabscope/v1/trace_pb";
 import { openTrace } from "../timeline/trace";
 import { setParams } from "../url";
 
-// Such a row is named after its track, so no span has its name.
-const TRACK_KINDS = /^(port|stream|stall)\b/;
+const isTableOfNames = ({ id }: { id: string }) => id === "names" || id === "names_cycles";
 
 export function selectPair({ base, candidate }: SpanPair) {
   setParams({ "base.span": candidate ? null : base?.id, "candidate.span": candidate?.id });
@@ -19,14 +19,13 @@ export function selectPair({ base, candidate }: SpanPair) {
 export function ChangeTables({ diff }: { diff: Diff }): JSX.Element {
   // The table that leads into the timelines stands right below them.
   const tables = useMemo(
-    () =>
-      diff.tables.toSorted(
-        (a, b) => Number(b.id.startsWith("names")) - Number(a.id.startsWith("names")),
-      ),
+    () => diff.tables.toSorted((a, b) => Number(isTableOfNames(b)) - Number(isTableOfNames(a))),
     [diff],
   );
+  const kindOf = (row: Row) => diff.spanKinds.find(({ kind }) => kind === row.kind);
   const jump = useMutation({
-    mutationFn: async ({ name, kind }: Row) => {
+    mutationFn: async (row: Row) => {
+      const { name } = row;
       // The table has the candidate's name, and a filter matches a name in either run.
       const { pairs } = await api.listSpanPairs({
         comparison: {
@@ -39,7 +38,7 @@ export function ChangeTables({ diff }: { diff: Diff }): JSX.Element {
       const named = pairs.filter((pair) => (pair.candidate ?? pair.base)?.name === name);
       const { tracks } = await openTrace({ run: diff.candidate }, {});
       const isOfKind = (pair: SpanPair) =>
-        (kind === "compute unit") ===
+        (kindOf(row)?.role === TrackRole.CU_EXECUTION) ===
         Boolean(tracks.find(({ id }) => id === pair.candidate?.track)?.computeUnit);
       const size = (pair: SpanPair) =>
         Math.abs(Number((pair.candidate?.duration ?? 0n) - (pair.base?.duration ?? 0n)));
@@ -52,14 +51,14 @@ export function ChangeTables({ diff }: { diff: Diff }): JSX.Element {
     },
   });
   const cell = (grid: Grid) => (row: Row, column: string) => {
-    if (grid.id.startsWith("names") && column === "name" && !TRACK_KINDS.test(String(row.kind))) {
+    if (isTableOfNames(grid) && column === "name" && !kindOf(row)?.namedAfterTrack) {
       return (
         <button className="link" title="Go to its greatest change" onClick={() => jump.mutate(row)}>
           {row.name}
         </button>
       );
     }
-    if (!column.endsWith("_verdict")) return undefined;
+    if (!grid.columns.find(({ id }) => id === column)?.isVerdict) return undefined;
     return row[column] === "changed" ? (
       <span className="badge warning">changed</span>
     ) : (

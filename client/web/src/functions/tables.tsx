@@ -3,14 +3,13 @@ import type { JSX } from "react";
 import { api, useCall } from "../api";
 import { DataTable } from "../components/DataTable";
 import { TextField } from "../components/Fields";
-import type { Column, Row } from "../components/grid";
+import type { Row } from "../components/grid";
 import { Loaded } from "../components/States";
-import { numberText, wordOf } from "../format";
-import { FunctionOrder, Relation, type FunctionProfile } from "../gen/fabscope/v1/function_pb";
-import { TimeUnit } from "../gen/fabscope/v1/trace_pb";
-import { lastPart, setParams, useIdParam, useParam } from "../url";
+import { FunctionOrder, type FunctionProfile } from "../gen/fabscope/v1/function_pb";
+import { setParams, useIdParam, useParam } from "../url";
+import { functionGrid } from "./functionGrid";
 
-const MAX_ROWS = 2000;
+const PAGE = { pageSize: 2000, withTables: true };
 
 // The server sorts too, so that the rows that it sends are the right ones.
 const ORDERS = new Map([
@@ -27,22 +26,6 @@ interface Props {
   run: string;
   profile: FunctionProfile;
 }
-
-function timeScale({ unit }: FunctionProfile, symbol: "ms" | "µs") {
-  const size = unit === TimeUnit.CYCLES ? 1 : symbol === "ms" ? 1e6 : 1e3;
-  return {
-    column: (id: string, title: string): Column => ({
-      id,
-      title,
-      unit: size === 1 ? "cycles" : symbol,
-    }),
-    of: (ticks: number | undefined) => (ticks === undefined ? undefined : ticks / size),
-  };
-}
-
-const countOf = (count: bigint | undefined) => (count === undefined ? undefined : Number(count));
-const moreNote = (token: string) =>
-  token ? [`These are the first ${numberText(MAX_ROWS)} rows; Find searches all.`] : [];
 
 function nameCell({ id, name }: Row, column: string) {
   if (column !== "name" || id === undefined) return undefined;
@@ -63,47 +46,23 @@ export function FlatProfile({ run, profile }: Props): JSX.Element {
   const order = ORDERS.get(sort.replace(/^-/, ""));
   const reverse = order !== undefined && sort.startsWith("-") === (order === FunctionOrder.NAME);
   const query = { profile: profile.name, patterns: find ? [find] : [], order, reverse };
-  const [ms, us] = [timeScale(profile, "ms"), timeScale(profile, "µs")];
   return (
     <Loaded
-      query={useCall(api.listFunctions, { run, query, pageSize: MAX_ROWS }, { keep: true })}
+      query={useCall(api.listFunctions, { run, query, ...PAGE }, { keep: true })}
       what="the flat profile"
     >
-      {({ functions, nextPageToken }) => (
+      {({ functions, tables, nextPageToken }) => (
         <DataTable
           cell={nameCell}
           tools={
             <TextField param="functions.find" label="Find in the flat profile" placeholder="Find" />
           }
-          grid={{
-            id: "functions",
-            title: "Flat profile",
-            columns: [
-              { id: "name", title: "Function" },
-              { id: "self_pct", title: "Self", unit: "%" },
-              ms.column("self", "Self"),
-              ms.column("total", "Total"),
-              { id: "calls", title: "Calls" },
-              us.column("self_per_call", "Self per call"),
-              us.column("total_per_call", "Total per call"),
-              { id: "cycle", title: "Cycle" },
-              { id: "source", title: "Source" },
-            ],
-            rows: functions.map((each) => ({
-              id: each.id,
-              name: each.name,
-              self_pct: each.selfPct,
-              self: ms.of(each.selfTime),
-              total: ms.of(each.totalTime),
-              calls: countOf(each.calls),
-              self_per_call: us.of(each.selfTimePerCall),
-              total_per_call: us.of(each.totalTimePerCall),
-              cycle: String(each.cycle || ""),
-              source: lastPart(each.file) + (each.line ? `:${each.line}` : ""),
-            })),
-            emptyReason: "No function matches.",
-            notes: [...moreNote(nextPageToken), ...profile.notes],
-          }}
+          grid={functionGrid(
+            { id: "functions", title: "Flat profile" },
+            tables[0],
+            functions,
+            nextPageToken !== "",
+          )}
         />
       )}
     </Loaded>
@@ -112,14 +71,13 @@ export function FlatProfile({ run, profile }: Props): JSX.Element {
 
 export function CallTable({ run, profile }: Props): JSX.Element {
   const [find] = useParam("calls.find");
-  const id = countOf(useIdParam("function"));
+  const id = useIdParam("function");
   const query = {
     profile: profile.name,
     patterns: find ? [find] : [],
     // The field has 32 bits, and a typed link may have more.
-    id: id === undefined ? id : id | 0,
+    id: id === undefined ? id : Number(BigInt.asIntN(32, id)),
   };
-  const ms = timeScale(profile, "ms");
   const tools = (
     <>
       <TextField
@@ -137,43 +95,22 @@ export function CallTable({ run, profile }: Props): JSX.Element {
   );
   return (
     <Loaded
-      query={useCall(api.listCalls, { run, query, pageSize: MAX_ROWS }, { keep: true })}
+      query={useCall(api.listCalls, { run, query, ...PAGE }, { keep: true })}
       what="the call table"
     >
-      {({ rows, nextPageToken }) => (
+      {({ rows, tables, nextPageToken }) => (
         <DataTable
           unsorted
           cell={nameCell}
           tools={tools}
           firstRows={60}
           rowClass={({ relation }) => (relation === "self" ? "lead" : "follower")}
-          grid={{
-            id: "calls",
-            title: "Call table",
-            columns: [
-              { id: "name", title: "Function" },
-              { id: "relation", title: "Relation" },
-              { id: "total_pct", title: "Total", unit: "%" },
-              ms.column("self", "Self"),
-              ms.column("children", "Children"),
-              { id: "calls", title: "Calls" },
-              { id: "all", title: "Of all" },
-              { id: "recursive", title: "Recursive" },
-            ],
-            rows: rows.map((row) => ({
-              id: row.id,
-              name: row.name,
-              relation: wordOf(Relation, row.relation),
-              total_pct: row.totalPct,
-              self: ms.of(row.selfTime),
-              children: ms.of(row.childTime),
-              calls: countOf(row.calls),
-              all: countOf(row.calleeCalls),
-              recursive: Number(row.recursiveCalls) || undefined,
-            })),
-            emptyReason: "No function matches.",
-            notes: moreNote(nextPageToken),
-          }}
+          grid={functionGrid(
+            { id: "calls", title: "Call table" },
+            tables[0],
+            rows,
+            nextPageToken !== "",
+          )}
         />
       )}
     </Loaded>

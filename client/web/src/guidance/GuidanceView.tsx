@@ -8,7 +8,7 @@ import { counted, numberText, wordOf } from "../format";
 import { RuleOutcome, type RuleResult } from "../gen/fabscope/v1/guidance_pb";
 import type { Run } from "../gen/fabscope/v1/run_pb";
 import { lastPart, linkTo, projectOf } from "../url";
-import { adviceOf, conditionText, gainText, tallyText, type Advice } from "./advice";
+import { adviceOf, gainText, tallyText, type Advice } from "./advice";
 
 const SHOWN_SUBJECTS = 5;
 
@@ -19,7 +19,7 @@ function Subject({ run, result }: { run: Run; result: RuleResult }) {
   const { subject, actual = 0, unit, detail, window } = result;
   // A figure without a unit only says yes or no.
   const parts = [
-    unit && `${numberText(actual)} ${unit}, should be ${conditionText(result)}`,
+    unit && `${numberText(actual)} ${unit}, should be ${result.condition}`,
     detail,
   ].filter(Boolean);
   if (!subject && parts.length === 0) return null;
@@ -84,7 +84,7 @@ function OtherResults({ run, results }: { run: Run; results: RuleResult[] }) {
         subject: result.subject,
         actual:
           result.actual === undefined ? undefined : `${numberText(result.actual)} ${result.unit}`,
-        condition: conditionText(result),
+        condition: result.condition,
         detail: result.detail,
       })),
   };

@@ -5,7 +5,6 @@ import { Page } from "../components/Page";
 import { Loaded, Notice, Prose } from "../components/States";
 import { numberText } from "../format";
 import { useParam } from "../url";
-import { conditionText } from "./advice";
 
 export function RulePage({ id }: { id: string }): JSX.Element {
   const [project] = useParam("project");
@@ -27,7 +26,7 @@ export function RulePage({ id }: { id: string }): JSX.Element {
               <h2>{rule.title}</h2>
               <Facts
                 facts={[
-                  ["Met if", conditionText(rule)],
+                  ["Met if", rule.condition],
                   [
                     "Default",
                     rule.threshold !== rule.defaultThreshold &&

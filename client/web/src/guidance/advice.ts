@@ -1,6 +1,6 @@
 // The results of the rules, grouped and put into words.
-import { counted, durationText, numberText, wordOf } from "../format";
-import { Operator, RuleOutcome, type RuleResult } from "../gen/fabscope/v1/guidance_pb";
+import { counted, durationText } from "../format";
+import { RuleOutcome, type RuleResult } from "../gen/fabscope/v1/guidance_pb";
 
 export type Advice = [RuleResult, ...RuleResult[]];
 
@@ -26,15 +26,3 @@ export function tallyText(results: RuleResult[]): string {
 
 export const gainText = ({ maxGainMs }: RuleResult): string =>
   maxGainMs ? `up to ${durationText(1e6 * maxGainMs)} to win` : "";
-
-export function conditionText({
-  metIf,
-  threshold,
-  unit,
-}: {
-  metIf: Operator;
-  threshold: number;
-  unit: string;
-}): string {
-  return `${wordOf(Operator, metIf)} ${numberText(threshold)} ${unit}`.trim();
-}

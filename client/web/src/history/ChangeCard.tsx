@@ -1,7 +1,7 @@
 import type { JSX } from "react";
 import { Link } from "wouter";
 import { Notice, toneOf } from "../components/States";
-import { cohortText, counted, numberText, percentText, shortCommit } from "../format";
+import { counted, numberText, percentText, shortCommit } from "../format";
 import type { Change } from "../gen/fabscope/v1/history_pb";
 import { Review } from "../gen/fabscope/v1/run_pb";
 import { diffLink, lastPart, linkTo, projectOf, useParams } from "../url";
@@ -42,7 +42,7 @@ function Shifts({ change: { run, cohort, shifts, omittedShifts } }: { change: Ch
 
 export function ChangeCard({ change }: { change: Change }): JSX.Element {
   const details = [
-    cohortText(change.cohort),
+    change.cohort?.text,
     change.commit &&
       change.previousCommit &&
       `commits ${shortCommit(change.previousCommit)}..${shortCommit(change.commit)}`,

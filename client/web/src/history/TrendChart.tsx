@@ -13,15 +13,7 @@ import {
 import { Link } from "wouter";
 import { navigate } from "wouter/use-browser-location";
 import { Tip, tipOf } from "../components/Tip";
-import {
-  cohortText,
-  counted,
-  dateText,
-  numberText,
-  shortCommit,
-  unbroken,
-  wordOf,
-} from "../format";
+import { counted, dateText, numberText, shortCommit, unbroken, wordOf } from "../format";
 import { Effect } from "../gen/fabscope/v1/diff_pb";
 import type { Change, History, Point, Series } from "../gen/fabscope/v1/history_pb";
 import { Better } from "../gen/fabscope/v1/policy_pb";
@@ -79,7 +71,7 @@ export function TrendChart({
   const marks = history.changes.flatMap((change) => {
     const shift = change.shifts.find(({ subject }) => subject === series.subject);
     const point = points.find(({ order }) => order >= change.order);
-    return shift && point && cohortText(change.cohort) === cohortText(series.cohort)
+    return shift && point && change.cohort?.text === series.cohort?.text
       ? [{ change, shift, point }]
       : [];
   });
@@ -95,7 +87,7 @@ export function TrendChart({
     />
   ));
   const remarks = [
-    cohortText(series.cohort),
+    series.cohort?.text,
     `source: ${wordOf(Source, series.source)}`,
     series.better !== Better.NEITHER && `${wordOf(Better, series.better)} is better`,
     leftOut.length > 0 &&

@@ -7,6 +7,8 @@ export function firstMetricToShow(known: Series[]): string | undefined {
   const [prominent] = known
     .filter(({ prominence }) => prominence > 0)
     .sort((a, b) => b.prominence - a.prominence);
-  const own = known.find(({ source, better }) => source === Source.USER && better !== Better.NEITHER);
+  const own = known.find(
+    ({ source, better }) => source === Source.USER && better !== Better.NEITHER,
+  );
   return (prominent ?? own ?? known[0])?.metric;
 }

@@ -3,7 +3,7 @@ import { api, useCall } from "../api";
 import { Facts } from "../components/Facts";
 import { TextField } from "../components/Fields";
 import { Loaded, Notices, Prose } from "../components/States";
-import { counted, durationText, numberText, tileText, triggerText } from "../format";
+import { counted, durationText, numberText, tileText } from "../format";
 import type { CapturePlan } from "../gen/fabscope/v1/stall_pb";
 import { TimeUnit } from "../gen/fabscope/v1/trace_pb";
 import { useIdParam, useParam } from "../url";
@@ -26,13 +26,9 @@ function Plan({ plan }: { plan: CapturePlan }) {
       />
       <Notices texts={plan.notes} />
       <div className="charts three">
-        {plan.recipes.map(({ delay, lines, needs }, i) => (
+        {plan.recipes.map(({ text, lines, needs }, i) => (
           <article key={i}>
-            <b>
-              To capture iteration {numberText(plan.targetIteration)}, start{" "}
-              {delay?.value ? triggerText(delay) : "at once"}.
-            </b>{" "}
-            In <code>xrt.ini</code>:
+            <b>{text}</b> In <code>xrt.ini</code>:
             <pre>
               <code>{lines.join("\n")}</code>
             </pre>

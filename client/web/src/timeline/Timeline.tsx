@@ -1,7 +1,7 @@
 // The canvas with its track labels. What is selected, and what that means, is the caller's.
 import { useEffect, useLayoutEffect, useMemo, useRef, useState, type JSX } from "react";
 import { Failure } from "../components/States";
-import { delayText, matchesPattern, momentText } from "../format";
+import { matchesPattern, momentText } from "../format";
 import type { Span, Track } from "../gen/fabscope/v1/trace_pb";
 import { useTheme } from "../theme";
 import { setParams, useParams } from "../url";
@@ -222,11 +222,11 @@ export function Timeline(props: Props): JSX.Element {
           aria-label={`${props.label}: spans`}
           aria-busy
         />
-        {trace.delay && (
+        {trace.delayNote && (
           <span className="badge warning delayed" tabIndex={0}>
             Delayed capture
             <span className="tip" role="tooltip">
-              {delayText(trace.delay)}
+              {trace.delayNote}
             </span>
           </span>
         )}

@@ -6,7 +6,6 @@ import {
   TimeUnit,
   TrackRole,
   type Track,
-  type Trigger,
   type Window,
 } from "../gen/fabscope/v1/trace_pb";
 import { COLORS } from "../theme";
@@ -22,7 +21,7 @@ export interface Trace extends Stretch {
   tracks: Track[];
   /** From the first transfer or kernel run to the last. Loading the xclbin often dwarfs it. */
   active?: Stretch;
-  delay?: Trigger;
+  delayNote: string;
 }
 
 const WORK = [TrackRole.HOST_TRANSFER, TrackRole.KERNEL_ENQUEUE, TrackRole.CU_EXECUTION];
@@ -33,7 +32,7 @@ export const openTrace: Method<{ run: string; clock?: string; inCycles?: boolean
   options,
 ) => {
   const pages = await listTracks({ run }, options);
-  const { clocks, delay } = pages[0];
+  const { clocks, delayNote } = pages[0];
   const axisOf = (track: Track) => {
     const { kind, name } = clocks[track.clock]!;
     return kind === ClockKind.HOST || kind === ClockKind.DEVICE ? "host" : name;
@@ -63,7 +62,7 @@ export const openTrace: Method<{ run: string; clock?: string; inCycles?: boolean
     unit: window?.unit ?? TimeUnit.NANOSECONDS,
     tracks,
     active: work && stretch(work.window),
-    delay,
+    delayNote,
   };
 };
 
