@@ -1,6 +1,7 @@
 #include "base/parallel.h"
 
 #include <algorithm>
+#include <condition_variable>
 #include <mutex>
 #include <thread>
 #include <vector>
@@ -30,6 +31,13 @@ absl::Status ForEachInParallel(size_t count, const std::function<absl::Status(si
   work_until_done();
   helpers.clear();
   return status;
+}
+
+bool SleepUnlessStopped(std::chrono::milliseconds time, const std::stop_token& stop) {
+  std::mutex mutex;
+  std::unique_lock lock(mutex);
+  std::condition_variable_any pause;
+  return !pause.wait_for(lock, stop, time, [&stop] { return stop.stop_requested(); });
 }
 
 }  // namespace fabscope

@@ -10,6 +10,7 @@
 #include "base/status.h"
 #include "server/api/grpc_server.h"
 #include "server/api/http_gateway.h"
+#include "server/service/ingest/refresh.h"
 #include "server/service/log.h"
 #include "server/service/upkeep.h"
 #include "server/store/migrations.h"
@@ -30,6 +31,7 @@ struct Flags {
   std::vector<std::string> limits;
   bool allow_plaintext = false;
   bool list_limits = false;
+  bool no_refresh = false;
   bool no_retention = false;
 };
 
@@ -91,6 +93,7 @@ absl::Status Serve(const Flags& flags, const Limits& limits) {
   Backend backend(url, limits);
   RETURN_IF_ERROR(Migrate(backend.database));
   backend.is_public = !grpc_address.IsLoopback() || !http_address.IsLoopback();
+  backend.refreshes = !flags.no_refresh;
   RETURN_IF_ERROR(CheckExposure(backend, flags));
 
   Telemetry telemetry;
@@ -112,9 +115,16 @@ absl::Status Serve(const Flags& flags, const Limits& limits) {
   std::jthread sweeper([&](const std::stop_token& stop) {
     SweepUntilStopped(backend.database, !flags.no_retention, stop);
   });
+  std::jthread refresher([&](const std::stop_token& stop) {
+    const auto report = [&](const RefreshCounts& counts) {
+      telemetry.SetRefreshCounts(counts.waiting, counts.failed);
+    };
+    if (backend.refreshes) RefreshUntilStopped(backend, report, stop);
+  });
   TendUntilStopped(signals, DatabaseProbe(url, backend.database), postgres.get(), telemetry);
   LogInfo("stopping");
   sweeper.request_stop();
+  refresher.request_stop();
   // The gateway goes first, since its calls pass through the gRPC server.
   const auto deadline =
       std::chrono::system_clock::now() + std::chrono::seconds(limits.drain_seconds);
@@ -196,6 +206,8 @@ void AddFlags(CLI::App& app, Flags& flags) {
   app.add_flag("--no-retention", flags.no_retention,
                "Prune no run by policy and purge no deleted one, as after a restore")
       ->envname("FABSCOPE_NO_RETENTION");
+  app.add_flag("--no-refresh", flags.no_refresh, "Read no outdated run again")
+      ->envname("FABSCOPE_NO_REFRESH");
   app.add_flag("--list-limits", flags.list_limits, "Print the limits, and exit");
 }
 

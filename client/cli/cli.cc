@@ -62,12 +62,12 @@ CommandLine::CommandLine()
                "Print the script that makes bash complete commands");
   Commands commands(app, chosen);
   for (const auto add :
-       {AddUploadCommands,  AddListCommands,    AddShowCommand,    AddSummaryCommand,
-        AddGuidanceCommand, AddRulesCommand,    AddDiagramCommand, AddFunctionsCommand,
-        AddTracksCommand,   AddTimelineCommand, AddSpanCommands,   AddExportCommand,
-        AddDiffCommands,    AddStallCommands,   AddGraphCommand,   AddPlanCommand,
-        AddHistoryCommands, AddCheckCommand,    AddPolicyCommand,  AddMarkCommands,
-        AddDownloadCommand, AddUpkeepCommands,  AddTokenCommands}) {
+       {AddUploadCommands,  AddListCommands,    AddShowCommand,          AddSummaryCommand,
+        AddGuidanceCommand, AddRulesCommand,    AddDiagramCommand,       AddFunctionsCommand,
+        AddTracksCommand,   AddTimelineCommand, AddSpanCommands,         AddExportCommand,
+        AddDiffCommands,    AddStallCommands,   AddGraphCommand,         AddPlanCommand,
+        AddHistoryCommands, AddCheckCommand,    AddPolicyCommand,        AddMarkCommands,
+        AddDownloadCommand, AddUpkeepCommands,  AddRefreshStatusCommand, AddTokenCommands}) {
     add(commands);
   }
 }

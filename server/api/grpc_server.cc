@@ -25,6 +25,7 @@
 #include "server/service/calls/guidance_calls.h"
 #include "server/service/calls/history_calls.h"
 #include "server/service/calls/policy_calls.h"
+#include "server/service/calls/refresh_calls.h"
 #include "server/service/calls/run_calls.h"
 #include "server/service/calls/stall_calls.h"
 #include "server/service/calls/summary_calls.h"
@@ -73,6 +74,7 @@ struct RunMethods : GatedService<v1::RunService> {
   FABSCOPE_SERVE(ListProjects, v1::ListProjectsResponse)
   FABSCOPE_SERVE(ListRuns, v1::ListRunsResponse)
   FABSCOPE_SERVE(GetRun, v1::Run)
+  FABSCOPE_SERVE(GetRefreshStatus, v1::RefreshStatus)
   FABSCOPE_SERVE(ListMetrics, v1::ListMetricsResponse)
   FABSCOPE_SERVE(DownloadFile, FileStream)
   FABSCOPE_SERVE(UpdateRun, v1::Run)

@@ -34,6 +34,10 @@ struct Telemetry::Families {
       AddGauge("fabscope_running_calls", "Calls that are running or waiting.");
   prometheus::Gauge& ready =
       AddGauge("fabscope_ready", "1 while the database answers and the server is not stopping.");
+  prometheus::Gauge& waiting_runs =
+      AddGauge("fabscope_refresh_waiting_runs", "Runs that wait to be read again, by any server.");
+  prometheus::Gauge& failed_runs =
+      AddGauge("fabscope_refresh_failed_runs", "Runs that could not be read again.");
   prometheus::Gauge& memory =
       AddGauge("process_resident_memory_bytes", "The server's memory, without PostgreSQL's.");
 };
@@ -53,6 +57,11 @@ void Telemetry::EndCall(const std::string& method, const absl::Status& outcome,
       .Add({{"method", method}, {"outcome", outcome.ok() ? "ok" : WordOf(ReasonOf(outcome))}})
       .Increment();
   families_->seconds.Add({{"method", method}}, kBuckets).Observe(time.count());
+}
+
+void Telemetry::SetRefreshCounts(int64_t waiting, int64_t failed) {
+  families_->waiting_runs.Set(static_cast<double>(waiting));
+  families_->failed_runs.Set(static_cast<double>(failed));
 }
 
 std::string Telemetry::Metrics() const {

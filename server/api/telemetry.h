@@ -19,6 +19,8 @@ class Telemetry {
   void EndCall(const std::string& method, const absl::Status& outcome,
                std::chrono::duration<double> time);
 
+  void SetRefreshCounts(int64_t waiting, int64_t failed);
+
   // The database answers, and the server is not stopping.
   void set_ready(bool ready) { ready_ = ready; }
   bool ready() const { return ready_; }

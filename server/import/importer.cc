@@ -115,6 +115,30 @@ void ReportFiles(Import& import, const FileSource& source) {
 
 }  // namespace
 
+Revisions FamilyRevisions() {
+  Revisions revisions;
+  for (const Family* family : Families()) {
+    revisions[std::string(family->about().id)] = family->about().revision;
+    revisions[std::string(kUnreadFamily)] += family->about().revision;
+  }
+  return revisions;
+}
+
+Revisions FamilyRevisionsOf(const Profile& profile) {
+  std::map<std::string_view, std::string_view> family_of_format;
+  for (const Family* family : Families()) {
+    for (const Format* format : family->about().formats)
+      family_of_format[format->id] = family->about().id;
+  }
+  const Revisions all = FamilyRevisions();
+  Revisions used;
+  for (const v1::RunFile& file : profile.files()) {
+    const auto known = family_of_format.find(file.format());
+    used.insert(*all.find(known == family_of_format.end() ? kUnreadFamily : known->second));
+  }
+  return used;
+}
+
 absl::StatusOr<Profile> ImportFiles(FileSource& source, SpanSink& sink, const Limits& limits,
                                     const v1::ArrayOptions& options) {
   ASSIGN_OR_RETURN(const FileSet set, RecogniseFiles(source, options));

@@ -6,11 +6,16 @@
 #include "fabscope/v1/upload.pb.h"
 #include "server/model/files.h"
 #include "server/model/limits.h"
+#include "server/model/revisions.h"
 #include "server/model/trace.h"
 
 namespace fabscope {
 
 v1::ListSignaturesResponse ListFileSignatures();
+
+// Of every family, and of those that an import depends on. Both may have kUnreadFamily.
+Revisions FamilyRevisions();
+Revisions FamilyRevisionsOf(const Profile& profile);
 
 // Says which of the offered files are worth sending.
 v1::PlanUploadResponse PlanFiles(const v1::PlanUploadRequest& request);

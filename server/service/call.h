@@ -31,10 +31,12 @@ struct Backend {
   Slots import_slots;
   Slots query_slots;
   Slots download_slots;
-  // These two are set before the first call. The address is such as `http://127.0.0.1:7411`.
+  // These three are set before the first call. The address is such as `http://127.0.0.1:7411`.
   std::string web_address;
   // Other machines can reach it, so it needs a token even if the database has none.
   bool is_public = false;
+  // It reads outdated runs again.
+  bool refreshes = false;
 };
 
 struct Call {

@@ -1,6 +1,7 @@
 #include "server/service/open_run.h"
 
 #include "base/status.h"
+#include "server/service/ingest/current_revisions.h"
 #include "server/service/resource_names.h"
 
 namespace fabscope {
@@ -40,6 +41,7 @@ absl::Status CheckNotPruned(const v1::Run& run) {
 
 v1::Run WithLink(const Call& call, v1::Run run) {
   run.set_link(call.backend.web_address + "/" + run.name());
+  run.set_outdated(IsOutdated(run));
   return run;
 }
 

@@ -42,6 +42,7 @@ absl::StatusOr<OpenedRun> OpenRun(const Call& call, const std::string& name);
 // For a question that needs the run's files or spans.
 absl::Status CheckNotPruned(const v1::Run& run);
 
+// Also says whether it is outdated.
 v1::Run WithLink(const Call& call, v1::Run run);
 v1::Run WithDetails(v1::Run run, const Profile& profile);
 

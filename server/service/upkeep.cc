@@ -1,7 +1,6 @@
 #include "server/service/upkeep.h"
 
-#include <condition_variable>
-
+#include "base/parallel.h"
 #include "base/status.h"
 #include "server/service/log.h"
 #include "server/store/deleted_runs.h"
@@ -50,15 +49,11 @@ void SweepUntilStopped(const Database& database, bool applies_retention,
                        const std::stop_token& stop) {
   const auto is_stopped = [&] { return stop.stop_requested(); };
   Database stoppable = database.Until(Cancellation(is_stopped));
-  std::mutex mutex;
-  std::unique_lock lock(mutex);
-  std::condition_variable_any pause;
   absl::Status status;
   do {
     status = SweepOnce(stoppable, applies_retention);
     if (!status.ok() && !is_stopped()) LogError("upkeep_failed", {{"message", MessageOf(status)}});
-  } while (
-      !pause.wait_for(lock, stop, status.ok() ? kSweepInterval : kSweepRetryInterval, is_stopped));
+  } while (SleepUnlessStopped(status.ok() ? kSweepInterval : kSweepRetryInterval, stop));
 }
 
 }  // namespace fabscope

@@ -5,7 +5,9 @@
 #include "base/enum_words.h"
 #include "base/json.h"
 #include "base/status.h"
+#include "server/model/revisions.h"
 #include "server/store/points.h"
+#include "server/store/refreshes.h"
 
 namespace fabscope {
 namespace {
@@ -28,8 +30,13 @@ std::string JsonOfLabels(const v1::RunSpec& spec) {
 }
 
 SqlValues ValuesOfImport(const v1::Run& run) {
-  return {run.import_id(),      WordOf(run.status()), run.platform(),
-          WordOf(run.target()), run.span_count(),     run.warning_count()};
+  return {run.import_id(),
+          WordOf(run.status()),
+          run.platform(),
+          WordOf(run.target()),
+          run.span_count(),
+          run.warning_count(),
+          RevisionsText(run.revisions())};
 }
 
 }  // namespace
@@ -73,11 +80,11 @@ absl::StatusOr<bool> PublishRun(Database& database, const NewRun& run,
                  spec.branch(), JsonOfLabels(spec),
                  spec.has_order() ? std::to_string(spec.order()) : "", spec.job_url()});
   ASSIGN_OR_RETURN(const SqlRows inserted, transaction.Query(R"(
-      INSERT INTO runs (import_id, status, platform, target, span_count, warning_count, project_id, name,
-                        fingerprint, upload_id, test, commit, branch, labels, run_order, job_url)
-      VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14,
-              coalesce(nullif($15, '')::bigint, (SELECT max(run_order) + 1 FROM runs WHERE project_id = $7), 1),
-              $16)
+      INSERT INTO runs (import_id, status, platform, target, span_count, warning_count, revisions, project_id,
+                        name, fingerprint, upload_id, test, commit, branch, labels, run_order, job_url)
+      VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15,
+              coalesce(nullif($16, '')::bigint, (SELECT max(run_order) + 1 FROM runs WHERE project_id = $8), 1),
+              $17)
       RETURNING id)",
                                                              values));
   RETURN_IF_ERROR(InsertPoints(transaction, inserted[0].Int(0), outcome.metrics));
@@ -85,11 +92,14 @@ absl::StatusOr<bool> PublishRun(Database& database, const NewRun& run,
   return true;
 }
 
-absl::Status ReplaceImport(Database& database, const StoredRun& run, const ImportOutcome& outcome) {
+absl::Status ReplaceImport(Database& database, const StoredRun& run, const ImportOutcome& outcome,
+                           Replaces replaces) {
   ASSIGN_OR_RETURN(Transaction transaction, database.Begin());
   ASSIGN_OR_RETURN(const LockedRun replaced, LockRun(transaction, run));
   if (replaced.pruned)
     return Fail(v1::ERROR_REASON_NO_DATA, "{} has just been pruned", run.run.name());
+  if (replaces == Replaces::kOnlyTheImportSeen && replaced.import != run.run.import_id())
+    return Fail(v1::ERROR_REASON_CONFLICT, "{} has just been read again", run.run.name());
   RETURN_IF_ERROR(Keep(transaction, "imports", outcome.run.import_id()));
   // Questions that are reading the old import get time to finish.
   RETURN_IF_ERROR(
@@ -98,9 +108,11 @@ absl::Status ReplaceImport(Database& database, const StoredRun& run, const Impor
   SqlValues values = ValuesOfImport(outcome.run);
   values.emplace_back(run.id);
   RETURN_IF_ERROR(transaction.Run(R"(
-      UPDATE runs SET (import_id, status, platform, target, span_count, warning_count) = ($1, $2, $3, $4, $5, $6)
-      WHERE id = $7)",
+      UPDATE runs SET (import_id, status, platform, target, span_count, warning_count, revisions)
+        = ($1, $2, $3, $4, $5, $6, $7)
+      WHERE id = $8)",
                                   values));
+  RETURN_IF_ERROR(transaction.Run(kDropRefresh, {run.id}));
   RETURN_IF_ERROR(DeletePoints(transaction, run.id));
   RETURN_IF_ERROR(InsertPoints(transaction, run.id, outcome.metrics));
   return transaction.Commit();

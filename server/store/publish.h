@@ -13,7 +13,7 @@ namespace fabscope {
 
 // What an import adds to the catalog.
 struct ImportOutcome {
-  // Its import id, status, platform, target and counts.
+  // Its import id, status, platform, target, counts and revisions.
   v1::Run run;
   std::vector<v1::Metric> metrics;
 };
@@ -31,6 +31,10 @@ struct NewRun {
 absl::StatusOr<bool> PublishRun(Database& database, const NewRun& run,
                                 const ImportOutcome& outcome);
 
-absl::Status ReplaceImport(Database& database, const StoredRun& run, const ImportOutcome& outcome);
+// Says what to do if the run has got another import since it was looked up.
+enum class Replaces : bool { kAnyImport, kOnlyTheImportSeen };
+
+absl::Status ReplaceImport(Database& database, const StoredRun& run, const ImportOutcome& outcome,
+                           Replaces replaces);
 
 }  // namespace fabscope

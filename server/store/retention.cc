@@ -2,6 +2,7 @@
 
 #include "base/status.h"
 #include "fabscope/v1/policy.pb.h"
+#include "server/store/refreshes.h"
 #include "server/store/runs.h"
 #include "server/store/settings.h"
 #include "server/store/uploads.h"
@@ -30,6 +31,7 @@ absl::StatusOr<std::optional<int64_t>> PruneRun(Database& database, int64_t run,
   }
   if (dry_run) return bytes;
   RETURN_IF_ERROR(transaction.Run("UPDATE runs SET pruned = true WHERE id = $1", {run}));
+  RETURN_IF_ERROR(transaction.Run(kDropRefresh, {run}));
   RETURN_IF_ERROR(FreeRequestId(transaction, keys[0].Int(0)));
   RETURN_IF_ERROR(transaction.Commit());
   return bytes;

@@ -6,6 +6,7 @@
 #include "base/enum_words.h"
 #include "base/json.h"
 #include "base/status.h"
+#include "server/model/revisions.h"
 
 namespace fabscope {
 
@@ -15,7 +16,7 @@ std::string RunColumns() {
   return fmt::format(R"(
       r.id, upload_id, (SELECT name FROM projects WHERE id = project_id), name, import_id, test, commit,
       branch, run_order, status, platform, target, span_count, warning_count, {}, labels, job_url, pinned,
-      excluded, review, note, pruned)",
+      excluded, review, note, pruned, revisions)",
                      MicrosecondsOf("create_time"));
 }
 
@@ -40,6 +41,7 @@ absl::StatusOr<StoredRun> RunOfRow(const SqlRow& row) {
   run.set_review(EnumOfWord<v1::Review>(row.Text(19)));
   run.set_note(row.Text(20));
   run.set_pruned(row.Text(21) == "t");
+  *run.mutable_revisions() = ParseRevisions(row.Text(22));
   google::protobuf::Struct labels;
   if (row.Text(15) != "{}") RETURN_IF_ERROR(FromJson(row.Text(15), labels));
   for (const auto& [key, value] : labels.fields())
@@ -62,6 +64,12 @@ absl::StatusOr<std::vector<StoredRun>> RunsWhere(Database& database, const std::
     ASSIGN_OR_RETURN(runs.emplace_back(), RunOfRow(row));
   }
   return runs;
+}
+
+absl::StatusOr<std::optional<StoredRun>> OnlyRunWhere(Database& database,
+                                                      const std::string& condition, int64_t key) {
+  ASSIGN_OR_RETURN(std::vector<StoredRun> runs, RunsWhere(database, condition, {key}, 1));
+  return runs.empty() ? std::nullopt : std::optional(std::move(runs.front()));
 }
 
 constexpr const char* kInProject = "project_id = (SELECT id FROM projects WHERE name = $1)";
@@ -155,8 +163,11 @@ absl::StatusOr<StoredRun> FindRun(Database& database, const std::string& project
 }
 
 absl::StatusOr<std::optional<StoredRun>> FindRunOfUpload(Database& database, int64_t upload) {
-  ASSIGN_OR_RETURN(std::vector<StoredRun> runs, RunsWhere(database, "upload_id = $1", {upload}, 1));
-  return runs.empty() ? std::nullopt : std::optional(std::move(runs.front()));
+  return OnlyRunWhere(database, "upload_id = $1", upload);
+}
+
+absl::StatusOr<std::optional<StoredRun>> FindRunById(Database& database, int64_t id) {
+  return OnlyRunWhere(database, "id = $1", id);
 }
 
 absl::StatusOr<LockedRun> LockRun(Transaction& transaction, const StoredRun& run) {

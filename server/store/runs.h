@@ -60,6 +60,7 @@ absl::StatusOr<StoredRun> FindRun(Database& database, const std::string& project
                                   const std::string& run_id);
 
 absl::StatusOr<std::optional<StoredRun>> FindRunOfUpload(Database& database, int64_t upload);
+absl::StatusOr<std::optional<StoredRun>> FindRunById(Database& database, int64_t id);
 
 struct LockedRun {
   int64_t import = 0;

@@ -30,6 +30,9 @@ v1::Table RunFacts(const v1::Run& run) {
        {"Branch", run.branch()},
        {"Job", run.job_url()},
        {"Marks", MarksOf(run)},
+       {"Outdated", run.outdated()
+                        ? "yes: its figures may lack a correction; see `fabscope refresh-status`"
+                        : ""},
        {"Note", run.note()},
        {"Labels", JoinedPairs(run.labels())},
        {"Uploaded", TimeText(run.create_time())},

@@ -3,6 +3,7 @@
 #include <google/protobuf/util/time_util.h>
 
 #include "base/status.h"
+#include "server/service/ingest/refresh.h"
 #include "server/service/log.h"
 #include "server/service/open_run.h"
 #include "server/service/paging.h"
@@ -56,6 +57,8 @@ absl::StatusOr<v1::Run> RestoreRun(const Call& call, const v1::RestoreRunRequest
   const DeletedRunKey key{.project = name.project, .run_id = name.id, .id = request.id()};
   RETURN_IF_ERROR(RestoreDeletedRun(call.database(), key, run_id));
   ASSIGN_OR_RETURN(const StoredRun stored, FindRun(call.database(), name.project, run_id));
+  // Otherwise the next survey finds it.
+  RefreshFirst(call, {&stored, 1}).status().IgnoreError();
   LogInfo("run_restored", {{"run", stored.run.name()}, {"token", call.caller.id()}});
   return WithLink(call, stored.run);
 }

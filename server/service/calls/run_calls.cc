@@ -111,7 +111,7 @@ absl::StatusOr<v1::Run> ReimportRun(const Call& call, const v1::ReimportRunReque
   RETURN_IF_ERROR(CheckNotPruned(stored.run));
   ASSIGN_OR_RETURN(const StoredUpload upload, FindUpload(call.database(), stored.upload));
   ASSIGN_OR_RETURN(const Ingested ingested, Ingest(call, upload));
-  RETURN_IF_ERROR(ReplaceImport(call.database(), stored, ingested.outcome));
+  RETURN_IF_ERROR(ReplaceImport(call.database(), stored, ingested.outcome, Replaces::kAnyImport));
   LogInfo("run_reimported", {{"run", stored.run.name()}, {"token", call.caller.id()}});
   v1::GetRunRequest get;
   get.set_name(stored.run.name());

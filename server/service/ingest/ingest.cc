@@ -13,6 +13,7 @@
 #include "server/analysis/timeline/pyramid.h"
 #include "server/analysis/trace/clock_fit.h"
 #include "server/import/importer.h"
+#include "server/service/ingest/current_revisions.h"
 #include "server/store/stored_files.h"
 #include "server/store/stored_trace.h"
 #include "server/store/sweep.h"
@@ -55,6 +56,7 @@ ImportOutcome OutcomeOf(const Profile& profile, const Tables& traced, const v1::
   if (profile.aborted()) run.set_status(v1::RUN_STATUS_ABORTED);
   run.set_platform(spec.platform().empty() ? DerivePlatform(profile.environment())
                                            : spec.platform());
+  *run.mutable_revisions() = RevisionsOfImport(profile);
   run.set_target(profile.environment().target());
   for (const v1::Track& track : profile.tracks())
     run.set_span_count(run.span_count() + track.span_count());
@@ -104,7 +106,10 @@ absl::StatusOr<Ingested> Ingest(const Call& call, const StoredUpload& upload) {
   RETURN_IF_ERROR(CheckAllPiecesStored(call.database(), upload));
   ASSIGN_OR_RETURN(const Slots::Held slot,
                    call.backend.import_slots.Take(call.cancellation, call.project));
+  return IngestOutOfTurn(call, upload);
+}
 
+absl::StatusOr<Ingested> IngestOutOfTurn(const Call& call, const StoredUpload& upload) {
   ASSIGN_OR_RETURN(const int64_t import, CreateImport(call.database()));
   absl::StatusOr<Ingested> ingested = FillImportAtLowPriority(call, upload, import);
   // If this fails too, the import expires in a day.

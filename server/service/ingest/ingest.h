@@ -15,4 +15,7 @@ struct Ingested {
 // Makes a durable import of an upload's files, which no run points at yet.
 absl::StatusOr<Ingested> Ingest(const Call& call, const StoredUpload& upload);
 
+// The same for a complete upload, without waiting for one of the slots for imports.
+absl::StatusOr<Ingested> IngestOutOfTurn(const Call& call, const StoredUpload& upload);
+
 }  // namespace fabscope

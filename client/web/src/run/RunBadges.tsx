@@ -17,6 +17,14 @@ export function RunBadges({ run }: { run: Run }): JSX.Element {
       {run.warningCount > 0 && (
         <span className="badge warning">{counted(run.warningCount, "warning")}</span>
       )}
+      {run.outdated && (
+        <span
+          className="badge"
+          title="An older importer read it, so its figures may lack a correction."
+        >
+          outdated
+        </span>
+      )}
       {marks.map(
         (mark) =>
           mark && (
