@@ -10,6 +10,7 @@
 #include "present/figures.h"
 #include "present/history_text.h"
 #include "server/analysis/history/points.h"
+#include "server/analysis/history/readings.h"
 #include "server/analysis/history/shifts.h"
 #include "server/analysis/history/traits.h"
 #include "server/catalog/catalog.h"
@@ -32,6 +33,18 @@ struct MetricShift {
   Traits traits;
   catalog::MetricKind kind;
 };
+
+void AddShiftsOfSeries(const SeriesKey& key, const std::vector<SeriesPoint>& points,
+                       const v1::Policy& policy, std::vector<MetricShift>& shifts) {
+  for (const LevelShift& level : FindShifts(ValuesOf(points))) {
+    shifts.push_back({.key = &key,
+                      .level = level,
+                      .previous = points[level.index - 1],
+                      .first = points[level.index],
+                      .traits = TraitsOf(key, policy),
+                      .kind = catalog::KindOfMetric(key.metric, key.source)});
+  }
+}
 
 // The first is the sharpest, and gives the place.
 using ShiftGroup = std::vector<MetricShift>;
@@ -145,21 +158,17 @@ v1::Change DescribeChange(const std::vector<v1::Run>& runs, ShiftGroup group) {
 
 std::vector<v1::Change> FindChanges(const RunHistory& history, const v1::Policy& policy) {
   const Commits commits(history.runs);
+  const Readings readings(history.runs);
   std::vector<MetricShift> shifts;
   size_t varying = 0;
   for (const auto& [key, figures] : history.series) {
-    const std::vector<SeriesPoint> points = commits.PointsOf(figures);
-    if (std::ranges::adjacent_find(points, std::not_equal_to(), &SeriesPoint::value) ==
-        points.end())
-      continue;
-    ++varying;
-    for (const LevelShift& level : FindShifts(ValuesOf(points))) {
-      shifts.push_back({.key = &key,
-                        .level = level,
-                        .previous = points[level.index - 1],
-                        .first = points[level.index],
-                        .traits = TraitsOf(key, policy),
-                        .kind = catalog::KindOfMetric(key.metric, key.source)});
+    for (const std::vector<RunFigure>& read_alike : readings.Separate(key, figures)) {
+      const std::vector<SeriesPoint> points = commits.PointsOf(read_alike);
+      if (std::ranges::adjacent_find(points, std::not_equal_to(), &SeriesPoint::value) ==
+          points.end())
+        continue;
+      ++varying;
+      AddShiftsOfSeries(key, points, policy, shifts);
     }
   }
   const std::vector<ShiftGroup> groups = GroupShifts(std::move(shifts), varying);

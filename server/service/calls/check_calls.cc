@@ -3,8 +3,11 @@
 #include <set>
 
 #include "base/status.h"
+#include "base/text.h"
 #include "server/analysis/history/check.h"
+#include "server/analysis/history/readings.h"
 #include "server/service/baselines.h"
+#include "server/service/ingest/refresh.h"
 #include "server/service/open_run.h"
 #include "server/service/request_checks.h"
 #include "server/store/series.h"
@@ -35,6 +38,23 @@ absl::StatusOr<std::vector<StoredRun>> RunsOfCommit(const Call& call, const std:
                 commit, runs.front().run.commit(), other.run.commit());
   }
   return runs;
+}
+
+// Just after an upgrade, a new run may have no baseline that was read as it was. A check that
+// passed then would be blind, so it waits for the runs that matter most.
+absl::Status AwaitRefresh(const Call& call, const CohortRuns& candidates,
+                          const Baseline& baseline) {
+  constexpr size_t kAwaitedRuns = 10;
+  const std::span<const StoredRun> earlier = baseline.runs;
+  const std::span<const StoredRun> newest = earlier.last(std::min(earlier.size(), kAwaitedRuns));
+  std::vector<StoredRun> needed = candidates.runs;
+  needed.insert(needed.end(), newest.begin(), newest.end());
+  ASSIGN_OR_RETURN(const int64_t waiting, RefreshFirst(call, needed));
+  if (waiting == 0) return absl::OkStatus();
+  return Fail(
+      v1::ERROR_REASON_BUSY,
+      "after an upgrade, the server is still reading {} of this check again; try again shortly",
+      Counted(waiting, "run"));
 }
 
 }  // namespace
@@ -77,10 +97,14 @@ absl::StatusOr<v1::Check> CheckRuns(const Call& call, const v1::CheckRunsRequest
   const history::CheckRules rules{project.policy, request.require_baseline(), cohorts.size()};
   const int64_t max_figures = call.limits().history_figures;
   std::vector<v1::TestCheck> tests;
+  absl::Status awaited;
   for (const CohortRuns& candidates : cohorts) {
     RETURN_IF_ERROR(call.cancellation.Check());
     missing.erase(candidates.cohort.test());
     ASSIGN_OR_RETURN(const Baseline baseline, ChooseBaseline(call, project, request, candidates));
+    awaited.Update(AwaitRefresh(call, candidates, baseline));
+    // The other tests' runs go to the front too, so that one wait does for all.
+    if (!awaited.ok()) continue;
     history::CheckedRuns figures;
     ASSIGN_OR_RETURN(figures.candidates,
                      SelectHistory(call.database(), candidates.runs, {}, max_figures));
@@ -91,9 +115,16 @@ absl::StatusOr<v1::Check> CheckRuns(const Call& call, const v1::CheckRunsRequest
     *test.mutable_cohort() = candidates.cohort;
     test.set_link(WithLink(call, candidates.runs.front().run).link());
     test.set_baseline_text(baseline.text);
+    if (const int64_t unfit = history::DropOtherReadings(figures); unfit > 0) {
+      test.mutable_baseline_text()->append(
+          fmt::format(" Another revision of the importers read {} of the baseline, so only your "
+                      "own metrics count from there.",
+                      Counted(unfit, "run")));
+    }
     if (!baseline.runs.empty()) test.set_baseline_run(baseline.runs.back().run.name());
     history::CheckTest(figures, rules, test);
   }
+  RETURN_IF_ERROR(awaited);
   for (const std::string& name : missing) tests.push_back(history::MissingTest(name));
   return history::Conclude(std::move(tests), {request.budgets().begin(), request.budgets().end()});
 }

@@ -3,6 +3,7 @@
 #include "base/status.h"
 #include "server/analysis/diff/diff.h"
 #include "server/analysis/summary/metrics.h"
+#include "server/model/revisions.h"
 #include "server/service/open_run.h"
 #include "server/service/paging.h"
 #include "server/service/request_checks.h"
@@ -65,6 +66,13 @@ absl::StatusOr<v1::Diff> CompareRuns(const Call& call, const v1::CompareRunsRequ
     ASSIGN_OR_RETURN(figures[side], ReadFigures(call, runs[side]));
   }
   ASSIGN_OR_RETURN(v1::Diff answer, Compare(plan, std::move(figures), request));
+  const std::vector<size_t> readings =
+      ReadingsOf(std::array{&runs[kBase].stored.run, &runs[kCandidate].stored.run});
+  if (readings[kBase] != readings[kCandidate]) {
+    answer.add_warnings(
+        "Different revisions of the importers read the two runs, so a difference may be a "
+        "correction and no change in the design; see `fabscope refresh-status`.");
+  }
   answer.set_base(runs[kBase].name());
   answer.set_candidate(runs[kCandidate].name());
   return answer;

@@ -5,6 +5,7 @@
 #include "present/history_text.h"
 #include "server/analysis/history/changes.h"
 #include "server/analysis/history/points.h"
+#include "server/analysis/history/readings.h"
 #include "server/analysis/history/set_up_notes.h"
 #include "server/analysis/history/shifts.h"
 #include "server/analysis/history/traits.h"
@@ -47,6 +48,13 @@ class ScopeReader {
           "No change can show in fewer than {} comparable runs; `fabscope diff` compares two.",
           history::kLeastPoints));
     }
+  }
+
+  void NoteIfReadingsDiffer(const RunHistory& figures) {
+    if (!history::MixesReadings(figures)) return;
+    Note(
+        "Some of these runs were read by an older importer; see `fabscope refresh-status`. A step "
+        "between them and the others may be a correction, so it is not reported as a change.");
   }
 
   // Only runs that have one of `series`, if there are any.
@@ -192,6 +200,7 @@ absl::StatusOr<v1::History> GetHistory(const Call& call, const v1::GetHistoryReq
       ASSIGN_OR_RETURN(RunHistory figures, SelectHistory(call.database(), runs, ids, room));
       for (const auto& [name, values] : figures.series) room -= std::ssize(values);
       history::DropOtherSources(figures);
+      reader.NoteIfReadingsDiffer(figures);
       history::AddPoints(figures, cohort, policy, answer);
       RETURN_IF_ERROR(AddChanges(call, figures, cohort, policy, *answer.mutable_changes()));
     }
@@ -221,6 +230,7 @@ absl::StatusOr<v1::ListChangesResponse> ListChanges(const Call& call,
       ASSIGN_OR_RETURN(RunHistory figures,
                        SelectHistory(call.database(), runs, {}, call.limits().history_figures));
       history::DropOtherSources(figures);
+      reader.NoteIfReadingsDiffer(figures);
       RETURN_IF_ERROR(
           AddChanges(call, figures, cohort, reader.project().policy, *response.mutable_changes()));
     }
