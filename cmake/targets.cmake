@@ -19,6 +19,17 @@ function(fabscope_configure target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 endfunction()
 
+# Compiles each folder of a target as a unit of its own, so that an edit compiles only that again.
+function(fabscope_unit_for_each_folder target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME unit)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${unit})
+  endforeach()
+endfunction()
+
 # fabscope_library(NAME FOLDER... LINK library...): a library of the sources right in the folders.
 function(fabscope_library name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "LINK")

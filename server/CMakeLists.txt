@@ -6,6 +6,7 @@ fabscope_library(fabscope_import import import/parse import/select import/spans
   import/aie import/chrome import/gprof import/xrt
   LINK fabscope_catalog fabscope_signatures simdjson::simdjson re2::re2 pugixml::pugixml PkgConfig::inih
        PkgConfig::libdw PkgConfig::libelf ${FABSCOPE_IBERTY_LIBRARY})
+fabscope_unit_for_each_folder(fabscope_import)
 target_compile_options(fabscope_import PRIVATE $<$<CONFIG:Release>:-O3>)
 # In a large unit, the compiler stops inlining before it gets to these files' inner loops.
 set_source_files_properties(import/xrt/vtf_spans.cc analysis/summary/trace_scan.cc analysis/trace/span_cursor.cc
@@ -46,6 +47,9 @@ fabscope_library(fabscope_api api
 # These two are slow to compile and seldom change.
 set_source_files_properties(api/boost_url.cc api/http_gateway.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
-add_executable(fabscope-server main.cc)
-target_link_libraries(fabscope-server PRIVATE fabscope_api CLI11::CLI11)
-fabscope_configure(fabscope-server)
+# A test links it again, with a family of its own.
+add_library(fabscope_server_main OBJECT main.cc)
+target_link_libraries(fabscope_server_main PUBLIC fabscope_api CLI11::CLI11)
+fabscope_configure(fabscope_server_main)
+add_executable(fabscope-server)
+target_link_libraries(fabscope-server PRIVATE fabscope_server_main)
