@@ -30,4 +30,14 @@ std::optional<std::string> ResolveBeside(std::string_view from, std::string_view
   return (std::filesystem::path(FolderOf(from)) / normal).string();
 }
 
+size_t FolderDistance(std::string_view from, std::string_view to) {
+  const auto parts = [](std::string_view path) {
+    return path.empty() ? std::vector<std::string_view>() : Split(path, '/');
+  };
+  const std::vector<std::string_view> a = parts(from);
+  const std::vector<std::string_view> b = parts(to);
+  const auto [rest_a, rest_b] = std::ranges::mismatch(a, b);
+  return (a.end() - rest_a) + 100 * (b.end() - rest_b);
+}
+
 }  // namespace fabscope

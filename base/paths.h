@@ -19,4 +19,8 @@ std::string_view FolderOf(std::string_view path);
 // Where `name`, written inside the file at `from`, points. Nothing if it leaves that file's folder.
 std::optional<std::string> ResolveBeside(std::string_view from, std::string_view name);
 
+// How many steps lead from one folder to the other, where going down counts for more than going
+// up: a program finds its settings above it more often than below.
+size_t FolderDistance(std::string_view from, std::string_view to);
+
 }  // namespace fabscope

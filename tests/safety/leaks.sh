@@ -51,6 +51,40 @@ test_SpoolHoldsNoSecretAndIsItsOwnersAlone() {
   expect_equal "$(stored_files p/r)" "$run_files"
 }
 
+# expect_kept_back FOLDER OPTION...: nothing made up may reach the relay or the spool.
+expect_kept_back() {
+  fabscope upload "$@" --server "$relay" --name "direct-$1"
+  fabscope upload "$@" --server 127.0.0.1:1 --retries 0 --spool spool --name "spooled-$1"
+  ! grep -ar MADEUP relayed spool >/dev/null || fail "a secret has left $1"
+  ! find spool | grep MADEUP || fail "the spool holds a secret's file"
+  fabscope flush --spool spool
+  expect_equal "$(stored_files "p/spooled-$1")" "$(stored_files "p/direct-$1")"
+}
+
+test_OnlyTheProgramThatFitsAProfileIsOffered() {
+  serve
+  start_relay
+  mkdir -p tree/run tree/bin tree/.venv
+  cp "$samples/firmware/gmon.out" tree/run
+  cp "$samples"/firmware/*.elf tree/bin/app
+  cp /bin/bash tree/run/MADEUP-tool
+  cp tree/bin/app tree/.venv/MADEUP
+  expect_kept_back tree
+  expect_equal "$(stored_files p/direct-tree)" 'bin/app run/gmon.out'
+}
+
+test_OptionsNameOneFileAndOnlyTheNearestDesignIsOffered() {
+  serve
+  start_relay
+  mkdir -p run/vendor run/.cache run/other
+  # One packet of a core in column 0 and row 2: a Start frame, and then fillers.
+  printf '%s\n' 00020001 f0000000 00000000 00100010 fefefefe fefefefe fefefefe fefefefe >run/out.txt
+  echo MADEUP | tee run/vendor/out.txt >run/.cache/out.txt
+  printf 'module {\n  aie.device(npu1) {\n' >run/design.mlir
+  printf 'module {\n  aie.device(npu1) { // MADEUP\n' >run/other/next.mlir
+  expect_kept_back run --trace run/out.txt
+}
+
 test_OpenSpoolIsClosedButASharedFolderIsLeftAlone() {
   mkdir spool shared
   touch shared/notes

@@ -26,6 +26,8 @@ struct LocalFile {
   bool unreadable = false;
   // It was an argument itself.
   bool named = false;
+  // A run summary lists it. OfferFiles sets this.
+  bool listed = false;
   // Sent whatever the server makes of it.
   bool included = false;
   // Why it cannot be sent whatever it holds; empty if it can.

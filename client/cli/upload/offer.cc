@@ -8,13 +8,29 @@
 #include "base/paths.h"
 #include "base/status.h"
 #include "base/text.h"
+#include "client/cli/upload/program_fit.h"
 
 namespace fabscope::cli {
 namespace {
 
-// --trace and --trace-config give a path from where the user stands, which need not be the run's.
-bool IsNamedBy(const std::string& option, std::string_view path) {
-  return !option.empty() && BaseName(option) == BaseName(path);
+// No tool writes a hidden file, and that is where secrets are kept.
+bool IsHidden(const std::string& path) { return Contains("/" + path, "/."); }
+
+// The one file that --trace or --trace-config means; empty for none. They give a path from where
+// the user stands, or in an archive or a spool only the end of one.
+std::string FileOfOption(const std::string& option, LocalFiles& files) {
+  std::string longest_ending;
+  std::vector<std::string> namesakes;
+  for (const auto& [path, file] : files.by_path()) {
+    if (option.empty() || BaseName(option) != BaseName(path)) continue;
+    if (std::error_code ignored;
+        std::filesystem::equivalent(option, file.content.origin(), ignored))
+      return path;
+    if (("/" + option).ends_with("/" + path) && path.size() > longest_ending.size())
+      longest_ending = path;
+    if (("/" + path).ends_with("/" + option) && !IsHidden(path)) namesakes.push_back(path);
+  }
+  return longest_ending.empty() && namesakes.size() == 1 ? namesakes.front() : longest_ending;
 }
 
 // The summary may be cut short, so its entries are taken one by one.
@@ -39,9 +55,7 @@ std::set<std::string> FindListedFiles(LocalFiles& files) {
       continue;
     for (const std::string& name : ListedNames(file.head)) {
       const std::optional<std::string> listed = ResolveBeside(path, name);
-      // No tool writes a hidden file, and that is where secrets are kept.
-      const bool is_hidden = Contains("/" + ResolveBeside("", name).value_or(""), "/.");
-      if (listed && !is_hidden) listed_paths.insert(*listed);
+      if (listed && !IsHidden(ResolveBeside("", name).value_or(""))) listed_paths.insert(*listed);
     }
   }
   std::set<std::string> found;
@@ -51,36 +65,75 @@ std::set<std::string> FindListedFiles(LocalFiles& files) {
   return found;
 }
 
-std::set<std::string> FormatsAmong(LocalFiles& files, const v1::ArrayOptions& array) {
-  std::set<std::string> formats;
-  if (!array.trace().empty()) formats.insert("aie_trace");
+// The files of each format, by their paths.
+using FilesByFormat = std::map<std::string, std::map<std::string, const LocalFile*>>;
+
+FilesByFormat GroupByFormat(LocalFiles& files, const std::string& chosen_trace) {
+  FilesByFormat groups;
   for (const auto& [path, file] : files.by_path()) {
     if (file.left_out.empty() && file.signature != nullptr)
-      formats.insert(file.signature->format());
+      groups[file.signature->format()][path] = &file;
   }
-  return formats;
+  if (!chosen_trace.empty())
+    groups["aie_trace"] = {{chosen_trace, &files.by_path().at(chosen_trace)}};
+  return groups;
 }
 
-bool GoesByItself(const LocalFile& file, const std::set<std::string>& formats) {
-  if (file.signature == nullptr || file.signature->only_if_named()) return false;
-  const std::string& needed = file.signature->beside_format();
-  return needed.empty() || formats.contains(needed);
+// Of the files that go only beside one of another format, those that suit that file best and, of
+// these, lie nearest to it.
+std::set<std::string> BestCompanions(const std::string& path, const LocalFile& partner,
+                                     const std::map<std::string, const LocalFile*>& candidates) {
+  std::map<std::pair<ProgramFit, int64_t>, std::set<std::string>> by_merit;
+  for (const auto& [own_path, file] : candidates) {
+    const bool is_program = file->signature->format() == "elf";
+    const ProgramFit fit = is_program ? FitOfProgram(file->head, partner.head) : ProgramFit::kExact;
+    // A tree's only program goes even so, and the refusal can then say how it was rebuilt.
+    const bool is_unfit = fit == ProgramFit::kNone && candidates.size() > 1;
+    if (is_unfit || (IsHidden(own_path) && !IsHidden(path))) continue;
+    const auto distance = static_cast<int64_t>(FolderDistance(FolderOf(path), FolderOf(own_path)));
+    by_merit[{fit, -distance}].insert(own_path);
+  }
+  return by_merit.empty() ? std::set<std::string>() : by_merit.rbegin()->second;
+}
+
+// The files that their signatures alone let go.
+std::set<std::string> MatchingFiles(const FilesByFormat& groups) {
+  std::set<std::string> paths;
+  for (const auto& [format, files] : groups) {
+    std::map<std::string, std::map<std::string, const LocalFile*>> by_partner_format;
+    for (const auto& [path, file] : files) {
+      if (file->signature == nullptr || file->signature->only_if_named()) continue;
+      const std::string& needed = file->signature->beside_format();
+      if (needed.empty()) {
+        paths.insert(path);
+      } else if (groups.contains(needed)) {
+        by_partner_format[needed][path] = file;
+      }
+    }
+    for (const auto& [needed, candidates] : by_partner_format) {
+      for (const auto& [path, partner] : groups.at(needed))
+        paths.merge(BestCompanions(path, *partner, candidates));
+    }
+  }
+  return paths;
 }
 
 }  // namespace
 
 absl::StatusOr<Offer> OfferFiles(LocalFiles& files, const v1::ArrayOptions& array) {
   const std::set<std::string> listed = FindListedFiles(files);
-  const std::set<std::string> formats = FormatsAmong(files, array);
+  const std::string trace = FileOfOption(array.trace(), files);
+  const std::string config = FileOfOption(array.config(), files);
+  const std::set<std::string> matching = MatchingFiles(GroupByFormat(files, trace));
   Offer offer;
-  for (const auto& [path, file] : files.by_path()) {
-    const bool is_needed = file.named || listed.contains(path);
+  for (auto& [path, file] : files.by_path()) {
+    file.listed = listed.contains(path);
+    const bool is_needed = file.named || file.listed;
     if (file.unreadable && is_needed)
       return MakeError(v1::ERROR_REASON_UNREADABLE_FILE, file.left_out);
     if (!file.left_out.empty()) continue;
-    const bool is_asked_for =
-        file.included || IsNamedBy(array.trace(), path) || IsNamedBy(array.config(), path);
-    if (!file.named && GoesByItself(file, formats)) {
+    const bool is_asked_for = file.included || path == trace || path == config;
+    if (!file.named && matching.contains(path)) {
       offer[path] = file.head;
     } else if (is_needed || is_asked_for) {
       ASSIGN_OR_RETURN(FileStart start,

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <array>
 
+#include "base/byte_reader.h"
 #include "base/status.h"
 #include "base/text.h"
 #include "present/figures.h"
-#include "server/import/parse/byte_reader.h"
 
 namespace fabscope::gprof {
 namespace {

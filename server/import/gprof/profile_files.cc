@@ -147,7 +147,9 @@ absl::StatusOr<ProgramProfile> ReadWithItsProgram(Import& import, std::span<cons
   }
   if (found) return *std::move(found);
   if (objections.empty())
-    objections.emplace_back("it holds only addresses; upload it together with the program's ELF");
+    objections.emplace_back(
+        "it holds only addresses; upload it together with the program's ELF, and name that if it "
+        "was left out");
   return Fail(v1::ERROR_REASON_UNREADABLE_FILE, "{}", fmt::join(objections, ". Also, "));
 }
 

@@ -29,16 +29,6 @@ void RunFolder::MoveFilesTo(RunFolder& other) {
   files.clear();
 }
 
-size_t FolderDistance(std::string_view from, std::string_view to) {
-  const auto parts = [](std::string_view path) {
-    return path.empty() ? std::vector<std::string_view>() : Split(path, '/');
-  };
-  const std::vector<std::string_view> a = parts(from);
-  const std::vector<std::string_view> b = parts(to);
-  const auto [rest_a, rest_b] = std::ranges::mismatch(a, b);
-  return (a.end() - rest_a) + 100 * (b.end() - rest_b);
-}
-
 std::vector<RunFolder> FindRunFolders(std::vector<InputFile>& files) {
   std::map<std::string, RunFolder, std::less<>> folders;
   const auto marks_run = std::ranges::any_of(files, MarksRunAnywhere) ? MarksRunAnywhere : MarksRun;

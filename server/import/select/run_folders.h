@@ -20,8 +20,4 @@ struct RunFolder {
 // an index lists files in the other, or a family joins them. Sorted by path.
 std::vector<RunFolder> FindRunFolders(std::vector<InputFile>& files);
 
-// How many steps lead from one folder to the other, where going down counts for more than going
-// up: a program finds its settings above it more often than below.
-size_t FolderDistance(std::string_view from, std::string_view to);
-
 }  // namespace fabscope

@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 #include <re2/re2.h>
 
+#include "base/byte_reader.h"
 #include "base/paths.h"
 #include "base/text.h"
-#include "server/import/parse/byte_reader.h"
 #include "server/import/xrt/formats.h"
 
 namespace fabscope::xrt {

@@ -5,11 +5,11 @@
 #include <absl/strings/escaping.h>
 #include <pugixml.hpp>
 
+#include "base/byte_reader.h"
 #include "base/paths.h"
 #include "base/status.h"
 #include "base/text.h"
 #include "server/import/parse/address_range.h"
-#include "server/import/parse/byte_reader.h"
 #include "server/import/past_limit.h"
 #include "server/import/xrt/design.h"
 #include "server/import/xrt/formats.h"

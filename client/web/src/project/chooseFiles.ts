@@ -3,7 +3,7 @@ import type { FileWithPath } from "react-dropzone";
 import { api } from "../api";
 import type { PlanUploadResponse, Signature } from "../gen/fabscope/v1/upload_pb";
 import { lastPart } from "../url";
-import { SIGNATURE_BYTES, signatureMatcher } from "./signatures";
+import { folderDistance, SIGNATURE_BYTES, signatureMatcher } from "./signatures";
 
 const FILES_AT_ONCE = 200;
 const FILES_PER_PLAN = 1000;
@@ -51,14 +51,32 @@ async function scan(parent: string, files: FileWithPath[]): Promise<Scanned[]> {
   return scanned;
 }
 
-function matching(scanned: Scanned[]): Scanned[] {
-  const formats = new Set(scanned.map(({ signature }) => signature?.format));
-  return scanned.filter(({ file, signature }) => {
-    if (!signature) return false;
-    if (isNamed(file)) return true;
-    return (
-      !signature.onlyIfNamed && (!signature.besideFormat || formats.has(signature.besideFormat))
+// No tool writes a hidden file, and that is where secrets are kept.
+const isHidden = (file: FileWithPath) => /(^|\/)\./.test(pathOf(file));
+
+/** Of the files that go only beside one of another format, those that lie nearest to such a one. */
+function nearestCompanions(scanned: Scanned[]): Set<Scanned> {
+  const companions = scanned.filter(
+    ({ file, signature }) => signature?.besideFormat && !isHidden(file),
+  );
+  const nearest = scanned.flatMap((partner) => {
+    if (!partner.signature) return [];
+    const own = companions.filter(
+      ({ signature }) => signature?.besideFormat === partner.signature?.format,
     );
+    const distance = ({ file }: Scanned) => folderDistance(pathOf(partner.file), pathOf(file));
+    const least = own.reduce((sofar, each) => Math.min(sofar, distance(each)), Infinity);
+    return own.filter((each) => distance(each) === least);
+  });
+  return new Set(nearest);
+}
+
+function matching(scanned: Scanned[]): Scanned[] {
+  const companions = nearestCompanions(scanned);
+  return scanned.filter((each) => {
+    if (!each.signature) return false;
+    if (isNamed(each.file)) return true;
+    return each.signature.besideFormat ? companions.has(each) : !each.signature.onlyIfNamed;
   });
 }
 
@@ -81,11 +99,10 @@ async function narrow(parent: string, scanned: Scanned[]): Promise<Scanned[]> {
     for (const file of answer.files) if (file.send || file.format) known.add(file.path);
     for (const path of answer.listedPaths) listed.add(path.toLowerCase());
   }
-  return scanned.filter(({ file }) => {
-    // No tool writes a hidden file, and that is where secrets are kept.
-    const isHidden = /(^|\/)\./.test(pathOf(file));
-    return known.has(pathOf(file)) || (listed.has(pathOf(file).toLowerCase()) && !isHidden);
-  });
+  return scanned.filter(
+    ({ file }) =>
+      known.has(pathOf(file)) || (listed.has(pathOf(file).toLowerCase()) && !isHidden(file)),
+  );
 }
 
 function refusePacked(parent: string, files: FileWithPath[]): void {

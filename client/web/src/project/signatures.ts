@@ -33,3 +33,12 @@ export function signatureMatcher(
     )?.signature;
   };
 }
+
+/** Between the folders of two files. As on the server, a step down counts for more than any way up. */
+export function folderDistance(fromFile: string, toFile: string): number {
+  const from = fromFile.split("/").slice(0, -1);
+  const to = toFile.split("/").slice(0, -1);
+  let shared = 0;
+  while (shared < from.length && from[shared] === to[shared]) shared++;
+  return from.length - shared + 100 * (to.length - shared);
+}
