@@ -32,6 +32,7 @@ SignatureRows RawTraceSignatures() {
 
 SignatureRows ArraySignatures() {
   const std::string device = LineOpens(R"(aie\.device\()");
+  const std::string no_script = "^([^#]|#[^!])";
   const std::string no_raw_trace =
       "MLIR, which is sent only if it is the nearest to a raw AI Engine trace";
   return {
@@ -51,8 +52,14 @@ SignatureRows ArraySignatures() {
       {.format = "aie_function_profile",
        .content = {Opens("<"), "<report_cycle_count>", "<function_time>"}},
       {.format = "aie_simulator_log",
+       .name = "sim",
        .unless_name = kSourceOrProse,
        .content = {"AI Engine Simulator", "SW Build"}},
+      // Under another name the banner must come first, since a job's whole log may hold secrets.
+      {.format = "aie_simulator_log",
+       .unless_name = kSourceOrProse,
+       .content = {R"(^\s*(Running AIE Simulator[^\r\n]*[\r\n]\s*)?AI Engine Simulator)",
+                   "SW Build"}},
       {.format = "aie_simulator_options",
        .unless_name = kSourceOrProse,
        .content = {Opens("AIE_"), "AIE_DUMP_VCD_PIPE="}},
@@ -76,10 +83,11 @@ SignatureRows ArraySignatures() {
        .content = {LineOpens(
                        R"(\[XRT\] WARNING: (Potential (stuck cores|deadlock/hang) found in AI )"
                        "Engines|AIE Trace Buffer is full)") +
-                   R"(|Aie_Metadata\s+GRAPH\[)"}},
+                       R"(|Aie_Metadata\s+GRAPH\[)",
+                   no_script}},
       {.format = "x86sim_deadlock",
        .unless_name = kSourceOrProse,
-       .content = {LineOpens("x86simulator: Detected deadlock")}},
+       .content = {LineOpens("x86simulator: Detected deadlock"), no_script}},
       {.format = "aie_ctf", .content = {R"(^(/\* CTF 1\.|\xc1\x1f\xfc\xc1|\x57\x1d\xd1\x75))"}},
   };
 }

@@ -17,6 +17,11 @@ make_build_folder() {
   printf '{"schema_version": 1, "token": "MADEUP", "files": [{"name": "deploy_key"}]}' >build/config.json
   printf 'module {\n  aie.device(npu1) { // MADEUP\n' >build/src/design.mlir
   printf 'xclbin2\0MADEUP' >build/design.xclbin
+  printf 'export TOKEN=MADEUP\n   AI Engine Simulator\nSW Build 1\n' >build/ci.log
+  printf '#!/bin/sh\ngrep -f- log <<END\nx86simulator: Detected deadlock\nMADEUP\n' >build/run_ci
+  printf '[runtime]\nprofile = true\npassword = MADEUP\n' >build/settings.cfg
+  echo '{"password": "MADEUP", "displayTimeUnit": "ms"}' >build/prefs.json
+  echo '[{"user": "a", "ph": "1", "password": "MADEUP"}]' >build/users.json
   echo MADEUP | gzip >build/src/backup.gz
   { head -c 2000 /bin/true; echo MADEUP; tail -c +2001 /bin/true; } >build/host
 }

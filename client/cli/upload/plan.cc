@@ -81,6 +81,8 @@ void ListEveryFile(const Offer& offer, LocalFiles& files, v1::PlanUploadResponse
       plan.set_send(true);
       plan.set_reason("matches --include");
     }
+    if (was_offered && !plan.send() && !plan.reason().empty())
+      plan.mutable_reason()->append("; the server saw its start");
     if (plan.reason().empty()) plan.set_reason(WhyWithheld(file));
   }
 }
