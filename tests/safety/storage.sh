@@ -77,6 +77,17 @@ test_VanishedFileMattersOnlyIfItIsOfTheRun() {
   expect_equal "$(stored_files p/r)" 'native_trace.csv summary.csv user_events.csv xrt.ini xrt.run_summary'
 }
 
+test_DamagedLogOfAnotherToolLosesNoSpooledRun() {
+  cp -r "$samples/frames" run
+  mkdir run/old
+  { printf 'AI Engine Simulator\nSW Build 1\n' && seq 200000; } | gzip >run/old/aiesim.log.gz
+  truncate -s 200000 run/old/aiesim.log.gz
+  fabscope upload run --server 127.0.0.1:1 --retries 0 --spool spool --name r
+  serve
+  fabscope flush --spool spool
+  expect_equal "$(stored_files p/r)" 'native_trace.csv summary.csv user_events.csv xrt.ini xrt.run_summary'
+}
+
 test_UploadGoesOnWhereItStopped() {
   serve
   make_long_run

@@ -65,9 +65,10 @@ void FillProvenance(const UploadFlags& flags, v1::RunSpec& spec) {
   if (spec.job_url().empty()) spec.set_job_url(found.job_url);
 }
 
-// The server is away, or the token or the way to the server is wrong. The run itself is sound.
+// The server is away or too old, or the token or the way to it is wrong. The run itself is sound.
 bool MaySucceedLater(const absl::Status& status) {
-  return IsTransient(status) || absl::IsUnauthenticated(status) || IsMisconfiguration(status);
+  return IsTransient(status) || absl::IsUnauthenticated(status) || absl::IsUnimplemented(status) ||
+         IsMisconfiguration(status);
 }
 
 absl::Status Upload(Session& session, const UploadFlags& flags) {

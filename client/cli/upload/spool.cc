@@ -73,7 +73,9 @@ absl::Status WriteRun(v1::CreateUploadRequest request, LocalFiles& files, const 
     if (CountsByNameAlone(file)) {
       RETURN_IF_ERROR(WriteText(target, ""));
     } else {
-      RETURN_IF_ERROR(files.Decompress(file));
+      // A damaged file may be no part of the run, which only the server can tell. It stays packed.
+      const absl::Status unpacked = files.Decompress(file);
+      if (file.named || file.listed) RETURN_IF_ERROR(unpacked);
       RETURN_IF_ERROR(CopyUnchanged(file.content, target));
       copied.push_back(&file.content);
     }
