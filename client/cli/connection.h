@@ -81,11 +81,13 @@ class Connection {
       return reader->Finish();
     };
     absl::Status status = Attempt(read, has_begun);
-    if (!has_begun || !absl::IsCancelled(status)) return status;
+    const bool broke_off =
+        absl::IsCancelled(status) ||
+        (absl::IsUnavailable(status) && ReasonOf(status) == v1::ERROR_REASON_UNSPECIFIED);
+    if (!has_begun || !broke_off) return status;
     return absl::CancelledError(
-        "the server ended the download, as it does when it stops or when nothing is read for half "
-        "a "
-        "minute; save it to a file, and read that");
+        "the download broke off, as it does when the server stops or when nothing is read for a "
+        "while; save it to a file, and read that");
   }
 
  private:

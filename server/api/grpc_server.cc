@@ -198,6 +198,10 @@ absl::StatusOr<std::unique_ptr<GrpcServer>> GrpcServer::Start(const ListenAddres
   builder.AddChannelArgument(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS, 10'000);
   // A client that vanished, or that never calls, would keep its connection for ever.
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, 120'000);
+  // This also bounds how long a socket may be full, which must not come before stall_seconds.
+  const int64_t silent_seconds = std::min<int64_t>(backend.limits.stall_seconds, 86'400) + 20;
+  builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIMEOUT_MS,
+                             static_cast<int>(1000 * silent_seconds));
   builder.AddChannelArgument(GRPC_ARG_MAX_CONNECTION_IDLE_MS, 600'000);
   builder.SetMaxReceiveMessageSize(static_cast<int>(backend.limits.request_bytes));
   builder.AddListeningPort(address.Text(), ServerCredentialsOf(address), &self->port_);
