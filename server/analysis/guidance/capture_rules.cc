@@ -71,16 +71,30 @@ Observations ObserveMonitors(const Facts& facts) {
 std::span<const Rule> CaptureRules() {
   using enum v1::Operator;
   static constexpr Rule kRules[] = {
-      {"TRACE_BUFFER_FULL", "Overflow of a trace buffer", "", OPERATOR_AT_MOST, 0,
-       "Trace into memory with a larger buffer, drain it during the run, or trace less.",
-       "The run has no trace of a device.", ObserveFullBuffer},
-      {"INCOMPLETE_CAPTURE", "Losses in a file of the run", "", OPERATOR_AT_MOST, 0,
-       "Let the program exit normally, then upload its whole folder; `fabscope show` lists each "
-       "loss.",
-       "The run has no files.", ObserveLosses},
-      {"DEVICE_MONITORS", "Monitors for the device profiling that was asked for", "monitors",
-       OPERATOR_ABOVE, 0, "Link with `v++ --profile.data all:all:all --profile.exec all:all`.",
-       "No device profiling was asked for, or no summary counts the monitors.", ObserveMonitors},
+      {.id = "TRACE_BUFFER_FULL",
+       .title = "Overflow of a trace buffer",
+       .met_if = OPERATOR_AT_MOST,
+       .threshold = 0,
+       .fix = "Trace into memory with a larger buffer, drain it during the run, or trace less.",
+       .lacking = "The run has no trace of a device.",
+       .observe = ObserveFullBuffer},
+      {.id = "INCOMPLETE_CAPTURE",
+       .title = "Losses in a file of the run",
+       .met_if = OPERATOR_AT_MOST,
+       .threshold = 0,
+       .fix = "Let the program exit normally, then upload its whole folder; `fabscope show` lists "
+              "each "
+              "loss.",
+       .lacking = "The run has no files.",
+       .observe = ObserveLosses},
+      {.id = "DEVICE_MONITORS",
+       .title = "Monitors for the device profiling that was asked for",
+       .unit = "monitors",
+       .met_if = OPERATOR_ABOVE,
+       .threshold = 0,
+       .fix = "Link with `v++ --profile.data all:all:all --profile.exec all:all`.",
+       .lacking = "No device profiling was asked for, or no summary counts the monitors.",
+       .observe = ObserveMonitors},
   };
   return kRules;
 }

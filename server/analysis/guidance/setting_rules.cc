@@ -180,13 +180,20 @@ Observations ObserveDeprecatedKeys(const Facts& facts) {
 std::span<const Rule> SettingRules() {
   using enum v1::Operator;
   static constexpr Rule kRules[] = {
-      {"INI_INEFFECTIVE", "Setting of xrt.ini without effect", "", OPERATOR_AT_MOST, 0,
-       "Correct or remove the line.", "No xrt.ini with a profiling key was uploaded.",
-       ObserveIneffectiveKeys},
-      {"INI_DEPRECATED", "Deprecated setting of xrt.ini", "", OPERATOR_AT_MOST, 0,
-       "Use the newer key before a later release drops this one.",
-       "This needs an xrt.ini with a profiling key, and the runtime's release.",
-       ObserveDeprecatedKeys},
+      {.id = "INI_INEFFECTIVE",
+       .title = "Setting of xrt.ini without effect",
+       .met_if = OPERATOR_AT_MOST,
+       .threshold = 0,
+       .fix = "Correct or remove the line.",
+       .lacking = "No xrt.ini with a profiling key was uploaded.",
+       .observe = ObserveIneffectiveKeys},
+      {.id = "INI_DEPRECATED",
+       .title = "Deprecated setting of xrt.ini",
+       .met_if = OPERATOR_AT_MOST,
+       .threshold = 0,
+       .fix = "Use the newer key before a later release drops this one.",
+       .lacking = "This needs an xrt.ini with a profiling key, and the runtime's release.",
+       .observe = ObserveDeprecatedKeys},
   };
   return kRules;
 }

@@ -123,22 +123,38 @@ Observations ObserveHang(const Facts& facts) {
 std::span<const Rule> StallRules() {
   using enum v1::Operator;
   static constexpr Rule kRules[] = {
-      {"AIE_HANG", "Hang of the AI Engine", "", OPERATOR_AT_MOST, 0,
-       "`fabscope stalls` shows who waits for whom.",
-       "The run has no AI Engine trace or status that could tell.", ObserveHang},
-      {"TILE_STALLS", "A core's greatest kind of stall", "%", OPERATOR_BELOW, 20,
-       "Speed up the bottleneck that `fabscope stalls` names, or deepen the FIFOs and buffers "
-       "between.",
-       "No core's stalls are known: compile with --event-trace=runtime and set aie_trace=true "
-       "under [Debug] in xrt.ini, or simulate with "
-       "--dump-vcd.",
-       ObserveTileStalls},
-      {"CU_STALLS", "A compute unit's greatest kind of stall", "%", OPERATOR_BELOW, 10,
-       "For memory, use bursts and more banks; for channels and streams, balance the stages or "
-       "deepen the FIFOs.",
-       "No stalls were counted: compile and link with `v++ --profile.stall all:all`, and set "
-       "stall_trace=all under [Debug] in xrt.ini.",
-       ObserveUnitStalls},
+      {.id = "AIE_HANG",
+       .title = "Hang of the AI Engine",
+       .met_if = OPERATOR_AT_MOST,
+       .threshold = 0,
+       .fix = "`fabscope stalls` shows who waits for whom.",
+       .lacking = "The run has no AI Engine trace or status that could tell.",
+       .observe = ObserveHang},
+      {.id = "TILE_STALLS",
+       .title = "A core's greatest kind of stall",
+       .unit = "%",
+       .met_if = OPERATOR_BELOW,
+       .threshold = 20,
+       .fix =
+           "Speed up the bottleneck that `fabscope stalls` names, or deepen the FIFOs and buffers "
+           "between.",
+       .lacking =
+           "No core's stalls are known: compile with --event-trace=runtime and set aie_trace=true "
+           "under [Debug] in xrt.ini, or simulate with "
+           "--dump-vcd.",
+       .observe = ObserveTileStalls},
+      {.id = "CU_STALLS",
+       .title = "A compute unit's greatest kind of stall",
+       .unit = "%",
+       .met_if = OPERATOR_BELOW,
+       .threshold = 10,
+       .fix =
+           "For memory, use bursts and more banks; for channels and streams, balance the stages or "
+           "deepen the FIFOs.",
+       .lacking =
+           "No stalls were counted: compile and link with `v++ --profile.stall all:all`, and set "
+           "stall_trace=all under [Debug] in xrt.ini.",
+       .observe = ObserveUnitStalls},
   };
   return kRules;
 }
