@@ -1,3 +1,11 @@
+// Encoding 1, which docs/storage.md specifies and which never changes:
+//
+//   chunk  = version:u8  count:u32  column*  crc:u32
+//   column = id:u8  transform:u8  planes:u8  base:i64  plane{planes}
+//   plane  = size:u32  byte{size}
+//
+// A column's numbers are made small by its transform, and then split into planes: all their lowest
+// bytes, all their second bytes, and so on. Arithmetic is modulo 2^64.
 #include "server/model/chunk_codec.h"
 
 #include <algorithm>
@@ -35,76 +43,110 @@ uint32_t Checksum(std::string_view bytes) {
   return crc32_z(0, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
 }
 
+struct ColumnHeader {
+  bool Has(uint8_t bit) const { return (transform & bit) != 0; }
+
+  uint8_t id = 0;
+  uint8_t transform = 0;
+  uint8_t planes = 0;
+  uint64_t base = 0;
+};
+
+using Words = std::vector<uint64_t>;
+
+// Zigzag interleaves the signs, so that a number near 0 has few bits: 0, -1, 1, -2 become 0, 1,
+// 2, 3.
+uint64_t ToZigZag(uint64_t word) { return (word << 1) ^ (0 - (word >> 63)); }
+uint64_t FromZigZag(uint64_t word) { return (word >> 1) ^ (0 - (word & 1)); }
+
+int64_t WrappingSum(int64_t a, int64_t b) {
+  return static_cast<int64_t>(static_cast<uint64_t>(a) + static_cast<uint64_t>(b));
+}
+
+uint64_t UnionOfBits(const Words& words) {
+  uint64_t bits = 0;
+  for (const uint64_t word : words) bits |= word;
+  return bits;
+}
+
 // Where spans follow one another, a start is best told from the end before it.
 bool SpansFollowOneAnother(const SpanColumns& spans) {
-  size_t overlaps = 0;
   const std::vector<int64_t>& starts = spans.column(SpanColumns::kStart);
   const std::vector<int64_t>& durations = spans.column(SpanColumns::kDuration);
   for (size_t i = 1; i < starts.size(); ++i) {
-    const uint64_t end = static_cast<uint64_t>(starts[i - 1]) + durations[i - 1];
-    overlaps += static_cast<size_t>(starts[i] < static_cast<int64_t>(end));
+    if (starts[i] < WrappingSum(starts[i - 1], durations[i - 1])) return false;
   }
-  return overlaps == 0;
+  return true;
 }
 
-void EncodeColumn(uint8_t id, const SpanColumns& spans, std::string& out) {
-  const std::vector<int64_t>& values = spans.column(id);
-  if (std::ranges::all_of(values, [](int64_t value) { return value == 0; })) return;
-  const size_t count = values.size();
-  const bool rises =
-      id == SpanColumns::kStart || id == SpanColumns::kStartEvent || id == SpanColumns::kEndEvent;
-  uint8_t transform = rises ? kDeltaBit : 0;
-  const int64_t base = transform != 0 ? values[0] : 0;
-  std::vector<uint64_t> words(values.begin(), values.end());
-  if (transform != 0) {
-    for (size_t i = count - 1; i > 0; --i) words[i] -= words[i - 1];
+// Chooses the transform, and notes it in the header.
+Words TransformColumn(const SpanColumns& spans, ColumnHeader& header) {
+  const std::vector<int64_t>& values = spans.column(header.id);
+  Words words(values.begin(), values.end());
+
+  const bool is_start = header.id == SpanColumns::kStart;
+  if (is_start || header.id == SpanColumns::kStartEvent || header.id == SpanColumns::kEndEvent) {
+    header.transform |= kDeltaBit;
+    header.base = words[0];
+    for (size_t i = words.size() - 1; i > 0; --i) words[i] -= words[i - 1];
     words[0] = 0;
   }
-  if (id == SpanColumns::kStart && SpansFollowOneAnother(spans)) {
-    transform |= kGapBit;
-    for (size_t i = 1; i < count; ++i) words[i] -= spans.column(SpanColumns::kDuration)[i - 1];
+  if (is_start && SpansFollowOneAnother(spans)) {
+    header.transform |= kGapBit;
+    const std::vector<int64_t>& durations = spans.column(SpanColumns::kDuration);
+    for (size_t i = 1; i < words.size(); ++i) words[i] -= durations[i - 1];
   }
-  uint64_t bits = 0;
-  for (const uint64_t word : words) bits |= word;
-  if ((bits >> 63) != 0) {
-    transform |= kZigZagBit;
-    bits = 0;
-    for (uint64_t& word : words) bits |= word = (word << 1) ^ (0 - (word >> 63));
+  const bool has_negatives = (UnionOfBits(words) >> 63) != 0;
+  if (has_negatives) {
+    header.transform |= kZigZagBit;
+    for (uint64_t& word : words) word = ToZigZag(word);
   }
+  return words;
+}
 
-  const auto planes = static_cast<uint8_t>((std::bit_width(bits) + 7) / 8);
-  Put(out, id);
-  Put(out, transform);
-  Put(out, planes);
-  Put(out, base);
-  // Each byte of a number has its own distribution, so each plane gets its own entropy table.
-  std::string plane(count, '\0');
+void UndoTransform(const ColumnHeader& header, const SpanColumns& spans,
+                   std::vector<int64_t>& values) {
+  if (header.Has(kZigZagBit)) {
+    for (int64_t& value : values) value = static_cast<int64_t>(FromZigZag(value));
+  }
+  if (header.Has(kGapBit)) {
+    const std::vector<int64_t>& durations = spans.column(SpanColumns::kDuration);
+    for (size_t i = 1; i < durations.size(); ++i)
+      values[i] = WrappingSum(values[i], durations[i - 1]);
+  }
+  if (header.Has(kDeltaBit)) {
+    auto sum = static_cast<int64_t>(header.base);
+    for (int64_t& value : values) {
+      sum = WrappingSum(sum, value);
+      value = sum;
+    }
+  }
+}
+
+// Each byte of a number has its own distribution, so each plane gets its own entropy table.
+void PutPlanes(const Words& words, int planes, std::string& out) {
+  std::string plane(words.size(), '\0');
   for (int shift = 0; shift < 8 * planes; shift += 8) {
     std::ranges::transform(words, plane.begin(),
                            [shift](uint64_t word) { return static_cast<char>(word >> shift); });
     const std::string frame = Compress(plane);
-    const std::string& smaller = frame.size() < count ? frame : plane;
+    const std::string& smaller = frame.size() < plane.size() ? frame : plane;
     Put(out, static_cast<uint32_t>(smaller.size()));
     out += smaller;
   }
 }
 
-bool DecodeColumn(std::string_view& in, size_t count, SpanColumns& spans) {
-  uint8_t id = 0;
-  uint8_t transform = 0;
-  uint8_t planes = 0;
-  uint64_t base = 0;
-  if (!Take(in, id) || !Take(in, transform) || !Take(in, planes) || !Take(in, base) || planes > 8) {
-    return false;
-  }
-  std::vector<int64_t> values(count);
+// `values` must be zeros, one for each row.
+bool TakePlanes(std::string_view& in, int planes, std::vector<int64_t>& values) {
+  const size_t count = values.size();
   std::string inflated;
   for (int shift = 0; shift < 8 * planes; shift += 8) {
     uint32_t size = 0;
     if (!Take(in, size) || size > in.size()) return false;
     std::string_view plane = in.substr(0, size);
     in.remove_prefix(size);
-    if (size != count) {
+    const bool is_raw = size == count;
+    if (!is_raw) {
       if (!Decompress(plane, count, inflated) || inflated.size() != count) return false;
       plane = inflated;
     }
@@ -112,22 +154,33 @@ bool DecodeColumn(std::string_view& in, size_t count, SpanColumns& spans) {
       return value | static_cast<int64_t>(uint64_t{static_cast<uint8_t>(byte)} << shift);
     });
   }
-  if ((transform & kZigZagBit) != 0) {
-    for (int64_t& value : values) {
-      value = static_cast<int64_t>(static_cast<uint64_t>(value) >> 1) ^ -(value & 1);
-    }
-  }
-  if ((transform & kGapBit) != 0) {
-    const std::vector<int64_t>& durations = spans.column(SpanColumns::kDuration);
-    for (size_t i = 1; i < durations.size(); ++i) {
-      values[i] = static_cast<int64_t>(static_cast<uint64_t>(values[i]) + durations[i - 1]);
-    }
-  }
-  if ((transform & kDeltaBit) != 0) {
-    for (int64_t& value : values) value = static_cast<int64_t>(base += value);
-  }
+  return true;
+}
+
+void EncodeColumn(uint8_t id, const SpanColumns& spans, std::string& out) {
+  if (std::ranges::all_of(spans.column(id), [](int64_t value) { return value == 0; })) return;
+  ColumnHeader header{.id = id};
+  const Words words = TransformColumn(spans, header);
+  header.planes = static_cast<uint8_t>((std::bit_width(UnionOfBits(words)) + 7) / 8);
+
+  Put(out, header.id);
+  Put(out, header.transform);
+  Put(out, header.planes);
+  Put(out, header.base);
+  PutPlanes(words, header.planes, out);
+}
+
+bool DecodeColumn(std::string_view& in, size_t count, SpanColumns& spans) {
+  ColumnHeader header;
+  const bool has_header = Take(in, header.id) && Take(in, header.transform) &&
+                          Take(in, header.planes) && Take(in, header.base);
+  if (!has_header || header.planes > sizeof(uint64_t)) return false;
+
+  std::vector<int64_t> values(count);
+  if (!TakePlanes(in, header.planes, values)) return false;
+  UndoTransform(header, spans, values);
   // A column that a later release added is passed over.
-  if (id < SpanColumns::kColumnCount) spans.column(id) = std::move(values);
+  if (header.id < SpanColumns::kColumnCount) spans.column(header.id) = std::move(values);
   return true;
 }
 

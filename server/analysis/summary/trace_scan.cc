@@ -5,62 +5,14 @@
 #include <fmt/core.h>
 
 #include "base/status.h"
-#include "server/analysis/trace/layers.h"
+#include "server/analysis/summary/track_tables.h"
 #include "server/analysis/trace/span_cursor.h"
 #include "server/catalog/xrt.h"
-#include "server/model/clock.h"
 
 namespace fabscope {
 namespace {
 
-std::string ApiTableOf(v1::Layer layer, bool has_opencl) {
-  if (layer == v1::LAYER_NATIVE) return table_id::kNativeApiCalls;
-  if (layer == v1::LAYER_HAL) return table_id::kHalApiCalls;
-  const bool second_view = layer == v1::LAYER_OPENCL_LOW_OVERHEAD && has_opencl;
-  return second_view ? table_id::kLowOverheadApiCalls : table_id::kOpenclApiCalls;
-}
-
-// The table that each track feeds; empty for none.
-std::vector<std::string> TablesOfTracks(const Profile& profile, const std::vector<bool>& selected) {
-  const auto any_track = [&](auto matches) {
-    return std::ranges::any_of(profile.tracks(), [&](const v1::Track& track) {
-      return track.span_count() > 0 && matches(track);
-    });
-  };
-  const bool has_opencl = any_track([](const v1::Track& track) {
-    return track.role() == v1::TRACK_ROLE_HOST_API && track.layer() == v1::LAYER_OPENCL;
-  });
-  const auto on_host_axis = [&](const v1::Track& track) {
-    return IsOnHostAxis(profile.clocks(track.clock()));
-  };
-  const bool has_real_executions = any_track([&](const v1::Track& track) {
-    return track.role() == v1::TRACK_ROLE_CU_EXECUTION && on_host_axis(track);
-  });
-  const std::map<v1::TrackRole, std::string> by_role = {
-      {v1::TRACK_ROLE_PORT, table_id::kKernelTransfers},
-      {v1::TRACK_ROLE_STREAM, table_id::kStreams},
-      {v1::TRACK_ROLE_STALL, table_id::kCuStalls},
-      {v1::TRACK_ROLE_USER, table_id::kUserRanges},
-      {v1::TRACK_ROLE_FUNCTION, table_id::kKernelFunctions},
-      {v1::TRACK_ROLE_COUNTER, table_id::kCounters}};
-  std::vector<std::string> tables(profile.tracks_size());
-  for (const v1::Track& track : profile.tracks()) {
-    std::string& table = tables[track.id()];
-    if (by_role.contains(track.role())) table = by_role.at(track.role());
-    if (track.role() == v1::TRACK_ROLE_HOST_API) table = ApiTableOf(track.layer(), has_opencl);
-    if (track.role() == v1::TRACK_ROLE_CU_EXECUTION &&
-        (on_host_axis(track) || !has_real_executions)) {
-      table = table_id::kComputeUnits;
-    }
-  }
-  for (const TrackId id : TopLayerTracks(profile, v1::TRACK_ROLE_KERNEL_ENQUEUE, selected))
-    tables[id] = table_id::kKernels;
-  for (const TrackId id : TopLayerTracks(profile, v1::TRACK_ROLE_HOST_TRANSFER, selected)) {
-    tables[id] = table_id::kHostTransfers;
-  }
-  return tables;
-}
-
+// Of two equally long spans, the earlier counts as the longer.
 bool Longer(const TrackedSpan& a, const TrackedSpan& b) {
   return std::pair(a.span.duration, b.span.start) > std::pair(b.span.duration, a.span.start);
 }
@@ -72,7 +24,7 @@ class Scanner {
         selection_(selection),
         top_count_(top_count),
         sweep_(reader.profile(), selection) {
-    const std::vector<std::string> tables = TablesOfTracks(reader.profile(), selection.tracks);
+    const std::vector<std::string_view> tables = TablesOfTracks(reader.profile(), selection.tracks);
     routes_.resize(tables.size());
     for (const v1::Track& track : reader.profile().tracks()) {
       if (!selection.tracks[track.id()] || tables[track.id()].empty()) {
@@ -103,23 +55,23 @@ class Scanner {
     std::vector<int32_t> numbers;
   };
 
+  // Where the spans of one track go. Each is null if they do not go there.
   struct Route {
     Rows* rows = nullptr;
     Rows* instants = nullptr;
     std::vector<TrackedSpan>* longest = nullptr;
     SampleGroup* samples = nullptr;
-    std::pair<int64_t, int64_t>* device_window = nullptr;
+    TimeExtent* device_window = nullptr;
   };
 
-  Route RouteFor(const v1::Track& track, const std::string& table) {
+  Route RouteFor(const v1::Track& track, std::string_view table) {
     const v1::TrackRole role = track.role();
     if (role == v1::TRACK_ROLE_COUNTER) return {.samples = &scan_.samples[track.id()]};
     Route route{.rows = &RowsFor(track, table)};
     if (role == v1::TRACK_ROLE_USER) route.instants = &RowsFor(track, table_id::kUserEvents);
     if (role == v1::TRACK_ROLE_KERNEL_ENQUEUE) {
       route.longest = &scan_.longest[table_id::kTopKernels];
-      route.device_window =
-          &scan_.device_windows.try_emplace(track.device(), INT64_MAX, INT64_MIN).first->second;
+      route.device_window = &scan_.device_windows[track.device()];
     }
     if (role == v1::TRACK_ROLE_HOST_TRANSFER && track.activity() != v1::ACTIVITY_COPY) {
       route.longest = &scan_.longest[track.activity() == v1::ACTIVITY_READ ? table_id::kTopReads
@@ -128,11 +80,11 @@ class Scanner {
     return route;
   }
 
-  Rows& RowsFor(const v1::Track& track, const std::string& table) {
+  Rows& RowsFor(const v1::Track& track, std::string_view table) {
     const v1::TrackRole role = track.role();
     const bool by_name = role == v1::TRACK_ROLE_HOST_API || role == v1::TRACK_ROLE_KERNEL_ENQUEUE ||
                          role == v1::TRACK_ROLE_USER;
-    std::string key = table;
+    std::string key(table);
     if (!by_name) {
       key += fmt::format("\n{}\n{}\n{}\n{}\n{}\n{}", track.device(), track.compute_unit(),
                          track.port(), track.memory(), static_cast<int>(track.activity()),
@@ -163,25 +115,36 @@ class Scanner {
     sweep_.Add(track, span);
     const int64_t start = std::max(span.start, selection_.start);
     const int64_t end = std::min(span.end(), selection_.end);
-    SpanGroup& group = GroupOf(track, span);
-    ++group.count;
-    group.total += static_cast<double>(end - start);
-    group.whole_total += static_cast<double>(span.duration);
-    group.busy += std::max<int64_t>(end - std::max(start, group.last_end), 0);
-    group.last_end = std::max(group.last_end, end);
-    group.min = std::min(group.min, span.duration);
-    group.max = std::max(group.max, span.duration);
-    group.percentiles.Add(span.duration);
-    if (!span.Is(kHasBytes)) group.bytes.reset();
-    if (group.bytes) *group.bytes += static_cast<double>(span.amount);
+    AddToGroup(GroupOf(track, span), span, start, end);
     if (route.longest != nullptr) KeepIfLong(*route.longest, {track, span});
-    if (auto* window = route.device_window) {
-      *window = {std::min(window->first, start), std::max(window->second, end)};
+    if (TimeExtent* window = route.device_window) {
+      window->start = std::min(window->start, start);
+      window->end = std::max(window->end, end);
     }
   }
 
+  // `start` and `end` are the part of the span in the window. Spans come by their starts, so all
+  // that lies before the group's last end is counted as busy already.
+  static void AddToGroup(SpanGroup& group, const Span& span, int64_t start, int64_t end) {
+    ++group.count;
+    group.total += static_cast<double>(end - start);
+    const int64_t first_uncounted = std::max(start, group.last_end);
+    group.busy += std::max<int64_t>(end - first_uncounted, 0);
+    group.last_end = std::max(group.last_end, end);
+
+    group.whole_total += static_cast<double>(span.duration);
+    group.min = std::min(group.min, span.duration);
+    group.max = std::max(group.max, span.duration);
+    group.percentiles.Add(span.duration);
+
+    if (!span.Is(kHasBytes)) group.bytes.reset();
+    if (group.bytes) *group.bytes += static_cast<double>(span.amount);
+  }
+
   static void AddSample(SampleGroup& group, const Span& span) {
-    if (group.count++ == 0) group = {1, span.sample(), 0, 0, span.start, span.start};
+    if (group.count == 0)
+      group = {.peak = span.sample(), .first_time = span.start, .last_time = span.start};
+    ++group.count;
     group.integral += group.last_value * static_cast<double>(span.start - group.last_time);
     group.peak = std::max(group.peak, span.sample());
     group.last_value = span.sample();
@@ -202,7 +165,10 @@ class Scanner {
   absl::Status FindPercentiles() {
     bool needed = false;
     for (auto& [table, groups] : scan_.groups) {
-      for (SpanGroup& group : groups) needed = group.percentiles.NeedsSecondPass() || needed;
+      // Each group must be asked, since that prepares it for the pass.
+      for (SpanGroup& group : groups) {
+        if (group.percentiles.NeedsSecondPass()) needed = true;
+      }
     }
     if (!needed) return absl::OkStatus();
     for (ChunkCursor chunks(reader_, selection_); !chunks.at_end();) {

@@ -42,6 +42,12 @@ struct SampleGroup {
   int64_t last_time = 0;
 };
 
+// Empty until its start is at or before its end.
+struct TimeExtent {
+  int64_t start = INT64_MAX;
+  int64_t end = INT64_MIN;
+};
+
 struct TrackedSpan {
   TrackId track;
   Span span;
@@ -55,7 +61,7 @@ struct TraceScan {
   std::map<std::string_view, std::vector<TrackedSpan>> longest;
   std::map<TrackId, SampleGroup> samples;
   // By device: from the start of its first enqueue to the end of its last.
-  std::map<std::string, std::pair<int64_t, int64_t>> device_windows;
+  std::map<std::string, TimeExtent> device_windows;
   Phases phases;
   bool computes_from_device = false;
 };

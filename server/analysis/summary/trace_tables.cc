@@ -258,9 +258,9 @@ class TableMaker {
                                 {device, {column_id::kActiveMs, "First to last enqueue", "ms"}});
     const auto& known = profile_.environment().devices();
     for (const auto& [name, window] : scan_.device_windows) {
-      if (window.first > window.second) continue;
-      AddRow(table, {name.empty() && known.size() == 1 ? known[0] : name,
-                     Ms(window.second - window.first)});
+      if (window.start > window.end) continue;
+      AddRow(table,
+             {name.empty() && known.size() == 1 ? known[0] : name, Ms(window.end - window.start)});
     }
     AddTrackCaveats(table, table_id::kKernels);
   }

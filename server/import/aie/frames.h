@@ -50,9 +50,11 @@ class FrameDecoder {
  private:
   enum class Last : uint8_t { kNothing, kEvent, kSync };
 
-  // Takes the frame at the top of `bits`, of which `bytes` are left, and returns its length.
-  int ReadFrame(uint32_t bits, int bytes);
+  // Takes the frame at the top of `bits`, and returns how many bytes to go on by.
+  int ReadFrame(uint32_t bits, int bytes_left);
   void Start(uint32_t low_word);
+  void Stop(int64_t idle_cycles);
+  void AssertAtPc(uint32_t mask, int pc);
   void Assert(uint32_t mask, int64_t idle_cycles);
   void Repeat(int64_t count);
   void FlushPulses();
