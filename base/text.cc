@@ -8,8 +8,8 @@
 #include <absl/strings/match.h>
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_split.h>
+#include <boost/locale/encoding_utf.hpp>
 #include <fmt/core.h>
-#include <google/protobuf/stubs/common.h>
 
 #include "base/sha256.h"
 
@@ -82,9 +82,10 @@ std::optional<double> ParseDouble(std::string_view text) {
 }
 
 bool IsText(std::string_view bytes) {
-  return bytes.find('\0') == std::string_view::npos &&
-         google::protobuf::internal::IsStructurallyValidUTF8(bytes.data(),
-                                                             static_cast<int>(bytes.size()));
+  if (bytes.find('\0') != std::string_view::npos) return false;
+  // The conversion drops whatever is not UTF-8.
+  return boost::locale::conv::utf_to_utf<char>(bytes.data(), bytes.data() + bytes.size()).size() ==
+         bytes.size();
 }
 
 std::string ToText(std::string_view bytes, size_t max_bytes) {
