@@ -31,9 +31,11 @@ compare "whole-run summary" 31 'fabscope summary bench/latest' "duckdb -readonly
 fabscope-bench import small.csv | awk '{ printf "%-28s %7.2f bytes a span\n", "chunks", $4 / $1 }'
 
 # Both must have done the same work.
-diff <(duckdb -readonly -csv -noheader duck.db -c "SELECT 'clSynthetic' || name, count(*), sum(duration_ms) FROM spans GROUP BY name" | sort) \
-  <(fabscope summary bench/latest --table opencl_api_calls --format csv 2>/dev/null |
-    awk -F, 'NR > 1 { printf "%s,%d,%.6f\n", $1, $2, $3 }' | sort)
+duckdb -readonly -csv -noheader duck.db -c "SELECT 'clSynthetic' || name, count(*), sum(duration_ms) FROM spans GROUP BY name" |
+  sort >theirs
+fabscope summary bench/latest --table opencl_api_calls --format csv 2>/dev/null |
+  awk -F, 'NR > 1 { printf "%s,%d,%.6f\n", $1, $2, $3 }' | sort >ours
+diff theirs ours
 
 fabscope-bench generate $((10 * spans)) 1 0 >large.csv
 sync

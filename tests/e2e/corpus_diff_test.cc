@@ -64,11 +64,9 @@ TEST_F(CorpusDiffTest, EveryExportUploadedAgainHasTheSameSpans) {
       EXPECT_THAT(Refusal("fabscope export " + run.name()), HasSubstr("no spans"));
       continue;
     }
-    Shell(
-        fmt::format("fabscope export {0} -o t.json; fabscope upload t.json --project again; "
-                    "cmp <(fabscope export {0} --format csv | sort) <(fabscope export again/latest "
-                    "--format csv | sort)",
-                    run.name()));
+    Shell("fabscope export " + run.name() + " -o t.json; fabscope upload t.json --project again");
+    Shell("fabscope export " + run.name() + " --format csv | sort >original");
+    Shell("fabscope export again/latest --format csv | sort >again; cmp original again");
     const auto diff = Ask<v1::Diff>(fmt::format("diff {} again/latest", run.name()));
     EXPECT_EQ(diff.matched_spans(), run.span_count());
     EXPECT_EQ(diff.added_spans(), 0);

@@ -17,6 +17,11 @@ struct Outcome {
   std::string output;
 };
 
+// Shell code that runs scripts/NAME.sh. Longer scripts live there, where shellcheck sees them.
+inline std::string Script(const std::string& name) {
+  return "source \"$SOURCE/tests/e2e/scripts/" + name + ".sh\"\n";
+}
+
 class EndToEndTest : public ::testing::Test {
  protected:
   void SetUp() override;

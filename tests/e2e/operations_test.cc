@@ -12,11 +12,6 @@ using ::testing::Not;
 
 using OperationsTest = EndToEndTest;
 
-constexpr const char* kSecondServer = R"(
-    exec {said}< <(exec fabscope-server --grpc 127.0.0.1:0 --http 127.0.0.1:0 --database "postgresql://fabscope@:5432/team?host=$PWD/data/postgres" 2>>log)
-    servers="$servers $!"; announcements="$announcements $said"; trap 'kill $servers; wait $servers' EXIT
-)";
-
 TEST_F(OperationsTest, ProbesAndMetricsFollowTheServerAndItsDatabase) {
   Shell(
       R"(fabscope upload --project p --metric a=1; ! fabscope show p/none; curl -sf $HTTP/metrics >metrics)");
@@ -26,26 +21,13 @@ TEST_F(OperationsTest, ProbesAndMetricsFollowTheServerAndItsDatabase) {
   if (Has("promtool")) Shell("promtool check metrics <metrics");
 
   Sql("CREATE DATABASE team");
-  Shell(std::string(kSecondServer) + R"sh(
-      read -r -u $said _ _ http; http=http://${http#http=}
-      becomes() { timeout 60 sh -c "until [ \$(curl -s -o body -w '%{http_code}' $http/readyz) = $1 ]; do sleep 0.2; done"; }
-      sql() { psql -Xq -h "$PWD/data/postgres" -p 5432 -U fabscope postgres "$@"; }
-      becomes 200
-      sql -c 'ALTER DATABASE team ALLOW_CONNECTIONS false' -c "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = 'team'"
-      becomes 503; curl -sf $http/healthz; curl -sfI "$http/healthz?from=balancer"
-      sql -c 'ALTER DATABASE team ALLOW_CONNECTIONS true'; becomes 200)sh");
+  Shell(Script("database_refuses"));
   EXPECT_THAT(
       Shell("grep -m1 -v upkeep_done log"),
       ::testing::MatchesRegex("time=[^ ]+ level=error event=upkeep_failed message=\"[^\n]*\"\n"));
 }
 
-TEST_F(OperationsTest, ProbesNoticeADatabaseThatHangs) {
-  Shell(R"sh(
-      becomes() { timeout 60 sh -c "until [ \$(curl -s -o body -w '%{http_code}' $HTTP/readyz) = $1 ]; do sleep 0.2; done"; }
-      postgres=$(head -1 data/postgres/data/postmaster.pid); all="$postgres $(pgrep --parent $postgres)"
-      trap 'kill -CONT $all || true' EXIT
-      kill -STOP $all || true; becomes 503; kill -CONT $all || true; becomes 200; fabscope projects)sh");
-}
+TEST_F(OperationsTest, ProbesNoticeADatabaseThatHangs) { Shell(Script("database_hangs")); }
 
 TEST_F(OperationsTest, NoErrorShowsAPartOfTheDatabasesPassword) {
   for (const std::string password : {"hunter%zz", "x@hunter", "hunter/x", "1/hunter"}) {
@@ -57,12 +39,7 @@ TEST_F(OperationsTest, NoErrorShowsAPartOfTheDatabasesPassword) {
 
 TEST_F(OperationsTest, ADumpOfAnOlderVersionRestoresUnderANewServer) {
   Sql("CREATE DATABASE old");
-  Shell(R"sh(at="--host $PWD/data/postgres --port 5432 --username fabscope"
-      psql -Xq $at old -f "$SOURCE"/migrations/0001_*.sql -c "INSERT INTO projects (name) VALUES ('early')" \
-        -c 'CREATE TABLE migrations AS SELECT 1 AS version'
-      pg_dump $at --format custom old >fabscope.dump
-      ln -s data new-data; HOME=$PWD
-      eval "$(sed -n '/^psql --host .*new-data/,/fabscope.dump$/p' "$SOURCE/docs/operating.md")")sh");
+  Shell(Script("restore_old_dump"));
   StopServer(SIGTERM);
   StartServer();
   EXPECT_THAT(Shell("fabscope projects; fabscope upload --project p --metric a=1"),
@@ -71,18 +48,7 @@ TEST_F(OperationsTest, ADumpOfAnOlderVersionRestoresUnderANewServer) {
 
 TEST_F(OperationsTest, TwoServersMigrateTogetherAndStoreOneNameOnce) {
   Sql("CREATE DATABASE team");
-  EXPECT_THAT(Shell(std::string(kSecondServer) + kSecondServer + R"sh(
-      for said in $announcements; do read -r -u $said _ grpc _; addresses="$addresses ${grpc#grpc=}"; done
-      for name in 1 2 3 4 5; do
-        for address in $addresses; do
-          fabscope upload "$SAMPLES/frames" --project p --name same$name --server $address >>same & clients="$clients $!"
-          { fabscope upload --metric port=${address#*:} --project p --name other$name --server $address || true; } >>other 2>&1 & clients="$clients $!"
-        done
-      done
-      wait $clients
-      echo $(grep -c ^Stored same) $(grep -c ^Already same) $(grep -c ^Stored other) $(grep -c 'already has a run' other)
-      for address in $addresses; do fabscope runs --project p --server $address --format csv | md5sum; done | uniq | wc -l)sh"),
-              ::testing::StartsWith("5 5 5 5\n1\n"));
+  EXPECT_THAT(Shell(Script("two_servers")), ::testing::StartsWith("5 5 5 5\n1\n"));
 }
 
 // Citus spreads a table by a column that starts each of its unique keys, and allows it no foreign
@@ -114,22 +80,7 @@ TEST_F(OperationsTest, LimitsAreAdjustableAndEachIsInTheManual) {
 TEST_F(OperationsTest, ABusyServerSaysSoTheCommandWaitsAndAStopLetsCallsFinish) {
   StopServer(SIGTERM);
   StartServer({"--limit", "concurrent_queries=1,queue_seconds=1"});
-  // The lock holds the first query, and so the only slot, until the file `go` appears.
-  const std::string hold = R"sh(rm -f go locked
-      psql -Xq -h "$PWD/data/postgres" -p 5432 -U fabscope postgres -c 'BEGIN; LOCK points' \
-        -c '\! touch locked; timeout 100 sh -c "until [ -e go ]; do sleep 0.1; done"' -c COMMIT >psql.log 2>&1 &
-      timeout 60 sh -c 'until [ -e locked ]; do sleep 0.1; done'
-      await() { timeout 60 sh -c "until curl -s $HTTP/metrics | grep -q '$1'; do sleep 0.1; done"; }
-      (fabscope check p/latest && touch checked) >first.log 2>&1 & first=$!
-      await 'fabscope_running_calls 1'
-  )sh";
-  Shell("fabscope upload --project p --metric a_ms=1\n" + hold + R"sh(
-      fabscope history --project p --metric a_ms >second.log & second=$!
-      await 'outcome="busy"'
-      fabscope runs --project p; touch go; wait $first; wait $second; rm checked)sh");
-  Shell(
-      hold +
-      R"sh((timeout 60 sh -c "while curl -sf $HTTP/readyz; do sleep 0.1; done"; touch go) >ready.log 2>&1 &)sh");
+  Shell(Script("busy_server"));
   StopServer(SIGTERM);
   Shell("timeout 60 sh -c 'until [ -e checked ]; do sleep 0.1; done'");
 }
@@ -183,14 +134,7 @@ TEST_F(OperationsTest, ADumpRestoresEverythingIntoAnotherDatabase) {
       R"(fabscope upload "$SAMPLES/fir-synthetic" --project p --name r; fabscope policy --project p --expect a
            fabscope-server --data-dir data create-admin-token >admin)");
   Sql("CREATE DATABASE team");
-  Shell(R"(at="--host $PWD/data/postgres --port 5432 --username fabscope"
-           pg_dump $at --format custom postgres >dump
-           pg_restore $at --dbname team --no-owner --single-transaction dump)" +
-        std::string(kSecondServer) + R"sh(
-           read -r -u $said _ grpc _; export FABSCOPE_TOKEN=$(cat admin)
-           look() { fabscope export p/r --output - "$@"; fabscope metrics p/r "$@"; fabscope policy --project p "$@"; }
-           look >original; look --server ${grpc#grpc=} >restored; cmp original restored
-           fabscope upload --project p --metric a=1 --server ${grpc#grpc=})sh");
+  Shell(Script("restore_elsewhere"));
 }
 
 TEST_F(OperationsTest, TheInstalledProgramsWorkAndTheShellCompletes) {
@@ -213,9 +157,7 @@ TEST_F(OperationsTest, TheInstalledProgramsWorkAndTheShellCompletes) {
 TEST_F(OperationsTest, TheStaticCommandNeedsNoLibraryAndDoesTheSame) {
   EXPECT_THAT(Shell(R"sh(cp "$(command -v fabscope-static)" farm; readelf --dynamic farm)sh"),
               HasSubstr("no dynamic section"));
-  Shell(R"sh(cp -r "$SAMPLES/frames" run; xz run/summary.csv; zip -qr run.zip run
-      ./farm upload run.zip --project p --name r --server localhost:${FABSCOPE_SERVER#*:}
-      for words in --version --completion 'summary p/r' 'metrics p/r --format json'; do cmp <(./farm $words) <(fabscope $words); done)sh");
+  Shell(Script("static_command"));
 }
 
 }  // namespace

@@ -27,12 +27,7 @@ TEST_F(ServerTest, RunsSurviveKillingTheServerOrItsDatabase) {
 
 // With --list-limits, the server stops after it has read its flags.
 TEST_F(ServerTest, EveryHelpHasAnExampleThatParses) {
-  EXPECT_THAT(Shell(R"sh(export HOME=$PWD
-      for command in '' $(fabscope-server --help | sed -n '/^Subcommands:/,/^$/s/^  \([a-z-]\+\).*/\1/p'); do
-        example=$(fabscope-server $command --help | grep "^  fabscope-server .*$command")
-        eval "$example --list-limits" >limits; echo "$example"
-      done)sh"),
-              HasSubstr("create-admin-token"));
+  EXPECT_THAT(Shell(Script("server_examples")), HasSubstr("create-admin-token"));
 }
 
 TEST_F(ServerTest, RefusesToStartWhereItWouldDoHarm) {

@@ -59,12 +59,7 @@ TEST_F(TimelineCommandsTest, NextAndPreviousKeepToTheNameAndRole) {
 }
 
 TEST_F(TimelineCommandsTest, AnExportGoesToAFileOrABrowserAndCanBeUploaded) {
-  Shell(R"(fabscope upload $SAMPLES/fir-synthetic --project p --name r
-           fabscope export p/r --output trace.json; jq -e .traceEvents trace.json >/dev/null
-           curl -fsS -G "$HTTP/fabscope.v1.TimelineService/ExportTrace" --data-urlencode 'message={"run": "projects/p/runs/r"}' -d encoding=json | cmp - trace.json
-           gzip trace.json; fabscope upload trace.json.gz --project p --name again
-           fabscope export p/r --output spans.csv; fabscope export p/again --format csv | cmp - spans.csv
-           fabscope upload --metric x=1 --project p --name bare)");
+  Shell(Script("export_and_upload"));
   EXPECT_THAT(Refusal("fabscope export p/bare --output spans.csv"), HasSubstr("no spans"));
   EXPECT_THAT(Shell("head -1 spans.csv"), HasSubstr("track,role"));
 }

@@ -85,15 +85,7 @@ TEST_F(UploadTest, ADownloadWithOtherBytesThanWentUpIsRefusedAndNotSaved) {
   EXPECT_FALSE(std::filesystem::exists(folder() / "out/0.bin"));
 }
 
-TEST_F(UploadTest, ASparseTarEntryKeepsTheHoleAtItsEnd) {
-  Shell(
-      R"(cp -r "$SAMPLES/frames" in; cd in; echo a >short.bin; yes | head -c 131072 >whole.bin || true
-           truncate -s 1000000 short.bin whole.bin hole.bin; cd ..
-           for format in gnu pax; do
-             tar --sparse --format $format -cf $format.tar in; fabscope upload $format.tar --project p --include '*.bin'
-             fabscope download p/latest -o $format; diff -r in $format
-           done)");
-}
+TEST_F(UploadTest, ASparseTarEntryKeepsTheHoleAtItsEnd) { Shell(Script("sparse_archives")); }
 
 TEST_F(UploadTest, ARunThatDiedIsStoredAsAborted) {
   Shell(
