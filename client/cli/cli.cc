@@ -2,6 +2,8 @@
 
 #include <clocale>
 
+#include <fmt/format.h>
+
 #include "base/text.h"
 #include "client/cli/commands/commands.h"
 #include "client/cli/completion.h"

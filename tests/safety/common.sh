@@ -55,6 +55,7 @@ await() {
   done
 }
 
+has_ended() { ! kill -0 "$server" 2>/dev/null; }
 sql_is() { [[ $(sql "$1") == "$2" ]]; }
 run_names() { fabscope runs --format json | jq -r '[.runs[].name | split("/")[-1]] | join(" ")'; }
 stored_files() { fabscope show "$1" --format json | jq -r '[.files[].path] | join(" ")'; }

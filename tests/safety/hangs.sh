@@ -44,7 +44,6 @@ test_ServerStopsWhileItsDatabaseIsFrozen() {
   mapfile -t helpers < <(postgres_processes)
   kill -STOP "${helpers[@]}"
   kill "$server"
-  has_ended() { ! kill -0 "$server" 2>/dev/null; }
   await has_ended
   kill -CONT "${helpers[@]}"
   helpers=()

@@ -174,10 +174,11 @@ test_KilledArchiveUploadLeavesNoTemporaryFile() {
   expect_equal "$(ls -A temporary)" ""
 }
 
+is_trimmed() { (($(cat data/postgres.log* | wc -c) < 9 << 20)); }
+
 test_LogOfPostgresIsBounded() {
   serve
   sql "DO \$\$ BEGIN FOR i IN 1..100 LOOP RAISE LOG '%', repeat('x', 100000); END LOOP; END \$\$"
-  is_trimmed() { (($(cat data/postgres.log* | wc -c) < 9 << 20)); }
   await is_trimmed
   sql "DO \$\$ BEGIN RAISE LOG 'still written'; END \$\$"
   cat data/postgres.log* | grep -a 'LOG:  still written'

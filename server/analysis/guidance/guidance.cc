@@ -7,6 +7,7 @@
 #include "base/status.h"
 #include "base/text.h"
 #include "present/operators.h"
+#include "present/rule_text.h"
 #include "server/analysis/guidance/rule.h"
 
 namespace fabscope::guidance {
@@ -15,7 +16,6 @@ namespace {
 constexpr size_t kMaxResultsPerRule = 200;
 
 constexpr std::string_view kRulesPage =
-#include "present/rule_text.h"
 #include "rules_page.inc"
     ;
 

@@ -3,8 +3,8 @@
 #pragma once
 
 #include <functional>
+#include <span>
 #include <stop_token>
-#include <vector>
 
 #include "server/service/call.h"
 #include "server/store/refreshes.h"

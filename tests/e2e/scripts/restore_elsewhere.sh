@@ -6,7 +6,7 @@ pg_dump "${postgres_flags[@]}" --format custom postgres >dump
 pg_restore "${postgres_flags[@]}" --dbname team --no-owner --single-transaction dump
 launch_team_server
 read_addresses "$announcement"
-FABSCOPE_TOKEN=$(<admin)
+FABSCOPE_TOKEN=$(<./admin)
 export FABSCOPE_TOKEN
 look() {
   fabscope export p/r --output - "$@"

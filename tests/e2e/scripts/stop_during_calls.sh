@@ -6,7 +6,7 @@ trap release EXIT
 launch_server --data-dir data --grpc "$FABSCOPE_SERVER" --http "${HTTP#http://}"
 read_addresses "$announcement"
 hold projects ACCESS
-list_projects >web &
+list_projects --fail >web &
 web=$!
 fabscope projects >listed &
 command=$!

@@ -1,5 +1,6 @@
 # shellcheck shell=bash
-# What the scripts of the end-to-end tests share. harness.h says what else they are given.
+# shellcheck disable=SC2153 # harness.h says which variables the scripts are given.
+# What the scripts of the end-to-end tests share.
 
 sql() { psql -XAtq -h "$PWD/data/postgres" -p 5432 -U fabscope postgres "$@"; }
 # shellcheck disable=SC2034 # The scripts use it.
