@@ -25,7 +25,7 @@ function(fabscope_tests name)
 endfunction()
 
 add_custom_target(unit_test_programs)
-fabscope_tests(unit_tests client server/analysis server/import server/model LINK fabscope_cli)
+fabscope_tests(unit_tests client server/analysis server/catalog server/import server/model LINK fabscope_cli)
 fabscope_tests(trace_tests server/analysis/diff server/analysis/stalls server/analysis/timeline)
 fabscope_tests(view_tests server/analysis/guidance server/import/gprof server/import/xrt)
 fabscope_tests(history_tests server/analysis/history)
@@ -40,12 +40,19 @@ find_library(FABSCOPE_XRT_LIBRARY xrt_coreutil REQUIRED)
 target_include_directories(frames SYSTEM PRIVATE ${FABSCOPE_XRT_INCLUDE_DIR})
 target_link_libraries(frames PRIVATE ${FABSCOPE_XRT_LIBRARY})
 
+add_executable(fabscope-server-with-fans scenarios/fan_family.cc)
+target_link_libraries(fabscope-server-with-fans PRIVATE fabscope_server_main)
+fabscope_configure(fabscope-server-with-fans)
+
 add_executable(fabscope-bench bench/main.cc)
 target_link_libraries(fabscope-bench PRIVATE fabscope_test_support fabscope_cli)
 fabscope_configure(fabscope-bench)
 
 add_test(NAME WebClient COMMAND ${FABSCOPE_NPM} run --silent test WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/client/web)
 set_tests_properties(WebClient PROPERTIES ENVIRONMENT FABSCOPE_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY} TIMEOUT 900)
+
+add_test(NAME WebLogic COMMAND ${FABSCOPE_NPM} run --silent test:unit WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/client/web)
+set_tests_properties(WebLogic PROPERTIES LABELS page_logic)
 
 add_test(NAME RandomKills COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/faults/kills.sh 12)
 add_test(NAME FullDisk COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/faults/full_disk.sh)
@@ -57,14 +64,14 @@ set_tests_properties(RandomKills FullDisk Limits OnCitus PROPERTIES
   ENVIRONMENT FABSCOPE_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY} TIMEOUT 1200 SKIP_RETURN_CODE 77)
 
 # Each function test_NAME of these scripts is a test.
-file(GLOB safety_scripts CONFIGURE_DEPENDS safety/*.sh)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${safety_scripts})
-foreach(script IN LISTS safety_scripts)
+file(GLOB scenario_scripts CONFIGURE_DEPENDS scenarios/*.sh)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${scenario_scripts})
+foreach(script IN LISTS scenario_scripts)
   file(STRINGS ${script} names REGEX "^test_")
   list(TRANSFORM names REPLACE "^test_([A-Za-z]+).*" "\\1")
   foreach(name IN LISTS names)
-    add_test(NAME Safety.${name} COMMAND ${script} ${name})
-    set_tests_properties(Safety.${name} PROPERTIES
+    add_test(NAME Scenario.${name} COMMAND ${script} ${name})
+    set_tests_properties(Scenario.${name} PROPERTIES
       ENVIRONMENT FABSCOPE_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY} TIMEOUT 300 SKIP_RETURN_CODE 77)
   endforeach()
 endforeach()
@@ -74,5 +81,7 @@ foreach(dump IN LISTS dumps)
   cmake_path(GET dump PARENT_PATH release)
   cmake_path(GET release FILENAME version)
   add_test(NAME Release.${version} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/releases/check.sh ${release})
-  set_tests_properties(Release.${version} PROPERTIES ENVIRONMENT FABSCOPE_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY} TIMEOUT 1200)
+  add_test(NAME Refresh.${version} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/releases/refresh.sh ${release})
+  set_tests_properties(Release.${version} Refresh.${version} PROPERTIES
+    ENVIRONMENT FABSCOPE_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY} TIMEOUT 1200)
 endforeach()

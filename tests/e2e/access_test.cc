@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "fabscope/v1/run.pb.h"
+#include "server/service/admission.h"
 #include "tests/e2e/harness.h"
 
 namespace fabscope::testing {
@@ -87,6 +88,20 @@ TEST_F(AccessTest, EveryMethodNeedsATokenAndItsRole) {
   expected.insert(
       {"CreateUpload", "FinishUpload", "ListSignatures", "PlanUpload", "UpdateRun", "WritePiece"});
   EXPECT_EQ(refused[reader], expected);
+}
+
+TEST(AdmissionTest, EveryMethodDeclaresItsRoleAndEveryStreamItsCost) {
+  for (const auto* method : EveryMethod()) {
+    const v1::Admission& admission = AdmissionOf(*method);
+    EXPECT_NE(admission.needs(), v1::Admission::NEEDS_UNSPECIFIED) << method->name();
+    EXPECT_EQ(admission.cost() == v1::Admission::COST_DOWNLOAD, method->server_streaming())
+        << method->name();
+    if (admission.costly_fields().empty()) continue;
+    // A misspelt field would make even this costly.
+    const protobuf::Message& empty =
+        *protobuf::MessageFactory::generated_factory()->GetPrototype(method->input_type());
+    EXPECT_EQ(CostOfCall(*method, empty), v1::Admission::COST_UNSPECIFIED) << method->name();
+  }
 }
 
 // Calls `visit` for each single text field of the message, and of the single messages in it.

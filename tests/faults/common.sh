@@ -9,7 +9,7 @@ trap 'touch stop; kill "$server" 2>/dev/null || true; wait; umount --quiet data 
 # On a free port, since another program may have taken the last one.
 start_server() { start_server_at 127.0.0.1:0; }
 start_server_at() {
-  exec {announcement}< <(exec fabscope-server --data-dir data --grpc "$1" --http 127.0.0.1:0 2>>server.log)
+  exec {announcement}< <(exec "${server_program:-fabscope-server}" --data-dir data --grpc "$1" --http 127.0.0.1:0 2>>server.log)
   server=$!
   read -r -u "$announcement" _ grpc http || { tail server.log >&2; exit 1; }
   exec {announcement}<&-

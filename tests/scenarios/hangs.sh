@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Calls end, and the server stays small and answers, whatever the database and other callers do.
-# shellcheck source=tests/safety/common.sh
+# shellcheck source=tests/scenarios/common.sh
 source "$(dirname "$0")/common.sh"
 
 postgres_processes() {

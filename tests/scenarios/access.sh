@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Who may use a server, and where tokens may go.
-# shellcheck source=tests/safety/common.sh
+# shellcheck source=tests/scenarios/common.sh
 source "$(dirname "$0")/common.sh"
 
 # as_account UID COMMAND...

@@ -1,12 +1,12 @@
 # shellcheck shell=bash
-# What the safety tests share. Each is a function, which its script runs when given its name.
+# What the scenarios share. Each is a function, which its script runs when given its name.
 # FABSCOPE_BIN can name another release's programs, to see that a test fails there.
 set -euo pipefail
-safety=$(realpath "$(dirname "${BASH_SOURCE[0]}")")
+scenarios=$(realpath "$(dirname "${BASH_SOURCE[0]}")")
 # shellcheck disable=SC2034 # The tests use it.
-samples=$safety/../../deploy/samples
+samples=$scenarios/../../deploy/samples
 # shellcheck source=tests/faults/common.sh
-source "$safety/../faults/common.sh"
+source "$scenarios/../faults/common.sh"
 server=
 export FABSCOPE_PROJECT=p
 umask 022

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Nothing false is stored, nothing is lost, and nothing is left behind.
-# shellcheck source=tests/safety/common.sh
+# shellcheck source=tests/scenarios/common.sh
 source "$(dirname "$0")/common.sh"
 
 # About a dozen pieces, which is more than are on their way at once.

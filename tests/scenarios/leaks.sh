@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Only profiling files leave the machine or enter the spool.
-# shellcheck source=tests/safety/common.sh
+# shellcheck source=tests/scenarios/common.sh
 source "$(dirname "$0")/common.sh"
 
 # A real run under odd names, among made-up secrets. Some of these quote profiling files.
