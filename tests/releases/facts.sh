@@ -4,10 +4,23 @@ releases=$(realpath "$(dirname "${BASH_SOURCE[0]}")")
 # shellcheck source=tests/faults/common.sh
 source "$releases/../faults/common.sh"
 export LC_ALL=C FABSCOPE_PROJECT=kept FABSCOPE_PUBLIC_URL=https://fabscope.example.com FABSCOPE_NO_RETENTION=1
+export FABSCOPE_NO_REFRESH=1
 
 serve() {
   start_server
   export FABSCOPE_SERVER=$grpc
+}
+
+# restore_release FOLDER: leaves a server running on its database.
+restore_release() {
+  serve
+  sql 'SET client_min_messages = warning; DROP SCHEMA reporting, public CASCADE; CREATE SCHEMA public'
+  pg_restore --host "$work/data/postgres" --port 5432 --username fabscope --dbname postgres --no-owner \
+    --single-transaction "$1/database.dump"
+  kill "$server" && wait "$server"
+  serve
+  FABSCOPE_TOKEN=$(<"$1/test-token")
+  export FABSCOPE_TOKEN
 }
 
 # Reads JSON, and prints a line for each path of keys, with all the values at that path.
