@@ -65,7 +65,8 @@ std::string_view GuessUnit(std::string_view name, v1::Better better) {
     if (name.ends_with(ending)) return unit;
   }
   // Such as `gb_s` or `ops_per_ms`, which are rates.
-  if (better != v1::BETTER_LOWER) return "";
+  const bool may_be_rate = name.ends_with("_s") || Contains(name, "_per_");
+  if (may_be_rate && better != v1::BETTER_LOWER) return "";
   for (const auto& [ending, unit] : kTimeOfEnding) {
     if (name.ends_with(ending)) return unit;
   }

@@ -6,6 +6,7 @@
 #include "server/analysis/history/points.h"
 #include "server/analysis/history/set_up_notes.h"
 #include "server/analysis/history/traits.h"
+#include "server/catalog/catalog.h"
 #include "tests/support/synthetic_history.h"
 #include "tests/support/synthetic_series.h"
 
@@ -117,7 +118,9 @@ TEST(PointsTest, ASeriesHasOneSourceAndTheReportedOneUnlessItIsMostlyUnusable) {
 
 TEST(TraitsTest, ANameGivesTheDirectionUnlessThePolicyDoes) {
   const auto traits = [](const std::string& metric, const v1::Policy& policy = {}) {
-    return history::TraitsOf({metric, "fir_1", v1::SOURCE_REPORTED}, policy);
+    const bool is_declared = catalog::FindMetric(metric) != nullptr;
+    return history::TraitsOf({metric, "fir_1", is_declared ? v1::SOURCE_REPORTED : v1::SOURCE_USER},
+                             policy);
   };
   for (const char* name :
        {"cu.total_ms", "tile.lock_stall_pct", "design.lut_pct", "power.energy_j", "Latency_P99",
