@@ -1,9 +1,9 @@
 #!/usr/bin/env bash
-# Checks format, includes, .proto files, scripts, TypeScript and C++, with warnings as errors. Needs buf on PATH,
-# and the build that tests/run.sh makes.
+# The checks that need no build: format, includes, .proto files, scripts and TypeScript, with warnings as
+# errors. Needs buf on PATH.
 set -euo pipefail
 cd "$(dirname "$0")/.."
-deploy/packages.sh lint
+deploy/packages.sh build lint
 
 files() { git ls-files -z --cached --others --exclude-standard "$@"; }
 
@@ -13,10 +13,7 @@ buf lint proto
 files 'tests/releases/*/api.binpb' | xargs -0 -r -n 1 buf breaking proto --against
 buf format --diff --exit-code proto
 files '*.sh' .ci/run deploy/package/{postinst,prerm} | xargs -0 shellcheck
+[[ client/web/node_modules/.package-lock.json -nt client/web/package-lock.json ]] || npm --prefix client/web ci --loglevel=error
+npm --prefix client/web run --silent generate
 npm --prefix client/web run --silent lint
-
-# Each unit of the build but the generated code and Boost's. Most are several sources in one.
-jq -r '.[].file' build/compile_commands.json | grep -vE '/build/proto/|boost_url|\.s$' |
-  xargs -d '\n' -n 1 -P "$(nproc)" clang-tidy-19 -p build --config-file=.clang-tidy --quiet \
-    --header-filter="^$PWD/(base|client|present|server|signatures|tests)/" 2> >(grep -v 'warnings\? generated' >&2)
 echo "Lint passed."

@@ -18,7 +18,7 @@ fabscope_fuzzer(request_fuzzer fabscope_api fabscope_cli)
 
 if(FABSCOPE_SANITIZE)
   # Coverage guides the fuzzers towards new paths in these.
-  foreach(library IN ITEMS base model import analysis guidance service api)
+  foreach(library IN ITEMS base present model catalog import analysis guidance service api)
     target_compile_options(fabscope_${library} PRIVATE -fsanitize=fuzzer-no-link)
   endforeach()
 endif()
