@@ -68,9 +68,9 @@ TEST_F(RobustnessTest, NoNameReordersTheLineOfATerminal) {
 TEST_F(RobustnessTest, AReimportDoesNotReviveARunThatWasPrunedMeanwhile) {
   Shell(R"(fabscope upload "$SAMPLES/frames" --project p --name r)");
   Sql("UPDATE runs SET create_time = now() - interval '2 days'");
-  EXPECT_THAT(Refusal(std::string(kWaitingTools) + R"sh(
-      hold import_parts; fabscope reimport p/r & client=$!
-      blocked '[1-9]'; fabscope prune --project p --keep-days 1; release; wait $client)sh"),
+  EXPECT_THAT(Refusal(Script("tools") + R"sh(
+      trap release EXIT; hold import_parts; fabscope reimport p/r & client=$!
+      await is_anyone_blocked; fabscope prune --project p --keep-days 1; release; wait $client)sh"),
               HasSubstr("has just been pruned"));
   EXPECT_THAT(Shell("fabscope summary p/r; fabscope pin p/r"),
               HasSubstr("does not bring its files"));

@@ -20,6 +20,7 @@ says() { [[ $("${@:2}") == *"$1"* ]]; }
 has_status() { [[ $(curl -s -o body -w '%{http_code}' "$2") == "$1" ]]; }
 counted() { await says "$1" curl -s "$HTTP/metrics"; }
 blocked() { await says t sql -c "SELECT count(*) = $1 FROM pg_locks WHERE NOT granted"; }
+is_anyone_blocked() { says t sql -c "SELECT count(*) > 0 FROM pg_locks WHERE NOT granted"; }
 list_projects() { curl -s --json '{}' "$@" "$HTTP/fabscope.v1.RunService/ListProjects"; }
 
 # `hold TABLE` keeps writers from it until `release`, and `hold TABLE ACCESS` readers too.
