@@ -33,8 +33,7 @@ SignatureRows RawTraceSignatures() {
 SignatureRows ArraySignatures() {
   const std::string device = LineOpens(R"(aie\.device\()");
   const std::string no_script = "^([^#]|#[^!])";
-  const std::string no_raw_trace =
-      "MLIR, which is sent only if it is the nearest to a raw AI Engine trace";
+  const std::string no_raw_trace = "MLIR, which is sent only beside a raw AI Engine trace";
   return {
       {.format = "aie_vcd",
        .content = {Opens(R"(\$)"), R"(\$var\s[^\n]*(array|shim)\.tile_\d+_\d+\.)"}},

@@ -78,16 +78,18 @@ test_OnlyTheProgramThatFitsAProfileIsOffered() {
   expect_equal "$(stored_files p/direct-tree)" 'bin/app run/gmon.out'
 }
 
-test_OptionsNameOneFileAndOnlyTheNearestDesignIsOffered() {
+test_OptionsNameOneFileAndNoHiddenDesignIsOffered() {
   serve
   start_relay
-  mkdir -p run/vendor run/.cache run/other
+  mkdir -p run/vendor run/.cache run/build/x.prj
   # One packet of a core in column 0 and row 2: a Start frame, and then fillers.
   printf '%s\n' 00020001 f0000000 00000000 00100010 fefefefe fefefefe fefefefe fefefefe >run/out.txt
   echo MADEUP | tee run/vendor/out.txt >run/.cache/out.txt
   printf 'module {\n  aie.device(npu1) {\n' >run/design.mlir
-  printf 'module {\n  aie.device(npu1) { // MADEUP\n' >run/other/next.mlir
+  printf 'module {\n  aie.device(npu1) { // MADEUP\n' >run/.cache/next.mlir
+  printf 'module {\n  aie.device(npu1) { // lowered\n' >run/build/x.prj/input.mlir
   expect_kept_back run --trace run/out.txt
+  expect_equal "$(stored_files p/direct-run)" 'build/x.prj/input.mlir design.mlir out.txt'
 }
 
 test_OpenSpoolIsClosedButASharedFolderIsLeftAlone() {

@@ -79,17 +79,21 @@ FilesByFormat GroupByFormat(LocalFiles& files, const std::string& chosen_trace) 
   return groups;
 }
 
-// Of the files that go only beside one of another format, those that suit that file best and, of
-// these, lie nearest to it.
-std::set<std::string> BestCompanions(const std::string& path, const LocalFile& partner,
-                                     const std::map<std::string, const LocalFile*>& candidates) {
+// Of the files that go only beside one of another format, those to offer with `partner`. Any MLIR
+// file of a tree may be the one that sets its trace up, but only one program wrote a profile. So of
+// programs only those go that fit best and, of these, lie nearest.
+std::set<std::string> CompanionsOf(const std::string& path, const LocalFile& partner,
+                                   const std::map<std::string, const LocalFile*>& candidates) {
   std::map<std::pair<ProgramFit, int64_t>, std::set<std::string>> by_merit;
   for (const auto& [own_path, file] : candidates) {
-    const bool is_program = file->signature->format() == "elf";
-    const ProgramFit fit = is_program ? FitOfProgram(file->head, partner.head) : ProgramFit::kExact;
+    if (IsHidden(std::string(FolderOf(own_path))) && !IsHidden(path)) continue;
+    if (file->signature->format() != "elf") {
+      by_merit[{}].insert(own_path);
+      continue;
+    }
+    const ProgramFit fit = FitOfProgram(file->head, partner.head);
     // A tree's only program goes even so, and the refusal can then say how it was rebuilt.
-    const bool is_unfit = fit == ProgramFit::kNone && candidates.size() > 1;
-    if (is_unfit || (IsHidden(own_path) && !IsHidden(path))) continue;
+    if (fit == ProgramFit::kNone && candidates.size() > 1) continue;
     const auto distance = static_cast<int64_t>(FolderDistance(FolderOf(path), FolderOf(own_path)));
     by_merit[{fit, -distance}].insert(own_path);
   }
@@ -112,7 +116,7 @@ std::set<std::string> MatchingFiles(const FilesByFormat& groups) {
     }
     for (const auto& [needed, candidates] : by_partner_format) {
       for (const auto& [path, partner] : groups.at(needed))
-        paths.merge(BestCompanions(path, *partner, candidates));
+        paths.merge(CompanionsOf(path, *partner, candidates));
     }
   }
   return paths;

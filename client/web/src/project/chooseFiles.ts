@@ -53,26 +53,28 @@ async function scan(parent: string, files: FileWithPath[]): Promise<Scanned[]> {
 
 // No tool writes a hidden file, and that is where secrets are kept.
 const isHidden = (file: FileWithPath) => /(^|\/)\./.test(pathOf(file));
+const isInHiddenFolder = (file: FileWithPath) => /(^|\/)\..*\//.test(pathOf(file));
 
-/** Of the files that go only beside one of another format, those that lie nearest to such a one. */
-function nearestCompanions(scanned: Scanned[]): Set<Scanned> {
-  const companions = scanned.filter(
-    ({ file, signature }) => signature?.besideFormat && !isHidden(file),
+/** The files that go only beside one of another format. Of programs, only the nearest do. */
+function companionsAmong(scanned: Scanned[]): Set<Scanned> {
+  const candidates = scanned.filter(
+    ({ file, signature }) => signature?.besideFormat && !isInHiddenFolder(file),
   );
-  const nearest = scanned.flatMap((partner) => {
+  const companions = scanned.flatMap((partner) => {
     if (!partner.signature) return [];
-    const own = companions.filter(
+    const own = candidates.filter(
       ({ signature }) => signature?.besideFormat === partner.signature?.format,
     );
-    const distance = ({ file }: Scanned) => folderDistance(pathOf(partner.file), pathOf(file));
+    const distance = ({ file, signature }: Scanned) =>
+      signature?.format === "elf" ? folderDistance(pathOf(partner.file), pathOf(file)) : 0;
     const least = own.reduce((sofar, each) => Math.min(sofar, distance(each)), Infinity);
     return own.filter((each) => distance(each) === least);
   });
-  return new Set(nearest);
+  return new Set(companions);
 }
 
 function matching(scanned: Scanned[]): Scanned[] {
-  const companions = nearestCompanions(scanned);
+  const companions = companionsAmong(scanned);
   return scanned.filter((each) => {
     if (!each.signature) return false;
     if (isNamed(each.file)) return true;
