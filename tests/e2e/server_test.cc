@@ -113,8 +113,8 @@ TEST_F(ServerTest, ARunGoesUpAndDownOverHttpAndEachCallMayBeRepeated) {
 }
 
 TEST_F(ServerTest, TheIncludeCheckNoticesAnIncludeThatPointsBack) {
-  const Outcome outcome =
-      Try(R"(cp -r "$SOURCE"/{base,client,server} .; "$SOURCE/tools/check_includes.sh" .
+  const Outcome outcome = Try(
+      R"(cp -r "$SOURCE"/{base,client,present,server,signatures} .; "$SOURCE/tools/check_includes.sh" .
       echo '#include "server/store/runs.h"' >>server/analysis/trace/layers.cc; "$SOURCE/tools/check_includes.sh" .)");
   EXPECT_EQ(outcome.exit_code, 1);
   EXPECT_THAT(outcome.output, HasSubstr("analysis uses only model"));

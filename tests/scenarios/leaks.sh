@@ -83,7 +83,7 @@ test_OptionsNameOneFileAndNoHiddenDesignIsOffered() {
   start_relay
   mkdir -p run/vendor run/.cache run/build/x.prj
   # One packet of a core in column 0 and row 2: a Start frame, and then fillers.
-  printf '%s\n' 00020001 f0000000 00000000 00100010 fefefefe fefefefe fefefefe fefefefe >run/out.txt
+  printf '%s\n' 00020000 f0000000 00000000 00100010 fefefefe fefefefe fefefefe fefefefe >run/out.txt
   echo MADEUP | tee run/vendor/out.txt >run/.cache/out.txt
   printf 'module {\n  aie.device(npu1) {\n' >run/design.mlir
   printf 'module {\n  aie.device(npu1) { // MADEUP\n' >run/.cache/next.mlir

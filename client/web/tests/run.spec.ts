@@ -58,7 +58,7 @@ test("the diagram's switches show and hide their parts", async ({ page }) => {
   for (const [name, text, initially] of [
     ["Unused memory", "PLRAM[0]", false],
     ["Ports", "M_AXI_GMEM, 256 bits: in, out", true],
-    ["Profile figures", "8 calls, 16.13 ms", true],
+    ["Profile figures", "8 calls, 16.1 ms", true],
     ["Resources", "18,200 LUT (2.3 %)", false],
   ] as const) {
     await expect(diagram.getByText(text)).toHaveCount(initially ? 1 : 0);

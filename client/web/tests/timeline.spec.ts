@@ -78,7 +78,7 @@ test("search selects a span, whose dependencies are drawn and listed", async ({ 
   await page.keyboard.press("Enter");
   const span = region(page, "Selected span");
   await expect(span).toContainText(
-    /Start186.44 msDuration2.078 ms.*Waits forWRITE_BUFFERAwaited byREAD_BUFFER/,
+    /Start186.44 msDuration2.08 ms.*Waits forWRITE_BUFFERAwaited byREAD_BUFFER/,
   );
   await expect.poll(inkInBand).toBeGreaterThan(0);
   await page.getByRole("button", { name: "Next" }).click();
