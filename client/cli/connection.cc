@@ -75,7 +75,8 @@ absl::Status Connection::Attempt(const Try& call, const bool& is_too_late) const
   for (int failures = 0, waits = 0; IsTransient(status) && !is_too_late;) {
     const bool is_busy = ReasonOf(status) == v1::ERROR_REASON_BUSY;
     if (is_busy ? ++waits > kRetriesWhenBusy : ++failures > retries_) break;
-    if (is_busy && waits == 1) Tell("note: the server is busy; waiting");
+    if (is_busy && waits == 1)
+      Tell(fmt::format("note: the server is busy; waiting ({})", MessageOf(status)));
     if (!is_busy && failures == 1) Tell("note: the call failed; trying again");
     // At random, so that the machines of a farm do not all come back at once.
     std::this_thread::sleep_for(pause * absl::Uniform(absl::BitGen(), 1.0, 1.5));

@@ -49,9 +49,9 @@ absl::StatusOr<int64_t> QueueRunsFirst(Database& database, const std::vector<int
   ASSIGN_OR_RETURN(const SqlRows waiting, database.Query(R"(
       UPDATE refreshes SET urgent = true
       WHERE run_id IN (SELECT run_id FROM refreshes WHERE run_id = ANY ($1::bigint[]) AND failure = ''
-                       ORDER BY run_id FOR UPDATE)
+                         AND goal <= $2 ORDER BY run_id FOR UPDATE)
       RETURNING run_id)",
-                                                         {SqlValue::Array(runs)}));
+                                                         {SqlValue::Array(runs), goal}));
   return std::ssize(waiting);
 }
 
@@ -80,6 +80,14 @@ absl::Status ReleaseClaim(Database& database, int64_t run) {
 
 absl::Status MarkRefreshFailed(Database& database, int64_t run, const std::string& message) {
   return database.Run("UPDATE refreshes SET failure = $2 WHERE run_id = $1", {run, message});
+}
+
+absl::Status RetryFailedRefreshes(Database& database, int64_t max_tries) {
+  return database.Run(R"(
+      UPDATE refreshes SET failure = '', tries = 0, claim_end_time = '-infinity'
+      WHERE run_id IN (SELECT run_id FROM refreshes WHERE failure != '' AND tries <= $1
+                       ORDER BY run_id FOR UPDATE))",
+                      {max_tries});
 }
 
 absl::StatusOr<RefreshCounts> CountRefreshes(Database& database) {

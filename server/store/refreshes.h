@@ -31,7 +31,7 @@ absl::StatusOr<std::vector<RunsOfRevisions>> CountRunsByRevisions(Database& data
                                                                   int64_t project);
 
 // Both leave a failed run alone, unless the goal has risen since. The second puts the runs at the
-// front, and says how many of them now wait.
+// front, and says how many of them now wait for a server with this goal.
 absl::Status QueueRunsOfRevisions(Database& database, const std::string& revisions, int32_t goal);
 absl::StatusOr<int64_t> QueueRunsFirst(Database& database, const std::vector<int64_t>& runs,
                                        int32_t goal);
@@ -48,6 +48,9 @@ absl::Status RenewClaim(Database& database, int64_t run);
 // Gives the claim back, and does not count the try.
 absl::Status ReleaseClaim(Database& database, int64_t run);
 absl::Status MarkRefreshFailed(Database& database, int64_t run, const std::string& message);
+
+// Queues the failed again, but for those that were claimed more than `max_tries` times.
+absl::Status RetryFailedRefreshes(Database& database, int64_t max_tries);
 
 struct RefreshCounts {
   int64_t waiting = 0;

@@ -139,6 +139,47 @@ test_SeveralServersRefreshEachRunOnceNewestFirst() {
   expect_equal "$(sql 'SELECT max(id) FROM imports')" 60
 }
 
+test_RefreshThatWouldLoseAFileFailsAndIsTriedAtTheNextStart() {
+  serve
+  mkdir run
+  cp "$samples"/frames/* run
+  upload_fans both left,100
+  local count
+  count=$(ask '.metrics | length' metrics both)
+  touch garbled
+  upgrade
+  await counts_are '0 0 1 0'
+  expect_equal "$(ask '.metrics | length' metrics both) $(speed_of both)" "$count 100"
+  rm garbled
+  upgrade
+  await counts_are '1 0 0 0'
+  expect_equal "$(speed_of both)" 200
+}
+
+test_CheckDoesNotWaitForALaterServerThatIsGone() {
+  serve
+  upload_series 1 6 left 1000
+  sql "UPDATE runs SET revisions = replace(revisions, 'fans=1', 'fans=0'); INSERT INTO refreshes SELECT id, 1000 FROM runs"
+  timeout 20 fabscope check r6
+}
+
+test_MixedRevisionsHideNoBrokenBudgetAndNoBlindCheck() {
+  serve
+  upload_series 1 8 left 1000 --metric own_ms=10
+  sql "UPDATE runs SET create_time = now() - interval '9 days'"
+  fabscope prune --keep-days 5
+  upload_fans one refuse,100 --test repeated --commit same
+  upload_fans two left,5000 --test repeated --commit same
+  upgrade
+  await counts_are '1 0 1 8'
+  expect_failed_check --commit same --budget 'fan.spin_ms>1000'
+
+  upload_fans slow left,100 --metric own_ms=10
+  fabscope check slow >verdict
+  expect_text verdict 'Passed, but'
+  expect_failed_check slow --require-baseline
+}
+
 test_RunThatKillsTheServerIsGivenUp() {
   serve
   upload_fans sound left,1

@@ -2,7 +2,8 @@
 // report` and then rows of `NAME,RPM`. Linking this into a server adds the family.
 //
 // FAN_REVISION=2 makes it a later release, which doubles every speed. That one refuses a fan named
-// `refuse`, dies at one named `die`, and at `held` waits while there is a file `hold`.
+// `refuse`, dies at one named `die`, and at `held` waits while there is a file `hold`. While there
+// is a file `garbled`, it can read no report.
 #include <cstdlib>
 #include <filesystem>
 #include <thread>
@@ -30,6 +31,8 @@ std::optional<Identity> RecogniseFans(const FileHead& head) {
 absl::Status ReadFans(Import& import, std::span<const size_t> files) {
   const bool is_later = FanRevision() > 1;
   ASSIGN_OR_RETURN(const std::string text, import.ReadWhole(files.front()));
+  if (is_later && std::filesystem::exists("garbled"))
+    return Fail(v1::ERROR_REASON_UNREADABLE_FILE, "the report is garbled");
   v1::Table table =
       MakeTable("fans", "", v1::SOURCE_REPORTED, {{"fan", "Fan"}, {"rpm", "Speed", "1/min"}});
   for (const std::string_view line : Split(text, '\n')) {

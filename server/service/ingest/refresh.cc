@@ -1,13 +1,16 @@
 #include "server/service/ingest/refresh.h"
 
+#include <set>
 #include <thread>
 
 #include "base/parallel.h"
 #include "base/status.h"
 #include "base/text.h"
+#include "server/model/diagnostic_kinds.h"
 #include "server/service/ingest/current_revisions.h"
 #include "server/service/ingest/ingest.h"
 #include "server/service/log.h"
+#include "server/service/open_run.h"
 #include "server/store/sweep.h"
 
 namespace fabscope {
@@ -41,12 +44,35 @@ std::jthread KeepClaim(const Database& database, int64_t run) {
   });
 }
 
+// An import succeeds as long as one file can be read, but a refresh must not cost a run figures.
+absl::Status CheckNoFileIsLost(const Profile& before, const Profile& after) {
+  std::set<std::string> was_read;
+  for (const v1::RunFile& file : before.files()) {
+    if (file.use() == v1::FILE_USE_IMPORTED) was_read.insert(file.path());
+  }
+  for (const v1::Diagnostic& old : before.diagnostics()) {
+    if (old.code() == kUnreadableFile.code) was_read.erase(old.file());
+  }
+  for (const v1::Diagnostic& now : after.diagnostics()) {
+    if (now.code() == kUnreadableFile.code && was_read.contains(now.file()))
+      return Fail(v1::ERROR_REASON_UNREADABLE_FILE, "{}: {}", now.file(), now.message());
+  }
+  return absl::OkStatus();
+}
+
 absl::Status ReadAgain(const Call& call, const StoredRun& stored) {
   const std::jthread keeper = KeepClaim(call.backend.database, stored.id);
   ASSIGN_OR_RETURN(const StoredUpload upload, FindUpload(call.database(), stored.upload));
   ASSIGN_OR_RETURN(const Ingested ingested, IngestOutOfTurn(call, upload));
+  // A profile that is damaged has nothing left to lose.
+  const absl::StatusOr<OpenedRun> before = OpenRun(call, stored.run.name());
+  if (absl::IsUnavailable(before.status())) return before.status();
   absl::Status replaced =
-      ReplaceImport(call.database(), stored, ingested.outcome, Replaces::kOnlyTheImportSeen);
+      before.ok() ? CheckNoFileIsLost(before->profile, ingested.profile) : absl::OkStatus();
+  if (replaced.ok()) {
+    replaced =
+        ReplaceImport(call.database(), stored, ingested.outcome, Replaces::kOnlyTheImportSeen);
+  }
   if (!replaced.ok())
     AbandonImport(call.database(), ingested.outcome.run.import_id()).IgnoreError();
   return replaced;
@@ -97,6 +123,11 @@ class Refresher {
  private:
   absl::Status SurveyAndReportIfDue() {
     const steady_clock::time_point now = steady_clock::now();
+    if (!has_retried_) {
+      // A limit may have been raised with this start.
+      RETURN_IF_ERROR(RetryFailedRefreshes(call_.database(), kMaxTries));
+      has_retried_ = true;
+    }
     if (now >= next_survey_) {
       RETURN_IF_ERROR(QueueOutdatedRuns(call_.database()));
       next_survey_ = now + kSurveyInterval;
@@ -118,6 +149,7 @@ class Refresher {
 
   const Call& call_;
   const std::function<void(const RefreshCounts&)>& report_;
+  bool has_retried_ = false;
   steady_clock::time_point next_survey_;
   steady_clock::time_point next_report_;
 };
