@@ -97,11 +97,11 @@ absl::StatusOr<Baseline> ChooseBaseline(const Call& call, const OpenedProject& p
              : RecentBaseline(call, project, candidates.runs.front(), std::move(query));
 }
 
-absl::StatusOr<std::vector<RunHistory>> AcceptedRuns(const Call& call, const OpenedProject& project,
-                                                     const CohortRuns& candidates,
-                                                     const Baseline& baseline) {
+absl::StatusOr<std::vector<StoredRun>> AcceptedRuns(const Call& call, const OpenedProject& project,
+                                                    const CohortRuns& candidates,
+                                                    const Baseline& baseline) {
   constexpr size_t kLately = 10;
-  if (baseline.runs.empty()) return std::vector<RunHistory>();
+  if (baseline.runs.empty()) return std::vector<StoredRun>();
   const v1::Run& since =
       baseline.runs[baseline.runs.size() - std::min(baseline.runs.size(), kLately)].run;
   RunQuery query = QueryOfCohort(
@@ -115,14 +115,12 @@ absl::StatusOr<std::vector<RunHistory>> AcceptedRuns(const Call& call, const Ope
   for (const StoredRun& candidate : candidates.runs) {
     if (candidate.run.review() == v1::REVIEW_ACCEPTED) runs.insert(runs.begin(), candidate);
   }
-  std::vector<RunHistory> accepted;
+  // An acceptance holds whatever else was said about the run.
   for (StoredRun& stored : runs) {
     stored.run.set_status(v1::RUN_STATUS_OK);
     stored.run.clear_excluded();
-    ASSIGN_OR_RETURN(accepted.emplace_back(), SelectHistory(call.database(), {&stored, 1}, {},
-                                                            call.limits().history_figures));
   }
-  return accepted;
+  return runs;
 }
 
 }  // namespace fabscope

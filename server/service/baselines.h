@@ -18,8 +18,8 @@ absl::StatusOr<Baseline> ChooseBaseline(const Call& call, const OpenedProject& p
                                         const CohortRuns& candidates);
 
 // The accepted candidates, and what was lately accepted on other branches, which a merge brings in.
-absl::StatusOr<std::vector<RunHistory>> AcceptedRuns(const Call& call, const OpenedProject& project,
-                                                     const CohortRuns& candidates,
-                                                     const Baseline& baseline);
+absl::StatusOr<std::vector<StoredRun>> AcceptedRuns(const Call& call, const OpenedProject& project,
+                                                    const CohortRuns& candidates,
+                                                    const Baseline& baseline);
 
 }  // namespace fabscope

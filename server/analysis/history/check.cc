@@ -1,6 +1,7 @@
 #include "server/analysis/history/check.h"
 
 #include <algorithm>
+#include <set>
 
 #include <fmt/format.h>
 
@@ -9,6 +10,7 @@
 #include "present/history_text.h"
 #include "server/analysis/history/budgets.h"
 #include "server/analysis/history/points.h"
+#include "server/analysis/history/readings.h"
 #include "server/analysis/history/tolerance.h"
 #include "server/catalog/catalog.h"
 
@@ -121,6 +123,19 @@ std::string WhyNothingIsJudged(const RunHistory& candidates, const v1::Policy& p
   return "No gated figure is usable on both sides.";
 }
 
+// Whether the candidates have gated figures from their files, and none of those got a verdict.
+bool LacksVerdictOnFiles(const RunHistory& candidates, const v1::Policy& policy,
+                         const std::vector<v1::CheckResult>& results) {
+  std::set<std::string> from_files;
+  for (const auto& [key, figures] : candidates.series) {
+    if (key.source != v1::SOURCE_USER && TraitsOf(key, policy).gated)
+      from_files.insert(FigureName(key.metric, key.subject));
+  }
+  return !from_files.empty() && std::ranges::none_of(results, [&](const v1::CheckResult& result) {
+    return result.outcome() != v1::CHECK_OUTCOME_SKIPPED && from_files.contains(result.name());
+  });
+}
+
 }  // namespace
 
 size_t StaleRuns(const std::vector<v1::Run>& runs) {
@@ -131,7 +146,11 @@ size_t StaleRuns(const std::vector<v1::Run>& runs) {
   return stale;
 }
 
-void CheckTest(const CheckedRuns& runs, const CheckRules& rules, v1::TestCheck& test) {
+void CheckTest(CheckedRuns runs, const CheckRules& rules, v1::TestCheck& test) {
+  // A budget needs no comparison, so it holds for every candidate, however it was read.
+  const RunHistory all_candidates = runs.candidates;
+  const DroppedRuns dropped = DropOtherReadings(runs);
+  test.mutable_baseline_text()->append(TextOf(dropped));
   const auto& [candidates, baseline, accepted] = runs;
   for (const v1::Run& run : candidates.runs) test.add_runs(run.name());
   std::vector<v1::CheckResult> results =
@@ -146,11 +165,15 @@ void CheckTest(const CheckedRuns& runs, const CheckRules& rules, v1::TestCheck& 
   if (!has_judged() && !baseline.runs.empty())
     test.set_baseline_text(test.baseline_text() + " " +
                            WhyNothingIsJudged(candidates, rules.policy));
-  if (!has_judged() && rules.require_baseline)
+  const bool is_blinded =
+      dropped.baseline > 0 && LacksVerdictOnFiles(candidates, rules.policy, results);
+  if ((!has_judged() || is_blinded) && rules.require_baseline)
     results.push_back(Failure(v1::CHECK_KIND_RUN, "baseline", "a baseline is required"));
   const std::vector<SeriesKey> vanished = VanishedFigures(candidates, baseline);
-  std::ranges::move(JudgeBudgets(candidates, vanished, rules.policy), std::back_inserter(results));
-  test.set_outcome(has_judged() ? v1::CHECK_OUTCOME_PASSED : v1::CHECK_OUTCOME_SKIPPED);
+  std::ranges::move(JudgeBudgets(all_candidates, vanished, rules.policy),
+                    std::back_inserter(results));
+  test.set_outcome(has_judged() && !is_blinded ? v1::CHECK_OUTCOME_PASSED
+                                               : v1::CHECK_OUTCOME_SKIPPED);
   for (const SeriesKey& key : vanished) {
     if (!TraitsOf(key, rules.policy).gated) continue;
     results.push_back(Failure(v1::CHECK_KIND_FIGURE, FigureName(key.metric, key.subject),

@@ -25,7 +25,7 @@ struct CheckedRuns {
 };
 
 // Sets the outcome, the runs and the results.
-void CheckTest(const CheckedRuns& runs, const CheckRules& rules, v1::TestCheck& test);
+void CheckTest(CheckedRuns runs, const CheckRules& rules, v1::TestCheck& test);
 
 v1::TestCheck MissingTest(const std::string& name);
 

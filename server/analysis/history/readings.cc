@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <set>
 
+#include <fmt/format.h>
+
+#include "base/text.h"
 #include "server/model/revisions.h"
 
 namespace fabscope::history {
@@ -54,7 +57,7 @@ bool MixesReadings(const RunHistory& history) {
   });
 }
 
-int64_t DropOtherReadings(CheckedRuns& runs) {
+DroppedRuns DropOtherReadings(CheckedRuns& runs) {
   std::vector<RunHistory*> histories = {&runs.candidates, &runs.baseline};
   for (RunHistory& accepted : runs.accepted) histories.push_back(&accepted);
   std::vector<const v1::Run*> all;
@@ -62,14 +65,31 @@ int64_t DropOtherReadings(CheckedRuns& runs) {
   const std::vector<size_t> readings = ReadingsOf(all);
 
   const size_t kept = readings[runs.candidates.runs.size() - 1];
-  int64_t losers_in_baseline = 0;
+  DroppedRuns dropped;
   std::span<const size_t> rest = readings;
   for (RunHistory* history : histories) {
-    const int64_t losers = KeepOnlyReading(kept, rest, *history);
-    if (history == &runs.baseline) losers_in_baseline = losers;
+    int64_t& count = history == &runs.candidates ? dropped.candidates
+                     : history == &runs.baseline ? dropped.baseline
+                                                 : dropped.accepted;
+    count += KeepOnlyReading(kept, rest, *history);
     rest = rest.subspan(history->runs.size());
   }
-  return losers_in_baseline;
+  return dropped;
+}
+
+std::string TextOf(const DroppedRuns& dropped) {
+  std::string text;
+  const auto add = [&text](int64_t count, std::string_view which) {
+    if (count == 0) return;
+    text += fmt::format(
+        " Another revision of the importers read {} {}, so only your own metrics are compared "
+        "from there.",
+        Counted(count, "run"), which);
+  };
+  add(dropped.baseline, "of the baseline");
+  add(dropped.candidates, "of this commit");
+  add(dropped.accepted, "with an accepted regression");
+  return text;
 }
 
 }  // namespace fabscope::history

@@ -23,8 +23,17 @@ class Readings {
 // Whether any series has figures that were read in different ways.
 bool MixesReadings(const RunHistory& history);
 
-// Keeps only the figures that were read as the newest candidate's were. Returns how many runs of
-// the baseline lose any.
-int64_t DropOtherReadings(CheckedRuns& runs);
+// How many runs of each kind lose a figure.
+struct DroppedRuns {
+  int64_t candidates = 0;
+  int64_t baseline = 0;
+  int64_t accepted = 0;
+};
+
+// Keeps only the figures that were read as the newest candidate's were.
+DroppedRuns DropOtherReadings(CheckedRuns& runs);
+
+// Sentences for the baseline's text, each after a space. Empty if no run was dropped.
+std::string TextOf(const DroppedRuns& dropped);
 
 }  // namespace fabscope::history

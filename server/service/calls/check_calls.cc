@@ -5,7 +5,6 @@
 #include "base/status.h"
 #include "base/text.h"
 #include "server/analysis/history/check.h"
-#include "server/analysis/history/readings.h"
 #include "server/service/baselines.h"
 #include "server/service/ingest/refresh.h"
 #include "server/service/open_run.h"
@@ -42,13 +41,14 @@ absl::StatusOr<std::vector<StoredRun>> RunsOfCommit(const Call& call, const std:
 
 // Just after an upgrade, a new run may have no baseline that was read as it was. A check that
 // passed then would be blind, so it waits for the runs that matter most.
-absl::Status AwaitRefresh(const Call& call, const CohortRuns& candidates,
-                          const Baseline& baseline) {
+absl::Status AwaitRefresh(const Call& call, const CohortRuns& candidates, const Baseline& baseline,
+                          const std::vector<StoredRun>& accepted) {
   constexpr size_t kAwaitedRuns = 10;
   const std::span<const StoredRun> earlier = baseline.runs;
   const std::span<const StoredRun> newest = earlier.last(std::min(earlier.size(), kAwaitedRuns));
   std::vector<StoredRun> needed = candidates.runs;
   needed.insert(needed.end(), newest.begin(), newest.end());
+  needed.insert(needed.end(), accepted.begin(), accepted.end());
   ASSIGN_OR_RETURN(const int64_t waiting, RefreshFirst(call, needed));
   if (waiting == 0) return absl::OkStatus();
   return Fail(
@@ -102,7 +102,9 @@ absl::StatusOr<v1::Check> CheckRuns(const Call& call, const v1::CheckRunsRequest
     RETURN_IF_ERROR(call.cancellation.Check());
     missing.erase(candidates.cohort.test());
     ASSIGN_OR_RETURN(const Baseline baseline, ChooseBaseline(call, project, request, candidates));
-    awaited.Update(AwaitRefresh(call, candidates, baseline));
+    ASSIGN_OR_RETURN(const std::vector<StoredRun> accepted,
+                     AcceptedRuns(call, project, candidates, baseline));
+    awaited.Update(AwaitRefresh(call, candidates, baseline, accepted));
     // The other tests' runs go to the front too, so that one wait does for all.
     if (!awaited.ok()) continue;
     history::CheckedRuns figures;
@@ -110,19 +112,16 @@ absl::StatusOr<v1::Check> CheckRuns(const Call& call, const v1::CheckRunsRequest
                      SelectHistory(call.database(), candidates.runs, {}, max_figures));
     ASSIGN_OR_RETURN(figures.baseline,
                      SelectHistory(call.database(), baseline.runs, {}, max_figures));
-    ASSIGN_OR_RETURN(figures.accepted, AcceptedRuns(call, project, candidates, baseline));
+    for (const StoredRun& stored : accepted) {
+      ASSIGN_OR_RETURN(figures.accepted.emplace_back(),
+                       SelectHistory(call.database(), {&stored, 1}, {}, max_figures));
+    }
     v1::TestCheck& test = tests.emplace_back();
     *test.mutable_cohort() = candidates.cohort;
     test.set_link(WithLink(call, candidates.runs.front().run).link());
     test.set_baseline_text(baseline.text);
-    if (const int64_t unfit = history::DropOtherReadings(figures); unfit > 0) {
-      test.mutable_baseline_text()->append(
-          fmt::format(" Another revision of the importers read {} of the baseline, so only your "
-                      "own metrics count from there.",
-                      Counted(unfit, "run")));
-    }
     if (!baseline.runs.empty()) test.set_baseline_run(baseline.runs.back().run.name());
-    history::CheckTest(figures, rules, test);
+    history::CheckTest(std::move(figures), rules, test);
   }
   RETURN_IF_ERROR(awaited);
   for (const std::string& name : missing) tests.push_back(history::MissingTest(name));
