@@ -4,6 +4,7 @@
 
 #include <google/protobuf/stubs/common.h>
 
+#include "base/text.h"
 #include "server/analysis/diagram/diagram.h"
 #include "server/analysis/diff/diff.h"
 #include "server/analysis/functions/functions.h"
@@ -32,8 +33,8 @@ std::string FlawOfValue(const Message& message, const FieldDescriptor* field, in
                             : read.GetRepeatedMessage(message, field, index));
   }
   if (field->type() == FieldDescriptor::TYPE_STRING) {
-    is_sound = google::protobuf::internal::IsStructurallyValidUTF8(
-        index < 0 ? read.GetString(message, field) : read.GetRepeatedString(message, field, index));
+    is_sound = IsText(index < 0 ? read.GetString(message, field)
+                                : read.GetRepeatedString(message, field, index));
   } else if (field->type() == FieldDescriptor::TYPE_DOUBLE) {
     is_sound = std::isfinite(index < 0 ? read.GetDouble(message, field)
                                        : read.GetRepeatedDouble(message, field, index));

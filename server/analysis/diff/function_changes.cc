@@ -5,6 +5,7 @@
 
 #include "server/analysis/diff/phrases.h"
 #include "server/analysis/functions/functions.h"
+#include "server/import/aie/array_facts.h"
 
 namespace fabscope::diff {
 namespace {
@@ -92,8 +93,8 @@ std::vector<FunctionChange> CompareFunctions(const DiffPlan& plan, const v1::Spa
   for (const Side side : kSides) {
     for (const CallProfile& profile : plan.profile(side).call_profiles()) {
       const v1::FunctionProfile& about = profile.about();
-      pairs[about.has_samples() ? "" : plan.vocabulary.Common(side, "Tile " + about.name())][side] =
-          &profile;
+      pairs[about.has_samples() ? "" : plan.vocabulary.Common(side, TileGroup(about.name()))]
+           [side] = &profile;
     }
   }
   std::vector<FunctionChange> changes;

@@ -6,6 +6,7 @@
 #include "server/analysis/diff/phrases.h"
 #include "server/analysis/trace/cores.h"
 #include "server/catalog/aie.h"
+#include "server/import/aie/array_facts.h"
 
 namespace fabscope::diff {
 namespace {
@@ -46,10 +47,10 @@ std::optional<WeighedFinding> JudgeTile(const TileChange& tile) {
 std::vector<TileChange> CompareTiles(const DiffPlan& plan, const Both<Tables>& traced) {
   std::map<std::string, RowView> of_base;
   for (const RowView row : RowsOf(traced[kBase], table_id::kTiles))
-    of_base.emplace(plan.vocabulary.Common(kBase, "Tile " + row.Text(column_id::kTile)), row);
+    of_base.emplace(plan.vocabulary.Common(kBase, TileGroup(row.Text(column_id::kTile))), row);
   std::vector<TileChange> tiles;
   for (const RowView row : RowsOf(traced[kCandidate], table_id::kTiles)) {
-    const auto base = of_base.find("Tile " + row.Text(column_id::kTile));
+    const auto base = of_base.find(TileGroup(row.Text(column_id::kTile)));
     if (base == of_base.end()) continue;
     const auto both = [&](const std::string& column) {
       return Both<double>{base->second.Number(column).value_or(NAN),

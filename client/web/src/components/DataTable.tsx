@@ -29,10 +29,12 @@ export interface DataTableProps {
   allRows?: () => Promise<Row[]>;
 }
 
+/** A moment needs its small digits, however late it is. */
+const MOMENT_COLUMNS = new Set(["start", "start_ms", "start_cycles"]);
+
 function textOf(value: Value, id: string, unit: string | undefined): string {
   if (typeof value !== "number") return value ?? "–";
-  // A moment needs its small digits, however late it is.
-  if (id.startsWith("start")) return value.toLocaleString("en", { maximumFractionDigits: 3 });
+  if (MOMENT_COLUMNS.has(id)) return value.toLocaleString("en", { maximumFractionDigits: 3 });
   return unit === "%" && Math.abs(value) < 1000 ? value.toFixed(1) : numberText(value);
 }
 

@@ -5,12 +5,19 @@ import { parseTile, percentText, tileText } from "../format";
 import { COLORS } from "../theme";
 import { setParams, useParam } from "../url";
 
+const STALL_SHARES = new Set([
+  "lock_stall_pct",
+  "stream_stall_pct",
+  "memory_stall_pct",
+  "cascade_stall_pct",
+]);
+
 /** The cores where they lie, with the first row at the bottom. `tiles` is the table of that id. */
 export function HeatMap({ tiles }: { tiles: Grid }): JSX.Element {
   const [kind] = useParam("heat");
   const [chosen] = useParam("tile");
   const kinds = tiles.columns.filter(
-    ({ id }) => id.endsWith("_stall_pct") && tiles.rows.some((row) => row[id] !== undefined),
+    ({ id }) => STALL_SHARES.has(id) && tiles.rows.some((row) => row[id] !== undefined),
   );
   const shareOf = (row: Row) => {
     const shares = kinds
