@@ -5,7 +5,8 @@
 
 #include "server/analysis/diff/phrases.h"
 #include "server/analysis/functions/functions.h"
-#include "server/import/aie/array_facts.h"
+#include "server/analysis/trace/cores.h"
+#include "server/model/tile_group.h"
 
 namespace fabscope::diff {
 namespace {

@@ -6,7 +6,7 @@
 #include "server/analysis/diff/phrases.h"
 #include "server/analysis/trace/cores.h"
 #include "server/catalog/aie.h"
-#include "server/import/aie/array_facts.h"
+#include "server/model/tile_group.h"
 
 namespace fabscope::diff {
 namespace {

@@ -24,7 +24,4 @@ void NoteSimulator(Import& import, v1::Target target);
 // The last digits of a file's name, which for XRT's files are the time that they were written.
 int64_t RankByDigits(std::string_view path);
 
-// The name of the group that holds the tracks of a tile, given as `COLUMN,ROW`.
-inline std::string TileGroup(const std::string& tile) { return "Tile " + tile; }
-
 }  // namespace fabscope::aie

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "server/import/aie/array_facts.h"
+#include "server/model/tile_group.h"
 
 namespace fabscope::aie {
 namespace {
@@ -76,7 +77,7 @@ v1::Track DescribeEventTrack(Import& import, const Source& source, int32_t first
     track.add_path(fmt::format("Memory tile {},{}", source.column, source.row));
   } else {
     *track.mutable_tile() = TileAt(source.column, source.row - first_core_row);
-    track.add_path(TileGroup(TextOf(track.tile())));
+    track.add_path(TileGroup(fmt::format("{},{}", source.column, track.tile().row())));
     track.add_path(source.module == Module::kCore ? "Core" : "Memory");
   }
   track.add_path(event);
