@@ -117,7 +117,7 @@ TEST_F(ServerTest, TheIncludeCheckNoticesAnIncludeThatPointsBack) {
       R"(cp -r "$SOURCE"/{base,client,present,server,signatures} .; "$SOURCE/tools/check_includes.sh" .
       echo '#include "server/store/runs.h"' >>server/analysis/trace/layers.cc; "$SOURCE/tools/check_includes.sh" .)");
   EXPECT_EQ(outcome.exit_code, 1);
-  EXPECT_THAT(outcome.output, HasSubstr("analysis uses only model"));
+  EXPECT_THAT(outcome.output, HasSubstr("analysis uses only the catalog and model"));
 }
 
 }  // namespace

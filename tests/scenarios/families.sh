@@ -8,7 +8,7 @@ server_program=fabscope-server-with-fans
 upload_fans() {
   mkdir -p run
   printf 'Fan report\n%s\n' "$2" >run/report.txt
-  fabscope upload run --name "$1" --commit "c-$1" "${@:3}" >/dev/null
+  fabscope upload run --name "$1" --commit "${commit:-c-$1}" "${@:3}" >/dev/null
 }
 upload_series() { for n in $(seq "$1" "$2"); do upload_fans "r$n" "$3,$(($4 + n % 3))" "${@:5}"; done; }
 ask() { fabscope "${@:2}" --format json | jq -cr "$1"; }
@@ -142,7 +142,7 @@ test_SeveralServersRefreshEachRunOnceNewestFirst() {
 test_RefreshThatWouldLoseAFileFailsAndIsTriedAtTheNextStart() {
   serve
   mkdir run
-  cp "$samples"/frames/* run
+  cp "$samples"/frames/native_trace.csv run
   upload_fans both left,100
   local count
   count=$(ask '.metrics | length' metrics both)
@@ -168,8 +168,8 @@ test_MixedRevisionsHideNoBrokenBudgetAndNoBlindCheck() {
   upload_series 1 8 left 1000 --metric own_ms=10
   sql "UPDATE runs SET create_time = now() - interval '9 days'"
   fabscope prune --keep-days 5
-  upload_fans one refuse,100 --test repeated --commit same
-  upload_fans two left,5000 --test repeated --commit same
+  commit=same upload_fans one refuse,100 --test repeated
+  commit=same upload_fans two left,5000 --test repeated
   upgrade
   await counts_are '1 0 1 8'
   expect_failed_check --commit same --budget 'fan.spin_ms>1000'
