@@ -20,6 +20,7 @@ inline constexpr std::string_view kKernelFunctions = "kernel_functions";
 inline constexpr std::string_view kHostTransfers = "host_transfers";
 inline constexpr std::string_view kHostReads = "host_reads";
 inline constexpr std::string_view kHostWrites = "host_writes";
+inline constexpr std::string_view kRuntimeTransfers = "runtime_transfers";
 inline constexpr std::string_view kTopWrites = "top_writes";
 inline constexpr std::string_view kTopWrites2 = "top_writes_2";
 inline constexpr std::string_view kTopReads = "top_reads";

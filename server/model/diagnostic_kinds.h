@@ -1,7 +1,10 @@
 // Everything that an import may have to say. docs/formats.md explains each code.
 #pragma once
 
+#include <algorithm>
+
 #include "server/model/diagnostics.h"
+#include "server/model/trace.h"
 
 namespace fabscope {
 
@@ -38,7 +41,15 @@ inline constexpr DiagnosticKind kInferredClock{"inferred_clock", v1::SEVERITY_IN
 inline constexpr DiagnosticKind kInferredKernels{"inferred_kernels", v1::SEVERITY_INFO};
 inline constexpr DiagnosticKind kLeakedEvent{"leaked_event", v1::SEVERITY_INFO};
 inline constexpr DiagnosticKind kRebasedTimes{"rebased_times", v1::SEVERITY_INFO};
+inline constexpr DiagnosticKind kRuntimeTransfers{"runtime_transfers", v1::SEVERITY_INFO};
+inline constexpr DiagnosticKind kUnawaitedRuns{"unawaited_runs", v1::SEVERITY_INFO};
 inline constexpr DiagnosticKind kUnknownEvent{"unknown_event", v1::SEVERITY_INFO};
 inline constexpr DiagnosticKind kUnsupportedFile{"unsupported_file", v1::SEVERITY_INFO};
+
+// The first of this kind; null if the run has none.
+inline const v1::Diagnostic* FindDiagnostic(const Profile& profile, const DiagnosticKind& kind) {
+  const auto found = std::ranges::find(profile.diagnostics(), kind.code, &v1::Diagnostic::code);
+  return found == profile.diagnostics().end() ? nullptr : &*found;
+}
 
 }  // namespace fabscope

@@ -1,6 +1,7 @@
 #include "server/analysis/summary/reported_tables.h"
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 #include <tuple>
 
@@ -40,6 +41,40 @@ bool CountsTransfersTwice(const Tables& trace_tables, const Profile& profile) {
          TransferCount(reported) > TransferCount(trace_tables);
 }
 
+// A row of `host_reads` or `host_writes` as one of `host_transfers`, less what XRT moved for
+// itself. Nothing if no transfer is left.
+std::optional<std::vector<Cell>> TransfersOfProgram(const RowView& all, std::string_view direction,
+                                                    const Tables& reported) {
+  const auto figure = [&all](std::string_view column) { return all.Number(column).value_or(NAN); };
+  double count = figure(column_id::kTransfers);
+  const double all_kb = count * figure(column_id::kMeanKb);
+  double kb = all_kb;
+  double ms = figure(column_id::kTotalMs);
+  bool has_own = false;
+  for (const RowView own : RowsOf(reported, table_id::kRuntimeTransfers)) {
+    if (own.Text(column_id::kDirection) != direction) continue;
+    has_own = true;
+    --count;
+    kb -= own.Number(column_id::kSizeKb).value_or(NAN);
+    ms -= own.Number(column_id::kDurationMs).value_or(NAN);
+  }
+  if (!has_own) {
+    return std::vector<Cell>{direction,
+                             count,
+                             figure(column_id::kRateMbS),
+                             figure(column_id::kMeanKb),
+                             ms,
+                             figure(column_id::kMinMs),
+                             figure(column_id::kMeanMs),
+                             figure(column_id::kMaxMs)};
+  }
+  if (count <= 0) return std::nullopt;
+  // The summary has six digits, so a small remainder is mostly rounding.
+  if (kb < 1e-4 * all_kb) kb = NAN;
+  if (ms < 1e-4 * figure(column_id::kTotalMs)) ms = NAN;
+  return std::vector<Cell>{direction, count, kb / ms, kb / count, ms, Cell(), ms / count, Cell()};
+}
+
 }  // namespace
 
 void QualifyReportedTables(const Tables& trace_tables, Profile& profile) {
@@ -77,12 +112,12 @@ Tables UniformReportedTables(const Profile& profile) {
   for (const auto& [id, direction] :
        {std::pair(table_id::kHostReads, "READ"), {table_id::kHostWrites, "WRITE"}}) {
     for (const RowView row : RowsOf(tables, id)) {
-      std::vector<Cell> cells = {direction};
-      for (size_t i = 1; i < columns.size(); ++i) cells.emplace_back(row.Number(columns[i].id));
-      AddRow(transfers, cells);
+      if (const auto cells = TransfersOfProgram(row, direction, tables)) AddRow(transfers, *cells);
     }
   }
   if (transfers.rows_size() == 0) return tables;
+  if (FindTable(tables, table_id::kRuntimeTransfers) != nullptr)
+    AddNote(transfers, "XRT's own trace buffer is taken out of the reported figures.");
   // First, so that it is found before an empty table of the same id.
   *tables.Add() = std::move(transfers);
   tables.SwapElements(0, tables.size() - 1);

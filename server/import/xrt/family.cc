@@ -50,7 +50,7 @@ class XrtFamily : public Family {
 const Family& TheFamily() {
   static const XrtFamily kFamily(
       {.id = "xrt",
-       .revision = 1,
+       .revision = 2,
        .formats = {&kXclbin, &kRunSummary, &kSummaryCsv, &kVtfTrace, &kLegacyTimeline,
                    &kPowerProfile, &kEmulatorProfile, &kEmulatorTimeline, &kVitisAiProfile,
                    &kLinkSummary, &kXclbinInfo, &kIni, &kWaveform, &kResavedFile},

@@ -36,6 +36,7 @@ VtfSpans::VtfSpans(Import& import, size_t first_file)
       trace_(import.trace()),
       layer_(LayerOf(import.file(first_file).identity)),
       max_open_spans_(import.limits().open_spans) {
+  if (layer_ == v1::LAYER_NATIVE) runtime_transfers_.emplace(import, import.file(first_file).path);
   if (layer_ == v1::LAYER_NATIVE && !HasKernelSpans(import)) {
     inference_.emplace(import, import.file(first_file).path);
   }
@@ -143,6 +144,9 @@ void VtfSpans::Open(const VtfEvent& event, RowState& row, int64_t line) {
                     .start_event = row.linkable ? event.id : 0,
                     .name = row.default_name}};
   ReadExtras(extras, row, start);
+  if (runtime_transfers_ && row.track != kNoTrack &&
+      trace_.track(row.track).role() == v1::TRACK_ROLE_HOST_API)
+    runtime_transfers_->SeeStart(start.span);
   if (start.row == kNoTrack && row.type->extras == Extras::kEnqueue) {
     start.track = TrackForStray(*row.type, v1::LAYER_OPENCL, line);
   } else if (start.row == kNoTrack) {
@@ -287,7 +291,11 @@ void VtfSpans::AddSpan(const SpanPairer::Start& start, const SpanPairer::End& en
         -span.duration);
     span.duration = 0;
   }
-  trace_.Add(start.track, span);
+  if (runtime_transfers_) {
+    runtime_transfers_->Add(start.track, span);
+  } else {
+    trace_.Add(start.track, span);
+  }
   if (inference_) inference_->SeeCall(span);
 }
 
@@ -295,7 +303,7 @@ void VtfSpans::MarkLoss(std::string_view reason) {
   for (const TrackId track : tracks_) trace_.MarkLoss(track, reason);
 }
 
-void VtfSpans::Finish() {
+absl::Status VtfSpans::Finish() {
   for (const SpanPairer::Start& start : pairer_.UnpairedStarts()) {
     if (start.track != kNoTrack)
       import_.DropUnendedSpan(PlaceOf(start.file, start.line), start.track, start.span.name);
@@ -307,6 +315,7 @@ void VtfSpans::Finish() {
     if (end.row != kNoTrack) trace_.MarkLoss(end.row, "some spans have no start");
   }
   if (inference_) inference_->Finish();
+  return runtime_transfers_ ? runtime_transfers_->Finish() : absl::OkStatus();
 }
 
 }  // namespace fabscope::xrt

@@ -8,6 +8,7 @@
 #include "server/import/import.h"
 #include "server/import/spans/span_pairer.h"
 #include "server/import/xrt/kernel_inference.h"
+#include "server/import/xrt/runtime_transfers.h"
 #include "server/import/xrt/vtf_event.h"
 
 namespace fabscope::xrt {
@@ -35,7 +36,7 @@ class VtfSpans {
   void MarkLoss(std::string_view reason);
 
   // Counts the events that found no partner.
-  void Finish();
+  absl::Status Finish();
 
  private:
   static constexpr TrackId kNoTrack = -1;
@@ -82,6 +83,7 @@ class VtfSpans {
   int64_t string_bytes_ = 0;
   SpanPairer pairer_;
   std::optional<KernelInference> inference_;
+  std::optional<RuntimeTransfers> runtime_transfers_;
 };
 
 }  // namespace fabscope::xrt

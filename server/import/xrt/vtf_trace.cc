@@ -102,7 +102,7 @@ class VtfReader {
     return absl::OkStatus();
   }
 
-  void Finish() { spans_.Finish(); }
+  void Finish() { RETURN_IF_ERROR(spans_.Finish()); }
 
  private:
   bool CanEndFile() const {
