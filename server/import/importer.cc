@@ -104,6 +104,10 @@ void ReportFiles(Import& import, const FileSource& source) {
     const std::string name = ToText(file.name);
     if (file.role == FileRole::kUnsupported) {
       import.diagnostics().Count(kUnsupportedFile, {name}, "{}", file.problem);
+    } else if (!file.role) {
+      import.diagnostics().Count(
+          kUnsupportedFile, {name},
+          "{} lists it and it is not in the upload, but no figure comes from it", index->path);
     } else {
       import.diagnostics().Count(kMissingFile, {name},
                                  "{} lists it, but it is not in the upload; copy it from where the "

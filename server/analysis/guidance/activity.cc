@@ -49,6 +49,33 @@ class EnqueueSweep {
   int64_t now_ = 0;
 };
 
+// Whether the host has set something going whose end the trace does not show.
+class UnawaitedWork {
+ public:
+  // Takes calls in the order of their starts.
+  void SeeCall(std::string_view function) {
+    if (function == "xrt::run::start" || function == "xrtRunStart") {
+      ++kernels_;
+    } else if (function.starts_with("xrt::run::wait") || function.starts_with("xrtRunWait")) {
+      kernels_ = std::max<int64_t>(kernels_ - 1, 0);
+    } else if (function == "xrt::graph::run" || function == "xrtGraphRun") {
+      has_graph_ = true;
+    } else if (function == "xrt::graph::wait" || function.starts_with("xrtGraphWait")) {
+      has_graph_ = false;
+    } else if (function.ends_with("::write_register") || function == "xrtKernelWriteRegister") {
+      has_registers_ = true;
+    }
+  }
+
+  bool may_be_running() const { return kernels_ > 0 || has_graph_ || has_registers_; }
+
+ private:
+  int64_t kernels_ = 0;
+  bool has_graph_ = false;
+  // A unit that is steered through its registers can run at any time.
+  bool has_registers_ = false;
+};
+
 // Enqueues stand for the kernels where there are any, as a device's clock can be far off.
 std::vector<TrackId> TracksOfWork(const Profile& profile) {
   std::vector<TrackId> tracks = KernelRunTracks(profile);
@@ -67,18 +94,26 @@ absl::Status SweepWork(const TraceReader& reader, Activity& activity) {
   const Selection selection = Selection::OfTracks(profile, TracksOfWork(profile));
   std::map<NameId, EnqueueSweep> kernels;
   int64_t busy_until = INT64_MIN;
+  UnawaitedWork unawaited;
+  // A call that begins together with the span that ends a gap says nothing about that gap.
+  bool was_running_before = false;
+  int64_t now = INT64_MIN;
   SpanCursor cursor(reader, selection);
   while (cursor.Next()) {
     const Span& span = cursor.span();
     const v1::TrackRole role = profile.tracks(cursor.track()).role();
+    if (std::exchange(now, span.start) < span.start)
+      was_running_before = unawaited.may_be_running();
     if (role == v1::TRACK_ROLE_HOST_API) {
+      unawaited.SeeCall(profile.names(span.name));
       if (span.Is(kLoadsDesign)) busy_until = std::max(busy_until, span.end());
       continue;
     }
+    Stretch& longest = was_running_before ? activity.longest_unknown_gap : activity.longest_gap;
     if (!activity.working) {
       activity.working = activity.opening = {span.start, span.end()};
-    } else if (span.start - busy_until > activity.longest_gap.length()) {
-      activity.longest_gap = {busy_until, span.start};
+    } else if (span.start - busy_until > longest.length()) {
+      longest = {busy_until, span.start};
     }
     busy_until = std::max(busy_until, span.end());
     activity.working->end = std::max(activity.working->end, span.end());

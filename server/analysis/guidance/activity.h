@@ -36,6 +36,9 @@ struct Activity {
   int64_t kernel_runs = 0;
   // The longest time inside `working` without a transfer, a kernel or an xclbin load.
   Stretch longest_gap;
+  // The same among the times in which a kernel or graph that nothing waits for may have been
+  // running.
+  Stretch longest_unknown_gap;
   // Of each track of executions, stalls and host transfers.
   std::map<TrackId, Stretch> longest_spans;
 };

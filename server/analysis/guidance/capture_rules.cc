@@ -82,9 +82,8 @@ std::span<const Rule> CaptureRules() {
        .title = "Losses in a file of the run",
        .met_if = OPERATOR_AT_MOST,
        .threshold = 0,
-       .fix = "Let the program exit normally, then upload its whole folder; `fabscope show` lists "
-              "each "
-              "loss.",
+       .fix = "`fabscope show` lists each loss with its cause. If files are missing or cut short, "
+              "let the program exit normally and upload its whole folder.",
        .lacking = "The run has no files.",
        .observe = ObserveLosses},
       {.id = "DEVICE_MONITORS",

@@ -108,6 +108,10 @@ Observations ObserveLongestGap(const Facts& facts) {
   const Activity& activity = facts.activity;
   if (!activity.working || activity.working->length() == 0) return {};
   if (facts.is_emulated()) return {{.detail = kEmulatedTimes}};
+  if (activity.longest_unknown_gap.length() > activity.longest_gap.length()) {
+    return {{.detail = "The host started a kernel or graph without waiting for it, so the trace "
+                       "does not show when the device was idle."}};
+  }
   const auto gap = static_cast<double>(activity.longest_gap.length());
   const auto whole = static_cast<double>(activity.working->length());
   return {

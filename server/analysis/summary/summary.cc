@@ -237,9 +237,26 @@ class SummaryMaker {
     Add(std::move(table));
   }
 
+  // Empty unless the trace shows that kernels ran, and has no whole run of one.
+  std::string WhyRunsAreUnknown(const TableKind& kind) const {
+    const bool of_kernels = kind.id == table_id::kKernels || kind.id == table_id::kTopKernels;
+    if (request_.source() == v1::SOURCE_REPORTED) return "";
+    if (!of_kernels && kind.id != table_id::kComputeUnits) return "";
+    const v1::TrackRole role =
+        of_kernels ? v1::TRACK_ROLE_KERNEL_ENQUEUE : v1::TRACK_ROLE_CU_EXECUTION;
+    for (const v1::Track& track : profile_.tracks()) {
+      if (track.role() == role && !track.loss().empty() && !profile_.aborted())
+        return fmt::format("No whole run is left in the trace: {}.", track.loss());
+    }
+    const v1::Diagnostic* unawaited = FindDiagnostic(profile_, kUnawaitedRuns);
+    if (!of_kernels || unawaited == nullptr) return "";
+    return fmt::format("Their times are unknown: {}.", unawaited->message());
+  }
+
   std::string WhyEmpty(const TableKind& kind) const {
     if (partial_ && profile_.chunks_size() > 0)
       return "No span of this kind is in the window and filter.";
+    if (const std::string why = WhyRunsAreUnknown(kind); !why.empty()) return why;
     std::string cause = "The run recorded none";
     if (request_.source() == v1::SOURCE_REPORTED) cause = "The vendor's summary has none";
     if (request_.source() == v1::SOURCE_TRACE || partial_) cause = "The trace has none";
@@ -251,7 +268,8 @@ class SummaryMaker {
       cause =
           fmt::format("None could be read, maybe because {} is missing or damaged", lost->file());
     }
-    if (profile_.aborted()) cause = "The run was aborted and left none";
+    // Its settings may well have been right.
+    if (profile_.aborted()) return "The run was aborted and left none.";
     if (kind.how_to_fill.empty()) return cause + ".";
     const bool host_traced = std::ranges::any_of(profile_.tracks(), [](const v1::Track& track) {
       return track.role() == v1::TRACK_ROLE_HOST_API && track.layer() != v1::LAYER_HAL &&

@@ -15,6 +15,10 @@ KernelInference::Call KernelInference::Classify(NameId name) {
   const std::string& function = import_.profile().names(name);
   if (function == "xrt::run::start" || function == "xrtRunStart")
     return calls_[name] = Call::kStart;
+  if (function == "xrt::graph::run" || function == "xrtGraphRun")
+    return calls_[name] = Call::kGraphRun;
+  if (function == "xrt::graph::wait" || function.starts_with("xrtGraphWait"))
+    return calls_[name] = Call::kGraphWait;
   const bool waits = function.starts_with("xrt::run::wait") || function.starts_with("xrtRunWait");
   return calls_[name] = waits ? Call::kWait : Call::kOther;
 }
@@ -31,22 +35,36 @@ void KernelInference::SeeCall(const Span& call) {
     unclaimed_starts_.pop_back();
     wait_ends_.push_back(call.end());
     if (unclaimed_starts_.empty() || std::ssize(wait_ends_) == cap) AddRuns();
+  } else if (kind == Call::kGraphRun && !graph_start_) {
+    graph_start_ = call.start;
+  } else if (kind == Call::kGraphWait && graph_start_) {
+    AddGraphRun(*std::exchange(graph_start_, std::nullopt), call.end());
   }
+}
+
+TrackId KernelInference::InferredTrack(std::string_view title, std::string_view kernel) {
+  v1::Track track;
+  track.add_path("Native API Host Trace");
+  track.add_path(std::string(title));
+  track.set_role(v1::TRACK_ROLE_KERNEL_ENQUEUE);
+  track.set_layer(v1::LAYER_NATIVE);
+  track.set_kernel(std::string(kernel));
+  track.set_inferred(true);
+  return import_.trace().Track(std::move(track));
+}
+
+void KernelInference::AddGraphRun(int64_t start, int64_t end) {
+  constexpr std::string_view kGraph = "(AI Engine graph)";
+  import_.trace().Add(InferredTrack("Graph Runs (inferred)", kGraph),
+                      {.start = start,
+                       .duration = std::max<int64_t>(end - start, 0),
+                       .name = import_.trace().Name(kGraph)});
 }
 
 void KernelInference::AddRuns() {
   if (wait_ends_.empty()) return;
   const std::string kernel(AssumedKernel(import_.environment()));
-  if (!track_) {
-    v1::Track track;
-    track.add_path("Native API Host Trace");
-    track.add_path("Kernel Runs (inferred)");
-    track.set_role(v1::TRACK_ROLE_KERNEL_ENQUEUE);
-    track.set_layer(v1::LAYER_NATIVE);
-    track.set_kernel(kernel);
-    track.set_inferred(true);
-    track_ = import_.trace().Track(std::move(track));
-  }
+  if (!track_) track_ = InferredTrack("Kernel Runs (inferred)", kernel);
   const NameId name = import_.trace().Name(kernel);
   std::ranges::sort(claimed_starts_);
   for (size_t i = 0; i < wait_ends_.size(); ++i) {
@@ -62,6 +80,11 @@ void KernelInference::AddRuns() {
 
 void KernelInference::Finish() {
   AddRuns();
+  if (const int64_t unawaited = std::ssize(unclaimed_starts_) + (graph_start_ ? 1 : 0)) {
+    import_.diagnostics().Count(kUnawaitedRuns, {path_},
+                                "{} of a kernel or graph began with no wait to show the end",
+                                Counted(unawaited, "run"));
+  }
   if (!track_) return;
   import_.diagnostics().Count(kInferredKernels, {path_},
                               "the native API records no enqueues; {} inferred from "

@@ -10,7 +10,8 @@
 namespace fabscope::xrt {
 
 // A run lasts from the start of a call to xrt::run::start to the end of a call to xrt::run::wait.
-// The trace does not say which run a call belongs to, so runs are taken to finish in order.
+// The trace does not say which run a call belongs to, so runs are taken to finish in order. An AI
+// Engine graph runs from xrt::graph::run to the end of xrt::graph::wait.
 class KernelInference {
  public:
   // `path` must outlive this.
@@ -22,10 +23,12 @@ class KernelInference {
   void Finish();
 
  private:
-  enum class Call : uint8_t { kUnseen, kOther, kStart, kWait };
+  enum class Call : uint8_t { kUnseen, kOther, kStart, kWait, kGraphRun, kGraphWait };
 
   Call Classify(NameId name);
   void AddRuns();
+  void AddGraphRun(int64_t start, int64_t end);
+  TrackId InferredTrack(std::string_view title, std::string_view kernel);
 
   Import& import_;
   std::string_view path_;
@@ -34,6 +37,7 @@ class KernelInference {
   std::vector<int64_t> unclaimed_starts_;
   std::vector<int64_t> claimed_starts_;
   std::vector<int64_t> wait_ends_;
+  std::optional<int64_t> graph_start_;
   int64_t runs_ = 0;
   std::optional<TrackId> track_;
 };
