@@ -33,6 +33,7 @@ inline constexpr std::string_view kKernel = "kernel";
 inline constexpr std::string_view kKernelCycles = "kernel_cycles";
 inline constexpr std::string_view kKind = "kind";
 inline constexpr std::string_view kLabel = "label";
+inline constexpr std::string_view kLatencyNs = "latency_ns";
 inline constexpr std::string_view kLinkStallPct = "link_stall_pct";
 inline constexpr std::string_view kLinkStarvePct = "link_starve_pct";
 inline constexpr std::string_view kLocalWorkSize = "local_work_size";

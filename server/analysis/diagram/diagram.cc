@@ -45,7 +45,8 @@ void JoinUnits(const DeviceFigures& figures, v1::Design& design) {
     unit->set_total_ms(unit->total_ms() + use.total_ms);
     if (use.clock_mhz && !unit->has_clock_mhz()) unit->set_clock_mhz(*use.clock_mhz);
     device_ms[unit] += use.device_ms.value_or(NAN);
-    if (device_ms[unit] > 0) unit->set_utilization_pct(100 * unit->total_ms() / device_ms[unit]);
+    if (device_ms[unit] > 0)
+      unit->set_utilization_pct(100 * figures.counter_scale * unit->total_ms() / device_ms[unit]);
   }
   for (const TransferFigures& use : figures.ports) {
     v1::KernelPort* port = ports[Lower(use.port)];
@@ -85,8 +86,8 @@ void AddDiagramNotes(const Profile& profile, const DeviceFigures& figures, v1::D
   if (std::ranges::any_of(figures.units, &UnitFigures::incomplete))
     diagram.add_notes("The trace is incomplete, so calls and times may be too low.");
   if (figures.counter_scale != 1)
-    diagram.add_notes(fmt::format(
-        "By the host's clock, times and use are {:.3f} times those shown.", figures.counter_scale));
+    diagram.add_notes(fmt::format("By the host's clock, times are {:.3f} times those shown.",
+                                  figures.counter_scale));
   std::set<std::string> absent(profile.environment().kernels().begin(),
                                profile.environment().kernels().end());
   for (const v1::Design& design : diagram.designs()) {

@@ -23,7 +23,7 @@ constexpr std::string_view kLacksEnqueues =
 // A unit without figures was either never called, or has no monitor.
 Observations ObserveUnitCalls(const Facts& facts) {
   Observations all;
-  std::set<std::string_view> judged;
+  std::set<std::string_view> judged = {kArrayUnit};
   for (const UnitFigures& unit : facts.device.units) {
     judged.insert(unit.name);
     all.push_back({facts.SubjectOf(unit.device, unit.name), unit.calls});
@@ -36,12 +36,13 @@ Observations ObserveUnitCalls(const Facts& facts) {
       const bool runs_freely =
           !unit.ports().empty() && std::ranges::count(unit.ports(), v1::KERNEL_PORT_KIND_CONTROL,
                                                       &v1::KernelPort::kind) == 0;
+      if (unit.kernel() == kArrayKernel) continue;
       if (runs_freely || (!all_monitored && facts.EnqueuesOf(unit.kernel()) != 0)) continue;
       if (judged.insert(unit.name()).second) all.push_back({unit.name(), 0});
     }
   }
   // 2021.1 writes 0 for a unit without a monitor too.
-  const bool none_ran = facts.enqueues && facts.enqueues->empty();
+  const bool none_ran = facts.enqueues && facts.enqueues->empty() && !facts.has_unnamed_starts;
   for (const auto& [element, value] : facts.Parameters("CU_CALLS")) {
     const std::vector<std::string_view> parts = Split(element, '|');
     const std::optional<double> calls = ParseDouble(value);
@@ -61,7 +62,7 @@ Observations ObserveManyCalls(const Facts& facts) {
 Observations ObserveUnitUse(const Facts& facts) {
   std::map<std::string, double> busiest_ms;
   for (const UnitFigures& unit : facts.device.units)
-    busiest_ms[unit.device] = std::max(busiest_ms[unit.device], unit.total_ms);
+    busiest_ms[unit.device] = std::max(busiest_ms[unit.device], unit.host_ms);
   Observations all;
   for (const UnitFigures& unit : facts.device.units) {
     Observation& seen = all.emplace_back(
@@ -70,12 +71,9 @@ Observations ObserveUnitUse(const Facts& facts) {
       seen.detail = "The device's time is unknown, or the trace is incomplete.";
       continue;
     }
-    seen.detail = fmt::format("busy for {} of {}", DurationText(unit.total_ms * kNsPerMs),
+    seen.detail = fmt::format("busy for {} of {}", DurationText(unit.host_ms * kNsPerMs),
                               DurationText(*unit.device_ms * kNsPerMs));
-    if (facts.device.counter_scale != 1)
-      seen.detail +=
-          fmt::format("; {:.2f} times that by the host's clock", facts.device.counter_scale);
-    seen.max_gain_ms = *unit.device_ms - facts.device.counter_scale * busiest_ms[unit.device];
+    seen.max_gain_ms = *unit.device_ms - busiest_ms[unit.device];
     if (facts.activity.kernel_runs > 0) seen.window = facts.WindowOf(facts.activity.opening);
   }
   return all;

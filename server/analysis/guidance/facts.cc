@@ -16,7 +16,9 @@ std::map<std::string, double> CountUnits(const Facts& facts) {
   std::map<std::string, double> counts;
   for (const v1::Design& design : facts.profile.designs()) {
     std::map<std::string, double> own;
-    for (const v1::ComputeUnit& unit : design.compute_units()) ++own[unit.kernel()];
+    for (const v1::ComputeUnit& unit : design.compute_units()) {
+      if (unit.kernel() != kArrayKernel) ++own[unit.kernel()];
+    }
     counts.merge(own);
   }
   double loads = 0;
@@ -46,6 +48,20 @@ std::optional<std::map<std::string, double>> CountEnqueues(const Facts& facts) {
   return counts;
 }
 
+// The native API's calls do not say which kernel they start.
+bool StartsKernelsUnnamed(const Profile& profile) {
+  const auto starts = [](std::string_view function) {
+    return function == "xrt::run::start" || function == "xrtRunStart" ||
+           function.ends_with("::write_register");
+  };
+  const Tables& reported = profile.reported_tables();
+  if (!RowsOf(reported, table_id::kKernels).empty()) return false;
+  return std::ranges::any_of(profile.names(), starts) ||
+         std::ranges::any_of(RowsOf(reported, table_id::kNativeApiCalls), [&](const RowView& row) {
+           return starts(row.Text(column_id::kFunction));
+         });
+}
+
 }  // namespace
 
 absl::StatusOr<Facts> Facts::Of(const TraceReader& reader, const Tables& traced) {
@@ -56,6 +72,7 @@ absl::StatusOr<Facts> Facts::Of(const TraceReader& reader, const Tables& traced)
   }
   facts.units_of_kernel = CountUnits(facts);
   facts.enqueues = CountEnqueues(facts);
+  facts.has_unnamed_starts = StartsKernelsUnnamed(facts.profile);
   return facts;
 }
 
@@ -86,7 +103,8 @@ bool Facts::is_embedded() const {
 
 std::optional<double> Facts::EnqueuesOf(const std::string& kernel) const {
   if (!enqueues) return std::nullopt;
-  return enqueues->contains(kernel) ? enqueues->at(kernel) : 0;
+  if (enqueues->contains(kernel)) return enqueues->at(kernel);
+  return has_unnamed_starts ? std::nullopt : std::optional(0.0);
 }
 
 double Facts::CountAllUnits() const {

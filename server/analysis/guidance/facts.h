@@ -10,6 +10,10 @@
 
 namespace fabscope::guidance {
 
+// The linker lists the AI Engine array as a unit of this kernel, but no host ever calls it.
+inline constexpr std::string_view kArrayKernel = "ai_engine";
+inline constexpr std::string_view kArrayUnit = "ai_engine_0";
+
 struct Facts {
   // Both arguments must outlive the facts.
   static absl::StatusOr<Facts> Of(const TraceReader& reader, const Tables& traced);
@@ -24,7 +28,7 @@ struct Facts {
   // The host shares its memory with the device, so there is no PCIe link.
   bool is_embedded() const;
 
-  // Nothing if neither the summary nor the trace shows enqueues.
+  // Nothing if the files cannot tell.
   std::optional<double> EnqueuesOf(const std::string& kernel) const;
   // Of all kernels together.
   double CountAllUnits() const;
@@ -47,6 +51,8 @@ struct Facts {
   std::map<std::string, double> units_of_kernel;
   // By kernel, if the run counts them.
   std::optional<std::map<std::string, double>> enqueues;
+  // Then a kernel without counted enqueues may have run all the same.
+  bool has_unnamed_starts = false;
 };
 
 }  // namespace fabscope::guidance

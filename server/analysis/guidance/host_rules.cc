@@ -34,22 +34,17 @@ Observation OfHostLink(const Facts& facts, const TransferFigures& link, double a
 
 template <v1::Activity kDirection>
 Observations ObserveHostSizes(const Facts& facts) {
-  const TransferFigures* link = FindDirection(facts.device.counted_host, kDirection);
+  const TransferFigures* link = FindDirection(facts.device.host, kDirection);
   if (link == nullptr || !link->traffic.has_bytes()) return {};
-  const auto mean_kb = [](const TransferFigures& figures) {
-    return figures.traffic.bytes() / figures.traffic.transfers() / 1000;
-  };
-  // A count that has each transfer twice also has the runtime's own, which may be large.
-  const TransferFigures* own = FindDirection(facts.device.host, kDirection);
-  if (own != nullptr && own->traffic.has_bytes() && 2 * mean_kb(*own) < mean_kb(*link)) link = own;
-  Observation seen = OfHostLink(facts, *link, mean_kb(*link));
+  Observation seen =
+      OfHostLink(facts, *link, link->traffic.bytes() / link->traffic.transfers() / 1000);
   if (link->traffic.transfers() <= 1) seen.excuse = "a single transfer cannot be merged";
   return {seen};
 }
 
 template <v1::Activity kDirection>
 Observations ObserveHostBandwidth(const Facts& facts) {
-  const TransferFigures* link = FindDirection(facts.device.counted_host, kDirection);
+  const TransferFigures* link = FindDirection(facts.device.host, kDirection);
   if (link == nullptr) return {};
   if (facts.is_emulated()) return {{.detail = "Under emulation, the host's rates mean nothing."}};
   if (facts.is_embedded()) return {{.detail = "An embedded board has no PCIe link."}};

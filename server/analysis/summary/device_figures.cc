@@ -67,8 +67,10 @@ std::vector<TransferFigures> TransfersOf(const Tables& tables, std::string_view 
     TransferFigures figures{row.Text(column_id::kDevice), row.Text(column_id::kPort),
                             row.Text(column_id::kMemory),
                             EnumOfWord<v1::Activity>(row.Text(column_id::kDirection)), traffic};
-    if (const auto ns = row.Number(column_id::kMeanNs))
-      figures.summed_ms = traffic.transfers() * *ns / kNsPerMs;
+    for (const std::string_view latency : {column_id::kMeanNs, column_id::kLatencyNs}) {
+      if (const auto ns = row.Number(latency); ns > 0)
+        figures.summed_ms = traffic.transfers() * *ns / kNsPerMs;
+    }
     figures.peak_mb_s = row.Number(column_id::kIdealPeakMbS);
     if (!figures.peak_mb_s && traffic.bandwidth_pct() > 0 && traffic.rate_mb_s() > 0)
       figures.peak_mb_s = 100 * traffic.rate_mb_s() / traffic.bandwidth_pct();
@@ -104,7 +106,8 @@ DeviceFigures::DeviceFigures(const Profile& profile, const Tables& traced)
       ports(TransfersOf(profile.reported_tables(), table_id::kKernelTransfers)),
       host(TransfersOf(traced, table_id::kHostTransfers)) {
   const Tables reported = UniformReportedTables(profile);
-  counted_host = JoinContexts(TransfersOf(reported, table_id::kHostTransfers));
+  std::vector<TransferFigures> counted_host =
+      JoinContexts(TransfersOf(reported, table_id::kHostTransfers));
   const bool twice = !counted_host.empty() &&
                      FindTable(reported, table_id::kHostTransfers)->quality() == v1::QUALITY_WRONG;
   for (TransferFigures& figures : counted_host) {
@@ -112,8 +115,7 @@ DeviceFigures::DeviceFigures(const Profile& profile, const Tables& traced)
     figures.traffic.set_transfers(figures.traffic.transfers() / 2);
     figures.traffic.set_bytes(figures.traffic.bytes() / 2);
   }
-  if (counted_host.empty()) counted_host = host;
-  if (!twice || host.empty()) host = counted_host;
+  if (!counted_host.empty() && (!twice || host.empty())) host = std::move(counted_host);
   if (ports.empty()) ports = TransfersOf(traced, table_id::kKernelTransfers);
   for (const auto& [device, value] : ParametersNamed(profile, "DEVICE_EXEC_TIME")) {
     if (const std::optional<double> ms = ParseDouble(value)) device_ms[std::string(device)] = *ms;
@@ -139,6 +141,7 @@ DeviceFigures::DeviceFigures(const Profile& profile, const Tables& traced)
   if (wrong_clock != profile.clocks().end() &&
       !RowsOf(profile.reported_tables(), table_id::kComputeUnits).empty())
     counter_scale = wrong_clock->correction().rate();
+  for (UnitFigures& unit : units) unit.host_ms = counter_scale * unit.total_ms;
 }
 
 v1::Traffic TrafficOf(const RowView& row, std::string_view share_column) {

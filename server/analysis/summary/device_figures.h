@@ -17,14 +17,16 @@ struct UnitFigures {
   std::string kernel;
   double calls = 0;
   double total_ms = 0;
-  // The device's time, by the same clock. Unknown if a full buffer cut either short.
+  // The same by the host's clock, which differs if the device's ran at a wrong rate.
+  double host_ms = 0;
+  // The device's time, by the host's clock. Unknown if a full buffer cut either short.
   std::optional<double> device_ms;
   std::optional<double> clock_mhz;
   // Counted in a trace that lost spans.
   bool incomplete = false;
 
   std::optional<double> utilization_pct() const {
-    return device_ms > 0 ? std::optional(100 * total_ms / *device_ms) : std::nullopt;
+    return device_ms > 0 ? std::optional(100 * host_ms / *device_ms) : std::nullopt;
   }
 };
 
@@ -45,7 +47,8 @@ struct TransferFigures {
   v1::Traffic traffic;
   // What the widest port would reach.
   std::optional<double> peak_mb_s;
-  // The times of all transfers added up. Release 2016.2 has this, and a rate over the whole run.
+  // The latencies of all transfers added up. It matters where a release gives a rate over the whole
+  // run, as those up to 2019.1 do.
   std::optional<double> summed_ms;
 };
 
@@ -59,8 +62,6 @@ struct DeviceFigures {
   std::vector<TransferFigures> ports;
   // What the program moved: the vendor's count, or the trace's where that is known to be wrong.
   std::vector<TransferFigures> host;
-  // The vendor's count wherever there is one, halved if it has each transfer twice.
-  std::vector<TransferFigures> counted_host;
   // Turns the times of the device's counters into the host's, where its clock ran at a wrong rate.
   double counter_scale = 1;
 };
