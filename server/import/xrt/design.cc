@@ -54,11 +54,21 @@ v1::Memory& DesignBuilder::AddMemory(int64_t id, std::string_view tag, std::stri
                   : is_bank     ? fmt::format("DDR[{}]", number)
                                 : memory.tag());
   memory.set_kind(KindOfMemory(memory.name()));
-  if (size_kib > 0 && size_kib < kMaxTime)
+  // Software emulation writes this much, 16 TiB, for every bank.
+  constexpr uint64_t kPlaceholderKib = uint64_t{1} << 34;
+  if (size_kib > 0 && size_kib < kPlaceholderKib)
     memory.set_size_bytes(static_cast<int64_t>(size_kib) * 1024);
   memories_.emplace(id, &memory);
+  if (!tag.empty()) memories_by_tag_.emplace(tag, &memory);
   ++parts_;
   return memory;
+}
+
+v1::Memory* DesignBuilder::AliasMemory(int64_t id, std::string_view tag) {
+  const auto known = memories_by_tag_.find(tag);
+  if (known == memories_by_tag_.end()) return nullptr;
+  memories_.emplace(id, known->second);
+  return known->second;
 }
 
 v1::ComputeUnit& DesignBuilder::AddUnit(int64_t id, std::string_view kernel,

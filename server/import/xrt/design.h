@@ -21,6 +21,9 @@ class DesignBuilder {
   static void AddPort(v1::Kernel& kernel, std::string_view name, std::string_view mode,
                       std::string_view type, std::optional<double> width_bits);
   v1::Memory& AddMemory(int64_t id, std::string_view tag, std::string_view name, uint64_t size_kib);
+  // The linker may list one memory several times. If one has this tag, `id` stands for it too.
+  // Null if there is none.
+  v1::Memory* AliasMemory(int64_t id, std::string_view tag);
   // The linker describes a stream as a memory that both ends are wired to.
   void AddStreamMemory(int64_t id) { streams_[id]; }
   // The unit gets copies of its kernel's ports and arguments.
@@ -45,6 +48,7 @@ class DesignBuilder {
   v1::Design design_;
   std::map<std::string, const v1::Kernel*, std::less<>> kernels_;
   std::map<int64_t, const v1::Memory*> memories_;
+  std::map<std::string, v1::Memory*, std::less<>> memories_by_tag_;
   std::map<int64_t, v1::ComputeUnit*> units_;
   std::map<std::pair<int64_t, int64_t>, v1::KernelArgument*> arguments_;
   // The unit and port of each end.

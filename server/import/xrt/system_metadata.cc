@@ -69,18 +69,25 @@ class MetadataReader {
     for (const Json& kernel : region["kernels"].Items()) ReadKernel(kernel);
     for (const Json& unit : region["compute_units"].Items()) ReadUnit(unit);
     for (const Json& edge : region["connectivity"].Items()) {
-      const bool reversed = edge["node1"]["type"].Text() != "compute_unit";
+      const bool reversed =
+          edge["node1"]["type"].Text() != "compute_unit" ||
+          (HasNoPorts(edge["node1"]) && edge["node2"]["type"].Text() == "compute_unit");
       ReadEdge(edge[reversed ? "node2" : "node1"], edge[reversed ? "node1" : "node2"]);
     }
   }
 
  private:
   void ReadMemory(const Json& entry) {
-    if (Contains(Lower(entry["type"].Text()), "stream"))
+    const std::string type = Lower(entry["type"].Text());
+    if (Contains(type, "stream") || type == "directconnection")
       return builder_.AddStreamMemory(IdOf(entry["id"]));
+    if (v1::Memory* known = builder_.AliasMemory(IdOf(entry["id"]), entry["tag"].Text()))
+      return known->set_used(known->used() || entry["used"].Text() == "yes");
+    const bool is_hex = Lower(entry["sizeKB"].Text()).starts_with("0x");
+    const uint64_t size_kib =
+        is_hex ? HexOf(entry["sizeKB"]).value_or(0) : std::max<int64_t>(IdOf(entry["sizeKB"]), 0);
     v1::Memory& memory =
-        builder_.AddMemory(IdOf(entry["id"]), entry["tag"].Text(), entry["spTag"].Text(),
-                           HexOf(entry["sizeKB"]).value_or(0));
+        builder_.AddMemory(IdOf(entry["id"]), entry["tag"].Text(), entry["spTag"].Text(), size_kib);
     memory.set_base_address(HexOf(entry["base_address"]).value_or(0));
     memory.set_used(entry["used"].Text() == "yes");
     memory.set_slr(ToText(entry["slr"].Text()));
@@ -142,10 +149,16 @@ class MetadataReader {
     }
   }
 
+  // The AI Engine array is a unit without a kernel, so only the edges name its ports.
+  bool HasNoPorts(const Json& node) {
+    const v1::ComputeUnit* unit = builder_.FindUnit(IdOf(node["id"]));
+    return unit != nullptr && unit->ports().empty();
+  }
+
   // The stream port that one end of an edge names, by its argument or by itself.
   std::string StreamPortOf(const Json& node) {
     const v1::ComputeUnit* unit = builder_.FindUnit(IdOf(node["id"]));
-    if (unit == nullptr) return "";
+    if (unit == nullptr || unit->ports().empty()) return "";
     std::string name = builder_.PortOf(IdOf(node["id"]), IdOf(node["kernel_argument_id"]));
     if (name.empty()) name = node["port_name"].Text();
     for (const v1::KernelPort& port : unit->ports()) {
@@ -166,8 +179,9 @@ class MetadataReader {
     if (port.empty() || Lower(other["port_name"].Text()).starts_with("mon_")) return;
     const v1::ComputeUnit* peer =
         other["type"].Text() == "compute_unit" ? builder_.FindUnit(IdOf(other["id"])) : nullptr;
-    const std::string peer_port =
-        peer != nullptr ? StreamPortOf(other) : ToText(other["port_name"].Text());
+    std::string peer_port = peer != nullptr ? StreamPortOf(other) : "";
+    if (peer != nullptr && peer->ports().empty()) peer_port = ToText(other["arg_name"].Text());
+    if (peer_port.empty()) peer_port = ToText(other["port_name"].Text());
     // One stream can be there twice: between its arguments, and between its ports.
     if (!streamed_.emplace(unit, port).second) return;
     if (peer != nullptr) streamed_.emplace(peer, peer_port);

@@ -105,7 +105,8 @@ absl::Status ForEachEntry(std::string_view section, size_t count_bytes, size_t f
   return absl::OkStatus();
 }
 
-void ReadKernelXml(const std::string& xml, DesignBuilder& builder) {
+// Old xclbins for software emulation have no IP_LAYOUT, and name their units only here.
+void ReadKernelXml(const std::string& xml, bool with_units, DesignBuilder& builder) {
   pugi::xml_document document;
   document.load_buffer(xml.data(), xml.size());
   const pugi::xml_node device = document.first_element_by_path("project/platform/device");
@@ -126,6 +127,11 @@ void ReadKernelXml(const std::string& xml, DesignBuilder& builder) {
       argument.set_name(ToText(read.attribute("name").value()));
       argument.set_type(ToText(read.attribute("type").value()));
       argument.set_port(ToText(read.attribute("port").value()));
+    }
+    for (const pugi::xml_node unit : entry.children("instance")) {
+      if (!with_units) break;
+      builder.AddUnit(builder.design().compute_units_size(), entry.attribute("name").value(),
+                      unit.attribute("name").value());
     }
   }
 }
@@ -161,7 +167,7 @@ absl::StatusOr<v1::Design> DesignOfSections(Xclbin& xclbin, std::string_view pat
   DesignBuilder builder;
   builder.design().set_platform(xclbin.platform);
   builder.design().set_uuid(xclbin.uuid);
-  ReadKernelXml(xclbin.sections[kKernelXml], builder);
+  ReadKernelXml(xclbin.sections[kKernelXml], xclbin.sections[kIpLayout].empty(), builder);
   RETURN_IF_ERROR(
       ForEachEntry(xclbin.sections[kMemoryTopology], 4, 8, 40,
                    [&](int64_t id, ByteReader in) { ReadMemoryEntry(id, in, builder); }));
@@ -201,6 +207,11 @@ std::vector<std::string> UnitNames(const v1::Design& design) {
   return names;
 }
 
+bool KnowsPorts(const v1::Design& design) {
+  return std::ranges::any_of(design.compute_units(),
+                             [](const v1::ComputeUnit& unit) { return !unit.ports().empty(); });
+}
+
 bool HasKernelThatRan(const v1::Design& design, const v1::Environment& environment) {
   return std::ranges::any_of(design.compute_units(), [&](const v1::ComputeUnit& unit) {
     return std::ranges::count(environment.kernels(), unit.kernel()) > 0;
@@ -231,7 +242,10 @@ absl::Status ReadXclbin(Import& import, std::span<const size_t> files) {
                                "and is passed over");
     described.reset();
   }
-  if (described) {
+  // For software emulation the JSON describes no kernel.
+  if (described && !KnowsPorts(*described) && KnowsPorts(design)) {
+    design.set_xclbin(described->xclbin());
+  } else if (described) {
     FillGaps(design, *described);
     design = *std::move(described);
   } else if (design.compute_units().empty() && design.memories().empty()) {
