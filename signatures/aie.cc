@@ -54,6 +54,10 @@ SignatureRows ArraySignatures() {
        .name = "sim",
        .unless_name = kSourceOrProse,
        .content = {"AI Engine Simulator", "SW Build"}},
+      {.format = "aie_simulator_log",
+       .name = "sim",
+       .unless_name = kSourceOrProse,
+       .content = {"AIEsim feature license is found", R"(scsim_config\.json)"}},
       // Under another name the banner must come first, since a job's whole log may hold secrets.
       {.format = "aie_simulator_log",
        .unless_name = kSourceOrProse,

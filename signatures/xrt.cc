@@ -41,6 +41,7 @@ SignatureRows XrtSignatures() {
        .content = {R"(^\s*([#;][^\r\n]*[\r\n]\s*)*\[)", LineOpens(R"(\[(Debug|AIE_\w+)\])"),
                    profiling_key},
        .ignore_case = true},
+      {.format = "pl_deadlock", .name = R"(^pl_deadlock_diagnosis\.txt$)", .content = {R"(\S)"}},
       {.format = "waveform", .name = R"(\.(wdb|wcfg)$)", .head_bytes = 0},
       {.format = "resaved",
        .unless_name = kSourceOrProse,

@@ -21,6 +21,7 @@ inline constexpr DiagnosticKind kEmptyTrace{"empty_trace", v1::SEVERITY_WARNING}
 inline constexpr DiagnosticKind kEndBeforeStart{"end_before_start", v1::SEVERITY_WARNING};
 inline constexpr DiagnosticKind kEndWithoutStart{"end_without_start", v1::SEVERITY_WARNING};
 inline constexpr DiagnosticKind kFewSamples{"few_samples", v1::SEVERITY_WARNING};
+inline constexpr DiagnosticKind kHaltedCore{"halted_core", v1::SEVERITY_WARNING};
 inline constexpr DiagnosticKind kHang{"hang", v1::SEVERITY_WARNING};
 inline constexpr DiagnosticKind kIneffectiveDelay{"ineffective_delay", v1::SEVERITY_WARNING};
 inline constexpr DiagnosticKind kMissingFile{"missing_file", v1::SEVERITY_WARNING};
@@ -28,6 +29,7 @@ inline constexpr DiagnosticKind kStaleFile{"stale_file", v1::SEVERITY_WARNING};
 inline constexpr DiagnosticKind kStartWithoutEnd{"start_without_end", v1::SEVERITY_WARNING};
 inline constexpr DiagnosticKind kTraceBufferFull{"trace_buffer_full", v1::SEVERITY_WARNING};
 inline constexpr DiagnosticKind kTraceGap{"trace_gap", v1::SEVERITY_WARNING};
+inline constexpr DiagnosticKind kUnfinishedGraph{"unfinished_graph", v1::SEVERITY_WARNING};
 inline constexpr DiagnosticKind kUnknownClock{"unknown_clock", v1::SEVERITY_WARNING};
 inline constexpr DiagnosticKind kUnknownName{"unknown_name", v1::SEVERITY_WARNING};
 inline constexpr DiagnosticKind kUnknownSlots{"unknown_slots", v1::SEVERITY_WARNING};
@@ -37,6 +39,7 @@ inline constexpr DiagnosticKind kWrappedBins{"wrapped_bins", v1::SEVERITY_WARNIN
 inline constexpr DiagnosticKind kClampedSpan{"clamped_span", v1::SEVERITY_INFO};
 inline constexpr DiagnosticKind kCopiedFile{"copied_file", v1::SEVERITY_INFO};
 inline constexpr DiagnosticKind kEmptyTransfer{"empty_transfer", v1::SEVERITY_INFO};
+inline constexpr DiagnosticKind kIdleCore{"idle_core", v1::SEVERITY_INFO};
 inline constexpr DiagnosticKind kInferredClock{"inferred_clock", v1::SEVERITY_INFO};
 inline constexpr DiagnosticKind kInferredKernels{"inferred_kernels", v1::SEVERITY_INFO};
 inline constexpr DiagnosticKind kLeakedEvent{"leaked_event", v1::SEVERITY_INFO};

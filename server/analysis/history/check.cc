@@ -35,7 +35,7 @@ v1::CheckResult JudgeStatus(const std::vector<v1::Run>& runs) {
     if (run.status() == v1::RUN_STATUS_OK) continue;
     faults.push_back(fmt::format("{} {}", BaseName(run.name()),
                                  run.status() == v1::RUN_STATUS_HUNG
-                                     ? "hung; `fabscope stalls` gives the cause"
+                                     ? "hung; `fabscope show` gives the cause"
                                  : run.status() == v1::RUN_STATUS_ABORTED ? "was aborted"
                                                                           : "failed"));
   }

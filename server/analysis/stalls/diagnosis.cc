@@ -23,7 +23,7 @@ class Diagnoser {
 
   absl::StatusOr<v1::Diagnosis> Diagnose() && {
     RETURN_IF_ERROR(Observe());
-    if (!ExplainCycle() && !ExplainChain()) ExplainWithoutCause();
+    if (!ExplainHalt() && !ExplainCycle() && !ExplainChain()) ExplainWithoutCause();
     const v1::Verdict verdict = diagnosis_.verdict();
     // A healthy design waits for the outside most of the time, so one look at it proves nothing.
     const bool may_pass =
@@ -180,6 +180,18 @@ class Diagnoser {
     return since < until;
   }
 
+  // Whatever waits for such a core is only its victim.
+  bool ExplainHalt() {
+    const v1::Diagnostic* halt = FindDiagnostic(reader_.profile(), kHaltedCore);
+    if (halt == nullptr) return false;
+    diagnosis_.set_verdict(v1::VERDICT_STUCK);
+    diagnosis_.set_text(fmt::format("The design cannot finish: {}.", halt->message()));
+    diagnosis_.set_fix(
+        "Find the error in that core's kernel; aiesimulator checks memory accesses with "
+        "--enable-memory-check.");
+    return true;
+  }
+
   bool ExplainCycle() {
     std::vector<const WaitEdge*> cycle = FindCycle(/*only_known_ports=*/true);
     if (cycle.empty() || !LastTogether(cycle)) return false;
@@ -290,7 +302,10 @@ class Diagnoser {
     if (guessed.empty() || diagnosis_.verdict() == v1::VERDICT_NO_HANG) return;
     Conclude(diagnosis_.verdict(), "Possibly a deadlock", guessed);
     diagnosis_.set_fix(
-        "A status dump (xbutil examine -r aie) or a VCD shows each stall's port, and settles it.");
+        state_.is_snapshot()
+            ? "Take a second dump a moment later: if the cores have not moved, they hang."
+            : "A status dump (aie_status=true under [Debug] in xrt.ini) or a VCD shows each "
+              "stall's port, and settles it.");
   }
 
   const TraceReader& reader_;
@@ -312,6 +327,7 @@ absl::StatusOr<v1::Diagnosis> Diagnose(const TraceReader& reader) {
 }
 
 absl::StatusOr<bool> ReportHang(const TraceReader& reader, Profile& profile) {
+  if (FindDiagnostic(profile, kHang) != nullptr) return true;
   if (!profile.has_array()) return false;
   ASSIGN_OR_RETURN(const v1::Diagnosis diagnosis, Diagnose(reader));
   if (!diagnosis.hung()) return false;

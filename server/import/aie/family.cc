@@ -33,7 +33,7 @@ class AieFamily : public Family {
 const Family& TheFamily() {
   static const AieFamily kFamily(
       {.id = "aie",
-       .revision = 1,
+       .revision = 2,
        .formats = {&kVcd, &kEdgeJson, &kGraphJson, &kControlConfig, &kTraceConfig, &kStatusJson,
                    &kThroughputJson, &kSimulatorSummary, &kFunctionProfile, &kSimulatorLog,
                    &kSimulatorOptions, &kStampedOutput, &kCounterCsv, &kMlir, &kStatusText,

@@ -126,9 +126,14 @@ absl::Status ReadXmlProfile(const std::string& text, CallProfile& profile) {
 
 absl::Status ReadTextProfile(const std::string& text, CallProfile& profile) {
   static const RE2 kCount(R"((Total|Report) cycle count\s*:\s*(\d+))", RE2::Latin1);
-  static const RE2 kRow(R"((\d+)\s+(\d+)(?:\s+\S+){4}\s+(\d+)(?:\s+\S+){4}\s+(\d+)\s+\d+\s+\S+\s+)"
-                        R"((.*\S)\s+(\S+))",
-                        RE2::Latin1);
+  // Release 2021.1 has no column for the stack's size.
+  static const RE2 kNoStackColumn(R"(High PC\s+Function)", RE2::Latin1);
+  const bool has_no_stack_column = RE2::PartialMatch(text, kNoStackColumn);
+  const RE2 row_pattern(
+      fmt::format(
+          R"((\d+)\s+(\d+)(?:\s+\S+){{4}}\s+(\d+)(?:\s+\S+){{4}}\s+(\d+)\s+\d+\s+{}(.*\S)\s+(\S+))",
+          has_no_stack_column ? "" : R"(\S+\s+)"),
+      RE2::Latin1);
   for (const std::string_view filled : FilledLines(text, SIZE_MAX)) {
     const re2::StringPiece line(filled.data(), filled.size());
     std::string name;
@@ -137,7 +142,7 @@ absl::Status ReadTextProfile(const std::string& text, CallProfile& profile) {
     if (int64_t count = 0; RE2::FullMatch(line, kCount, &name, &count)) {
       if (name == "Total") profile.mutable_about()->set_simulated_cycles(count);
       if (name == "Report") profile.mutable_about()->set_total_time(static_cast<double>(count));
-    } else if (RE2::FullMatch(line, kRow, &row.calls, &row.self_cycles, &row.total_cycles,
+    } else if (RE2::FullMatch(line, row_pattern, &row.calls, &row.self_cycles, &row.total_cycles,
                               &row.address, &name, &symbol)) {
       row.name = name;
       row.symbol = symbol;
@@ -145,6 +150,9 @@ absl::Status ReadTextProfile(const std::string& text, CallProfile& profile) {
     } else if (!profile.functions().empty()) {
       // The same table follows in another order.
       profile.mutable_about()->add_notes("Upload the .xml too, to see who calls whom.");
+      return absl::OkStatus();
+    } else if (filled.starts_with("Function caller/callee info") &&
+               profile.about().simulated_cycles() == 0) {
       return absl::OkStatus();
     }
   }
@@ -163,6 +171,11 @@ absl::Status ReadFunctionProfile(Import& import, std::span<const size_t> files) 
   ASSIGN_OR_RETURN(const std::string text, import.ReadWhole(files.front()));
   CallProfile profile;
   RETURN_IF_ERROR((IsInTextForm(file) ? ReadTextProfile : ReadXmlProfile)(text, profile));
+  if (profile.functions().empty() && profile.about().simulated_cycles() == 0) {
+    import.diagnostics().Count(kIdleCore, {file.path}, "the core of tile {} never ran",
+                               file.identity.slot);
+    return absl::OkStatus();
+  }
   QualifyEqualNames(profile);
   v1::FunctionProfile& about = *profile.mutable_about();
   about.set_name(file.identity.slot);

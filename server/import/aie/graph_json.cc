@@ -66,7 +66,8 @@ void ReadPortMapping(const Json& mapping, v1::GraphPort& port) {
   }
   for (const Json& described : mapping["bufferInfo"].Items()) {
     v1::GraphBuffer& buffer = *port.add_buffers();
-    buffer.set_name(ToText(described["generatedName"].Text()));
+    const std::string_view name = described["generatedName"].Text();
+    buffer.set_name(ToText(name.empty() ? described["name"].Text() : name));
     if (const std::optional<v1::Tile> tile = TileOf(described)) *buffer.mutable_tile() = *tile;
     buffer.set_size_bytes(ParseInt(described["size"].Word()).value_or(0));
     for (const Json& lock : described["lock"].Items())
@@ -86,8 +87,10 @@ v1::PortKind KindOfPort(std::string_view type, std::string_view element) {
 
 v1::Graph GraphOf(const Json& root) {
   const JsonIndex types(root["blockTypes"]);
-  const JsonIndex placements(root["mapping"]["blockInstanceMapping"]);
-  const JsonIndex port_mappings(root["mapping"]["portInstanceMapping"]);
+  const Json mapping = root["mapping"];
+  const bool is_of_2021 = !mapping["blockInstanceMap"].Members().empty();
+  const JsonIndex placements(mapping[is_of_2021 ? "blockInstanceMap" : "blockInstanceMapping"]);
+  const JsonIndex port_mappings(mapping[is_of_2021 ? "portInstanceMap" : "portInstanceMapping"]);
   v1::Graph graph;
   std::map<std::string_view, std::pair<int, Json>> nodes;
   for (const auto& [id, instance] : root["blockInstances"].Members()) {
@@ -102,8 +105,9 @@ v1::Graph GraphOf(const Json& root) {
                   : kind.ends_with("io") ? v1::NODE_KIND_INTERFACE
                                          : v1::NODE_KIND_ROUTER);
     node.set_function(ToText(type["function"].Text()));
-    if (const std::optional<v1::Tile> tile = TileOf(placements[id]["coreInfo"]))
-      *node.mutable_tile() = *tile;
+    const bool is_placed_itself = is_of_2021 && node.kind() == v1::NODE_KIND_KERNEL;
+    const Json place = is_placed_itself ? placements[id] : placements[id]["coreInfo"];
+    if (const std::optional<v1::Tile> tile = TileOf(place)) *node.mutable_tile() = *tile;
   }
   std::map<std::string_view, int> ports;
   for (const auto& [id, instance] : root["portInstances"].Members()) {

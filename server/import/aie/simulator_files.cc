@@ -68,8 +68,12 @@ absl::Status AddThroughput(Import& import, v1::Table table) {
 }
 
 std::optional<Identity> RecogniseSimulatorLog(const FileHead& head) {
-  if (!Contains(head.start(), "AI Engine Simulator") || !Contains(head.start(), "SW Build"))
-    return std::nullopt;
+  const std::string_view start = head.start();
+  const bool has_banner = Contains(start, "AI Engine Simulator") && Contains(start, "SW Build");
+  // Before 2024.1 there is none.
+  const bool opens_without_banner =
+      Contains(start, "AIEsim feature license is found") && Contains(start, "scsim_config.json");
+  if (!has_banner && !opens_without_banner) return std::nullopt;
   return CompanionIn("log", ReadStage::kHost);
 }
 
@@ -79,13 +83,19 @@ absl::Status ReadSimulatorLog(Import& import, std::span<const size_t> files) {
   NoteSimulator(import, v1::TARGET_AIE_SIMULATION);
   v1::Table ports = ThroughputTable();
   std::optional<double> total_ps;
+  bool awaits_cores = false;
+  bool has_silent_output = false;
   LineReader lines = import.Lines(files.front());
   for (std::string_view line; lines.Next(line) && ports.rows_size() < import.limits().tracks;) {
     std::string port;
     std::string direction;
     double number = 0;
-    if (RE2::PartialMatch({line.data(), line.size()}, kPort, &port, &direction, &number))
+    if (RE2::PartialMatch({line.data(), line.size()}, kPort, &port, &direction, &number)) {
       AddRow(ports, {ToText(port), direction, number});
+      has_silent_output = has_silent_output || (direction == "OUT" && number == 0);
+    }
+    if (Contains(line, "Waiting for core(s) of graph")) awaits_cores = true;
+    if (Contains(line, "are done executing")) awaits_cores = false;
     if (RE2::PartialMatch({line.data(), line.size()}, kEnd, &number)) total_ps = number;
   }
   RETURN_IF_ERROR(lines.status());
@@ -93,6 +103,13 @@ absl::Status ReadSimulatorLog(Import& import, std::span<const size_t> files) {
   if (!total_ps) {
     MarkUnfinished(import, files.front(), "its log has no final result");
     return absl::OkStatus();
+  }
+  if (awaits_cores && has_silent_output) {
+    MarkUnfinished(import, files.front(), "the cores never finished, and an output got no data");
+  } else if (awaits_cores) {
+    import.diagnostics().Count(kUnfinishedGraph, {import.file(files.front()).path},
+                               "the simulation ended before the cores had finished, as at a cycle "
+                               "timeout; that is in order only for a graph that runs for ever");
   }
   v1::Table table = MakeTable("simulation", "Simulation", v1::SOURCE_REPORTED,
                               {{"total_ps", "Simulated time", "ps"}});

@@ -38,6 +38,13 @@ class StatusTable {
     }
     core.set_finished(kind.empty() && (Contains(lower, "done") || Contains(lower, "disabled")));
     Note(tile, "core", status);
+    if (Contains(lower, "error_halt")) halted_[{tile.column(), tile.row()}];
+  }
+
+  // Counts only for a core that has halted.
+  void AddError(const v1::Tile& tile, const std::string& error) {
+    const auto halted = halted_.find({tile.column(), tile.row()});
+    if (halted != halted_.end() && !error.empty()) halted->second += ", " + error;
   }
 
   void SetLock(const v1::Tile& tile, int32_t id, const std::string& state) {
@@ -53,6 +60,10 @@ class StatusTable {
   }
 
   absl::Status Store() {
+    for (const auto& [tile, errors] : halted_) {
+      import_.diagnostics().Count(kHaltedCore, {}, "tile {},{} halted on an error{}", tile.first,
+                                  tile.second, ToText(errors, 200));
+    }
     for (auto& [tile, core] : cores_) *array_.add_cores() = std::move(core);
     for (const auto& [key, state] : locks_) {
       stored::v1::LockStatus& lock = *array_.add_locks();
@@ -77,6 +88,8 @@ class StatusTable {
   Import& import_;
   stored::v1::Array& array_;
   std::map<std::pair<int32_t, int32_t>, stored::v1::CoreState> cores_;
+  // The errors of each core that has halted, each after a comma.
+  std::map<std::pair<int32_t, int32_t>, std::string> halted_;
   std::map<std::array<int32_t, 3>, stored::v1::LockState> locks_;
   std::map<std::tuple<int32_t, int32_t, std::string>, std::string> notes_;
 };
@@ -161,6 +174,10 @@ absl::Status ReadStatusJson(Import& import, std::span<const size_t> files) {
     for (const Json& word : described["core"]["status"].Items())
       core += (core.empty() ? "" : ", ") + word.Word();
     if (!core.empty()) status.SetCore(tile, core);
+    for (const Json& module : described["errors"].Items()) {
+      for (const Json& error : module["error"].Items())
+        status.AddError(tile, error["value"].Word());
+    }
     for (const Json& lock : described["locks"].Items()) {
       if (const std::optional<int32_t> id = Coordinate(lock["name"].Number()))
         status.SetLock(tile, *id, lock["value"].Word());

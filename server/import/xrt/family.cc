@@ -53,7 +53,8 @@ const Family& TheFamily() {
        .revision = 2,
        .formats = {&kXclbin, &kRunSummary, &kSummaryCsv, &kVtfTrace, &kLegacyTimeline,
                    &kPowerProfile, &kEmulatorProfile, &kEmulatorTimeline, &kVitisAiProfile,
-                   &kLinkSummary, &kXclbinInfo, &kIni, &kWaveform, &kResavedFile},
+                   &kLinkSummary, &kXclbinInfo, &kIni, &kWaveform, &kDeadlockDiagnosis,
+                   &kResavedFile},
        .signatures = XrtSignatures(),
        .section = &catalog::XrtSection()});
   return kFamily;

@@ -23,6 +23,7 @@ extern const Format kXclbin;
 extern const Format kXclbinInfo;
 extern const Format kIni;
 extern const Format kWaveform;
+extern const Format kDeadlockDiagnosis;
 
 inline constexpr std::string_view kWaveformProblem =
     "waveform databases have no public specification and are not supported; open it in Vivado, or "

@@ -30,6 +30,7 @@ std::optional<FileRole> RoleOfType(std::string_view type) {
       {"AIE_EVENT_RUNTIME_CONFIG", FileRole::kContext},
       {"AIE_PROFILE", FileRole::kCompanion},
       {"AIE_RUNTIME_STATUS", FileRole::kCompanion},
+      {"PL_DEADLOCK_DIAGNOSIS", FileRole::kCompanion},
       {"KERNEL_PROFILE", FileRole::kCompanion},
       {"KERNEL_TRACE", FileRole::kCompanion},
       {"VITIS_AI_PROFILE", FileRole::kCompanion},
