@@ -6,7 +6,7 @@ set -euo pipefail
 declare -A groups=(
   [build]="g++ cmake ninja-build pkg-config postgresql-15 grpc-proto protobuf-compiler
     protobuf-compiler-grpc libabsl-dev libarchive-dev libboost1.81-dev libcli11-dev libdw-dev
-    libelf-dev libfmt-dev libgrpc++-dev libiberty-dev libinih-dev libpq-dev libpqxx-dev
+    libelf-dev libfmt-dev libgrpc++-dev libiberty-dev libpq-dev libpqxx-dev
     libprotobuf-dev libpugixml-dev libre2-dev libsimdjson-dev libspdlog-dev libssl-dev libzstd-dev
     zlib1g-dev prometheus-cpp-dev libbz2-dev liblzma-dev nettle-dev libxxhash-dev"
   [test]="libgmock-dev libgtest-dev libxrt-dev libxrt-utils uuid-dev binutils-multiarch bsdutils chromium curl

@@ -1,1 +1,1 @@
-fabscope_library(fabscope_present . LINK fabscope_base)
+fabscope_library(fabscope_present . LINK fabscope_base Boost::headers)

@@ -4,7 +4,7 @@ target_compile_options(fabscope_model PRIVATE $<$<CONFIG:Release>:-O3>)
 fabscope_library(fabscope_catalog catalog LINK fabscope_model re2::re2)
 fabscope_library(fabscope_import import import/parse import/select import/spans
   import/aie import/chrome import/gprof import/xrt
-  LINK fabscope_catalog fabscope_signatures simdjson::simdjson re2::re2 pugixml::pugixml PkgConfig::inih
+  LINK fabscope_catalog fabscope_signatures simdjson::simdjson re2::re2 pugixml::pugixml
        PkgConfig::libdw PkgConfig::libelf ${FABSCOPE_IBERTY_LIBRARY})
 fabscope_unit_for_each_folder(fabscope_import)
 target_compile_options(fabscope_import PRIVATE $<$<CONFIG:Release>:-O3>)

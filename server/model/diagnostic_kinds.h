@@ -17,6 +17,7 @@ inline constexpr DiagnosticKind kAmbiguousLabel{"ambiguous_label", v1::SEVERITY_
 inline constexpr DiagnosticKind kBadPart{"bad_part", v1::SEVERITY_WARNING};
 inline constexpr DiagnosticKind kBadRow{"bad_row", v1::SEVERITY_WARNING};
 inline constexpr DiagnosticKind kDelayedCapture{"delayed_capture", v1::SEVERITY_WARNING};
+inline constexpr DiagnosticKind kDroppedSettings{"dropped_settings", v1::SEVERITY_WARNING};
 inline constexpr DiagnosticKind kEmptyTrace{"empty_trace", v1::SEVERITY_WARNING};
 inline constexpr DiagnosticKind kEndBeforeStart{"end_before_start", v1::SEVERITY_WARNING};
 inline constexpr DiagnosticKind kEndWithoutStart{"end_without_start", v1::SEVERITY_WARNING};

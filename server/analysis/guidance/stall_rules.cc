@@ -140,8 +140,8 @@ std::span<const Rule> StallRules() {
            "between.",
        .lacking =
            "No core's stalls are known: compile with --event-trace=runtime and set aie_trace=true "
-           "under [Debug] in xrt.ini, or simulate with "
-           "--dump-vcd.",
+           "under [Debug] and graph_based_aie_tile_metrics=all:all:all_stalls under "
+           "[AIE_trace_settings] in xrt.ini, or simulate with --dump-vcd.",
        .observe = ObserveTileStalls},
       {.id = "CU_STALLS",
        .title = "A compute unit's greatest kind of stall",

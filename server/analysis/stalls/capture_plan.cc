@@ -5,6 +5,7 @@
 
 #include "base/status.h"
 #include "present/figures.h"
+#include "present/xrt_settings.h"
 #include "server/analysis/trace/cores.h"
 #include "server/analysis/trace/trigger.h"
 
@@ -44,14 +45,18 @@ void AddRecipes(const Profile& profile, int64_t start_cycles, int64_t buffer_fac
     plan.add_notes(
         "This trace is not XRT's, and xrt.ini does not steer one that the design sets up itself: "
         "there, give the buffer the size below, or start the trace from the kernel.");
+  plan.add_notes(
+      "Put these lines into the sections that xrt.ini has already: XRT ignores a whole file in "
+      "which a section or key stands twice.");
   const auto add = [&](v1::TriggerKind kind, int64_t value,
                        const std::string& type) -> v1::CaptureRecipe& {
     v1::CaptureRecipe& recipe = *plan.add_recipes();
     recipe.mutable_delay()->set_kind(kind);
     recipe.mutable_delay()->set_value(value);
-    for (const std::string& line : {std::string("[Debug]"), std::string("aie_trace=true"),
-                                    std::string("[AIE_trace_settings]"), "start_type=" + type,
-                                    fmt::format("start_{}={}", type, value)}) {
+    for (const std::string& line :
+         {std::string("[Debug]"), std::string("aie_trace=true"),
+          std::string("[AIE_trace_settings]"), std::string(kStallMetricsLine), "start_type=" + type,
+          fmt::format("start_{}={}", type, value)}) {
       recipe.add_lines(line);
     }
     recipe.add_lines(bytes % (1 << 20) == 0 ? fmt::format("buffer_size={}M", bytes >> 20)
@@ -72,6 +77,15 @@ void AddRecipes(const Profile& profile, int64_t start_cycles, int64_t buffer_fac
   by_iteration.add_needs(
       "A tile has only one event0(), which this counts: take any out of the kernels.");
   if (array.counts_iterations()) plan.mutable_recipes()->SwapElements(0, 1);
+}
+
+std::string_view HowToGetIterations(const stored::v1::Array& array, size_t seen) {
+  if (seen > 0) return "capture more with a larger buffer";
+  // None of XRT's metric sets traces event0().
+  if (array.total_buffer_bytes() > 0)
+    return "delay the capture by hand with start_type=time and start_time under "
+           "[AIE_trace_settings] in xrt.ini";
+  return "add event0() to a kernel, and trace that event";
 }
 
 }  // namespace
@@ -97,17 +111,14 @@ absl::StatusOr<v1::CapturePlan> PlanNextCapture(const TraceReader& reader,
   if (CoresOf(profile).empty()) {
     return Fail(v1::ERROR_REASON_NO_DATA,
                 "a plan needs a trace of a core, and this run has none; compile with "
-                "--event-trace=runtime, and set aie_trace=true under [Debug] in xrt.ini");
+                "--event-trace=runtime, and set {}",
+                kHowToTraceStalls);
   }
   if (starts.size() < 3) {
     return Fail(v1::ERROR_REASON_NO_DATA,
                 "a plan needs a trace of at least three iterations, marked by event0() or by "
                 "calls, and this has {}; {}",
-                starts.size(),
-                starts.empty()
-                    ? "add event0() to a kernel, or delay the capture by hand with start_type=time "
-                      "and start_time under [AIE_trace_settings] in xrt.ini"
-                    : "capture more with a larger buffer");
+                starts.size(), HowToGetIterations(profile.array(), starts.size()));
   }
   const size_t steady = FirstSteady(starts);
   const double period = static_cast<double>(starts.back() - starts[steady]) /

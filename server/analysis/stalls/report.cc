@@ -1,6 +1,7 @@
 #include "server/analysis/stalls/report.h"
 
 #include "base/status.h"
+#include "present/xrt_settings.h"
 #include "server/analysis/stalls/diagnosis.h"
 #include "server/analysis/stalls/stall_list.h"
 #include "server/analysis/summary/tile_tables.h"
@@ -44,10 +45,12 @@ absl::StatusOr<v1::StallReport> ReportStalls(const TraceReader& trace, Tables tr
     v1::Table& empty = *report.add_tables() =
         MakeTable(table_id::kTiles, "Tiles", v1::SOURCE_UNSPECIFIED, {});
     empty.set_empty_reason(
-        is_partial ? "No core is traced in this window."
-                   : "Stall percentages are unknown: no core was traced with times. Compile with "
-                     "--event-trace=runtime and set "
-                     "aie_trace=true under [Debug] in xrt.ini, or simulate with --dump-vcd.");
+        is_partial
+            ? "No core is traced in this window."
+            : fmt::format(
+                  "Stall percentages are unknown: no core was traced with times. Compile with "
+                  "--event-trace=runtime and set {}, or simulate with --dump-vcd.",
+                  kHowToTraceStalls));
   }
   if (profile.environment().has_delay()) *report.mutable_delay() = profile.environment().delay();
   for (const v1::Diagnostic& found : profile.diagnostics()) {

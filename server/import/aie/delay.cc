@@ -11,8 +11,11 @@ constexpr int64_t kActiveEvent = 28;
 constexpr int64_t kEvent0 = 33;
 
 // What the runtime reported, or else what xrt.ini asks for under the present or the old key.
-std::string TraceSetting(const v1::Environment& environment, std::string_view key) {
+std::string TraceSetting(const Profile& profile, std::string_view key) {
+  const v1::Environment& environment = profile.environment();
+  const bool is_ini_ignored = FindDiagnostic(profile, kDroppedSettings) != nullptr;
   for (const auto* settings : {&environment.settings(), &environment.requested_settings()}) {
+    if (is_ini_ignored && settings == &environment.requested_settings()) break;
     for (const std::string& wanted :
          {fmt::format("AIE_trace_settings.{}", key), fmt::format("Debug.aie_trace_{}", key)}) {
       for (const auto& [name, value] : *settings) {
@@ -33,15 +36,15 @@ int64_t Scaled(std::string_view text,
 }
 
 // Without a kind if none was asked for.
-v1::Trigger RequestedDelay(const v1::Environment& environment) {
-  const std::string type = TraceSetting(environment, "start_type");
+v1::Trigger RequestedDelay(const Profile& profile) {
+  const std::string type = TraceSetting(profile, "start_type");
   v1::Trigger delay;
   if (type == "kernel_event0") delay.set_kind(v1::TRIGGER_KIND_KERNEL_EVENT0);
   if (type == "iteration") {
-    const std::string iteration = TraceSetting(environment, "start_iteration");
+    const std::string iteration = TraceSetting(profile, "start_iteration");
     delay.set_value(iteration.empty() ? 1 : Scaled(iteration, {}));
   } else if (type.empty() || type == "time") {
-    const std::string time = TraceSetting(environment, "start_time");
+    const std::string time = TraceSetting(profile, "start_time");
     delay.set_value(Scaled(time, {{"ns", 1}, {"us", 1e3}, {"ms", 1e6}, {"s", 1e9}}));
     delay.set_unit(time.ends_with('s') ? v1::TIME_UNIT_NANOSECONDS : v1::TIME_UNIT_CYCLES);
   }
@@ -52,9 +55,9 @@ v1::Trigger RequestedDelay(const v1::Environment& environment) {
 
 // For settings that ask for no delay, although their author meant to.
 void ReportUnusedDelay(Import& import) {
-  const v1::Environment& environment = import.environment();
-  const std::string time = TraceSetting(environment, "start_time");
-  if (Scaled(TraceSetting(environment, "start_iteration"), {}) > 1) {
+  const Profile& profile = import.profile();
+  const std::string time = TraceSetting(profile, "start_time");
+  if (Scaled(TraceSetting(profile, "start_iteration"), {}) > 1) {
     import.diagnostics().Count(kIneffectiveDelay, {},
                                "start_iteration has no effect without start_type=iteration");
   } else if (time.find_first_of("123456789") != std::string::npos) {
@@ -67,15 +70,15 @@ void ReportUnusedDelay(Import& import) {
 
 }  // namespace
 
-int64_t TraceBufferBytes(const v1::Environment& environment) {
-  const int64_t bytes = Scaled(TraceSetting(environment, "buffer_size"),
+int64_t TraceBufferBytes(const Profile& profile) {
+  const int64_t bytes = Scaled(TraceSetting(profile, "buffer_size"),
                                {{"k", 1 << 10}, {"m", 1 << 20}, {"g", 1 << 30}});
   return bytes > 0 ? bytes : 8 << 20;
 }
 
 void NoteStartEvent(int64_t start_event, Import& import) {
   if (import.options().has_delay()) return;
-  v1::Trigger delay = RequestedDelay(import.environment());
+  v1::Trigger delay = RequestedDelay(import.profile());
   const stored::v1::Array& array = import.profile().array();
   if (delay.kind() == v1::TRIGGER_KIND_UNSPECIFIED) {
     // A counter starts the trace after a time or an iteration, and the config does not say which.

@@ -8,7 +8,7 @@ namespace fabscope::aie {
 inline constexpr std::string_view kFullBufferLoss = "the trace buffer filled up";
 
 // What XRT was asked for, or its default.
-int64_t TraceBufferBytes(const v1::Environment& environment);
+int64_t TraceBufferBytes(const Profile& profile);
 
 // Settles the environment's delay for a raw trace. `start_event` is the config's, or 0 if unknown.
 void NoteStartEvent(int64_t start_event, Import& import);

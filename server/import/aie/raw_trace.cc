@@ -60,8 +60,8 @@ class RawTraceReader {
           return file.blank && Contains(Lower(BaseName(file.path)), "aie_trace");
         });
     const int64_t capacity =
-        of_xrt_ ? TraceBufferBytes(import_.environment()) / shares : config_.buffer_bytes;
-    if (of_xrt_) array_.set_total_buffer_bytes(TraceBufferBytes(import_.environment()));
+        of_xrt_ ? TraceBufferBytes(import_.profile()) / shares : config_.buffer_bytes;
+    if (of_xrt_) array_.set_total_buffer_bytes(TraceBufferBytes(import_.profile()));
     for (const size_t file : files) RETURN_IF_ERROR(ReadFile(file, capacity));
     if (streams_.empty())
       return Fail(v1::ERROR_REASON_UNREADABLE_FILE,

@@ -39,9 +39,10 @@ class XrtFamily : public Family {
   }
 
   std::string_view HowToCapture() const override {
-    return "Put `opencl_trace=true`, `native_xrt_trace=true` or `aie_trace=true` under [Debug] in "
-           "xrt.ini, run the program to its end, and upload the folder that it ran in, which then "
-           "holds xrt.run_summary and summary.csv.";
+    return "Put `opencl_trace=true` or `native_xrt_trace=true` under [Debug] in xrt.ini, run the "
+           "program to its end, and upload the folder that it ran in, which then holds "
+           "xrt.run_summary and summary.csv. For an AI Engine, put `aie_trace=true` there and "
+           "`graph_based_aie_tile_metrics=all:all:all_stalls` under [AIE_trace_settings].";
   }
 };
 

@@ -1,10 +1,11 @@
 // xrt.ini, and sdaccel.ini before it: the settings that the user asked for.
-#include <ini.h>
 #include <re2/re2.h>
 
 #include "base/paths.h"
 #include "base/status.h"
 #include "base/text.h"
+#include "present/xrt_ini.h"
+#include "present/xrt_settings.h"
 #include "server/import/import.h"
 #include "server/import/xrt/formats.h"
 
@@ -32,17 +33,12 @@ std::optional<Identity> RecogniseIni(const FileHead& head) {
 
 absl::Status ReadIni(Import& import, std::span<const size_t> files) {
   ASSIGN_OR_RETURN(const std::string text, import.ReadWhole(files.front()));
-  // XRT allows indented keys, which inih would take as the rest of the value before.
-  std::string lines;
-  for (const std::string_view line : FilledLines(text, SIZE_MAX)) (lines += line) += '\n';
-  const auto take = [](void* environment, const char* section, const char* key, const char* value) {
-    auto& settings = *static_cast<v1::Environment*>(environment)->mutable_requested_settings();
-    settings[ToText(fmt::format("{}.{}", section, key))] = ToText(value);
-    return 1;
-  };
-  if (ini_parse_string(lines.c_str(), take, &import.environment()) != 0) {
-    import.diagnostics().Count(kBadRow, {import.file(files.front()).path},
-                               "a line is neither a section, a setting nor a comment");
+  const XrtIni ini = ParseXrtIni(FilledLines(text, SIZE_MAX));
+  import.environment().mutable_requested_settings()->insert(ini.settings.begin(),
+                                                            ini.settings.end());
+  if (!ini.drop_reason.empty()) {
+    import.diagnostics().Count(kDroppedSettings, {import.file(files.front()).path}, "{}",
+                               WhyAllIsIgnored(ini.drop_reason));
   }
   return absl::OkStatus();
 }

@@ -80,8 +80,11 @@ export function TimelineView({ run }: { run: Run }): JSX.Element {
   if (run.spanCount === 0n) {
     return (
       <Notice>
-        The run has no trace. Set <code>opencl_trace=true</code>, <code>native_xrt_trace=true</code>{" "}
-        or <code>aie_trace=true</code> under <code>[Debug]</code> in xrt.ini.
+        The run has no trace. Set <code>opencl_trace=true</code> or{" "}
+        <code>native_xrt_trace=true</code> under <code>[Debug]</code> in xrt.ini. For an AI Engine,
+        set <code>aie_trace=true</code> there and{" "}
+        <code>graph_based_aie_tile_metrics=all:all:all_stalls</code> under{" "}
+        <code>[AIE_trace_settings]</code>.
       </Notice>
     );
   }
