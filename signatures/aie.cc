@@ -11,11 +11,11 @@ namespace {
 // Packets of eight words, each with a header in which certain bits are zero. A trace begins with a
 // word whose top byte is F0 to F2.
 SignatureRows RawTraceSignatures() {
-  const std::string header = R"([\x00-\x1f][\x00\x10\x20\x30][\s\S][\x00-\x0f\x80-\x8f])";
+  const std::string header = R"([\x00-\x1f][\x00\x10\x20\x30\x40][\s\S][\x00-\x0f\x80-\x8f])";
   const std::string packet = header + R"([\s\S]{28})";
   const std::string hex_word = "(0x[0-9a-f]{1,8}|[0-9a-f]{8})";
   const std::string hex_header =
-      R"((0x)?(([08][0-9a-f]{3}|[0-9a-f]{0,3})[0-3]0[01][0-9a-f]|[01]?[0-9a-f])\s+)";
+      R"((0x)?(([08][0-9a-f]{3}|[0-9a-f]{0,3})[0-4]0[01][0-9a-f]|[01]?[0-9a-f])\s+)";
   const std::string hex_packet = fmt::format(R"({}({}\s+){{7}})", hex_header, hex_word);
   const std::string eight_hex_lines = fmt::format(R"(^\s*({0}[ \t]*[\r\n]\s*){{7}}{0})", hex_word);
   return {
@@ -91,6 +91,7 @@ SignatureRows ArraySignatures() {
       {.format = "x86sim_deadlock",
        .unless_name = kSourceOrProse,
        .content = {LineOpens("x86simulator: Detected deadlock"), no_script}},
+      {.format = "aie_timestamps", .content = {"^AMD AIE DATA 01"}},
       {.format = "aie_ctf", .content = {R"(^(/\* CTF 1\.|\xc1\x1f\xfc\xc1|\x57\x1d\xd1\x75))"}},
   };
 }

@@ -22,6 +22,7 @@ inline constexpr DiagnosticKind kEmptyTrace{"empty_trace", v1::SEVERITY_WARNING}
 inline constexpr DiagnosticKind kEndBeforeStart{"end_before_start", v1::SEVERITY_WARNING};
 inline constexpr DiagnosticKind kEndWithoutStart{"end_without_start", v1::SEVERITY_WARNING};
 inline constexpr DiagnosticKind kFewSamples{"few_samples", v1::SEVERITY_WARNING};
+inline constexpr DiagnosticKind kGuessedGeneration{"guessed_generation", v1::SEVERITY_WARNING};
 inline constexpr DiagnosticKind kHaltedCore{"halted_core", v1::SEVERITY_WARNING};
 inline constexpr DiagnosticKind kHang{"hang", v1::SEVERITY_WARNING};
 inline constexpr DiagnosticKind kIneffectiveDelay{"ineffective_delay", v1::SEVERITY_WARNING};
@@ -46,6 +47,8 @@ inline constexpr DiagnosticKind kInferredKernels{"inferred_kernels", v1::SEVERIT
 inline constexpr DiagnosticKind kLeakedEvent{"leaked_event", v1::SEVERITY_INFO};
 inline constexpr DiagnosticKind kRebasedTimes{"rebased_times", v1::SEVERITY_INFO};
 inline constexpr DiagnosticKind kRuntimeTransfers{"runtime_transfers", v1::SEVERITY_INFO};
+inline constexpr DiagnosticKind kSeveralLaunches{"several_launches", v1::SEVERITY_INFO};
+inline constexpr DiagnosticKind kStopsAtEvent1{"stops_at_event1", v1::SEVERITY_INFO};
 inline constexpr DiagnosticKind kUnawaitedRuns{"unawaited_runs", v1::SEVERITY_INFO};
 inline constexpr DiagnosticKind kUnknownEvent{"unknown_event", v1::SEVERITY_INFO};
 inline constexpr DiagnosticKind kUnsupportedFile{"unsupported_file", v1::SEVERITY_INFO};

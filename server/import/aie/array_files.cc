@@ -126,7 +126,8 @@ absl::Status ChooseArrayFiles(std::vector<InputFile>& files) {
                 "these are separate AI Engine traces; choose one with --trace:\n  {}",
                 fmt::join(traces, "\n  "));
   }
-  if (ReadFilesOf(files, {&kRawTrace}).empty()) LeaveOut(files, {&kMlir, &kTraceConfig});
+  if (ReadFilesOf(files, {&kRawTrace}).empty())
+    LeaveOut(files, {&kMlir, &kTraceConfig, &kTimestamps});
   if (!ReadFilesOf(files, {&kRawTrace, &kEdgeJson}).empty()) LeaveOut(files, {&kFunctionProfile});
   const bool has_vcd = !ReadFilesOf(files, {&kVcd}).empty();
   if (on_hardware && !has_vcd)

@@ -21,9 +21,14 @@ std::optional<Identity> RecogniseCounters(const FileHead& head) {
       R"((?is)^\W*(HEADER|Target device|File Version).*(METRIC_SETS|timestamp\W+column\W+row\W+start\W+end))",
       RE2::Latin1);
   if (!RE2::PartialMatch(std::string(head.start()), kStart)) return std::nullopt;
+  // From 2025.2 on, each hardware context has a file, with its number before the date.
+  static const RE2 kContext(R"(_(\d{1,4})_\d{4}_\d\d_\d\d_\d{6}\.\w+$)", RE2::Latin1);
+  std::string context = "0";
+  RE2::PartialMatch(std::string(head.path), kContext, &context);
   return Identity{.role = FileRole::kCompanion,
                   .stage = ReadStage::kSummary,
-                  .slot = "counters",
+                  .slot = "counters " + context,
+                  .series = "counters",
                   .part = RankByDigits(head.path)};
 }
 
@@ -39,6 +44,12 @@ struct Counter {
     last_timer = timer;
   }
 
+  // For a counter that was read only at the end, or that holds a result.
+  void TakeLastValue() {
+    count = static_cast<double>(last_value);
+    cycles = NAN;
+  }
+
   int64_t polls = 0;
   int64_t last_value = 0;
   int64_t last_timer = 0;
@@ -48,6 +59,12 @@ struct Counter {
 
 // By column, row, start event, end event and payload.
 using Counters = std::map<std::array<int64_t, 5>, Counter>;
+
+// The results that XRT works out for interface tiles. Empty for a plain event.
+std::string_view NameOfResult(int64_t event) {
+  if (event == 3600) return "cycles until the bytes had moved";
+  return event == 3601 ? "latency in cycles" : "";
+}
 
 // The module is in an event number's offset, whose step grew with version 1.1 of the file.
 v1::Table CounterTable(const Counters& counters, int generation) {
@@ -63,6 +80,11 @@ v1::Table CounterTable(const Counters& counters, int generation) {
                                {column_id::kCount, "Count"},
                                {"share_pct", "Of the time", "%"}});
   for (const auto& [key, counter] : counters) {
+    if (const std::string_view result = NameOfResult(key[2]); !result.empty()) {
+      AddRow(table,
+             {fmt::format("{},{}", key[0], key[1]), "interface", result, counter.count, Cell()});
+      continue;
+    }
     const int64_t module = std::clamp<int64_t>(key[2] / step, 0, 3);
     const auto name = [&](int64_t event) {
       return EventName(generation, static_cast<Module>(module), event - module * step);
@@ -85,7 +107,7 @@ v1::Table StallTable(const Counters& counters) {
   }
   std::map<std::pair<int64_t, int64_t>, std::map<int64_t, Counter>> cores;
   for (const auto& [key, counter] : counters) {
-    if (key[2] == key[3] && key[2] < 128 && counter.cycles > 0)
+    if (key[2] == key[3] && key[2] < 128 && counter.cycles != 0)
       cores[{key[0], key[1]}][key[2]] = counter;
   }
   for (const auto& [tile, events] : cores) {
@@ -100,11 +122,27 @@ v1::Table StallTable(const Counters& counters) {
   return table;
 }
 
-absl::Status ReadCounters(Import& import, std::span<const size_t> files) {
+// Ryzen AI polls once, at the end, with no timer and with rows that count from the interface tiles.
+Counters Settle(const Counters& polled) {
+  constexpr int64_t kFirstCoreRowOfNpu = 2;
+  const bool is_of_npu =
+      std::ranges::all_of(polled, [](const auto& entry) { return entry.second.last_timer == 0; });
+  Counters settled;
+  for (const auto& [polled_key, polled_counter] : polled) {
+    std::array<int64_t, 5> key = polled_key;
+    Counter counter = polled_counter;
+    if (is_of_npu || !NameOfResult(key[2]).empty()) counter.TakeLastValue();
+    if (is_of_npu && key[1] >= kFirstCoreRowOfNpu) key[1] -= kFirstCoreRowOfNpu;
+    settled[key] = counter;
+  }
+  return settled;
+}
+
+absl::StatusOr<Counters> ReadCounterFile(Import& import, size_t file) {
   stored::v1::Array& array = *import.profile().mutable_array();
   Counters counters;
   bool in_data = false;
-  LineReader lines = import.Lines(files.front());
+  LineReader lines = import.Lines(file);
   Row row;
   for (std::string_view line;
        lines.Next(line) && std::ssize(counters) <= import.limits().reported_cells;) {
@@ -124,8 +162,30 @@ absl::Status ReadCounters(Import& import, std::span<const size_t> files) {
     counters[{cell(1), cell(2), cell(3), cell(4), cell(8)}].Add(cell(6), cell(7));
   }
   RETURN_IF_ERROR(lines.status());
+  return Settle(counters);
+}
+
+absl::Status ReadCounters(Import& import, std::span<const size_t> files) {
+  const bool is_any_listed =
+      std::ranges::any_of(files, [&import](size_t file) { return import.file(file).listed; });
+  Counters counters;
+  // The newest first, as it stands where two contexts had the same tile.
+  for (size_t i = files.size();
+       i-- > 0 && std::ssize(counters) <= import.limits().reported_cells;) {
+    const InputFile& file = import.file(files[i]);
+    if (is_any_listed && !file.listed) {
+      import.SetUse(files[i], v1::FILE_USE_STALE);
+      import.diagnostics().Count(
+          kStaleFile, {file.path},
+          "ignored as left over from another run: the run summary does not list it");
+      continue;
+    }
+    ASSIGN_OR_RETURN(Counters of_context, ReadCounterFile(import, files[i]));
+    counters.merge(of_context);
+  }
   RETURN_IF_ERROR(import.AddReportedTable(StallTable(counters)));
-  return import.AddReportedTable(CounterTable(counters, std::max(array.generation(), 1)));
+  const int generation = std::max(import.profile().array().generation(), 1);
+  return import.AddReportedTable(CounterTable(counters, generation));
 }
 
 }  // namespace

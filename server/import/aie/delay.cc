@@ -9,6 +9,8 @@ namespace {
 
 constexpr int64_t kActiveEvent = 28;
 constexpr int64_t kEvent0 = 33;
+constexpr int64_t kFirstBroadcast = 107;
+constexpr int64_t kLastBroadcast = 122;
 
 // What the runtime reported, or else what xrt.ini asks for under the present or the old key.
 std::string TraceSetting(const Profile& profile, std::string_view key) {
@@ -76,6 +78,11 @@ int64_t TraceBufferBytes(const Profile& profile) {
   return bytes > 0 ? bytes : 8 << 20;
 }
 
+bool ReusesTraceBuffer(const Profile& profile) {
+  const std::string value = TraceSetting(profile, "reuse_buffer");
+  return value == "true" || value == "1";
+}
+
 void NoteStartEvent(int64_t start_event, Import& import) {
   if (import.options().has_delay()) return;
   v1::Trigger delay = RequestedDelay(import.profile());
@@ -91,6 +98,11 @@ void NoteStartEvent(int64_t start_event, Import& import) {
     return import.diagnostics().Count(kIneffectiveDelay, {},
                                       "the trace was to start {}, but began at once: the graph was "
                                       "not compiled with --graph-iterator-event",
+                                      TriggerText(delay));
+  } else if (start_event >= kFirstBroadcast && start_event <= kLastBroadcast) {
+    return import.diagnostics().Count(kIneffectiveDelay, {},
+                                      "the trace was to start {}, but a broadcast began it at "
+                                      "once; Ryzen AI has no delayed start",
                                       TriggerText(delay));
   } else if (start_event == kActiveEvent) {
     return import.diagnostics().Count(

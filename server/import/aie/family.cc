@@ -34,10 +34,10 @@ const Family& TheFamily() {
   static const AieFamily kFamily(
       {.id = "aie",
        .revision = 2,
-       .formats = {&kVcd, &kEdgeJson, &kGraphJson, &kControlConfig, &kTraceConfig, &kStatusJson,
-                   &kThroughputJson, &kSimulatorSummary, &kFunctionProfile, &kSimulatorLog,
-                   &kSimulatorOptions, &kStampedOutput, &kCounterCsv, &kMlir, &kStatusText,
-                   &kDeadlockText, &kCtf, &kRawTrace},
+       .formats = {&kTimestamps, &kVcd, &kEdgeJson, &kGraphJson, &kControlConfig, &kTraceConfig,
+                   &kStatusJson, &kThroughputJson, &kSimulatorSummary, &kFunctionProfile,
+                   &kSimulatorLog, &kSimulatorOptions, &kStampedOutput, &kCounterCsv, &kMlir,
+                   &kStatusText, &kDeadlockText, &kCtf, &kRawTrace},
        .signatures = AieSignatures(),
        .section = &catalog::AieSection()});
   return kFamily;

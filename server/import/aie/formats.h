@@ -28,6 +28,7 @@ extern const Format kStatusText;
 extern const Format kStatusJson;
 extern const Format kCounterCsv;
 extern const Format kCtf;
+extern const Format kTimestamps;
 
 // The details of an identity, for the formats that have a text form and another.
 struct Form {

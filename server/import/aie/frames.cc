@@ -153,7 +153,7 @@ void FrameDecoder::Start(uint32_t low_word) {
     origin_ = uses_timer_ ? timer : 0;
     now_ = origin_;
   } else {
-    ++restarts_;
+    ++(has_stop_ && !overran ? later_launches_ : restarts_);
     if (uses_timer_ || overran) now_ = std::max(now_, timer);
   }
   start_timer_ = start_timer_.value_or(timer);

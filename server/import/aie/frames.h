@@ -38,6 +38,8 @@ class FrameDecoder {
   int64_t origin() const { return origin_; }
   int64_t now() const { return now_; }
   int64_t edges() const { return edges_; }
+  // Starts after a clean Stop, and those without one.
+  int64_t later_launches() const { return later_launches_; }
   int64_t restarts() const { return restarts_; }
   int64_t bad_frames() const { return bad_frames_; }
   int64_t pc_frames() const { return pc_frames_; }
@@ -83,6 +85,7 @@ class FrameDecoder {
   // Repeats of a frame with idle cycles that have not been turned into spans yet.
   int64_t pending_pulses_ = 0;
   int64_t edges_ = 0;
+  int64_t later_launches_ = 0;
   int64_t restarts_ = 0;
   int64_t bad_frames_ = 0;
   int64_t pc_frames_ = 0;

@@ -34,16 +34,44 @@ class MlirReader {
   void Read(const std::string& line) {
     if (Contains(line, "aie.device(")) config_.generation = Contains(line, "(xcvc19") ? 1 : 2;
     if (Contains(line, "npu.write32")) ReadWrite(line);
-    if (Contains(line, "enable_packet = 1"))
-      config_.buffer_bytes = MlirAttribute(line, "buffer_length").value_or(0);
+    if (Contains(line, "arith.constant")) ReadConstant(line);
+    if (Contains(line, "enable_packet = 1") || Contains(line, "aie.trace")) ReadBufferSize(line);
     if (Contains(line, "aie.tile(") || Contains(line, "aie.trace")) ReadUnlowered(line);
   }
 
   SlotConfig Take() && { return std::move(config_); }
 
  private:
+  void ReadConstant(const std::string& line) {
+    static const RE2 kConstant(R"((%[\w.$-]+) = arith\.constant (-?\w+) : i32)", RE2::Latin1);
+    std::string name;
+    if (int64_t value = 0; RE2::PartialMatch(line, kConstant, &name, RE2::CRadix(&value)))
+      constants_[name] = value & 0xFFFF'FFFF;
+  }
+
+  void ReadBufferSize(const std::string& line) {
+    if (const std::optional<int64_t> bytes = MlirAttribute(line, "buffer_size")) {
+      config_.buffer_bytes = *bytes;
+      config_.buffer_bytes_if_old = 0;
+    } else if (const std::optional<int64_t> words = MlirAttribute(line, "buffer_length")) {
+      config_.buffer_bytes = *words * int64_t{sizeof(uint32_t)};
+      config_.buffer_bytes_if_old = *words;
+    }
+  }
+
+  // They are attributes, or since July 2026 operands that earlier lines define.
+  std::pair<int64_t, int64_t> AddressAndValue(const std::string& line) {
+    static const RE2 kOperands(R"(write32\((%[\w.$-]+), *(%[\w.$-]+)\))", RE2::Latin1);
+    std::string address;
+    std::string value;
+    if (!RE2::PartialMatch(line, kOperands, &address, &value))
+      return {MlirAttribute(line, "address").value_or(0), MlirAttribute(line, "value").value_or(0)};
+    if (!constants_.contains(address) || !constants_.contains(value)) return {0, 0};
+    return {constants_.at(address), constants_.at(value)};
+  }
+
   void ReadWrite(const std::string& line) {
-    const int64_t address = MlirAttribute(line, "address").value_or(0);
+    const auto [address, value] = AddressAndValue(line);
     const int64_t offset = address & 0xF'FFFF;
     if ((offset & 0xFFFB) != 0x40E0) return;
     Source source{static_cast<int32_t>(MlirAttribute(line, "column").value_or(address >> 25) & 127),
@@ -54,7 +82,6 @@ class MlirReader {
         {9, Module::kMemoryTile}};
     if (!modules.contains(offset >> 16)) return;
     source.module = modules.at(offset >> 16);
-    const int64_t value = MlirAttribute(line, "value").value_or(0);
     for (int i = 0; i < 4; ++i) {
       config_.slots[source][(offset & 4) + i] = {
           EventName(config_.generation, source.module, value >> (8 * i) & 0xFF)};
@@ -84,6 +111,7 @@ class MlirReader {
 
   SlotConfig config_{.may_be_shifted = true};
   std::map<std::string, Source> tiles_;
+  std::map<std::string, int64_t> constants_;
   Source block_;
   size_t next_slot_ = kSlots;
 };

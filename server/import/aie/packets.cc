@@ -24,10 +24,14 @@ std::optional<uint32_t> WordOfLine(std::string_view line) {
 }  // namespace
 
 std::optional<Source> SourceOfHeader(uint32_t word) {
-  constexpr uint32_t kAlwaysZero = 0x7000'CFE0;
-  if (std::popcount(word) % 2 == 0 || (word & kAlwaysZero) != 0) return std::nullopt;
+  constexpr uint32_t kAlwaysZero = 0x7000'8FE0;
+  // XRT's type for an interface tile, from 2023.2 on.
+  constexpr uint32_t kInterfaceOfXrt = 4;
+  const uint32_t type = word >> 12 & 7;
+  if (std::popcount(word) % 2 == 0 || (word & kAlwaysZero) != 0 || type > kInterfaceOfXrt)
+    return std::nullopt;
   return Source{static_cast<int32_t>(word >> 21 & 127), static_cast<int32_t>(word >> 16 & 31),
-                static_cast<Module>(word >> 12 & 3)};
+                type == kInterfaceOfXrt ? Module::kInterface : static_cast<Module>(type)};
 }
 
 bool IsPadding(Packet packet) { return std::ranges::count(packet, 0) == kPacketWords; }

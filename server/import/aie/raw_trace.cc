@@ -68,9 +68,7 @@ class RawTraceReader {
                   "it holds no packet of a trace; check that the trace started, and that its "
                   "buffer was copied back");
     if (array_.generation() == 0) array_.set_generation(config_.generation);
-    if (of_xrt_ && array_.first_core_row() == 0)
-      array_.set_first_core_row(array_.generation() > 1 ? 3 : 1);
-    if (of_xrt_) NoteStartEvent(config_.start_event, import_);
+    if (of_xrt_) NoteHowXrtTraced();
     for (auto& [source, stream] : streams_) RETURN_IF_ERROR(FinishStream(source, stream));
     std::stable_sort(pcs_.mutable_rows()->pointer_begin(), pcs_.mutable_rows()->pointer_end(),
                      [](const auto* a, const auto* b) {
@@ -89,6 +87,31 @@ class RawTraceReader {
     std::string_view path;
     std::string loss;
   };
+
+  void NoteHowXrtTraced() {
+    if (array_.first_core_row() == 0) {
+      // Ryzen AI has one row of memory tiles, and Versal two or none.
+      int32_t row = array_.generation() > 1 ? 3 : 1;
+      for (const auto& [source, stream] : streams_) {
+        if (source.module == Module::kCore || source.module == Module::kMemory)
+          row = std::min(row, source.row);
+      }
+      array_.set_first_core_row(row);
+    }
+    NoteStartEvent(config_.start_event, import_);
+    if (config_.is_generation_guessed) {
+      import_.diagnostics().Count(
+          kGuessedGeneration, {},
+          "no file says which generation of AI Engine this is, so the first was guessed, and rows "
+          "and event names may be wrong; upload aie_event_timestamps.bin or "
+          "aie_control_config.json too");
+    }
+    if (config_.stops_at_event1) {
+      import_.diagnostics().Count(kStopsAtEvent1, {},
+                                  "XRT stops this trace at event1(), so a kernel that calls "
+                                  "event1() itself ends it early");
+    }
+  }
 
   absl::Status ReadFile(size_t file, int64_t capacity) {
     const std::string& path = import_.file(file).path;
@@ -116,9 +139,13 @@ class RawTraceReader {
                                   Counted(bad, "packet"));
     const int64_t used = (good + bad) * int64_t{sizeof(uint32_t) * kPacketWords};
     const int64_t size = words * int64_t{sizeof(uint32_t)};
+    const auto reaches = [size](int64_t bytes) { return 50 * size >= 49 * bytes; };
+    if (size <= config_.buffer_bytes_if_old && reaches(config_.buffer_bytes_if_old))
+      capacity = config_.buffer_bytes_if_old;
     // A writer that drops the padding leaves a size that no buffer has.
-    const int64_t room = capacity > 0 ? capacity : ends_in_padding || size % 1024 == 0 ? size : 0;
-    const bool is_full = room > 0 && !ends_in_padding && 50 * size >= 49 * room;
+    int64_t room = capacity > 0 ? capacity : ends_in_padding || size % 1024 == 0 ? size : 0;
+    if (of_xrt_ && ReusesTraceBuffer(import_.profile())) room = 0;
+    const bool is_full = room > 0 && !ends_in_padding && reaches(room);
     if (used > array_.trace_bytes()) {
       array_.set_trace_bytes(used);
       array_.set_buffer_bytes(room);
@@ -183,6 +210,11 @@ class RawTraceReader {
     } else if (!frames.start_timer()) {
       diagnostics.Count(kTraceGap, {stream.path},
                         "a stream has no Start frame, so its times count from its first event");
+    }
+    if (frames.later_launches() > 0) {
+      diagnostics.Count(kSeveralLaunches, {stream.path},
+                        "a stream holds {} launches; its figures are over all of them",
+                        frames.later_launches() + 1);
     }
     if (frames.restarts() > 0) {
       diagnostics.Count(kTraceGap, {stream.path},

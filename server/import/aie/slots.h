@@ -21,7 +21,11 @@ struct SlotConfig {
   // An MLIR's columns count from wherever the design is loaded.
   bool may_be_shifted = false;
   int64_t buffer_bytes = 0;
+  // Older designs give a length that may be in bytes, though it should count words; 0 otherwise.
+  int64_t buffer_bytes_if_old = 0;
   int32_t generation = 0;
+  bool is_generation_guessed = false;
+  bool stops_at_event1 = false;
   // What starts the cores' trace; 0 if unknown.
   int64_t start_event = 0;
 };

@@ -37,11 +37,20 @@ void AddXrtSlots(const Json& tile, const Json& module_config, Module module,
   }
 }
 
+// Only the first generation has cores in row 1, and only the later ones have memory tiles.
+void InferGeneration(const Json& traces, SlotConfig& config) {
+  const bool has_memory_tiles = !traces["MemTileTraceConfig"].Items().empty();
+  const bool has_core_in_row_1 =
+      std::ranges::any_of(traces["TileTraceConfig"].Items(),
+                          [](const Json& tile) { return WholeOf(tile["row"]) == 1; });
+  config.generation = has_memory_tiles ? 2 : 1;
+  config.is_generation_guessed = !has_memory_tiles && !has_core_in_row_1;
+}
+
 void AddXrtConfigs(const Json& root, SlotConfig& config) {
   for (const Json& entry : root["EventTraceConfigs"].Items()) {
     const Json traces = entry["TraceConfig"];
-    if (config.generation == 0)
-      config.generation = traces["MemTileTraceConfig"].Items().empty() ? 1 : 2;
+    if (config.generation == 0) InferGeneration(traces, config);
     for (const Json& tile : traces["TileTraceConfig"].Items()) {
       const Json core = tile["core_trace_config"];
       std::vector<Json> broadcasts =
@@ -50,6 +59,8 @@ void AddXrtConfigs(const Json& root, SlotConfig& config) {
       AddXrtSlots(tile, core, Module::kCore, {}, config);
       AddXrtSlots(tile, tile["memory_trace_config"], Module::kMemory, broadcasts, config);
       if (config.start_event == 0) config.start_event = WholeOf(core["start_event"]);
+      constexpr int64_t kEvent1 = 34;
+      if (WholeOf(core["stop_event"]) == kEvent1) config.stops_at_event1 = true;
     }
     for (const auto& [list, module] : {std::pair("MemTileTraceConfig", Module::kMemoryTile),
                                        {"InterfaceTileTraceConfig", Module::kInterface},
