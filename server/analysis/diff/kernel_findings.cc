@@ -163,7 +163,16 @@ WeighedFinding JudgeKernel(const std::string& kernel, const KernelRuns* executio
                           Counted(static_cast<int64_t>(own.units[kCandidate]), "unit"),
                           own.units[kBase]);
     }
-    return {MakeFinding(topic, kernel, EffectOfTime(own.each), text + "."), weight};
+    // Then the runs may do different work, or the same work in other portions.
+    const Change& total = own.busy.is_known() ? own.busy : own.total;
+    const bool total_disagrees = recounted && total.Exceeds(kOverallRatio) &&
+                                 (total.difference() > 0) != (own.each.difference() > 0);
+    if (total_disagrees) {
+      text += fmt::format("; in all its time went {}, so the runs may not do the same work",
+                          FromTo(total));
+    }
+    const v1::Effect effect = total_disagrees ? v1::EFFECT_NEUTRAL : EffectOfTime(own.each);
+    return {MakeFinding(topic, kernel, effect, text + "."), weight};
   }
   if (recounted) {
     return {MakeFinding(

@@ -25,8 +25,9 @@ class XrtFamily : public Family {
   }
 
   absl::Status Choose(std::vector<InputFile>& /*files*/, const RunFolder& run) const override {
+    absl::Status refusal = RefuseRenamedSummaries(run.files);
     MarkStaleFiles(run.files);
-    return absl::OkStatus();
+    return refusal;
   }
 
   bool CouldBeNamed(const InputFile& file, std::string_view name) const override {

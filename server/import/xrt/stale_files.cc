@@ -2,11 +2,14 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <map>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/paths.h"
+#include "base/status.h"
 #include "base/text.h"
+#include "server/import/xrt/formats.h"
 #include "server/import/xrt/stamp.h"
 
 namespace fabscope::xrt {
@@ -167,6 +170,27 @@ void MarkUnlisted(const InputFile& index, const FileList& files) {
 }
 
 }  // namespace
+
+absl::Status RefuseRenamedSummaries(const std::vector<InputFile*>& files) {
+  std::map<std::string_view, std::vector<std::string_view>> by_slot;
+  for (const InputFile* summary : Current(files, FileRole::kSummary)) {
+    const auto lists_it = [summary](const InputFile* index) { return Lists(*index, *summary); };
+    // The runtime's own file is the run's, and the others are copies that were kept beside it.
+    if (RoleByName(BaseName(summary->path)) ||
+        std::ranges::any_of(Current(files, FileRole::kIndex), lists_it))
+      return absl::OkStatus();
+    if (!summary->identity.slot.empty()) by_slot[summary->identity.slot].push_back(summary->path);
+  }
+  for (auto& [slot, paths] : by_slot) {
+    if (paths.size() < 2) continue;
+    const size_t count = paths.size();
+    paths.resize(std::min<size_t>(count, 20));
+    return Fail(v1::ERROR_REASON_SEVERAL_RUNS,
+                "these summaries are {} separate runs; upload each by itself:\n  {}", count,
+                fmt::join(paths, "\n  "));
+  }
+  return absl::OkStatus();
+}
 
 void MarkStaleFiles(const std::vector<InputFile*>& files) {
   const InputFile* index = MarkStaleIndexes(files);

@@ -10,4 +10,7 @@ namespace fabscope::xrt {
 // execution left behind. Only files whose verdict is kRead are looked at.
 void MarkStaleFiles(const std::vector<InputFile*>& files);
 
+// The runtime never writes a summary under another name, so several such were saved on purpose.
+absl::Status RefuseRenamedSummaries(const std::vector<InputFile*>& files);
+
 }  // namespace fabscope::xrt
