@@ -102,7 +102,7 @@ class VtfReader {
     return absl::OkStatus();
   }
 
-  void Finish() { RETURN_IF_ERROR(spans_.Finish()); }
+  absl::Status Finish() { return spans_.Finish(); }
 
  private:
   bool CanEndFile() const {
@@ -219,8 +219,7 @@ class VtfReader {
 absl::Status ReadVtf(Import& import, std::span<const size_t> files) {
   VtfReader reader(import, files.front());
   for (const size_t file : files) RETURN_IF_ERROR(reader.ReadFile(file));
-  reader.Finish();
-  return absl::OkStatus();
+  return reader.Finish();
 }
 
 }  // namespace
