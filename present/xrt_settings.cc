@@ -58,6 +58,7 @@ constexpr IniKey kIniKeys[] = {
     {"aie_trace"},
     {"aie_profile"},
     {"aie_status"},
+    {"app_debug"},
     {"aie_debug"},
     {"aie_dtrace"},
     {"aie_halt"},

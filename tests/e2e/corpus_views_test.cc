@@ -76,17 +76,18 @@ TEST_F(CorpusViewsTest, APortOf2016CanWinOnlyTheTimeOfItsTransfers) {
 }
 
 TEST_F(CorpusViewsTest, WorkedCasesComeOutAsWorked) {
+  // The clock of these boards ran at half its rate, so a unit was busy for twice its counted time.
   ExpectVerdicts("ultra96-mmult-4-two-cu-2020.1",
                  {{"KERNEL_PORT_DATA_WIDTH", "1/m_axi_p1", kNotMet, 32},
                   {"KERNEL_READ_TRANSFER_SIZE", "1/m_axi_p1", kNotMet, 0.004, 1e-9},
                   {"KERNEL_READ_TRANSFER_UTIL", "1/m_axi_p1", kNotMet, 0.77},
                   {"KERNEL_WRITE_TRANSFER_SIZE", "1/m_axi_p2", kMet, 1.024},
                   {"KERNEL_WRITE_TRANSFER_UTIL", "1/m_axi_p2", kMet, 19.6, 0.05},
-                  {"CU_UTIL", "_1", kMet, 21.5, 0.05},
-                  {"CU_UTIL", "_2", kMet, 39.8, 0.05},
+                  {"CU_UTIL", "_1", kMet, 2 * 21.5, 2 * 0.05},
+                  {"CU_UTIL", "_2", kMet, 2 * 39.8, 2 * 0.05},
                   {"KERNEL_READ_TRANSFER_AMOUNT_MAX", "", kNotMet, 32}});
-  ExpectVerdicts("ultra96-mmult-1-2020.1",
-                 {{"CU_UTIL", "", kNotMet, 0.75}, {"PLRAM_USAGE", "", v1::RULE_OUTCOME_NO_DATA}});
+  ExpectVerdicts("ultra96-mmult-1-2020.1", {{"CU_UTIL", "", kNotMet, 2 * 0.745},
+                                            {"PLRAM_USAGE", "", v1::RULE_OUTCOME_NO_DATA}});
   ExpectVerdicts("u280-vadd-2-hbm-axi-trace-2022.1",
                  {{"KERNEL_READ_TRANSFER_SIZE", "", kMet, 1.024},
                   {"KERNEL_READ_TRANSFER_UTIL", "", kMet, 68.7, 0.05},
@@ -101,7 +102,7 @@ TEST_F(CorpusViewsTest, WorkedCasesComeOutAsWorked) {
       ExpectVerdicts("edge-motor-model-all-traces-2022.2",
                      {{"KERNEL_READ_TRANSFER_SIZE", "gmem0", kNotMet, 0.004, 1e-9},
                       {"KERNEL_READ_TRANSFER_SIZE", "gmem1", kNotMet, 0.016, 1e-9},
-                      {"HOST_READ_TRANSFER_SIZE", "", kNotMet, 0.00533, 1e-5},
+                      {"HOST_READ_TRANSFER_SIZE", "", kNotMet, 0.004, 1e-9},
                       {"HOST_WRITE_TRANSFER_SIZE", "", kNotMet, 0.01, 1e-9}});
   EXPECT_EQ(ActualsOf(motor, "KERNEL_PORT_DATA_WIDTH", kNotMet), std::vector<double>(9, 32));
   const v1::Guidance canny = ExpectVerdicts(

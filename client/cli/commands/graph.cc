@@ -11,8 +11,10 @@ namespace {
 std::string DescribePort(const v1::GraphPort& port) {
   std::string text = port.channel();
   for (const v1::GraphBuffer& buffer : port.buffers()) {
-    text += fmt::format("{}{} in {} with lock {}", text.empty() ? "" : "; ", buffer.name(),
-                        TileText(buffer.tile()), fmt::join(buffer.locks(), "/"));
+    text +=
+        fmt::format("{}{} in {}", text.empty() ? "" : "; ", buffer.name(), TileText(buffer.tile()));
+    if (!buffer.locks().empty())
+      text += fmt::format(" with lock {}", fmt::join(buffer.locks(), "/"));
   }
   return text;
 }

@@ -20,6 +20,19 @@ constexpr std::string_view kLacksEnqueues =
     "No kernel's runs are known: set opencl_trace=true or native_xrt_trace=true under [Debug] in "
     "xrt.ini.";
 
+// Those have worked, even if their own monitor counted no call.
+std::set<std::string_view> UnitsThatMovedData(const Facts& facts) {
+  std::set<std::string_view> units;
+  for (const TransferFigures& port : facts.device.ports)
+    units.insert(Split(port.port, '/').front());
+  for (const RowView row : RowsOf(facts.profile.reported_tables(), table_id::kStreams)) {
+    if (row.Number(column_id::kTransfers).value_or(0) <= 0) continue;
+    units.insert(Split(row.Text(column_id::kSourcePort), '/').front());
+    units.insert(Split(row.Text(column_id::kTargetPort), '/').front());
+  }
+  return units;
+}
+
 // A unit without figures was either never called, or has no monitor.
 Observations ObserveUnitCalls(const Facts& facts) {
   Observations all;
@@ -28,6 +41,13 @@ Observations ObserveUnitCalls(const Facts& facts) {
     judged.insert(unit.name);
     all.push_back({facts.SubjectOf(unit.device, unit.name), unit.calls});
   }
+  for (const auto& [element, value] : facts.Parameters("CU_CALLS")) {
+    const std::vector<std::string_view> parts = Split(element, '|');
+    const std::optional<double> calls = ParseDouble(value);
+    if (calls > 0 && judged.insert(parts.back()).second)
+      all.push_back({facts.SubjectOf(parts.front(), parts.back()), calls});
+  }
+  judged.merge(UnitsThatMovedData(facts));
   const double monitors = facts.ParameterSum("NUM_MONITORS", "_ACCEL").value_or(0);
   const bool all_monitored = monitors > 0 && monitors >= facts.CountAllUnits() &&
                              !facts.device.units.empty() && !facts.device.units.front().incomplete;
@@ -46,7 +66,7 @@ Observations ObserveUnitCalls(const Facts& facts) {
   for (const auto& [element, value] : facts.Parameters("CU_CALLS")) {
     const std::vector<std::string_view> parts = Split(element, '|');
     const std::optional<double> calls = ParseDouble(value);
-    if ((calls > 0 || all_monitored || none_ran) && judged.insert(parts.back()).second)
+    if ((all_monitored || none_ran) && judged.insert(parts.back()).second)
       all.push_back({facts.SubjectOf(parts.front(), parts.back()), calls});
   }
   return all;
