@@ -72,6 +72,12 @@ void Import::MarkCutOff(const Place& place, std::string_view where) {
                      where);
 }
 
+void Import::MarkJoined(const Place& place) {
+  diagnostics_.Count(kJoinedFile, place,
+                     "another trace was joined to this one, and only the first is read; upload "
+                     "each by itself");
+}
+
 void Import::DropUnendedSpan(const Place& place, TrackId track, NameId name) {
   diagnostics_.Count(kStartWithoutEnd, place,
                      "'{}' begins and never ends, so it is left out of the figures",

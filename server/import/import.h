@@ -56,6 +56,9 @@ class Import {
   // ends".
   void MarkCutOff(const Place& place, std::string_view where);
 
+  // Notes that another trace follows in the same file, and is not read.
+  void MarkJoined(const Place& place);
+
   // Counts a span that never ends, and marks its track as incomplete.
   void DropUnendedSpan(const Place& place, TrackId track, NameId name);
 

@@ -26,6 +26,7 @@ inline constexpr DiagnosticKind kGuessedGeneration{"guessed_generation", v1::SEV
 inline constexpr DiagnosticKind kHaltedCore{"halted_core", v1::SEVERITY_WARNING};
 inline constexpr DiagnosticKind kHang{"hang", v1::SEVERITY_WARNING};
 inline constexpr DiagnosticKind kIneffectiveDelay{"ineffective_delay", v1::SEVERITY_WARNING};
+inline constexpr DiagnosticKind kJoinedFile{"joined_file", v1::SEVERITY_WARNING};
 inline constexpr DiagnosticKind kMissingFile{"missing_file", v1::SEVERITY_WARNING};
 inline constexpr DiagnosticKind kStaleFile{"stale_file", v1::SEVERITY_WARNING};
 inline constexpr DiagnosticKind kStartWithoutEnd{"start_without_end", v1::SEVERITY_WARNING};

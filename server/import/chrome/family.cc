@@ -29,7 +29,7 @@ class ChromeFamily : public Family {
 
 const Family& TheFamily() {
   static const ChromeFamily kFamily(
-      {.id = "chrome", .revision = 1, .formats = {&kTraceJson}, .signatures = ChromeSignatures()});
+      {.id = "chrome", .revision = 2, .formats = {&kTraceJson}, .signatures = ChromeSignatures()});
   return kFamily;
 }
 

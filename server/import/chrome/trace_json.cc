@@ -52,6 +52,13 @@ class TraceJsonReader {
                   "it has no list of events named `traceEvents`; export the trace again as Chrome "
                   "trace JSON");
     }
+    if (events_.left_out_second_list()) {
+      import_.MarkJoined(events_.place());
+    } else if (events_.found_second_list()) {
+      import_.diagnostics().Count(kJoinedFile, {path_},
+                                  "several lists of events were joined, and all are read as one "
+                                  "trace; what is in two of them counts twice");
+    }
     RETURN_IF_ERROR(open_.Finish());
     if (events_.ended_inside_event()) {
       import_.MarkCutOff(events_.place(), "in the middle of an event");

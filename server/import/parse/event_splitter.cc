@@ -6,6 +6,11 @@
 #include "server/import/past_limit.h"
 
 namespace fabscope {
+namespace {
+
+constexpr std::string_view kListKey = R"("traceEvents")";
+
+}  // namespace
 
 bool EventSplitter::Next(std::string_view& event) {
   while (!rest_.empty() || Refill()) {
@@ -21,7 +26,10 @@ bool EventSplitter::Next(std::string_view& event) {
     } else if (state_ == State::kBetweenEvents) {
       AwaitEvent();
     } else if (state_ == State::kDone) {
-      rest_ = {};
+      // The end of the last stretch comes first, since the key may lie across two.
+      key_.append(std::exchange(rest_, {}));
+      if (Contains(key_, kListKey)) found_second_list_ = true;
+      key_.erase(0, key_.size() - std::min(key_.size(), kListKey.size()));
     } else {
       SeekList(rest_.front());
       rest_.remove_prefix(1);
@@ -45,7 +53,6 @@ inline bool EventSplitter::IsStructure(char c) {
 }
 
 void EventSplitter::SeekList(char c) {
-  constexpr std::string_view kListKey = R"("traceEvents")";
   const bool was_in_string = in_string_;
   if (!IsStructure(c)) {
     if (!was_in_string) key_.clear();
@@ -66,11 +73,15 @@ void EventSplitter::AwaitEvent() {
     line_ += static_cast<int64_t>(rest_.front() == '\n');
     if (rest_.front() == ']' && stops_at_bracket_) {
       state_ = State::kDone;
+      key_.clear();
       return;
     }
+    if (rest_.front() == ']') has_closed_list_ = true;
+    if (rest_.front() == '[' && has_closed_list_) found_second_list_ = true;
   }
   if (rest_.empty()) return;
   state_ = State::kInEvent;
+  has_closed_list_ = false;
   event_line_ = line_;
   event_.clear();
   depth_ = 0;

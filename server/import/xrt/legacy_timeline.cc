@@ -33,6 +33,10 @@ class TimelineReader {
     bool cut_in_line = false;
     for (std::string_view line; lines_.Next(line) && trace_.status().ok();) {
       row_.Parse(line);
+      if (std::string_view title = row_[0]; in_rows_ && ConsumeSuffix(title, "Timeline Trace")) {
+        import_.MarkJoined(lines_.place());
+        break;
+      }
       in_footer = in_footer || EqualsIgnoringCase(row_[0], "Footer");
       if (row_.empty() || in_footer) continue;
       cut_in_line = lines_.unterminated() && (needs_footer_ || !line.ends_with(",,"));

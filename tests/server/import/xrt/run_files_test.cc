@@ -32,5 +32,23 @@ TEST(RunFilesTest, SummariesSavedUnderSeveralNamesAreSeveralRuns) {
             absl::OkStatus());
 }
 
+TEST(RunFilesTest, OfTracesJoinedInOneFileTheFirstIsReadAndTheRestNamed) {
+  const std::string vtf = NativeTrace(Events(1, kMs, 2 * kMs, 1, "API_CALL,8")).Text();
+  const std::string legacy =
+      "Timeline Trace\nGenerated on: 2026-01-01 00:00:00\nTime_msec,Name,Event\n"
+      "1,clFinish|General,START,,,\n2,clFinish|General,END,,,\nFooter,begin\nFooter,end\n";
+  const std::string chrome =
+      R"({"traceEvents": [{"ph": "X", "name": "a", "ts": 1, "dur": 2, "pid": 1, "tid": 1}]})";
+  for (const std::string& text : {vtf, legacy, chrome}) {
+    EXPECT_EQ(MemoryRun(Files{{"trace", text}}).Diagnostics()["joined_file"], 0) << text;
+    const MemoryRun run(Files{{"trace", text + text}}, {}, /*stretch_bytes=*/7);
+    EXPECT_EQ(run.Spans().size(), 1) << text;
+    EXPECT_EQ(run.Diagnostics()["joined_file"], 1) << text;
+    EXPECT_FALSE(run.profile().aborted()) << text;
+  }
+  const std::string next_part = NativeTrace(Events(3, 3 * kMs, 4 * kMs, 1, "API_CALL,8")).Text();
+  EXPECT_EQ(MemoryRun(Files{{"trace", vtf + next_part}}).Spans().size(), 2);
+}
+
 }  // namespace
 }  // namespace fabscope::testing
