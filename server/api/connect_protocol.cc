@@ -110,7 +110,11 @@ std::optional<HttpAnswer> ReadPost(const HttpRequest& request, ConnectCall& call
   call.shape = ConnectCall::Shape::kStream;
   call.request.erase(0, kEnvelopeBytes);
   if (Enveloped(0, call.request) == request.body) return std::nullopt;
-  return Refusal(400, "the body must be one uncompressed message in an envelope");
+  // The protocol gives every error of a stream at its end, under the status 200.
+  HttpAnswer answer = AnswerHead(call, "");
+  answer.body = EncodeEndOfStream(Fail(v1::ERROR_REASON_BAD_REQUEST,
+                                       "the body must be one uncompressed message in an envelope"));
+  return answer;
 }
 
 }  // namespace

@@ -112,6 +112,13 @@ TEST_F(ServerTest, ARunGoesUpAndDownOverHttpAndEachCallMayBeRepeated) {
       AllOf(HasSubstr("\"filename\":\"s\""), ::testing::EndsWith(std::string("\2\0\0\0\2{}", 7))));
 }
 
+TEST_F(ServerTest, AMalformedStreamEndsWithItsError) {
+  EXPECT_THAT(
+      Shell(
+          R"(curl -s -w ' %{http_code}' -d '{}' -H 'Content-Type: application/connect+json' $HTTP/fabscope.v1.RunService/DownloadFile)"),
+      AllOf(HasSubstr("invalid_argument"), ::testing::EndsWith("} 200")));
+}
+
 TEST_F(ServerTest, TheIncludeCheckNoticesAnIncludeThatPointsBack) {
   const Outcome outcome = Try(
       R"(cp -r "$SOURCE"/{base,client,present,server,signatures} .; "$SOURCE/tools/check_includes.sh" .
