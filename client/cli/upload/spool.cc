@@ -108,7 +108,8 @@ absl::StatusOr<v1::FinishUploadResponse> SendWaitingRun(Connection& server, cons
 
 }  // namespace
 
-absl::StatusOr<std::string> Spool::Keep(v1::CreateUploadRequest request, LocalFiles& files) const {
+absl::StatusOr<std::string> Spool::Keep(const v1::CreateUploadRequest& request,
+                                        LocalFiles& files) const {
   // What the server would refuse is better refused now, while somebody is watching.
   RETURN_IF_ERROR(
       CheckId("a project's name", request.parent().substr(request.parent().find('/') + 1)));

@@ -21,7 +21,7 @@ class Spool {
   explicit Spool(std::filesystem::path folder) : folder_(std::move(folder)) {}
 
   // Copies the files that may be offered, since the next run overwrites them. Returns where.
-  absl::StatusOr<std::string> Keep(v1::CreateUploadRequest request, LocalFiles& files) const;
+  absl::StatusOr<std::string> Keep(const v1::CreateUploadRequest& request, LocalFiles& files) const;
 
   // Sends the waiting runs, the oldest first.
   Flushed Flush(Connection& server) const;

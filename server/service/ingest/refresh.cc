@@ -114,7 +114,7 @@ class Refresher {
     ASSIGN_OR_RETURN(const std::optional<RefreshClaim> claim,
                      ClaimRefresh(call_.database(), SumOfCurrentRevisions()));
     if (!claim) return false;
-    const absl::Status status = RefreshClaimed(call_, *claim);
+    absl::Status status = RefreshClaimed(call_, *claim);
     if (status.ok()) return true;
     GiveBack(*claim);
     return status;
