@@ -83,16 +83,14 @@ class VtfReader {
     first_events_.clear();
     bool cut_in_line = false;
     for (std::string_view line; lines.Next(line);) {
-      if (section_ == Section::kEvents && !awaits_first_event_ &&
-          !spans_.AddPlainEvents(lines, line))
-        break;
+      if (BelongsToOtherTrace(line)) {
+        import_.MarkJoined(lines.place());
+        return absl::OkStatus();
+      }
+      if (section_ == Section::kEvents && !spans_.AddPlainEvents(lines, line)) break;
       if (row_.Parse(line); !row_.empty()) {
         cut_in_line = lines.unterminated() && !CanEndFile();
         if (!cut_in_line) RETURN_IF_ERROR(ReadRow(lines.place()));
-      }
-      if (std::exchange(is_other_trace_, false)) {
-        import_.MarkJoined(lines.place());
-        return absl::OkStatus();
       }
       if (!spans_.CanGoOn()) break;
     }
@@ -113,6 +111,20 @@ class VtfReader {
   absl::Status Finish() { return spans_.Finish(); }
 
  private:
+  // The parts of a split trace are of one process and number their events on. A copy starts again.
+  bool BelongsToOtherTrace(std::string_view line) {
+    if (section_ == Section::kHeader && !first_events_.empty()) {
+      const Row row(line);
+      return EqualsIgnoringCase(row[0], "PID") &&
+             ParseInt(row[1]) != identity_.DetailsAs<Stamp>().process_id;
+    }
+    if (!awaits_first_event_) return false;
+    const std::optional<int64_t> id = ParseInt(Row(line)[0]);
+    if (!id) return false;
+    awaits_first_event_ = false;
+    return !first_events_.insert(*id).second;
+  }
+
   bool CanEndFile() const {
     if (section_ == Section::kEvents && LayerOf(identity_) == v1::LAYER_VART)
       return row_.size() > 6;
@@ -132,10 +144,7 @@ class VtfReader {
       if (id >= 0) return spans_.DefineString(id, row_.Joined(1));
       CountBadRow(place, "an id and a string");
     } else if (VtfEvent event; section_ == Section::kEvents && ParseEvent(row_, event)) {
-      // The parts of a split trace number their events on, and a copy starts again.
-      is_other_trace_ =
-          std::exchange(awaits_first_event_, false) && !first_events_.insert(event.id).second;
-      if (!is_other_trace_) spans_.Add(event, place.line);
+      spans_.Add(event, place.line);
     } else if (section_ == Section::kEvents) {
       CountBadRow(place, "an event (id, start id, time, row, type)");
     } else if (const auto from = ParseInt(row_[0]), to = ParseInt(row_[1]); from > 0 && to > 0) {
@@ -147,9 +156,6 @@ class VtfReader {
   void ReadHeaderRow() {
     if (LayerOf(identity_) == v1::LAYER_VART) return;
     const std::string key = Lower(row_[0]);
-    const std::optional<int64_t> own_process = identity_.DetailsAs<Stamp>().process_id;
-    if (key == "pid" && !first_events_.empty() && ParseInt(row_[1]) != own_process)
-      is_other_trace_ = true;
     // With one space this key holds the release, and with two the build.
     if (key == "xrt version" || key == "tool version") {
       SetIfEmpty(*import_.environment().mutable_tool_version(), row_[1]);
@@ -232,7 +238,6 @@ class VtfReader {
   // Of each EVENTS section in the present file.
   std::set<int64_t> first_events_;
   bool awaits_first_event_ = false;
-  bool is_other_trace_ = false;
 };
 
 absl::Status ReadVtf(Import& import, std::span<const size_t> files) {
