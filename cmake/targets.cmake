@@ -19,14 +19,19 @@ function(fabscope_configure target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 endfunction()
 
-# Compiles each folder of a target as a unit of its own, so that an edit compiles only that again.
+# Compiles each folder of a target in units of up to nine files, so that an edit compiles only those again.
 function(fabscope_unit_for_each_folder target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
   get_target_property(sources ${target} SOURCES)
   foreach(source IN LISTS sources)
     cmake_path(GET source PARENT_PATH folder)
     cmake_path(GET folder FILENAME unit)
-    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${unit})
+    if(NOT DEFINED seen_in_${unit})
+      set(seen_in_${unit} 0)
+    endif()
+    math(EXPR part "${seen_in_${unit}} / 9")
+    math(EXPR seen_in_${unit} "${seen_in_${unit}} + 1")
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${unit}_${part})
   endforeach()
 endfunction()
 
