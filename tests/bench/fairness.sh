@@ -12,13 +12,14 @@ fabscope-bench generate 2000000 1 0 >large.csv
 for n in {1..24}; do fabscope upload large.csv --name "r$n" >/dev/null 2>&1 & backlog+=($!); done
 # A farm's clients do not share the server's cores, so let these finish sending first.
 pieces=$((24 * (($(stat -c %s large.csv) - 1) / (2 << 20) + 1)))
-until (($(psql -XAt -h "$work/data/postgres" -U fabscope postgres \
-  -c "SELECT count(*) FROM file_pieces JOIN uploads u ON u.id = upload_id JOIN projects p ON p.id = project_id
-      WHERE p.name = 'bench'") == pieces)); do
+count() { psql -XAt -h "$work/data/postgres" -U fabscope postgres -c "SELECT count(*) FROM $1"; }
+while true; do
+  sent=$(count "file_pieces JOIN uploads u ON u.id = upload_id WHERE u.project = 'bench'")
+  ((sent < pieces)) || break
   sleep 0.2
 done
 busy=$(medians 3 "$upload")
-left=$((24 - $(fabscope runs --format json | jq '.runs | length')))
+left=$((24 - $(count "runs JOIN projects p ON p.id = project_id WHERE p.name = 'bench'")))
 wait "${backlog[@]}"
 ((left > 4)) || { echo "The backlog ended too soon to measure." >&2; exit 1; }
 awk -v idle="$idle" -v busy="$busy" \
