@@ -102,7 +102,8 @@ TEST_F(CorpusViewsTest, WorkedCasesComeOutAsWorked) {
       ExpectVerdicts("edge-motor-model-all-traces-2022.2",
                      {{"KERNEL_READ_TRANSFER_SIZE", "gmem0", kNotMet, 0.004, 1e-9},
                       {"KERNEL_READ_TRANSFER_SIZE", "gmem1", kNotMet, 0.016, 1e-9},
-                      {"HOST_READ_TRANSFER_SIZE", "", kNotMet, 0.004, 1e-9},
+                      // Its trace has a single read, which cannot be merged.
+                      {"HOST_READ_TRANSFER_SIZE", "", kMet, 0.004, 1e-9},
                       {"HOST_WRITE_TRANSFER_SIZE", "", kNotMet, 0.01, 1e-9}});
   EXPECT_EQ(ActualsOf(motor, "KERNEL_PORT_DATA_WIDTH", kNotMet), std::vector<double>(9, 32));
   const v1::Guidance canny = ExpectVerdicts(
