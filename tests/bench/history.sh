@@ -15,9 +15,9 @@ INSERT INTO projects (name) VALUES ('bench');
 INSERT INTO uploads (project, request_id, request) SELECT 'bench', n, '' FROM generate_series(1, :runs) n;
 INSERT INTO imports (expire_time) SELECT NULL FROM generate_series(1, :runs);
 INSERT INTO runs (project_id, name, fingerprint, upload_id, import_id, test, commit, branch, run_order,
-                  labels, status, platform, target, span_count, warning_count)
+                  labels, status, platform, target, span_count, warning_count, revisions)
 SELECT 1, 'r' || n, n, n, n, 't' || n % 10, md5(n::text), 'main', n, '{"board": "u50"}', 'ok', 'u50',
-       'hardware', 0, 0
+       'hardware', 0, 0, ''
 FROM generate_series(1, :runs) n;
 INSERT INTO series (project_id, test, platform, target, metric, subject, source, digest)
 SELECT 1, 't' || n % 10, 'u50', 'hardware', 'cu.total_ms', 'k' || n / 10, 'reported', sha256(n::text::bytea)

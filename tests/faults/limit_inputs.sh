@@ -19,15 +19,16 @@ one_row='echo Dynamic_Row,1,General,'
 one_name='echo 1,f'
 one_span='echo 1,0,1,1,USER_RANGE,1; echo 2,1,2,1,USER_RANGE,1'
 
-# Of one metric in 100 runs. Uploads would take far longer.
+# Of one metric in 100 runs. Uploads would take far longer. No importer read these runs, so they
+# have no revisions; with the default ones, a refresh would replace their figures.
 figures() {
   sql "TRUNCATE projects, uploads, imports RESTART IDENTITY CASCADE; TRUNCATE file_pieces, chunks, import_parts;
     INSERT INTO projects (name) VALUES ('p');
     INSERT INTO uploads (project, request_id, request) SELECT 'p', n, '' FROM generate_series(1, 100) n;
     INSERT INTO imports (expire_time) SELECT NULL FROM generate_series(1, 100);
     INSERT INTO runs (project_id, name, fingerprint, upload_id, import_id, test, commit, branch, run_order,
-                      labels, status, platform, target, span_count, warning_count)
-    SELECT 1, 'r' || n, n, n, n, 't', n, '', n, '{}', 'ok', '', '', 0, 0 FROM generate_series(1, 100) n;
+                      labels, status, platform, target, span_count, warning_count, revisions)
+    SELECT 1, 'r' || n, n, n, n, 't', n, '', n, '{}', 'ok', '', '', 0, 0, '' FROM generate_series(1, 100) n;
     INSERT INTO series (project_id, test, platform, target, metric, subject, source, digest)
     SELECT 1, 't', '', '', 'a_ms', n, 'user', sha256(n::text::bytea) FROM generate_series(0, $1 / 100) n;
     SET session_replication_role = replica;
