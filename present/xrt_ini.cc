@@ -33,6 +33,8 @@ std::string AddSettings(const std::string& text, std::map<std::string, std::stri
 
 XrtIni ParseXrtIni(std::span<const std::string_view> lines) {
   XrtIni ini;
+  if (!lines.empty() && lines.front().find_first_of("\xEF\xFE\xFF") == 0)
+    return {.drop_reason = "it starts with a byte order mark; save it as plain ASCII"};
   ini.drop_reason = AddSettings(fmt::to_string(fmt::join(lines, "\n")), ini.settings);
   if (ini.drop_reason.empty()) return ini;
   constexpr size_t kMaxListedLines = 1000;

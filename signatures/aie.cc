@@ -71,6 +71,7 @@ SignatureRows ArraySignatures() {
        .content = {Opens("HEADER|Target device|File Version"),
                    R"(METRIC_SETS|timestamp\W+column\W+row\W+start\W+end)"},
        .ignore_case = true},
+      BelowOtherRows("aie_profile", R"(timestamp\W+column\W+row\W+start\W+end\W+reset)"),
       {.format = "aie_mlir",
        .name = R"(\.mlir$)",
        .content = {device},

@@ -6,10 +6,10 @@ namespace fabscope {
 
 // Empty rows may come first, and a spreadsheet may add quotes and a line that names its separator.
 std::string Opens(std::string_view pattern) {
-  return fmt::format(R"(^[\s",;]*(sep=[\s",;]+)?({}))", pattern);
+  return fmt::format(R"(^[\s",;]*(sep=[\s",;|]+)?({}))", pattern);
 }
 
-std::string Titled(std::string_view title) { return Opens(title) + R"([" ]*([,;\t\r\n]|$))"; }
+std::string Titled(std::string_view title) { return Opens(title) + R"([" ]*([,;|\t\r\n]|$))"; }
 
 std::string LineOpens(std::string_view pattern) {
   return fmt::format(R"((^|[\r\n])[ \t]*({}))", pattern);
@@ -22,6 +22,13 @@ SignatureRow JsonObjectWith(std::string format, std::vector<std::string> members
 
 SignatureRow TableTitled(std::string format, std::string_view title) {
   return {.format = std::move(format), .content = {Titled(title)}, .ignore_case = true};
+}
+
+SignatureRow BelowOtherRows(std::string format, std::string_view pattern) {
+  return {.format = std::move(format),
+          .unless_name = kSourceOrProse,
+          .content = {fmt::format(R"([\r\n]"?({}))", pattern)},
+          .ignore_case = true};
 }
 
 void AddSignatures(const SignatureRows& rows, v1::ListSignaturesResponse& list) {

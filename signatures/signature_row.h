@@ -43,6 +43,9 @@ std::string LineOpens(std::string_view pattern);
 SignatureRow JsonObjectWith(std::string format, std::vector<std::string> members);
 SignatureRow TableTitled(std::string format, std::string_view title);
 
+// The same file with rows above its title. Prose may quote one, so `pattern` must be telling.
+SignatureRow BelowOtherRows(std::string format, std::string_view pattern);
+
 void AddSignatures(const SignatureRows& rows, v1::ListSignaturesResponse& list);
 
 }  // namespace fabscope

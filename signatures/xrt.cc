@@ -43,11 +43,14 @@ SignatureRows XrtSignatures() {
        .ignore_case = true},
       {.format = "pl_deadlock", .name = R"(^pl_deadlock_diagnosis\.txt$)", .content = {R"(\S)"}},
       {.format = "waveform", .name = R"(\.(wdb|wcfg)$)", .head_bytes = 0},
-      {.format = "resaved",
-       .unless_name = kSourceOrProse,
-       .content =
-           {R"([\r\n]"?((SDAccel )?(Profile Summary|Timeline Trace)\W+Generated on|HEADER\W+VTF File))"},
-       .ignore_case = true},
+      BelowOtherRows("xrt_summary", R"((SDAccel )?Profile Summary\W+Generated on)"),
+      BelowOtherRows("xrt_timeline", R"((SDAccel )?Timeline Trace\W+Generated on)"),
+      BelowOtherRows("xrt_trace", R"(HEADER\W+VTF File)"),
+      BelowOtherRows("xrt_power", R"(Target device:[^\r\n]*[\r\n]\W*timestamp\W+12v_)"),
+      BelowOtherRows("emulator_profile",
+                     R"(Compute Units: Running Time and Stalls\W+Compute Unit)"),
+      BelowOtherRows("emulator_timeline", R"(Kernel trace events[",;\t]*[\r\n])"),
+      BelowOtherRows("vitis_ai_profile", R"(DPU Throughput[",;\t]*[\r\n]\W*timestamp)"),
       {.format = "empty",
        .name =
            R"(\.run_summary$|^(((sdaccel_)?profile_|opencl_|hal_)?summary|(\d+-)?((opencl|native|)"

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/text.h"
 #include "server/catalog/catalog.h"
 #include "server/import/parse/line_reader.h"
 #include "server/import/parse/row.h"
@@ -12,6 +13,39 @@ namespace {
 std::vector<const Family*>& FamilyList() {
   static std::vector<const Family*> families = BuiltInFamilies();
   return families;
+}
+
+std::vector<const Format*> AllFormats() {
+  std::vector<const Format*> formats;
+  for (const Family* family : FamilyList())
+    std::ranges::copy(family->about().formats, std::back_inserter(formats));
+  return formats;
+}
+
+FileHead HeadOf(std::string_view path, std::string_view bytes) {
+  FileHead head{.path = path, .bytes = bytes};
+  for (const std::string_view line : FilledLines(bytes, 1)) head.title = Row(line)[0];
+  return head;
+}
+
+Recognised RecogniseBelowOtherRows(const FileHead& whole, char separator) {
+  constexpr size_t kMaxRowsAbove = 20;
+  const char line_end = Contains(whole.bytes, "\n") ? '\n' : '\r';
+  const std::vector<const Format*> formats = AllFormats();
+  for (const std::string_view line : FilledLines(whole.start(), kMaxRowsAbove + 1)) {
+    const std::string_view above(whole.bytes.begin(), line.begin());
+    FileHead head = HeadOf(whole.path, whole.bytes.substr(above.size()));
+    head.follows_other_rows = true;
+    for (const Format* format : formats) {
+      std::optional<Identity> identity = format->is_table ? format->recognise(head) : std::nullopt;
+      if (!identity) continue;
+      return {
+          .format = format,
+          .identity = *std::move(identity),
+          .layout = {.separator = separator, .lines_above = std::ranges::count(above, line_end)}};
+    }
+  }
+  return {};
 }
 
 }  // namespace
@@ -35,18 +69,22 @@ const Family& FamilyOf(const Format& format) {
 }
 
 Recognised Recognise(std::string_view path, std::string_view head) {
-  FileHead file{.path = path, .bytes = WithoutByteOrderMark(head)};
-  for (const std::string_view line : FilledLines(file.bytes, 1)) file.title = Row(line)[0];
+  const std::string_view bytes = WithoutByteOrderMark(head);
+  const char separator = SeparatorOf(bytes);
+  const std::string converted = separator == ',' ? "" : WithCommas(bytes, separator);
+  const FileHead plain = HeadOf(path, bytes);
+  const FileHead table = separator == ',' ? plain : HeadOf(path, converted);
   for (const bool is_last_resort : {false, true}) {
-    for (const Family* family : Families()) {
-      for (const Format* format : family->about().formats) {
-        if (format->is_last_resort != is_last_resort) continue;
-        std::optional<Identity> identity = format->recognise(file);
-        if (identity) return {.format = format, .identity = *std::move(identity)};
-      }
+    for (const Format* format : AllFormats()) {
+      if (format->is_last_resort != is_last_resort) continue;
+      std::optional<Identity> identity = format->recognise(format->is_table ? table : plain);
+      if (!identity) continue;
+      return {.format = format,
+              .identity = *std::move(identity),
+              .layout = {.separator = format->is_table ? separator : ','}};
     }
   }
-  return {};
+  return RecogniseBelowOtherRows(table, separator);
 }
 
 }  // namespace fabscope

@@ -9,6 +9,7 @@
 
 #include "server/catalog/declarations.h"
 #include "server/import/format.h"
+#include "server/import/parse/table_layout.h"
 #include "server/import/select/file_set.h"
 #include "server/import/select/run_folders.h"
 #include "signatures/signature_row.h"
@@ -93,6 +94,7 @@ struct Recognised {
   // Null if the file is of no known format.
   const Format* format = nullptr;
   Identity identity;
+  TableLayout layout;
 };
 
 Recognised Recognise(std::string_view path, std::string_view head);

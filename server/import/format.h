@@ -28,8 +28,6 @@ enum class FileRole : uint8_t {
   kContext,
   // Known, but there is no way to read it.
   kUnsupported,
-  // A profiling file that some program saved in another form.
-  kResaved,
 };
 
 // Such a file joins a run from any folder.
@@ -63,6 +61,8 @@ struct FileHead {
   std::string_view bytes;
   // The first cell of the first line that is not blank.
   std::string title;
+  // Other rows stood above these bytes, so the title may be a mere quotation.
+  bool follows_other_rows = false;
 };
 
 struct ListedFile {
@@ -94,9 +94,11 @@ struct Identity {
   // Files of one format with the same series are parts of one trace, and are read together.
   std::string series;
   int64_t part = 0;
+  // Equal for copies, however they were saved. If it is empty, the file's start stands for it.
+  std::string fingerprint;
   // Of an index.
   std::vector<ListedFile> listed;
-  // Why an unsupported or resaved file cannot be read, and what to do.
+  // Why an unsupported file cannot be read, and what to do.
   std::string problem;
   std::any details;
 };
@@ -114,6 +116,8 @@ struct Format {
   absl::Status (*read)(Import& import, std::span<const size_t> files) = nullptr;
   // It goes by a name, by a phrase anywhere or by statistics, so all other formats are tried first.
   bool is_last_resort = false;
+  // Its lines are cells between commas, so a spreadsheet may have saved it in another layout.
+  bool is_table = false;
   // Too large to send for merely lying in the run's folder.
   bool only_if_named = false;
   // A file with the same content is a repeat that counts too, not a copy.

@@ -4,9 +4,18 @@
 
 #include "base/status.h"
 #include "base/text.h"
+#include "server/import/parse/utf16.h"
 #include "server/import/past_limit.h"
 
 namespace fabscope {
+
+std::unique_ptr<ByteStream> Import::Bytes(size_t index) {
+  const InputFile& input = file(index);
+  std::unique_ptr<ByteStream> stream = source_.Open(index);
+  if (input.is_utf16) stream = DecodeUtf16(std::move(stream));
+  if (input.layout.is_as_written()) return stream;
+  return AsWritten(LineReader(std::move(stream), input.path, limits_), input.layout);
+}
 
 absl::StatusOr<std::string> Import::ReadBytes(size_t index, int64_t Limits::* limit) {
   const int64_t max_bytes = limits_.*limit;
@@ -16,7 +25,7 @@ absl::StatusOr<std::string> Import::ReadBytes(size_t index, int64_t Limits::* li
   }
   std::string bytes;
   bytes.reserve(Size(index));
-  const std::unique_ptr<ByteStream> stream = source_.Open(index);
+  const std::unique_ptr<ByteStream> stream = Bytes(index);
   while (true) {
     ASSIGN_OR_RETURN(const std::string_view stretch, stream->Next());
     if (stretch.empty()) return bytes;

@@ -37,7 +37,8 @@ class Import {
   TraceBuilder& trace() { return trace_; }
   Diagnostics& diagnostics() { return diagnostics_; }
 
-  std::unique_ptr<ByteStream> Bytes(size_t index) { return source_.Open(index); }
+  // Text comes as its tool wrote it, however it was saved since.
+  std::unique_ptr<ByteStream> Bytes(size_t index);
   LineReader Lines(size_t index) { return {Bytes(index), file(index).path, limits_}; }
 
   int64_t Size(size_t index) const { return source_.Size(index); }

@@ -61,10 +61,8 @@ void ReportEmptyFile(Import& import, const InputFile& file) {
 }
 
 void ReportKeptFile(Import& import, const InputFile& file) {
-  if (file.Is(FileRole::kResaved)) {
-    import.diagnostics().Count(kUnreadableFile, {file.path, 1}, "{}", file.identity.problem);
-  } else if (file.format == nullptr && file.expected_role &&
-             file.expected_role != FileRole::kUnsupported) {
+  if (file.format == nullptr && file.expected_role &&
+      file.expected_role != FileRole::kUnsupported) {
     // A board that loses power leaves files of zeros, or of a few bytes.
     if (file.expected_role == FileRole::kTrace || file.expected_role == FileRole::kSummary) {
       import.profile().set_aborted(import.profile().aborted() || file.torn);

@@ -35,8 +35,6 @@ absl::StatusOr<InputFile*> FileNamed(std::vector<InputFile>& files, std::string_
     return Fail(v1::ERROR_REASON_BAD_REQUEST,
                 "{} is not among the uploaded files; name it or its folder too", path);
   }
-  if (best->Is(FileRole::kResaved))
-    return Fail(v1::ERROR_REASON_BAD_REQUEST, "{}: {}", best->path, best->identity.problem);
   return best;
 }
 

@@ -193,6 +193,7 @@ absl::Status ReadCounters(Import& import, std::span<const size_t> files) {
 const Format kCounterCsv{.id = "aie_profile",
                          .title = "AI Engine counters",
                          .recognise = RecogniseCounters,
-                         .read = ReadCounters};
+                         .read = ReadCounters,
+                         .is_table = true};
 
 }  // namespace fabscope::aie

@@ -11,10 +11,10 @@ namespace fabscope {
 namespace {
 
 // The length of the quoted cell that starts `text`, or 0 if the cell is not quoted as a whole.
-size_t QuotedLength(std::string_view text) {
+size_t QuotedLength(std::string_view text, char separator) {
   if (!text.starts_with('"')) return 0;
   for (size_t at = text.find('"', 1); at != std::string_view::npos; at = text.find('"', at + 2)) {
-    if (at + 1 == text.size() || text[at + 1] == ',') return at + 1;
+    if (at + 1 == text.size() || text[at + 1] == separator) return at + 1;
     if (text[at + 1] != '"') break;
   }
   return 0;
@@ -22,16 +22,16 @@ size_t QuotedLength(std::string_view text) {
 
 }  // namespace
 
-void Row::Parse(std::string_view line) {
+void Row::Parse(std::string_view line, char separator) {
   cells_.clear();
   text_.clear();
   // The cells point into the text, which therefore must never move.
   text_.reserve(line.size() + 1);
   while (true) {
     const size_t start = text_.size();
-    size_t length = QuotedLength(line);
+    size_t length = QuotedLength(line, separator);
     if (length == 0) {
-      length = std::min(line.find(','), line.size());
+      length = std::min(line.find(separator), line.size());
       text_.append(line.substr(0, length));
     } else {
       for (size_t at = 1; at + 1 < length; at += line[at] == '"' ? 2 : 1) text_ += line[at];

@@ -20,7 +20,7 @@ class Row {
   Row& operator=(const Row&) = delete;
 
   // Replaces the cells, reusing memory.
-  void Parse(std::string_view line);
+  void Parse(std::string_view line, char separator = ',');
 
   // Empty cells at the end do not count.
   size_t size() const { return cells_.size(); }
@@ -28,6 +28,7 @@ class Row {
 
   // Trimmed. Empty past the end.
   std::string_view operator[](size_t cell) const;
+  std::string_view Untrimmed(size_t cell) const { return cells_[cell]; }
 
   // Cells `first` to `last` with the commas between them, for text that had commas in it.
   std::string_view Joined(size_t first, size_t last = SIZE_MAX) const;

@@ -12,6 +12,7 @@
 #include "base/text.h"
 #include "server/import/family.h"
 #include "server/import/parse/line_reader.h"
+#include "server/import/parse/utf16.h"
 #include "server/import/select/run_folders.h"
 
 namespace fabscope {
@@ -102,7 +103,7 @@ void MatchListedFiles(FileSet& set) {
 absl::Status RefuseWithoutProfilingFiles(const std::vector<InputFile>& files,
                                          int64_t withheld_count) {
   for (const InputFile& file : files) {
-    if (file.Is(FileRole::kResaved) || file.Is(FileRole::kUnsupported)) {
+    if (file.Is(FileRole::kUnsupported)) {
       return Fail(v1::ERROR_REASON_NO_PROFILING_FILES, "no readable profiling file: {}: {}",
                   file.path, file.identity.problem);
     }
@@ -144,7 +145,6 @@ absl::Status ChooseFilesOfRun(FileSet& set, const RunFolder& run) {
   for (InputFile& file : set.files) {
     if (FolderOf(file.path) != run.path) continue;
     if (file.blank && file.expected_role) file.verdict = Verdict::kEmpty;
-    if (file.Is(FileRole::kResaved)) file.verdict = Verdict::kKept;
   }
   for (const Family* family : Families()) family->Gather(set.files, run);
   MarkCopies(set.files);
@@ -164,12 +164,20 @@ std::optional<FileRole> RoleOfEmptyFile(std::string_view path) {
 }  // namespace
 
 InputFile InputFile::Describe(std::string path, std::string_view head, bool whole) {
-  auto [format, identity] = Recognise(path, head);
-  InputFile file{.path = std::move(path), .format = format, .identity = std::move(identity)};
+  const bool is_utf16 = IsUtf16(head);
+  const std::string decoded = is_utf16 ? DecodeUtf16(head) : "";
+  if (is_utf16) head = decoded;
+  auto [format, identity, layout] = Recognise(path, head);
+  InputFile file{.path = std::move(path),
+                 .format = format,
+                 .identity = std::move(identity),
+                 .is_utf16 = is_utf16,
+                 .layout = layout};
   file.blank = whole && FilledLines(head, 1).empty();
   file.torn = head.starts_with('\0') || (whole && !Contains(head, "\n"));
   if (file.blank) file.expected_role = RoleOfEmptyFile(file.path);
-  if (format != nullptr) {
+  file.head_digest = file.identity.fingerprint;
+  if (format != nullptr && file.head_digest.empty()) {
     // A copy may have other line ends.
     std::string content(WithoutByteOrderMark(head));
     std::erase_if(content, [](char c) { return c == '\r' || c == '\n'; });

@@ -13,6 +13,7 @@
 
 #include "fabscope/v1/array.pb.h"
 #include "server/import/format.h"
+#include "server/import/parse/table_layout.h"
 
 namespace fabscope {
 
@@ -39,6 +40,8 @@ struct InputFile {
   std::string path;
   const Format* format = nullptr;
   Identity identity;
+  bool is_utf16 = false;
+  TableLayout layout;
   // Holds nothing but white space.
   bool blank = false;
   // It starts with a zero byte, or ends before its first line does.

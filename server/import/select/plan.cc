@@ -27,7 +27,6 @@ std::string WhyLeftOut(const InputFile& file, std::string_view head) {
 std::string WhySent(const InputFile& file) {
   if (file.verdict == Verdict::kEmpty) return "empty profiling file";
   if (file.format == nullptr) return "listed by the run summary";
-  if (file.Is(FileRole::kResaved)) return file.identity.problem;
   if (file.verdict != Verdict::kStale) return std::string(file.format->title);
   return fmt::format("{}, stale: {}", file.format->title, file.reason);
 }

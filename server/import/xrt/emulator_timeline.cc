@@ -70,6 +70,7 @@ absl::Status ReadEmulatorTimeline(Import& import, std::span<const size_t> files)
 const Format kEmulatorTimeline{.id = "emulator_timeline",
                                .title = "emulator's kernel timeline",
                                .recognise = RecogniseEmulatorTimeline,
-                               .read = ReadEmulatorTimeline};
+                               .read = ReadEmulatorTimeline,
+                               .is_table = true};
 
 }  // namespace fabscope::xrt

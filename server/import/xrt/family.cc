@@ -1,6 +1,5 @@
 #include "server/catalog/xrt.h"
 #include "server/import/xrt/formats.h"
-#include "server/import/xrt/resaved.h"
 #include "server/import/xrt/stale_files.h"
 #include "server/import/xrt/stamp.h"
 #include "signatures/built_in.h"
@@ -18,10 +17,6 @@ class XrtFamily : public Family {
 
   void JoinFolders(std::vector<RunFolder>& folders) const override {
     JoinFoldersOfOneProcess(folders);
-  }
-
-  void Gather(std::vector<InputFile>& files, const RunFolder& /*run*/) const override {
-    KeepResavedSidecars(files);
   }
 
   absl::Status Choose(std::vector<InputFile>& /*files*/, const RunFolder& run) const override {
@@ -55,8 +50,7 @@ const Family& TheFamily() {
        .revision = 2,
        .formats = {&kXclbin, &kRunSummary, &kSummaryCsv, &kVtfTrace, &kLegacyTimeline,
                    &kPowerProfile, &kEmulatorProfile, &kEmulatorTimeline, &kVitisAiProfile,
-                   &kLinkSummary, &kXclbinInfo, &kIni, &kWaveform, &kDeadlockDiagnosis,
-                   &kResavedFile},
+                   &kLinkSummary, &kXclbinInfo, &kIni, &kWaveform, &kDeadlockDiagnosis},
        .signatures = XrtSignatures(),
        .section = &catalog::XrtSection()});
   return kFamily;

@@ -300,6 +300,7 @@ absl::Status ReadTimeline(Import& import, std::span<const size_t> files) {
 const Format kLegacyTimeline{.id = "xrt_timeline",
                              .title = "timeline trace",
                              .recognise = RecogniseTimeline,
-                             .read = ReadTimeline};
+                             .read = ReadTimeline,
+                             .is_table = true};
 
 }  // namespace fabscope::xrt

@@ -26,11 +26,9 @@ bool HasTitle(const FileHead& head, std::string_view title) {
   std::string_view found = head.title;
   ConsumePrefix(found, "SDAccel ");
   if (!EqualsIgnoringCase(found, title)) return false;
-  // Other separators show in the first row that has several cells.
-  for (const std::string_view line : FilledLines(head.bytes, kMaxPreambleLines)) {
-    if (std::ranges::count(line, ';') > 1 || std::ranges::count(line, '\t') > 1) return false;
-  }
-  return true;
+  if (!head.follows_other_rows) return true;
+  const std::vector<std::string_view> lines = FilledLines(head.bytes, 2);
+  return Contains(Lower(lines.back()), "generated on");
 }
 
 Stamp ReadPreambleTimes(const FileHead& head) {

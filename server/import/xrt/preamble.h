@@ -12,7 +12,7 @@
 
 namespace fabscope::xrt {
 
-// Whether the file's title is `title`, with or without SDAccel's prefix, and commas part its cells.
+// Whether the file's title is `title`, with or without SDAccel's prefix.
 bool HasTitle(const FileHead& head, std::string_view title);
 
 // Fills in when the file was written.

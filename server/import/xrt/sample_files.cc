@@ -149,11 +149,15 @@ absl::Status ReadVitisAi(Import& import, std::span<const size_t> files) {
 
 }  // namespace
 
-const Format kPowerProfile{
-    .id = "xrt_power", .title = "power profile", .recognise = RecognisePower, .read = ReadPower};
+const Format kPowerProfile{.id = "xrt_power",
+                           .title = "power profile",
+                           .recognise = RecognisePower,
+                           .read = ReadPower,
+                           .is_table = true};
 const Format kVitisAiProfile{.id = "vitis_ai_profile",
                              .title = "Vitis AI samples",
                              .recognise = RecogniseVitisAi,
-                             .read = ReadVitisAi};
+                             .read = ReadVitisAi,
+                             .is_table = true};
 
 }  // namespace fabscope::xrt

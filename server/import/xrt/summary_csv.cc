@@ -238,10 +238,12 @@ absl::Status ReadEmulatorProfile(Import& import, std::span<const size_t> files) 
 const Format kSummaryCsv{.id = "xrt_summary",
                          .title = "profile summary",
                          .recognise = RecogniseSummary,
-                         .read = ReadSummary};
+                         .read = ReadSummary,
+                         .is_table = true};
 const Format kEmulatorProfile{.id = "emulator_profile",
                               .title = "emulator's kernel profile",
                               .recognise = RecogniseEmulatorProfile,
-                              .read = ReadEmulatorProfile};
+                              .read = ReadEmulatorProfile,
+                              .is_table = true};
 
 }  // namespace fabscope::xrt

@@ -42,6 +42,17 @@ int64_t PartNumber(const FileHead& head) {
   return INT64_MAX / 2 + number;
 }
 
+// A process numbers its events once, so the first one tells a trace however it was saved.
+std::string FingerprintOf(const FileHead& head, const Stamp& stamp, std::string_view group) {
+  static const RE2 kFirstEvent(R"((?i)[\r\n]"?EVENTS\W+(\d+)\W+\d+\W+([\d.]+))", RE2::Latin1);
+  int64_t id = 0;
+  double ms = 0;
+  if (!stamp.process_id ||
+      !RE2::PartialMatch({head.bytes.data(), head.bytes.size()}, kFirstEvent, &id, &ms))
+    return "";
+  return fmt::format("{} {} {} {}", *stamp.process_id, group, id, ms);
+}
+
 std::optional<Identity> RecogniseVtf(const FileHead& head) {
   if (!EqualsIgnoringCase(head.title, "HEADER")) return std::nullopt;
   Identity identity;
@@ -60,13 +71,15 @@ std::optional<Identity> RecogniseVtf(const FileHead& head) {
     if (key == "group_start" && group.empty()) group = row[1];
   }
   // A program that is killed early can leave just the first word.
-  if (!is_vtf && FilledLines(head.bytes, 2).size() > 1) return std::nullopt;
+  if (!is_vtf && (head.follows_other_rows || FilledLines(head.bytes, 2).size() > 1))
+    return std::nullopt;
   if (identity.stage != ReadStage::kDevice) identity.variant = LayerOfGroup(group);
   if (EqualsIgnoringCase(group, "User and Internal Events")) identity.stage = ReadStage::kLabels;
   // The Vitis AI tracer is a process of its own, and writes after the run.
   if (LayerOf(identity) != v1::LAYER_VART) identity.details = stamp;
   if (!trace_id.empty()) identity.series = fmt::format("{:>20} {}", trace_id, group);
   identity.part = PartNumber(head);
+  identity.fingerprint = FingerprintOf(head, stamp, group);
   return identity;
 }
 
@@ -248,7 +261,10 @@ absl::Status ReadVtf(Import& import, std::span<const size_t> files) {
 
 }  // namespace
 
-const Format kVtfTrace{
-    .id = "xrt_trace", .title = "trace", .recognise = RecogniseVtf, .read = ReadVtf};
+const Format kVtfTrace{.id = "xrt_trace",
+                       .title = "trace",
+                       .recognise = RecogniseVtf,
+                       .read = ReadVtf,
+                       .is_table = true};
 
 }  // namespace fabscope::xrt

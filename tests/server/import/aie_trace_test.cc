@@ -157,25 +157,18 @@ std::string AsUtf16(std::string_view ascii, bool big_endian = false) {
   return bytes;
 }
 
-TEST(AieFilesTest, FilesSavedAsUtf16AreRefusedByName) {
-  const Files files = {
-      {"words.txt", AsMlirAieText(TraceEncoder().Words(1, 2))},
-      {"edges.json", R"([{"name": "process_name", "args": {"name": "core_trace for tile2,1"}}])"},
-      {"compiler_report.json", "{}"},
-      {"console.txt", "x86simulator: Detected deadlock\r\n"}};
-  for (const auto& [path, text] : files) {
-    for (const bool big_endian : {false, true}) {
-      EXPECT_THAT(MessageOf(MemoryRun(Files{{path, AsUtf16(text, big_endian)}}).status()),
-                  HasSubstr(path + ": it was saved as UTF-16"));
-    }
+TEST(AieFilesTest, ATraceSavedAsUtf16ReadsTheSame) {
+  TraceEncoder encoder;
+  const std::string words = AsMlirAieText(encoder.Words(1, 2));
+  const MemoryRun expected(Files{{"trace.txt", words}});
+  for (const bool big_endian : {false, true}) {
+    const MemoryRun run(Files{{"trace.txt", AsUtf16(words, big_endian)}}, {}, 7);
+    ASSERT_EQ(run.status(), absl::OkStatus());
+    EXPECT_EQ(run.Summary().DebugString(), expected.Summary().DebugString());
   }
-  v1::ArrayOptions options;
-  options.set_trace("words.txt");
-  const MemoryRun named(Files{{"words.txt", AsUtf16(files.at("words.txt"))}}, {}, 1 << 20, options);
-  EXPECT_THAT(MessageOf(named.status()), HasSubstr("UTF-16"));
 }
 
-TEST(AieFilesTest, AnMlirInUtf16IsSentFromAnyFolderAndReportedButOtherTextIsNot) {
+TEST(AieFilesTest, AnMlirInUtf16IsSentFromAnyFolderButOtherTextIsNot) {
   const Files files = {{"build/aie.mlir", AsUtf16("module {\n aie.device(npu1_1col) {\n}}\n")},
                        {"notes.txt", AsUtf16("Buy milk\n")},
                        {"trace.txt", AsMlirAieText(TraceEncoder().Words(1, 2))}};
@@ -188,8 +181,7 @@ TEST(AieFilesTest, AnMlirInUtf16IsSentFromAnyFolderAndReportedButOtherTextIsNot)
   const v1::PlanUploadResponse plan = PlanFiles(request);
   EXPECT_TRUE(plan.files(0).send());
   EXPECT_FALSE(plan.files(1).send());
-  EXPECT_THAT(MemoryRun(files).Message("unreadable_file"),
-              HasSubstr("build/aie.mlir:1: it was saved as UTF-16"));
+  EXPECT_EQ(MemoryRun(files).profile().files(0).use(), v1::FILE_USE_IMPORTED);
 }
 
 TEST(AieFilesTest, CountersWrapAndUncountedStallsAreUnknown) {

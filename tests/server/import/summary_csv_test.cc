@@ -115,18 +115,5 @@ TEST(SummaryCsvTest, ALoneCellDoesNotTakeTheRestOfItsTableWithIt) {
   EXPECT_THAT(run.Diagnostics(), ElementsAre(::testing::Pair("bad_row", 3)));
 }
 
-TEST(SummaryCsvTest, FormsThatASpreadsheetMakesAreRefusedByName) {
-  for (const auto& [content, cause] :
-       {std::pair<std::string, const char*>("Profile Summary;;\nGenerated on: x;;\n", "semicolons"),
-        {"Profile Summary\n" + std::string(400, '\n') +
-             "Kernel Execution\nKernel;Number Of Enqueues;\n",
-         "semicolons"},
-        {"sep=,\r\nProfile Summary,,\r\nGenerated on: x,,\r\n", "above its title, from 'sep=,' on"},
-        {"Run 12\n\nby the farm\nHEADER\nVTF File Version,1.1\n", "from 'Run 12' on"},
-        {std::string("\xff\xfeP\0r\0o\0f\0i\0l\0e\0 \0S\0u\0m\0m\0a\0r\0y\0", 32), "UTF-16"}}) {
-    EXPECT_THAT(MessageOf(MemoryRun({{"figures.csv", content}}).status()), HasSubstr(cause));
-  }
-}
-
 }  // namespace
 }  // namespace fabscope::testing
