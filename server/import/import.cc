@@ -41,8 +41,9 @@ absl::StatusOr<std::string> Import::ReadWhole(size_t index) {
 absl::Status Import::WithJson(size_t index, const std::function<void(const Json&)>& take) {
   ASSIGN_OR_RETURN(const std::string text, ReadWhole(index));
   simdjson::dom::parser parser;
-  ASSIGN_OR_RETURN(const Json root, Json::Parse(parser, text));
-  take(root);
+  const absl::StatusOr<Json> root = Json::Parse(parser, text);
+  if (!root.ok()) return IsCutJson(text) ? GiveUpCutFile(index, "inside its JSON") : root.status();
+  take(*root);
   return absl::OkStatus();
 }
 
@@ -79,6 +80,13 @@ void Import::MarkCutOff(const Place& place, std::string_view where) {
                      "the file ends {}: the program was killed, or the file was copied before the "
                      "program had exited",
                      where);
+}
+
+absl::Status Import::GiveUpCutFile(size_t index, std::string_view where) {
+  if (!file(index).Is(FileRole::kContext)) has_given_up_cut_file_ = true;
+  return Fail(v1::ERROR_REASON_UNREADABLE_FILE,
+              "it ends {}: its writer was stopped, or it was copied too soon; copy it again",
+              where);
 }
 
 void Import::MarkJoined(const Place& place) {

@@ -57,6 +57,11 @@ class Import {
   // ends".
   void MarkCutOff(const Place& place, std::string_view where);
 
+  // The UNREADABLE_FILE error for a file that ends too early to give anything. If other files make
+  // a run, and this one is more than context, the run is aborted.
+  absl::Status GiveUpCutFile(size_t index, std::string_view where);
+  bool has_given_up_cut_file() const { return has_given_up_cut_file_; }
+
   // Notes that another trace follows in the same file, and is not read.
   void MarkJoined(const Place& place);
 
@@ -92,6 +97,7 @@ class Import {
   Profile profile_;
   TraceBuilder trace_;
   Diagnostics diagnostics_{*profile_.mutable_diagnostics()};
+  bool has_given_up_cut_file_ = false;
   int64_t reported_cells_ = 0;
   absl::flat_hash_map<std::string, int> table_ids_;
   absl::flat_hash_set<std::string> kernels_;

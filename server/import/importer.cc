@@ -163,6 +163,7 @@ absl::StatusOr<Profile> ImportFiles(FileSource& source, SpanSink& sink, const Li
     first_failure.Update(InContext(first.path, status));
   }
   if (!read_any && !import.profile().aborted()) RETURN_IF_ERROR(first_failure);
+  if (import.has_given_up_cut_file()) import.profile().set_aborted(true);
 
   RETURN_IF_ERROR(import.trace().Finish());
   for (const Family* family : Families()) RETURN_IF_ERROR(family->Finish(import));

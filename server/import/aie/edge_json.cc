@@ -41,8 +41,9 @@ class EdgeReader {
                                     Excerpt(text));
       }
     }
-    if (with_edges && events_.ended_inside_event())
-      import_.MarkCutOff(events_.place(), "in the middle of an event");
+    // The parser always closes its list.
+    if (with_edges && (events_.ended_inside_event() || events_.ended_inside_list()))
+      import_.MarkCutOff(events_.place(), "inside its list of events");
     return events_.status();
   }
 

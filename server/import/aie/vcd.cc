@@ -80,9 +80,7 @@ class VcdReader {
                          import_.limits().names);
     }
     RETURN_IF_ERROR(lines_.status());
-    return Fail(v1::ERROR_REASON_UNREADABLE_FILE,
-                "it ends inside its header: the simulator was stopped, or the file was copied too "
-                "soon; copy it again once the simulator has exited");
+    return import_.GiveUpCutFile(file_, "inside its header");
   }
 
   // Ids are short, so their last eight bytes tell them apart.

@@ -60,8 +60,10 @@ class TraceJsonReader {
                                   "trace; what is in two of them counts twice");
     }
     RETURN_IF_ERROR(open_.Finish());
-    if (events_.ended_inside_event()) {
-      import_.MarkCutOff(events_.place(), "in the middle of an event");
+    if (events_.ended_inside_event() || (events_.ended_inside_list() && !events_.is_bare_array())) {
+      import_.MarkCutOff(events_.place(), events_.ended_inside_event()
+                                              ? "in the middle of an event"
+                                              : "inside its list of events");
       threads_.MarkLoss("the trace file is cut off");
     }
     if (dropped_any_) threads_.MarkLoss("some events of the trace could not be read");

@@ -58,7 +58,8 @@ void EventSplitter::SeekList(char c) {
     if (!was_in_string) key_.clear();
     if (key_.size() <= kListKey.size()) key_ += c;
   } else if (c == '[' && (state_ == State::kAtStart || (depth_ == 1 && key_ == kListKey))) {
-    stops_at_bracket_ = state_ != State::kAtStart;
+    is_bare_array_ = state_ == State::kAtStart;
+    stops_at_bracket_ = !is_bare_array_;
     state_ = State::kBetweenEvents;
   } else if (c == '{' || c == '[') {
     state_ = State::kSeekingList;

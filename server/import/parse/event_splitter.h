@@ -33,6 +33,9 @@ class EventSplitter {
   // After the last event: how the file ended.
   bool found_events() const { return state_ != State::kAtStart && state_ != State::kSeekingList; }
   bool ended_inside_event() const { return state_ == State::kInEvent; }
+  bool ended_inside_list() const { return state_ == State::kBetweenEvents && !has_closed_list_; }
+  // Chrome's format lets only a bare array go without its closing bracket.
+  bool is_bare_array() const { return is_bare_array_; }
   // Another list follows the first. After a bare array its events are given too, and else not.
   bool found_second_list() const { return found_second_list_; }
   bool left_out_second_list() const { return found_second_list_ && state_ == State::kDone; }
@@ -57,6 +60,7 @@ class EventSplitter {
   // Whether a `]` between events ends them. In a bare array, or after damage, only the file's end
   // does.
   bool stops_at_bracket_ = false;
+  bool is_bare_array_ = false;
   bool has_closed_list_ = false;
   bool found_second_list_ = false;
   int64_t depth_ = 0;

@@ -1,5 +1,7 @@
 #include "server/import/parse/json.h"
 
+#include <algorithm>
+
 #include "base/status.h"
 #include "base/text.h"
 #include "server/import/parse/figure.h"
@@ -11,6 +13,10 @@ absl::StatusOr<Json> Json::Parse(simdjson::dom::parser& parser, std::string_view
   if (root.error() == simdjson::SUCCESS) return Json(root);
   return Fail(v1::ERROR_REASON_UNREADABLE_FILE, "it is not valid JSON ({}); copy the file again",
               simdjson::error_message(root.error()));
+}
+
+bool IsCutJson(std::string_view text) {
+  return std::ranges::count(text, '{') > std::ranges::count(text, '}');
 }
 
 std::string_view Json::Text() const {

@@ -38,4 +38,7 @@ class Json {
   simdjson::simdjson_result<simdjson::dom::element> value_;
 };
 
+// Whether text that is no valid JSON looks like the start of some.
+bool IsCutJson(std::string_view text);
+
 }  // namespace fabscope

@@ -109,7 +109,7 @@ absl::Status ReadRunSummary(Import& import, std::span<const size_t> files) {
   ASSIGN_OR_RETURN(const std::string text, import.ReadWhole(files.front()));
   simdjson::dom::parser parser;
   const absl::StatusOr<Json> root = Json::Parse(parser, text);
-  if (!root.ok() && std::ranges::count(text, '{') > std::ranges::count(text, '}')) {
+  if (!root.ok() && IsCutJson(text)) {
     import.MarkCutOff({file.path, std::ranges::count(text, '\n') + 1}, "inside its JSON");
     return absl::OkStatus();
   }

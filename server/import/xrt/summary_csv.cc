@@ -214,9 +214,7 @@ absl::Status ReadSummary(Import& import, std::span<const size_t> files) {
   TableFileReader reader(import, files.front());
   RETURN_IF_ERROR(reader.Read());
   if (reader.lacks_ending()) {
-    import.diagnostics().Count(kBadPart, {file.path},
-                               "there is no Guidance Parameters table, which the runtime writes "
-                               "last, so the file may be cut short");
+    import.MarkCutOff({file.path}, "before its Guidance Parameters, which the runtime writes last");
   }
   if (const Stamp stamp = StampOf(file); stamp.epoch_ms && stamp.lead_ms)
     import.SetStartTime(*stamp.epoch_ms - *stamp.lead_ms);
