@@ -40,6 +40,7 @@ class TraceJsonReader {
   absl::Status Read() {
     for (std::string_view text; trace_.status().ok() && events_.Next(text);) {
       text_ = text;
+      if (RepeatsFirstList()) break;
       if (const absl::StatusOr<Json> event = Json::Parse(parser_, text); event.ok()) {
         RETURN_IF_ERROR(ReadEvent(*event));
       } else {
@@ -52,7 +53,7 @@ class TraceJsonReader {
                   "it has no list of events named `traceEvents`; export the trace again as Chrome "
                   "trace JSON");
     }
-    if (events_.left_out_second_list()) {
+    if (events_.left_out_second_list() || has_copy_) {
       import_.MarkJoined(events_.place());
     } else if (events_.found_second_list()) {
       import_.diagnostics().Count(kJoinedFile, {path_},
@@ -72,9 +73,17 @@ class TraceJsonReader {
   }
 
  private:
+  // Joined arrays may be of several processes. But no two have the very same first event in time.
+  bool RepeatsFirstList() {
+    if (first_timed_event_.empty()) return false;
+    has_copy_ = events_.found_second_list() && text_ == first_timed_event_;
+    return has_copy_;
+  }
+
   absl::Status ReadEvent(const Json& event) {
     const std::string_view phase = event["ph"].Text();
     if (phase == "M") return threads_.Describe(event);
+    if (first_timed_event_.empty()) first_timed_event_ = text_;
     if (phase.size() != 1) {
       // Some writers close the list with an empty object, to be rid of the last comma.
       if (!event.Members().empty()) Drop("has no phase");
@@ -235,6 +244,8 @@ class TraceJsonReader {
   // Of the present event.
   std::string_view text_;
   std::optional<double> origin_;
+  std::string first_timed_event_;
+  bool has_copy_ = false;
   bool has_times_ = false;
   bool dropped_any_ = false;
 };
