@@ -16,6 +16,9 @@ namespace {
 constexpr std::array<std::pair<std::string_view, int64_t>, 4> kStallEvents = {
     {{"lock", 26}, {"stream", 24}, {"memory", 23}, {"cascade", 25}}};
 
+// Their rows have no timer.
+constexpr int64_t kFirstMicrocontrollerEvent = 4000;
+
 std::optional<Identity> RecogniseCounters(const FileHead& head) {
   static const RE2 kStart(
       R"((?is)^\W*(HEADER|Target device|File Version).*(METRIC_SETS|timestamp\W+column\W+row\W+start\W+end))",
@@ -85,6 +88,12 @@ v1::Table CounterTable(const Counters& counters, int generation) {
              {fmt::format("{},{}", key[0], key[1]), "interface", result, counter.count, Cell()});
       continue;
     }
+    if (key[2] >= kFirstMicrocontrollerEvent) {
+      AddRow(table,
+             {fmt::format("{},{}", key[0], key[1]), "microcontroller",
+              fmt::format("event {}", key[2] - kFirstMicrocontrollerEvent), counter.count, Cell()});
+      continue;
+    }
     const int64_t module = std::clamp<int64_t>(key[2] / step, 0, 3);
     const auto name = [&](int64_t event) {
       return EventName(generation, static_cast<Module>(module), event - module * step);
@@ -131,7 +140,8 @@ Counters Settle(const Counters& polled) {
   for (const auto& [polled_key, polled_counter] : polled) {
     std::array<int64_t, 5> key = polled_key;
     Counter counter = polled_counter;
-    if (is_of_npu || !NameOfResult(key[2]).empty()) counter.TakeLastValue();
+    const bool is_result = !NameOfResult(key[2]).empty() || key[2] >= kFirstMicrocontrollerEvent;
+    if (is_of_npu || is_result) counter.TakeLastValue();
     if (is_of_npu && key[1] >= kFirstCoreRowOfNpu) key[1] -= kFirstCoreRowOfNpu;
     settled[key] = counter;
   }
@@ -153,13 +163,14 @@ absl::StatusOr<Counters> ReadCounterFile(Import& import, size_t file) {
     if (row.empty() || !std::exchange(in_data, in_data || EqualsIgnoringCase(first, "timestamp")))
       continue;
     const auto cell = [&](size_t i) { return ParseInt(row[i]).value_or(-1); };
-    if (std::min({cell(1), cell(2), cell(3), cell(4), cell(6), cell(7)}) < 0 ||
+    const int64_t timer = cell(3) >= kFirstMicrocontrollerEvent ? 0 : cell(7);
+    if (std::min({cell(1), cell(2), cell(3), cell(4), cell(6), timer}) < 0 ||
         (lines.unterminated() && !line.ends_with(','))) {
       import.diagnostics().Count(kBadRow, lines.place(), "expected a counter's sample, found '{}'",
                                  Excerpt(line));
       continue;
     }
-    counters[{cell(1), cell(2), cell(3), cell(4), cell(8)}].Add(cell(6), cell(7));
+    counters[{cell(1), cell(2), cell(3), cell(4), cell(8)}].Add(cell(6), timer);
   }
   RETURN_IF_ERROR(lines.status());
   return Settle(counters);
