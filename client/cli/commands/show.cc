@@ -52,6 +52,7 @@ v1::Table BuildFacts(const v1::Build& build) {
   Facts facts = {{"Tools", build.tool_version()},
                  {"Platform", build.platform()},
                  {"UUID", build.uuid()},
+                 {"Link id", build.link_id()},
                  {"Command", build.command_line()}};
   for (const v1::BuildStep& step : build.steps()) {
     facts.emplace_back("Step " + step.name(),

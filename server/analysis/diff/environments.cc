@@ -46,6 +46,7 @@ std::vector<SetUpDifference> FactsOfBoth(Both<const v1::Environment*> environmen
   add(kFact, "application", &v1::Environment::application);
   add(kFact, "xclbin", of_builds(&v1::Build::xclbin));
   add(kFact, "xclbin UUID", of_builds(&v1::Build::uuid));
+  add(kFact, "link id", of_builds(&v1::Build::link_id));
   add(kVersion, "linker version", of_builds(&v1::Build::tool_version));
   add(kFact, "link command", of_builds(&v1::Build::command_line));
   return facts;
@@ -70,6 +71,20 @@ std::string LabelOfDifference(const SetUpDifference& difference) {
 }
 
 }  // namespace
+
+bool HaveSameXclbin(Both<const v1::Environment*> environments) {
+  const auto of_both = [&environments](const std::string& (v1::Build::*field)() const) {
+    return Both<std::string>{OfBuilds(*environments[kBase], field),
+                             OfBuilds(*environments[kCandidate], field)};
+  };
+  const Both<std::string> uuids = of_both(&v1::Build::uuid);
+  const Both<std::string> links = of_both(&v1::Build::link_id);
+  const Both<std::string> packages = of_both(&v1::Build::package_id);
+  // An old .info file may lie in the folder, but the ids come from what the run loaded.
+  if (!links[kBase].empty() && !links[kCandidate].empty())
+    return links[kBase] == links[kCandidate] && packages[kBase] == packages[kCandidate];
+  return !uuids[kBase].empty() && uuids[kBase] == uuids[kCandidate];
+}
 
 std::vector<SetUpDifference> FindSetUpDifferences(Both<const v1::Environment*> environments) {
   const auto& [base, candidate] = environments;

@@ -24,4 +24,7 @@ std::vector<SetUpDifference> FindSetUpDifferences(Both<const v1::Environment*> e
 
 v1::Table CompareEnvironments(Both<const v1::Environment*> environments);
 
+// False also where the files cannot tell.
+bool HaveSameXclbin(Both<const v1::Environment*> environments);
+
 }  // namespace fabscope::diff

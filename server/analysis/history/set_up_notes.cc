@@ -1,22 +1,11 @@
 #include "server/analysis/history/set_up_notes.h"
 
-#include <set>
-
 #include <fmt/format.h>
 
 #include "base/text.h"
 #include "server/analysis/diff/environments.h"
 
 namespace fabscope::history {
-namespace {
-
-std::set<std::string> UuidsOf(const v1::Environment& environment) {
-  std::set<std::string> uuids;
-  for (const v1::Build& build : environment.builds()) uuids.insert(build.uuid());
-  return uuids;
-}
-
-}  // namespace
 
 std::vector<std::string> SetUpNotes(const v1::Environment& before, const v1::Environment& after) {
   constexpr size_t kShownSettings = 5;
@@ -41,8 +30,7 @@ std::vector<std::string> SetUpNotes(const v1::Environment& before, const v1::Env
   if (!requested.empty())
     notes.push_back(
         fmt::format("xrt.ini changed, and tracing costs time: {}.", fmt::join(requested, ", ")));
-  const std::set<std::string> uuids = UuidsOf(before);
-  if (!uuids.empty() && !uuids.contains("") && uuids == UuidsOf(after))
+  if (diff::HaveSameXclbin({&before, &after}))
     notes.emplace_back(
         "The xclbin is the same, so look at the host program, its data or the machine.");
   return notes;

@@ -97,7 +97,7 @@ absl::Status ReadDesign(std::string_view hex, std::string_view path, Import& imp
                    ReadSystemMetadata(absl::HexStringToBytes(AbslView(hex)), path, import));
   // Each hardware context has a diagram, though several may have loaded one xclbin.
   const auto is_same = [&](const v1::Design& known) {
-    return known.xclbin() == design->xclbin() && known.uuid() == design->uuid();
+    return known.xclbin() == design->xclbin() && known.link_id() == design->link_id();
   };
   if (design && std::ranges::none_of(import.profile().designs(), is_same))
     *import.profile().add_designs() = *std::move(design);

@@ -213,14 +213,17 @@ absl::StatusOr<std::optional<v1::Design>> ReadSystemMetadata(std::string_view js
   SetIfEmpty(*import.environment().mutable_xsa(), metadata["xsa"]["name"].Text());
   const Json linker = metadata["xclbin"]["generated_by"];
   v1::Build& build = import.Build(linker["xclbin_name"].Text());
-  SetIfEmpty(*build.mutable_uuid(), linker["uuid"].Text());
+  // In spite of its name, this is not the xclbin's UUID.
+  const std::string_view link_id = linker["uuid"].Text();
+  SetIfEmpty(*build.mutable_link_id(), link_id);
+  SetIfEmpty(*build.mutable_package_id(), linker["package_uuid"].Text());
   SetIfEmpty(*build.mutable_tool_version(), linker["version"].Text());
   SetIfEmpty(*build.mutable_command_line(), linker["options"].Text());
 
   DesignBuilder builder;
   v1::Design& design = builder.design();
   design.set_xclbin(build.xclbin());
-  design.set_uuid(ToText(linker["uuid"].Text()));
+  design.set_link_id(ToText(link_id));
   MetadataReader reader(builder);
   reader.ReadPlatform(metadata["xsa"]);
   for (const Json& region : metadata["xclbin"]["user_regions"].Items()) reader.ReadRegion(region);

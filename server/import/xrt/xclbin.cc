@@ -226,6 +226,12 @@ void IgnoreXclbin(Import& import, size_t file, const v1::Environment& before,
   import.diagnostics().Count(kStaleFile, {import.file(file).path}, "ignored: {}", why);
 }
 
+bool IsSameDesign(const v1::Design& a, const v1::Design& b) {
+  if (!a.link_id().empty() && !b.link_id().empty()) return a.link_id() == b.link_id();
+  if (!a.uuid().empty() && !b.uuid().empty()) return a.uuid() == b.uuid();
+  return UnitNames(a) == UnitNames(b);
+}
+
 absl::Status ReadXclbin(Import& import, std::span<const size_t> files) {
   const std::string& path = import.file(files.front()).path;
   const v1::Environment before = import.environment();
@@ -245,22 +251,24 @@ absl::Status ReadXclbin(Import& import, std::span<const size_t> files) {
   // For software emulation the JSON describes no kernel.
   if (described && !KnowsPorts(*described) && KnowsPorts(design)) {
     design.set_xclbin(described->xclbin());
+    design.set_link_id(described->link_id());
   } else if (described) {
     FillGaps(design, *described);
+    described->set_uuid(design.uuid());
     design = *std::move(described);
   } else if (design.compute_units().empty() && design.memories().empty()) {
     return Fail(v1::ERROR_REASON_UNREADABLE_FILE,
                 "it has no section that describes a design; upload the linker's output");
   } else {
     v1::Build& build = import.Build(BaseName(path));
-    SetIfEmpty(*build.mutable_uuid(), design.uuid());
     SetIfEmpty(*build.mutable_platform(), design.platform());
     design.set_xclbin(build.xclbin());
   }
   for (v1::Design& known : *import.profile().mutable_designs()) {
-    const bool both_have_uuids = !known.uuid().empty() && !design.uuid().empty();
-    if (both_have_uuids ? known.uuid() == design.uuid() : UnitNames(known) == UnitNames(design)) {
+    if (IsSameDesign(known, design)) {
       FillGaps(design, known);
+      SetIfEmpty(*known.mutable_uuid(), design.uuid());
+      SetIfEmpty(*import.Build(known.xclbin()).mutable_uuid(), design.uuid());
       return absl::OkStatus();
     }
     if (known.xclbin() != design.xclbin()) continue;
@@ -272,6 +280,7 @@ absl::Status ReadXclbin(Import& import, std::span<const size_t> files) {
     IgnoreXclbin(import, files.front(), before, "none of its kernels is one that the run used");
     return absl::OkStatus();
   }
+  SetIfEmpty(*import.Build(design.xclbin()).mutable_uuid(), design.uuid());
   *import.profile().add_designs() = std::move(design);
   return absl::OkStatus();
 }

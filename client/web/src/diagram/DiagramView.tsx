@@ -29,6 +29,7 @@ function DesignView({
           ["Platform", design.platform],
           ["Part", design.part],
           ["UUID", design.uuid],
+          ["Link id", design.linkId],
         ]}
       />
       <GraphView
