@@ -51,6 +51,7 @@ inline constexpr DiagnosticKind kRuntimeTransfers{"runtime_transfers", v1::SEVER
 inline constexpr DiagnosticKind kSeveralLaunches{"several_launches", v1::SEVERITY_INFO};
 inline constexpr DiagnosticKind kStopsAtEvent1{"stops_at_event1", v1::SEVERITY_INFO};
 inline constexpr DiagnosticKind kUnawaitedRuns{"unawaited_runs", v1::SEVERITY_INFO};
+inline constexpr DiagnosticKind kUnplacedTrace{"unplaced_trace", v1::SEVERITY_INFO};
 inline constexpr DiagnosticKind kUnknownEvent{"unknown_event", v1::SEVERITY_INFO};
 inline constexpr DiagnosticKind kUnsupportedFile{"unsupported_file", v1::SEVERITY_INFO};
 

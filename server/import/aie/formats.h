@@ -46,4 +46,7 @@ absl::Status ChooseArrayFiles(std::vector<InputFile>& files);
 // Joins up what the separate files said, once all are read.
 absl::Status FinishArray(Import& import);
 
+// By aie_event_timestamps.bin, if the run has one. The trace must count by the tiles' timers.
+absl::Status PlaceTraceOnHostAxis(Import& import);
+
 }  // namespace fabscope::aie

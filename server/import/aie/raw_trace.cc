@@ -70,6 +70,10 @@ class RawTraceReader {
     if (array_.generation() == 0) array_.set_generation(config_.generation);
     if (of_xrt_) NoteHowXrtTraced();
     for (auto& [source, stream] : streams_) RETURN_IF_ERROR(FinishStream(source, stream));
+    const bool counts_by_timers = of_xrt_ && std::ranges::all_of(streams_, [](const auto& entry) {
+                                    return entry.second.frames.start_timer().has_value();
+                                  });
+    if (counts_by_timers) RETURN_IF_ERROR(PlaceTraceOnHostAxis(import_));
     std::stable_sort(pcs_.mutable_rows()->pointer_begin(), pcs_.mutable_rows()->pointer_end(),
                      [](const auto* a, const auto* b) {
                        return a->values(3).number_value() > b->values(3).number_value();

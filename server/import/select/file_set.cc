@@ -192,6 +192,12 @@ bool FileSet::HasSummary() const {
   });
 }
 
+bool FileSet::IsLeftOver(const InputFile& file) const {
+  return !file.listed && std::ranges::any_of(files, [](const InputFile& other) {
+    return other.verdict == Verdict::kRead && other.Is(FileRole::kIndex);
+  });
+}
+
 FileSet ResolveFiles(std::vector<InputFile> files, const v1::ArrayOptions& options,
                      int64_t withheld_count) {
   FileSet set;

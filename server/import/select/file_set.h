@@ -73,6 +73,8 @@ struct FileSet {
 
   // Whether one of the files to read is a summary.
   bool HasSummary() const;
+  // For a file that its tool always lists: whether the run has an index that does not.
+  bool IsLeftOver(const InputFile& file) const;
 
   std::vector<InputFile> files;
   std::vector<AbsentFile> absent;

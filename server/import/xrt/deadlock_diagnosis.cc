@@ -21,11 +21,8 @@ std::optional<Identity> RecogniseDeadlockDiagnosis(const FileHead& head) {
 
 absl::Status ReadDeadlockDiagnosis(Import& import, std::span<const size_t> files) {
   const InputFile& file = import.file(files.front());
-  const bool has_index = std::ranges::any_of(import.set().files, [](const InputFile& other) {
-    return other.verdict == Verdict::kRead && other.Is(FileRole::kIndex);
-  });
   // A later run that does not hang leaves the file in place.
-  if (has_index && !file.listed) {
+  if (import.set().IsLeftOver(file)) {
     import.SetUse(files.front(), v1::FILE_USE_STALE);
     import.diagnostics().Count(
         kStaleFile, {file.path},

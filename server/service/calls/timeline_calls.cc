@@ -7,6 +7,7 @@
 #include "server/analysis/timeline/export.h"
 #include "server/analysis/timeline/timeline.h"
 #include "server/analysis/timeline/track_tree.h"
+#include "server/analysis/trace/host_axis.h"
 #include "server/analysis/trace/trigger.h"
 #include "server/model/clock.h"
 #include "server/service/open_run.h"
@@ -109,7 +110,8 @@ absl::StatusOr<v1::ListTracksResponse> ListTracks(const Call& call,
 
 absl::StatusOr<v1::Timeline> GetTimeline(const Call& call, const v1::GetTimelineRequest& request) {
   RETURN_IF_ERROR(CheckSpanFilter(request.filter(), call.limits()));
-  ASSIGN_OR_RETURN(const OpenedRun run, OpenRun(call, request.run()));
+  ASSIGN_OR_RETURN(OpenedRun run, OpenRun(call, request.run()));
+  PlaceOnHostAxisIfAsked(request.window(), run.profile);
   ASSIGN_OR_RETURN(const Page page, Page::Of(request, {run.import()}));
   Pyramid pyramid;
   RETURN_IF_ERROR(run.Blame(ReadPart(call.database(), run.import(), pyramid)));
@@ -126,20 +128,29 @@ absl::StatusOr<v1::Timeline> GetTimeline(const Call& call, const v1::GetTimeline
 absl::StatusOr<v1::ListSpansResponse> ListSpans(const Call& call,
                                                 const v1::ListSpansRequest& request) {
   RETURN_IF_ERROR(CheckSpanFilter(request.filter(), call.limits()));
-  ASSIGN_OR_RETURN(const OpenedRun run, OpenRun(call, request.run()));
+  ASSIGN_OR_RETURN(OpenedRun run, OpenRun(call, request.run()));
+  // A search from a span is on that span's own clock, unless it names one.
+  const bool starts_at_span = request.has_before_span() || request.has_after_span();
+  if (!starts_at_span || !request.window().clock().empty())
+    PlaceOnHostAxisIfAsked(request.window(), run.profile);
   ASSIGN_OR_RETURN(const Page page, Page::Of(request, {run.import()}));
   return run.Blame(SearchSpans(run.Trace(call), request, page));
 }
 
 absl::StatusOr<v1::SpanDetails> GetSpan(const Call& call, const v1::GetSpanRequest& request) {
-  ASSIGN_OR_RETURN(const OpenedRun run, OpenRun(call, request.run()));
+  ASSIGN_OR_RETURN(OpenedRun run, OpenRun(call, request.run()));
+  v1::Window window;
+  window.set_clock(request.clock());
+  if (!request.clock().empty()) PlaceOnHostAxisIfAsked(window, run.profile);
   return run.Blame(DetailsOfSpan(run.Trace(call), request.id()));
 }
 
 absl::Status ExportTrace(const Call& call, const v1::ExportTraceRequest& request,
                          const SendChunk& send) {
   RETURN_IF_ERROR(CheckSpanFilter(request.filter(), call.limits()));
-  ASSIGN_OR_RETURN(const OpenedRun run, OpenRun(call, request.run()));
+  ASSIGN_OR_RETURN(OpenedRun run, OpenRun(call, request.run()));
+  // An export of everything keeps each track's own clock, so that an upload gives it back.
+  if (request.window().ByteSizeLong() > 0) PlaceOnHostAxisIfAsked(request.window(), run.profile);
   return run.Blame(ExportSpans(run.Trace(call), request, std::string(BaseName(run.name())), send));
 }
 

@@ -48,9 +48,8 @@ export function PairedTimelines({
   );
 
   const [baseId, candidateId] = [useIdParam("base.span"), useIdParam("candidate.span")];
-  const chosenBase = useSelectedSpan(base.run, "base.span", viewport).data?.span;
-  const chosenCandidate = useSelectedSpan(candidate.run, "candidate.span", viewport, offset).data
-    ?.span;
+  const chosenBase = useSelectedSpan(base, "base.span", viewport).data?.span;
+  const chosenCandidate = useSelectedSpan(candidate, "candidate.span", viewport, offset).data?.span;
   const scope =
     baseId !== undefined
       ? { case: "baseSpan" as const, value: baseId }

@@ -14,7 +14,7 @@ export const isCoreStall = (details?: SpanDetails) =>
 
 export function TileTimeline({ trace }: { trace: Trace }): JSX.Element {
   const viewport = useViewport(trace);
-  const details = useSelectedSpan(trace.run, "span", viewport).data;
+  const details = useSelectedSpan(trace, "span", viewport).data;
   const span = details?.span;
   const marks = useMemo(
     () => (span && isCoreStall(details) ? [markOf(span, BLOCKED.color)] : []),

@@ -21,7 +21,7 @@ function setRange(range: Stretch | undefined) {
 
 function Explorer({ run, trace }: { run: Run; trace: Trace }) {
   const viewport = useViewport(trace);
-  const selection = useSelectedSpan(trace.run, "span", viewport);
+  const selection = useSelectedSpan(trace, "span", viewport);
   const [rangeText] = useParam("range");
   const [rangeStart, rangeEnd] = rangeText.split("_");
   const range = stretchOf(rangeStart, rangeEnd);
@@ -76,7 +76,10 @@ function Explorer({ run, trace }: { run: Run; trace: Trace }) {
 
 export function TimelineView({ run }: { run: Run }): JSX.Element {
   const [clock] = useParam("clock");
-  const query = useCall(openTrace, run.spanCount > 0n ? { run: run.name, clock } : null);
+  const query = useCall(
+    openTrace,
+    run.spanCount > 0n ? { run: run.name, clock, withPlaced: true } : null,
+  );
   if (run.spanCount === 0n) {
     return (
       <Notice>

@@ -13,13 +13,13 @@ import type { Viewport } from "./viewport";
 
 /** The span of the parameter `param`. A new one is brought into view, but a link keeps its own view. */
 export function useSelectedSpan(
-  run: string,
+  { run, clock }: Pick<Trace, "run" | "clock">,
   param: string,
   viewport: Viewport,
   offset = 0,
 ): UseQueryResult<SpanDetails> {
   const id = useIdParam(param);
-  const query = useCall(api.getSpan, id === undefined ? null : { run, id });
+  const query = useCall(api.getSpan, id === undefined ? null : { run, id, clock });
   const hasView = useParams().has("from");
   const revealed = useRef(hasView ? id : undefined);
   const span = query.data?.span;

@@ -26,9 +26,17 @@ export interface Trace extends Stretch {
 
 const WORK = [TrackRole.HOST_TRANSFER, TrackRole.KERNEL_ENQUEUE, TrackRole.CU_EXECUTION];
 
+interface TraceRequest {
+  run: string;
+  clock?: string;
+  inCycles?: boolean;
+  /** The host's axis also gets the tracks in cycles whose place on it is known. */
+  withPlaced?: boolean;
+}
+
 /** Without a clock it takes the run's main axis, or with `inCycles` its first in cycles. */
-export const openTrace: Method<{ run: string; clock?: string; inCycles?: boolean }, Trace> = async (
-  { run, clock, inCycles },
+export const openTrace: Method<TraceRequest, Trace> = async (
+  { run, clock, inCycles, withPlaced },
   options,
 ) => {
   const pages = await listTracks({ run }, options);
@@ -49,7 +57,10 @@ export const openTrace: Method<{ run: string; clock?: string; inCycles?: boolean
   };
   const { window } = await api.getTimeline(probe, options);
   const axis = filled.some((track) => axisOf(track) === window?.clock) ? window!.clock : "host";
-  const tracks = filled.filter((track) => axisOf(track) === axis);
+  const tracks = filled.filter(
+    (track) =>
+      axisOf(track) === axis || (axis === "host" && withPlaced && clocks[track.clock]?.onHost),
+  );
   const trackIds = tracks.filter(({ role }) => WORK.includes(role)).map(({ id }) => id);
   const work =
     trackIds.length > 0 ? await api.getTimeline({ ...probe, trackIds }, options) : undefined;
