@@ -7,13 +7,14 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
+#include "present/captures.h"
 
 namespace fabscope {
 namespace {
 
 using Settings = std::map<std::string, std::string>;
 
-constexpr XrtRelease kNever = 99999;
+constexpr XrtRelease kNever = kLatestRelease;
 constexpr std::string_view kSwitch = "true false 1 0";
 
 struct IniKey {
@@ -26,7 +27,16 @@ struct IniKey {
   XrtRelease deprecated = kNever;
   // What to write in the releases that do not read it, or not gladly.
   std::string_view successor;
+  std::string_view section = "Debug";
 };
+
+constexpr IniKey TraceKey(std::string_view name, std::string_view values = "") {
+  return {.name = name, .first = 20222, .values = values, .section = "AIE_trace_settings"};
+}
+
+constexpr IniKey ProfileKey(std::string_view name) {
+  return {.name = name, .first = 20222, .values = "", .section = "AIE_profile_settings"};
+}
 
 constexpr IniKey kIniKeys[] = {
     {"profile", 0, kNever, kSwitch, 20211, "opencl_trace"},
@@ -68,23 +78,34 @@ constexpr IniKey kIniKeys[] = {
      "graph_based_aie_tile_metrics under [AIE_trace_settings]"},
     {"aie_trace_buffer_size", 0, 20222, "", kNever, "buffer_size under [AIE_trace_settings]"},
     {"aie_trace_start_time", 0, 20222, "", kNever, "start_time under [AIE_trace_settings]"},
-};
-
-// A switch that configures no tile unless its own section names a metric set.
-struct MetricNeed {
-  std::string_view key;
-  std::string_view section;
-  std::string_view example;
+    {"aie_profile_core_metrics", 0, 20222, "", kNever,
+     "graph_based_aie_metrics under [AIE_profile_settings]"},
+    TraceKey("graph_based_aie_tile_metrics"),
+    TraceKey("tile_based_aie_tile_metrics"),
+    TraceKey("graph_based_memory_tile_metrics"),
+    TraceKey("tile_based_memory_tile_metrics"),
+    TraceKey("graph_based_interface_tile_metrics"),
+    TraceKey("tile_based_interface_tile_metrics"),
+    TraceKey("start_time"),
+    TraceKey("start_iteration"),
+    TraceKey("buffer_size"),
+    TraceKey("start_type", "time iteration kernel_event0 layer"),
+    TraceKey("periodic_offload", kSwitch),
+    TraceKey("reuse_buffer", kSwitch),
+    ProfileKey("graph_based_aie_metrics"),
+    ProfileKey("tile_based_aie_metrics"),
+    ProfileKey("graph_based_aie_memory_metrics"),
+    ProfileKey("tile_based_aie_memory_metrics"),
+    ProfileKey("graph_based_memory_tile_metrics"),
+    ProfileKey("tile_based_memory_tile_metrics"),
+    ProfileKey("graph_based_interface_tile_metrics"),
+    ProfileKey("tile_based_interface_tile_metrics"),
+    ProfileKey("interval_us"),
+    ProfileKey("start_type"),
+    ProfileKey("start_iteration"),
 };
 
 constexpr XrtRelease kFirstToNeedMetrics = 20231;
-constexpr MetricNeed kMetricNeeds[] = {
-    {"aie_trace", "AIE_trace_settings", kStallMetricsLine},
-    {"aie_profile", "AIE_profile_settings", "graph_based_aie_metrics=all:all:stalls"}};
-
-std::string ReleaseText(XrtRelease release) {
-  return fmt::format("{}.{}", release / 10, release % 10);
-}
 
 // Whether at most two letters must be added, dropped or changed.
 bool IsNearMiss(std::string_view a, std::string_view b) {
@@ -109,6 +130,27 @@ struct IniLine {
   const IniKey* key = nullptr;
 };
 
+// The key that a line is or was meant to be, best of its own section. Null if it is none of these.
+const IniKey* KeyMeantBy(const IniLine& line, bool is_in_force) {
+  const std::string name = Lower(line.name);
+  // Other sections have keys of their own with such plain names as buffer_size.
+  const std::string section = Lower(line.section);
+  const bool may_be_of_array =
+      section == "debug" || section.starts_with("aie_trace") || section.starts_with("aie_profile");
+  const IniKey* best = nullptr;
+  int best_rank = 0;
+  for (const IniKey& key : kIniKeys) {
+    if (key.section != "Debug" && !may_be_of_array) continue;
+    const bool is_exact = key.name == name;
+    if (!is_exact && (is_in_force || !IsNearMiss(key.name, name))) continue;
+    const int rank = (is_exact ? 3 : 1) + (key.section == line.section ? 1 : 0);
+    if (rank <= best_rank) continue;
+    best = &key;
+    best_rank = rank;
+  }
+  return best;
+}
+
 // Only those about profiling.
 std::vector<IniLine> ProfilingLines(const Settings& requested, const Settings& in_force) {
   std::vector<IniLine> lines;
@@ -116,12 +158,9 @@ std::vector<IniLine> ProfilingLines(const Settings& requested, const Settings& i
     const size_t dot = path.find('.');
     IniLine line{std::string_view(path).substr(0, dot), std::string_view(path).substr(dot + 1),
                  value};
-    line.key = std::ranges::find(kIniKeys, Lower(line.name), &IniKey::name);
-    if (line.key == std::end(kIniKeys) && !in_force.contains(std::string(line.name))) {
-      line.key = std::ranges::find_if(
-          kIniKeys, [&](const IniKey& key) { return IsNearMiss(key.name, Lower(line.name)); });
-    }
-    if (line.key == std::end(kIniKeys)) continue;
+    line.key =
+        KeyMeantBy(line, in_force.contains(std::string(line.name)) || in_force.contains(path));
+    if (line.key == nullptr) continue;
     // XRT takes the quotes off a word, but not off a switch.
     if (line.key->values != kSwitch && value.size() > 1 && value.starts_with('"') &&
         value.ends_with('"'))
@@ -140,8 +179,11 @@ std::string WhyIneffective(const IniLine& line, std::optional<XrtRelease> releas
                            const Settings& in_force) {
   const IniKey& key = *line.key;
   if (line.name != key.name) return fmt::format("there is no such key; write {}", key.name);
-  if (line.section != "Debug") return "it must stand under [Debug]";
-  if (Contains(line.value, " ;") || Contains(line.value, " #"))
+  if (line.section != key.section) return fmt::format("it must stand under [{}]", key.section);
+  // Semicolons also join the items of a list of metrics.
+  const bool is_list =
+      key.name.ends_with("_metrics") && Contains(line.value.substr(line.value.rfind(';') + 1), ":");
+  if ((Contains(line.value, " ;") && !is_list) || Contains(line.value, " #"))
     return "XRT takes a comment as part of the value; put it on a line of its own";
   if (!key.values.empty() && std::ranges::count(Split(key.values, ' '), line.value) == 0)
     return fmt::format("its values are {}", fmt::join(Split(key.values, ' '), ", "));
@@ -159,16 +201,19 @@ std::string WhyIneffective(const IniLine& line, std::optional<XrtRelease> releas
 
 std::string WhyNoTileIsSetUp(const IniLine& line, const Settings& requested,
                              std::optional<XrtRelease> release) {
-  const MetricNeed* need = std::ranges::find(kMetricNeeds, line.name, &MetricNeed::key);
-  if (need == std::end(kMetricNeeds) || AsSwitchDigit(line.value) != "1") return "";
+  const bool is_trace = line.name == "aie_trace";
+  if ((!is_trace && line.name != "aie_profile") || AsSwitchDigit(line.value) != "1") return "";
   if (!release || *release < kFirstToNeedMetrics) return "";
-  const bool names_metrics = std::ranges::any_of(requested, [need](const auto& setting) {
-    return setting.first.starts_with(fmt::format("{}.", need->section)) &&
+  const IniSetting& need =
+      FindCaptureMethod(is_trace ? Capture::kCoreStalls : Capture::kCoreCounters, release)
+          ->settings.back();
+  const bool names_metrics = std::ranges::any_of(requested, [&need](const auto& setting) {
+    return setting.first.starts_with(fmt::format("{}.", need.section)) &&
            setting.first.ends_with("_metrics");
   });
   if (names_metrics) return "";
-  return fmt::format("it names no metric set, so no tile is set up; add {} under [{}]",
-                     need->example, need->section);
+  return fmt::format("it names no metric set, so no tile is set up; add {}={} under [{}]", need.key,
+                     need.value, need.section);
 }
 
 }  // namespace
@@ -189,6 +234,10 @@ std::vector<SettingVerdict> JudgeSettings(const Settings& requested,
     }
   }
   return verdicts;
+}
+
+std::string ReleaseText(XrtRelease release) {
+  return fmt::format("{}.{}", release / 10, release % 10);
 }
 
 std::string WhyAllIsIgnored(std::string_view drop_reason) {

@@ -13,14 +13,10 @@ namespace fabscope {
 // 20221 for 2022.1.
 using XrtRelease = int64_t;
 
-// From 2023.1 on, aie_trace=true traces no tile without such a line under [AIE_trace_settings].
-inline constexpr std::string_view kStallMetricsLine =
-    "graph_based_aie_tile_metrics=all:all:all_stalls";
+// Stands for every release to come.
+inline constexpr XrtRelease kLatestRelease = 99999;
 
-// The same as advice, to follow "set".
-inline constexpr std::string_view kHowToTraceStalls =
-    "aie_trace=true under [Debug] and graph_based_aie_tile_metrics=all:all:all_stalls under "
-    "[AIE_trace_settings] in xrt.ini";
+std::string ReleaseText(XrtRelease release);
 
 struct SettingVerdict {
   // As `key=value`.

@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "fabscope/v1/policy.pb.h"
+#include "present/captures.h"
 
 namespace fabscope::catalog {
 
@@ -42,10 +43,8 @@ struct TableKind {
   std::string_view id;
   std::string_view title;
   Place place = Place::kDevice;
-  // What makes a run record it. Empty for a table that is left out when it has no rows.
-  std::string_view how_to_fill;
-  // The design must have been built with monitors, which software emulation lacks.
-  bool needs_monitors = false;
+  // What makes a run record it. Nothing for a table that is left out when it has no rows.
+  std::optional<Capture> filled_by;
   // A whole trace of the host's calls shows all its rows, so that none there means none at all.
   bool follows_from_host_calls = false;
   // Its rows divide up a stretch of time, which only a trace can tell, and only an unfiltered one.

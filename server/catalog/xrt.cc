@@ -5,10 +5,6 @@
 namespace fabscope::catalog {
 namespace {
 
-constexpr std::string_view kTraceTheHost =
-    "set opencl_trace=true or native_xrt_trace=true under [Debug] in xrt.ini (before 2021.1: "
-    "profile=true and timeline_trace=true)";
-
 // Every joined table gains the percentiles.
 TableJoin JoinBy(std::string_view key_column, std::string_view count_column,
                  std::vector<std::string_view> more_columns = {}) {
@@ -24,7 +20,7 @@ std::vector<TableKind> XrtTables() {
       {.id = table_id::kWallTime,
        .title = "Wall time",
        .place = Place::kOverview,
-       .how_to_fill = kTraceTheHost,
+       .filled_by = Capture::kHostCalls,
        .divides_time = true},
       {.id = table_id::kActiveWindow,
        .title = "Active window",
@@ -32,7 +28,7 @@ std::vector<TableKind> XrtTables() {
        .divides_time = true},
       {.id = table_id::kKernels,
        .title = "Kernel executions",
-       .how_to_fill = kTraceTheHost,
+       .filled_by = Capture::kHostCalls,
        .follows_from_host_calls = true,
        .rivalry = Rivalry::kJoined,
        .join = JoinBy(column_id::kKernel, column_id::kEnqueues, {column_id::kBusyMs})},
@@ -42,20 +38,16 @@ std::vector<TableKind> XrtTables() {
       {.id = table_id::kDpu, .title = "DPU"},
       {.id = table_id::kComputeUnits,
        .title = "Compute units",
-       .how_to_fill = "link with `v++ --profile.exec all:all`, and set device_trace=coarse under "
-                      "[Debug] in xrt.ini (before 2022.1: data_transfer_trace=coarse)",
-       .needs_monitors = true,
+       .filled_by = Capture::kUnits,
        .rivalry = Rivalry::kJoined,
        .join = JoinBy(column_id::kComputeUnit, column_id::kCalls, {column_id::kUtilizationPct})},
       {.id = table_id::kCuStalls,
        .title = "Compute unit stalls",
-       .how_to_fill = "compile and link with `v++ --profile.stall all:all`, and set "
-                      "stall_trace=all and device_trace=fine under [Debug] in xrt.ini",
-       .needs_monitors = true},
+       .filled_by = Capture::kUnitStalls},
       {.id = table_id::kKernelFunctions, .title = "Functions inside kernels"},
       {.id = table_id::kHostTransfers,
        .title = "Host transfers",
-       .how_to_fill = kTraceTheHost,
+       .filled_by = Capture::kHostCalls,
        .follows_from_host_calls = true,
        .rivalry = Rivalry::kJoined,
        .join = JoinBy(column_id::kDirection, column_id::kTransfers, {column_id::kBusyMs})},
@@ -65,11 +57,7 @@ std::vector<TableKind> XrtTables() {
       {.id = table_id::kTopReads,
        .title = "Longest reads from the device",
        .rivalry = Rivalry::kLongest},
-      {.id = table_id::kKernelTransfers,
-       .title = "Kernel transfers",
-       .how_to_fill = "link with `v++ --profile.data all:all:all`, and set device_trace=fine under "
-                      "[Debug] in xrt.ini (before 2022.1: data_transfer_trace=fine)",
-       .needs_monitors = true},
+      {.id = table_id::kKernelTransfers, .title = "Kernel transfers", .filled_by = Capture::kPorts},
       {.id = table_id::kTopKernelTransfers,
        .title = "Busiest kernel transfers",
        .rivalry = Rivalry::kLongest},
@@ -77,8 +65,7 @@ std::vector<TableKind> XrtTables() {
       {.id = table_id::kOpenclApiCalls,
        .title = "OpenCL API calls",
        .place = Place::kHost,
-       .how_to_fill =
-           "set opencl_trace=true under [Debug] in xrt.ini (before 2021.1: profile=true)",
+       .filled_by = Capture::kOpenClCalls,
        .rivalry = Rivalry::kJoined,
        .join = JoinBy(column_id::kFunction, column_id::kCalls)},
       {.id = table_id::kLowOverheadApiCalls,
@@ -87,7 +74,7 @@ std::vector<TableKind> XrtTables() {
       {.id = table_id::kNativeApiCalls,
        .title = "Native API calls",
        .place = Place::kHost,
-       .how_to_fill = "set native_xrt_trace=true under [Debug] in xrt.ini",
+       .filled_by = Capture::kNativeCalls,
        .rivalry = Rivalry::kJoined,
        .join = JoinBy(column_id::kFunction, column_id::kCalls)},
       {.id = table_id::kHalApiCalls,
@@ -98,15 +85,13 @@ std::vector<TableKind> XrtTables() {
       {.id = table_id::kUserRanges,
        .title = "User ranges",
        .place = Place::kHost,
-       .how_to_fill = "mark stretches of the host program with xrt::profile::user_range; no "
-                      "xrt.ini key is needed",
+       .filled_by = Capture::kUserMarks,
        .rivalry = Rivalry::kJoined,
        .join = JoinBy(column_id::kLabel, column_id::kCount)},
       {.id = table_id::kUserEvents,
        .title = "User events",
        .place = Place::kHost,
-       .how_to_fill = "mark moments of the host program with xrt::profile::user_event; no xrt.ini "
-                      "key is needed"},
+       .filled_by = Capture::kUserMarks},
       {.id = table_id::kDevices, .title = "Devices", .place = Place::kBoard},
       {.id = table_id::kPower, .title = "Power", .place = Place::kBoard},
       {.id = table_id::kCounters, .title = "Other samples", .place = Place::kBoard},

@@ -95,6 +95,7 @@ void AddPolicyCommand(Commands& commands);
 void AddMarkCommands(Commands& commands);
 void AddDownloadCommand(Commands& commands);
 void AddUpkeepCommands(Commands& commands);
+void AddRecipesCommand(Commands& commands);
 void AddCheckIniCommand(Commands& commands);
 void AddRefreshStatusCommand(Commands& commands);
 void AddTokenCommands(Commands& commands);

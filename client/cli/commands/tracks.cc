@@ -29,7 +29,7 @@ absl::Status ListTracks(Session& session, const v1::ListTracksRequest& request) 
            {track.id(), track.span_count(), WordOf(track.role()), clocks.at(track.clock()).name(),
             fmt::format("{}", fmt::join(track.path(), "/")), track.loss()});
   }
-  table.set_empty_reason("The run has no trace.");
+  table.set_empty_reason(list.empty_reason());
   if (list.has_delay()) table.add_caveats(list.delay_note());
   session.PrintTable(list, std::move(table));
   return absl::OkStatus();

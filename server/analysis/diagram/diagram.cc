@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
+#include "server/catalog/capture_advice.h"
 #include "server/catalog/xrt.h"
 
 namespace fabscope {
@@ -76,13 +77,10 @@ void JoinStreams(const Profile& profile, v1::Design& design) {
 
 void AddDiagramNotes(const Profile& profile, const DeviceFigures& figures, v1::Diagram& diagram) {
   if (figures.units.empty())
-    diagram.add_notes(
-        "Calls and use are unknown: link with `v++ --profile.exec all:all`, and set "
-        "device_trace=coarse under [Debug] in xrt.ini.");
+    diagram.add_notes("Calls and use are unknown. " + AdviceOnCapture(profile, Capture::kUnits));
   if (figures.ports.empty())
-    diagram.add_notes(
-        "The ports' traffic is unknown: link with `v++ --profile.data all:all:all`, and set "
-        "device_counters=true under [Debug] in xrt.ini.");
+    diagram.add_notes("The ports' traffic is unknown. " +
+                      AdviceOnCapture(profile, Capture::kPorts));
   if (std::ranges::any_of(figures.units, &UnitFigures::incomplete))
     diagram.add_notes("The trace is incomplete, so calls and times may be too low.");
   if (figures.counter_scale != 1)

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include "server/analysis/guidance/rule.h"
+#include "server/catalog/capture_advice.h"
 #include "server/model/diagnostic_kinds.h"
 
 namespace fabscope::guidance {
@@ -12,7 +13,13 @@ namespace {
 Observations ObserveFullBuffer(const Facts& facts) {
   const auto& diagnostics = facts.profile.diagnostics();
   const auto full = std::ranges::find(diagnostics, kTraceBufferFull.code, &v1::Diagnostic::code);
-  if (full != diagnostics.end()) return {{"", 1, full->message()}};
+  if (full != diagnostics.end()) {
+    return {{.actual = 1,
+             .detail = full->message(),
+             .fix = facts.profile.array().buffer_full()
+                        ? "Give the trace a larger buffer, trace fewer events, or start it later."
+                        : ""}};
+  }
   const bool has_device_trace =
       std::ranges::any_of(facts.profile.tracks(), [&](const v1::Track& track) {
         return track.clock() != kHostClock && track.span_count() > 0;
@@ -22,6 +29,16 @@ Observations ObserveFullBuffer(const Facts& facts) {
                        (settings.contains("device_trace") && settings.at("device_trace") == "off");
   if (!has_device_trace && (was_off || facts.Parameters("TRACE_BUFFER_FULL").empty())) return {};
   return {{"", 0}};
+}
+
+// Empty where the diagnostic's own message says all that there is to say.
+std::string_view FixOfLoss(const v1::Diagnostic& loss) {
+  if (loss.code() == kCutOffFile.code || loss.code() == kEmptyFile.code)
+    return "Let the program exit normally, and only then upload its whole folder.";
+  if (loss.code() == kMissingFile.code) return "Upload the run's whole folder.";
+  if (loss.code() == kTraceGap.code)
+    return "Trace fewer events or tiles, so that the trace keeps up.";
+  return "";
 }
 
 Observations ObserveLosses(const Facts& facts) {
@@ -35,6 +52,7 @@ Observations ObserveLosses(const Facts& facts) {
     Observation& seen =
         by_file.try_emplace(found.file(), Observation{found.file(), 0, found.message()})
             .first->second;
+    if (const std::string_view fix = FixOfLoss(found); seen.fix.empty()) seen.fix = fix;
     seen.actual = *seen.actual + static_cast<double>(found.count());
   }
   Observations all;
@@ -62,8 +80,14 @@ Observations ObserveMonitors(const Facts& facts) {
   if (environment.target() == v1::TARGET_SOFTWARE_EMULATION)
     return {{.detail = "Software emulation has no monitors."}};
   if (!monitors || (asked.empty() && monitors == 0)) return {};
-  return {{"", monitors,
-           asked.empty() ? "" : fmt::format("xrt.ini sets {}", fmt::join(asked, " and "))}};
+  Observation seen{.actual = monitors};
+  if (!asked.empty()) seen.detail = fmt::format("xrt.ini sets {}", fmt::join(asked, " and "));
+  const std::optional<XrtRelease> release = RuntimeRelease(environment);
+  const std::string_view for_units = FindCaptureMethod(Capture::kUnits, release)->build_step;
+  const std::string_view for_ports = FindCaptureMethod(Capture::kPorts, release)->build_step;
+  if (!for_units.empty())
+    seen.fix = fmt::format("For compute units, {}; for their ports, {}.", for_units, for_ports);
+  return {seen};
 }
 
 }  // namespace
@@ -82,8 +106,7 @@ std::span<const Rule> CaptureRules() {
        .title = "Losses in a file of the run",
        .met_if = OPERATOR_AT_MOST,
        .threshold = 0,
-       .fix = "`fabscope show` lists each loss with its cause. If files are missing or cut short, "
-              "let the program exit normally and upload its whole folder.",
+       .fix = "`fabscope show` lists each loss with its cause.",
        .lacking = "The run has no files.",
        .observe = ObserveLosses},
       {.id = "DEVICE_MONITORS",
@@ -91,7 +114,7 @@ std::span<const Rule> CaptureRules() {
        .unit = "monitors",
        .met_if = OPERATOR_ABOVE,
        .threshold = 0,
-       .fix = "Link with `v++ --profile.data all:all:all --profile.exec all:all`.",
+       .fix = "Link the design with profiling monitors.",
        .lacking = "No device profiling was asked for, or no summary counts the monitors.",
        .observe = ObserveMonitors},
   };

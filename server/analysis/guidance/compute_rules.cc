@@ -13,12 +13,8 @@
 namespace fabscope::guidance {
 namespace {
 
-constexpr std::string_view kLacksUnitCounters =
-    "No compute unit has a monitor: link with `v++ --profile.exec all:all`, and set "
-    "device_trace=coarse under [Debug] in xrt.ini.";
-constexpr std::string_view kLacksEnqueues =
-    "No kernel's runs are known: set opencl_trace=true or native_xrt_trace=true under [Debug] in "
-    "xrt.ini.";
+constexpr std::string_view kLacksUnitCounters = "No run of a compute unit was counted.";
+constexpr std::string_view kLacksEnqueues = "No kernel's runs are known.";
 
 // Those have worked, even if their own monitor counted no call.
 std::set<std::string_view> UnitsThatMovedData(const Facts& facts) {
@@ -226,6 +222,7 @@ std::span<const Rule> ComputeRules() {
        .threshold = 0,
        .fix = "Use the compute unit, or remove it to free its resources.",
        .lacking = kLacksUnitCounters,
+       .needs = Capture::kUnits,
        .observe = ObserveUnitCalls},
       {.id = "OVERUSED_CUS",
        .title = "Calls of a compute unit, at most",
@@ -234,6 +231,7 @@ std::span<const Rule> ComputeRules() {
        .threshold = 1000,
        .fix = "Do more work in each call; starting one costs 30 to 60 us.",
        .lacking = kLacksUnitCounters,
+       .needs = Capture::kUnits,
        .observe = ObserveManyCalls},
       {.id = "CU_UTIL",
        .title = "Use of a compute unit",
@@ -243,6 +241,7 @@ std::span<const Rule> ComputeRules() {
        .fix =
            "Close the gaps between its calls: enqueue ahead, and overlap transfers with compute.",
        .lacking = kLacksUnitCounters,
+       .needs = Capture::kUnits,
        .observe = ObserveUnitUse},
       {.id = "KERNEL_UTIL",
        .title = "Share of the enqueued work that ran",
@@ -259,6 +258,7 @@ std::span<const Rule> ComputeRules() {
        .threshold = 0,
        .fix = "Give the device work, or do not open it.",
        .lacking = kLacksEnqueues,
+       .needs = Capture::kHostCalls,
        .observe = ObserveDeviceUse},
       {.id = "KERNEL_COUNT",
        .title = "Share of a kernel's units that can ever be busy at once",
@@ -267,6 +267,7 @@ std::span<const Rule> ComputeRules() {
        .threshold = 100,
        .fix = "Keep as many enqueues in flight as there are units, or link fewer.",
        .lacking = kLacksEnqueues,
+       .needs = Capture::kHostCalls,
        .observe = ObserveUnitsInReach},
       {.id = "SERIAL_ENQUEUES",
        .title = "Time with one enqueue in flight beside idle units",
@@ -275,6 +276,7 @@ std::span<const Rule> ComputeRules() {
        .threshold = 90,
        .fix = "Start the next runs before waiting for the last, each with buffers of its own.",
        .lacking = kLacksEnqueues,
+       .needs = Capture::kHostCalls,
        .observe = ObserveSerialEnqueues},
       {.id = "COMMAND_QUEUE_ORDER",
        .title = "Compute units behind one in-order queue",

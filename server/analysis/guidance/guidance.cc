@@ -9,6 +9,7 @@
 #include "present/operators.h"
 #include "present/rule_text.h"
 #include "server/analysis/guidance/rule.h"
+#include "server/catalog/capture_advice.h"
 
 namespace fabscope::guidance {
 namespace {
@@ -78,11 +79,18 @@ v1::RuleResult ResultOf(const v1::Rule& rule, const Observation& seen) {
     return result;
   }
   result.set_outcome(v1::RULE_OUTCOME_NOT_MET);
-  result.set_fix(rule.fix());
+  result.set_fix(seen.fix.empty() ? rule.fix() : seen.fix);
   if (seen.window) *result.mutable_window() = *seen.window;
   if (seen.max_gain_ms > 0 && std::isfinite(*seen.max_gain_ms))
     result.set_max_gain_ms(*seen.max_gain_ms);
   return result;
+}
+
+std::string WhyNoData(const Rule& rule, const Facts& facts) {
+  // Ports that moved data only the other way lack no monitor.
+  const bool is_captured = rule.needs == Capture::kPorts && !facts.device.ports.empty();
+  if (!rule.needs || is_captured) return std::string(rule.lacking);
+  return fmt::format("{} {}", rule.lacking, AdviceOnCapture(facts.profile, *rule.needs));
 }
 
 void Rank(std::vector<v1::RuleResult>& results) {
@@ -112,7 +120,7 @@ absl::StatusOr<v1::Guidance> Judge(const TraceReader& reader, const Tables& trac
       continue;
     }
     Observations observations = rule->observe(facts);
-    if (observations.empty()) observations.push_back({.detail = std::string(rule->lacking)});
+    if (observations.empty()) observations.push_back({.detail = WhyNoData(*rule, facts)});
     // The runtime repeats its rows for every load of an xclbin.
     std::set<std::pair<std::string_view, std::optional<double>>> seen_before;
     std::vector<v1::RuleResult> results;

@@ -14,9 +14,7 @@ namespace {
 
 constexpr std::string_view kLacksHostTransfers =
     "No transfer of the host was counted with its size in this direction.";
-constexpr std::string_view kLacksHostTrace =
-    "No transfer or kernel is traced: set opencl_trace=true or native_xrt_trace=true under [Debug] "
-    "in xrt.ini.";
+constexpr std::string_view kLacksHostTrace = "No transfer or kernel is traced.";
 constexpr const char* kEmulatedTimes = "Under emulation, the host's times mean nothing.";
 
 Observation OfHostLink(const Facts& facts, const TransferFigures& link, double actual) {
@@ -203,6 +201,7 @@ std::span<const Rule> HostRules() {
        .threshold = 10,
        .fix = "See what the host does in this window, and move that before the work or beside it.",
        .lacking = kLacksHostTrace,
+       .needs = Capture::kHostCalls,
        .observe = ObserveLongestGap},
   };
   return kRules;

@@ -11,9 +11,7 @@
 namespace fabscope::guidance {
 namespace {
 
-constexpr std::string_view kLacksPortCounters =
-    "No port was counted moving data this way: link with `v++ --profile.data all:all:all`, and set "
-    "device_counters=true under [Debug] in xrt.ini.";
+constexpr std::string_view kLacksPortCounters = "No port was counted moving data this way.";
 
 std::string_view UnitOfPort(std::string_view port) { return Split(port, '/').front(); }
 
@@ -264,6 +262,7 @@ std::span<const Rule> MemoryRules() {
        .threshold = 0.512,
        .fix = kBurstFix,
        .lacking = kLacksPortCounters,
+       .needs = Capture::kPorts,
        .observe = ObservePortSizes<ACTIVITY_READ>},
       {.id = "KERNEL_WRITE_TRANSFER_SIZE",
        .title = "Mean size of a port's writes",
@@ -272,6 +271,7 @@ std::span<const Rule> MemoryRules() {
        .threshold = 0.512,
        .fix = kBurstFix,
        .lacking = kLacksPortCounters,
+       .needs = Capture::kPorts,
        .observe = ObservePortSizes<ACTIVITY_WRITE>},
       {.id = "KERNEL_READ_TRANSFER_UTIL",
        .title = "Bandwidth use of a port's reads",
@@ -280,6 +280,7 @@ std::span<const Rule> MemoryRules() {
        .threshold = 10,
        .fix = kBandwidthFix,
        .lacking = kLacksPortCounters,
+       .needs = Capture::kPorts,
        .observe = ObservePortBandwidth<ACTIVITY_READ>},
       {.id = "KERNEL_WRITE_TRANSFER_UTIL",
        .title = "Bandwidth use of a port's writes",
@@ -288,6 +289,7 @@ std::span<const Rule> MemoryRules() {
        .threshold = 10,
        .fix = kBandwidthFix,
        .lacking = kLacksPortCounters,
+       .needs = Capture::kPorts,
        .observe = ObservePortBandwidth<ACTIVITY_WRITE>},
       {.id = "KERNEL_READ_TRANSFER_AMOUNT_MIN",
        .title = "Data that kernels read, against what the host wrote",
@@ -296,6 +298,7 @@ std::span<const Rule> MemoryRules() {
        .threshold = 0.25,
        .fix = "Send only the data that the kernels read.",
        .lacking = kLacksPortCounters,
+       .needs = Capture::kPorts,
        .observe = ObserveUnreadData},
       {.id = "KERNEL_READ_TRANSFER_AMOUNT_MAX",
        .title = "Repeated reading of the host's data",
@@ -304,6 +307,7 @@ std::span<const Rule> MemoryRules() {
        .threshold = 2,
        .fix = "Read data once, and keep it in a buffer on the chip.",
        .lacking = kLacksPortCounters,
+       .needs = Capture::kPorts,
        .observe = ObserveReadAmount},
       {.id = "KERNEL_PORT_DATA_WIDTH",
        .title = "Width of a memory port",
@@ -329,6 +333,7 @@ std::span<const Rule> MemoryRules() {
        .threshold = 5,
        .fix = kBankFix,
        .lacking = kLacksPortCounters,
+       .needs = Capture::kPorts,
        .observe = ObserveBankBandwidth<ACTIVITY_READ>},
       {.id = "DDR_BANK_WRITE_TRANSFER_UTIL",
        .title = "Bandwidth use of a bank's writes",
@@ -337,6 +342,7 @@ std::span<const Rule> MemoryRules() {
        .threshold = 5,
        .fix = kBankFix,
        .lacking = kLacksPortCounters,
+       .needs = Capture::kPorts,
        .observe = ObserveBankBandwidth<ACTIVITY_WRITE>},
       {.id = "PLRAM_USAGE",
        .title = "Size of a buffer that is not in PLRAM",

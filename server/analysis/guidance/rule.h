@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "fabscope/v1/guidance.pb.h"
+#include "present/captures.h"
 #include "server/analysis/guidance/facts.h"
 
 namespace fabscope::guidance {
@@ -25,6 +26,8 @@ struct Observation {
   std::optional<v1::Window> window;
   // The most that can be asked of this subject.
   double highest_threshold = HUGE_VAL;
+  // In place of the rule's, where that would not suit this run.
+  std::string fix;
 };
 
 using Observations = std::vector<Observation>;
@@ -38,6 +41,8 @@ struct Rule {
   std::string_view fix;
   // Why there is no data, when there are no observations.
   std::string_view lacking;
+  // What would give it data, if a setting can.
+  std::optional<Capture> needs;
   Observations (*observe)(const Facts& facts);
 };
 

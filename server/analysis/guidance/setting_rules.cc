@@ -6,23 +6,11 @@
 #include "base/text.h"
 #include "present/xrt_settings.h"
 #include "server/analysis/guidance/rule.h"
+#include "server/catalog/capture_advice.h"
 #include "server/model/diagnostic_kinds.h"
 
 namespace fabscope::guidance {
 namespace {
-
-// By the runtime's build, since the tools' release may be another.
-std::optional<XrtRelease> RuntimeRelease(const v1::Environment& environment) {
-  constexpr std::array<XrtRelease, 11> kFromBuild2Dot1 = {20183, 20191, 20192, 20192, 20192, 20201,
-                                                          20201, 20202, 20202, 20211, 20211};
-  const std::vector<std::string_view> build = Split(environment.xrt_version(), '.');
-  const int64_t minor = build.size() > 1 && build[0] == "2" ? ParseInt(build[1]).value_or(0) : 0;
-  if (minor > std::ssize(kFromBuild2Dot1) && minor < 1000)
-    return 20211 + (minor - 11) / 2 * 10 + (minor - 11) % 2;
-  if (minor > 0 && minor <= std::ssize(kFromBuild2Dot1)) return kFromBuild2Dot1[minor - 1];
-  const std::optional<double> tools = ParseDouble(environment.tool_version().substr(0, 6));
-  return tools > 2000 ? std::optional(std::llround(*tools * 10)) : std::nullopt;
-}
 
 std::vector<SettingVerdict> JudgeSettingsOf(const Profile& profile) {
   const v1::Environment& environment = profile.environment();

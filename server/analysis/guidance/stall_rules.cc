@@ -138,10 +138,8 @@ std::span<const Rule> StallRules() {
        .fix =
            "Speed up the bottleneck that `fabscope stalls` names, or deepen the FIFOs and buffers "
            "between.",
-       .lacking =
-           "No core's stalls are known: compile with --event-trace=runtime and set aie_trace=true "
-           "under [Debug] and graph_based_aie_tile_metrics=all:all:all_stalls under "
-           "[AIE_trace_settings] in xrt.ini, or simulate with --dump-vcd.",
+       .lacking = "No core's stalls are known.",
+       .needs = Capture::kCoreStalls,
        .observe = ObserveTileStalls},
       {.id = "CU_STALLS",
        .title = "A compute unit's greatest kind of stall",
@@ -151,9 +149,8 @@ std::span<const Rule> StallRules() {
        .fix =
            "For memory, use bursts and more banks; for channels and streams, balance the stages or "
            "deepen the FIFOs.",
-       .lacking =
-           "No stalls were counted: compile and link with `v++ --profile.stall all:all`, and set "
-           "stall_trace=all under [Debug] in xrt.ini.",
+       .lacking = "No stalls were counted.",
+       .needs = Capture::kUnitStalls,
        .observe = ObserveUnitStalls},
   };
   return kRules;

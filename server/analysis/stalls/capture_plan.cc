@@ -5,9 +5,9 @@
 
 #include "base/status.h"
 #include "present/figures.h"
-#include "present/xrt_settings.h"
 #include "server/analysis/trace/cores.h"
 #include "server/analysis/trace/trigger.h"
+#include "server/catalog/capture_advice.h"
 
 namespace fabscope::stalls {
 namespace {
@@ -41,26 +41,21 @@ void AddRecipes(const Profile& profile, int64_t start_cycles, int64_t buffer_fac
       std::min(std::min(known_bytes > 0 ? known_bytes : kDefaultBufferBytes, kMaxBufferBytes) *
                    buffer_factor,
                kMaxBufferBytes);
-  if (array.total_buffer_bytes() == 0 && array.trace_bytes() > 0)
+  if (FlowOf(profile) == Flow::kMlirAie)
     plan.add_notes(
         "This trace is not XRT's, and xrt.ini does not steer one that the design sets up itself: "
         "there, give the buffer the size below, or start the trace from the kernel.");
   plan.add_notes(
       "Put these lines into the sections that xrt.ini has already: XRT ignores a whole file in "
       "which a section or key stands twice.");
+  const std::optional<XrtRelease> release = RuntimeRelease(profile.environment());
   const auto add = [&](v1::TriggerKind kind, int64_t value,
-                       const std::string& type) -> v1::CaptureRecipe& {
+                       std::string_view type) -> v1::CaptureRecipe& {
     v1::CaptureRecipe& recipe = *plan.add_recipes();
     recipe.mutable_delay()->set_kind(kind);
     recipe.mutable_delay()->set_value(value);
-    for (const std::string& line :
-         {std::string("[Debug]"), std::string("aie_trace=true"),
-          std::string("[AIE_trace_settings]"), std::string(kStallMetricsLine), "start_type=" + type,
-          fmt::format("start_{}={}", type, value)}) {
-      recipe.add_lines(line);
-    }
-    recipe.add_lines(bytes % (1 << 20) == 0 ? fmt::format("buffer_size={}M", bytes >> 20)
-                                            : fmt::format("buffer_size={}", bytes));
+    for (std::string& line : IniLines(DelayedTraceSettings(type, value, bytes, release)))
+      recipe.add_lines(std::move(line));
     return recipe;
   };
   v1::CaptureRecipe& by_time = add(v1::TRIGGER_KIND_TIME, start_cycles, "time");
@@ -76,15 +71,18 @@ void AddRecipes(const Profile& profile, int64_t start_cycles, int64_t buffer_fac
         "image.");
   by_iteration.add_needs(
       "A tile has only one event0(), which this counts: take any out of the kernels.");
-  if (array.counts_iterations()) plan.mutable_recipes()->SwapElements(0, 1);
+  if (by_iteration.lines().empty()) {
+    plan.mutable_recipes()->RemoveLast();
+  } else if (array.counts_iterations()) {
+    plan.mutable_recipes()->SwapElements(0, 1);
+  }
 }
 
 std::string_view HowToGetIterations(const stored::v1::Array& array, size_t seen) {
   if (seen > 0) return "capture more with a larger buffer";
   // None of XRT's metric sets traces event0().
   if (array.total_buffer_bytes() > 0)
-    return "delay the capture by hand with start_type=time and start_time under "
-           "[AIE_trace_settings] in xrt.ini";
+    return "delay the capture by hand, with a start time in xrt.ini";
   return "add event0() to a kernel, and trace that event";
 }
 
@@ -110,9 +108,8 @@ absl::StatusOr<v1::CapturePlan> PlanNextCapture(const TraceReader& reader,
   const std::vector<int64_t>& starts = iterations.starts;
   if (CoresOf(profile).empty()) {
     return Fail(v1::ERROR_REASON_NO_DATA,
-                "a plan needs a trace of a core, and this run has none; compile with "
-                "--event-trace=runtime, and set {}",
-                kHowToTraceStalls);
+                "a plan needs a trace of a core, and this run has none. {}",
+                AdviceOnCapture(profile, Capture::kCoreStalls));
   }
   if (starts.size() < 3) {
     return Fail(v1::ERROR_REASON_NO_DATA,

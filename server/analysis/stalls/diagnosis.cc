@@ -6,6 +6,7 @@
 
 #include "base/enum_words.h"
 #include "base/status.h"
+#include "server/catalog/capture_advice.h"
 #include "server/model/diagnostic_kinds.h"
 
 namespace fabscope::stalls {
@@ -54,7 +55,7 @@ class Diagnoser {
   };
 
   void NoteWhatTheGraphLacks() {
-    if (!finder_.has_graph()) return diagnosis_.add_inferred(std::string(kMissingGraph));
+    if (!finder_.has_graph()) return diagnosis_.add_inferred(NoteOnMissingGraph(reader_.profile()));
     std::set<TileKey> strangers;
     for (const auto& [tile, core] : stalled_) strangers.insert(tile);
     for (const v1::GraphNode& node : array_.graph().nodes()) {
@@ -304,8 +305,8 @@ class Diagnoser {
     diagnosis_.set_fix(
         state_.is_snapshot()
             ? "Take a second dump a moment later: if the cores have not moved, they hang."
-            : "A status dump (aie_status=true under [Debug] in xrt.ini) or a VCD shows each "
-              "stall's port, and settles it.");
+            : "A status dump or a VCD shows each stall's port, and settles it. " +
+                  AdviceOnCapture(reader_.profile(), Capture::kCoreStatus));
   }
 
   const TraceReader& reader_;
@@ -319,6 +320,11 @@ class Diagnoser {
 };
 
 }  // namespace
+
+std::string NoteOnMissingGraph(const Profile& profile) {
+  return fmt::format("Without the graph, no port or kernel can be named: {}.",
+                     HowToGetGraph(profile));
+}
 
 absl::StatusOr<v1::Diagnosis> Diagnose(const TraceReader& reader) {
   const stored::v1::Array& array = reader.profile().array();

@@ -18,9 +18,6 @@ v1::Diagnosis DiagnoseSimulatorDeadlock(const stored::v1::Array& array);
 absl::Status AddBottleneck(const TraceReader& reader, const ArrayState& state,
                            const WaitFinder& finder, v1::Diagnosis& diagnosis);
 
-inline constexpr std::string_view kMissingGraph =
-    "Without the graph, no port or kernel can be named: if Vitis built it, upload "
-    "Work/reports/compiler_report.json "
-    "too.";
+std::string NoteOnMissingGraph(const Profile& profile);
 
 }  // namespace fabscope::stalls

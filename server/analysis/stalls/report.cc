@@ -1,12 +1,12 @@
 #include "server/analysis/stalls/report.h"
 
 #include "base/status.h"
-#include "present/xrt_settings.h"
 #include "server/analysis/stalls/diagnosis.h"
 #include "server/analysis/stalls/stall_list.h"
 #include "server/analysis/summary/tile_tables.h"
 #include "server/analysis/trace/trigger.h"
 #include "server/catalog/aie.h"
+#include "server/catalog/capture_advice.h"
 #include "server/model/diagnostic_kinds.h"
 
 namespace fabscope::stalls {
@@ -44,13 +44,10 @@ absl::StatusOr<v1::StallReport> ReportStalls(const TraceReader& trace, Tables tr
   if (FindTable(report.tables(), table_id::kTiles) == nullptr) {
     v1::Table& empty = *report.add_tables() =
         MakeTable(table_id::kTiles, "Tiles", v1::SOURCE_UNSPECIFIED, {});
-    empty.set_empty_reason(
-        is_partial
-            ? "No core is traced in this window."
-            : fmt::format(
-                  "Stall percentages are unknown: no core was traced with times. Compile with "
-                  "--event-trace=runtime and set {}, or simulate with --dump-vcd.",
-                  kHowToTraceStalls));
+    empty.set_empty_reason(is_partial
+                               ? "No core is traced in this window."
+                               : "Stall percentages are unknown: no core was traced with times. " +
+                                     AdviceOnCapture(profile, Capture::kCoreStalls));
   }
   if (profile.environment().has_delay()) *report.mutable_delay() = profile.environment().delay();
   for (const v1::Diagnostic& found : profile.diagnostics()) {

@@ -101,7 +101,7 @@ absl::StatusOr<v1::Diagnosis> ExplainOneStall(const TraceReader& reader, SpanId 
   }
   diagnosis.set_text(texts.empty() ? "The files do not show what this stall waited for."
                                    : fmt::format("{}.", fmt::join(texts, "; ")));
-  if (!finder.has_graph()) diagnosis.add_inferred(std::string(kMissingGraph));
+  if (!finder.has_graph()) diagnosis.add_inferred(NoteOnMissingGraph(reader.profile()));
   if (const v1::Environment& environment = reader.profile().environment(); environment.has_delay())
     diagnosis.add_inferred(DelayNote(environment.delay()));
   RETURN_IF_ERROR(state.status());

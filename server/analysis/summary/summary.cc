@@ -14,6 +14,7 @@
 #include "server/analysis/summary/reported_tables.h"
 #include "server/analysis/summary/trace_tables.h"
 #include "server/analysis/trace/trigger.h"
+#include "server/catalog/capture_advice.h"
 #include "server/catalog/catalog.h"
 #include "server/catalog/xrt.h"
 #include "server/model/diagnostic_kinds.h"
@@ -231,7 +232,7 @@ class SummaryMaker {
   }
 
   void AddEmpty(const TableKind& kind) {
-    if (!IsNamed(kind.id) && (kind.how_to_fill.empty() || !AdviceApplies(kind, profile_))) return;
+    if (!IsNamed(kind.id) && (!kind.filled_by || !AdviceApplies(kind, profile_))) return;
     v1::Table table = MakeTable(kind.id, kind.title, v1::SOURCE_UNSPECIFIED, {});
     table.set_empty_reason(WhyEmpty(kind));
     Add(std::move(table));
@@ -264,13 +265,13 @@ class SummaryMaker {
       return found.code() == kMissingFile.code || found.code() == kUnreadableFile.code ||
              found.code() == kBadRow.code;
     });
+    // Its settings may well have been right.
+    if (profile_.aborted()) return "The run was aborted and left none.";
     if (lost != profile_.diagnostics().end()) {
       cause =
           fmt::format("None could be read, maybe because {} is missing or damaged", lost->file());
     }
-    // Its settings may well have been right.
-    if (profile_.aborted()) return "The run was aborted and left none.";
-    if (kind.how_to_fill.empty()) return cause + ".";
+    if (!kind.filled_by) return cause + ".";
     const bool host_traced = std::ranges::any_of(profile_.tracks(), [](const v1::Track& track) {
       return track.role() == v1::TRACK_ROLE_HOST_API && track.layer() != v1::LAYER_HAL &&
              track.span_count() > 0 && track.loss().empty();
@@ -278,10 +279,7 @@ class SummaryMaker {
     if (host_traced && request_.source() != v1::SOURCE_REPORTED && kind.follows_from_host_calls) {
       return "The host's calls were traced, and show none.";
     }
-    if (kind.needs_monitors && profile_.environment().target() == v1::TARGET_SOFTWARE_EMULATION) {
-      cause += ", and software emulation has no monitors";
-    }
-    return fmt::format("{}. If the program has any: {}.", cause, kind.how_to_fill);
+    return fmt::format("{}. {}", cause, AdviceOnCapture(profile_, *kind.filled_by));
   }
 
   const Profile& profile_;

@@ -196,10 +196,10 @@ class RawTraceReader {
                          : 0;
     if (const auto found = config_.slots.find(source); found != config_.slots.end())
       return found->second;
-    import_.diagnostics().Count(
-        kUnknownSlots, {stream.path},
-        "nothing says which events a stream's slots hold, so its stalls are unknown; upload the "
-        "generated MLIR or aie_event_runtime_config.json too, or give --slots or --column-shift");
+    import_.diagnostics().Count(kUnknownSlots, {stream.path},
+                                "nothing says which events a stream's slots hold, so its stalls "
+                                "are unknown; upload {} too, or give --slots or --column-shift",
+                                of_xrt_ ? "aie_event_runtime_config.json" : "the generated MLIR");
     for (size_t i = 0; i < kSlots; ++i) slots[i].event = fmt::format("slot{}", i);
     return slots;
   }

@@ -1,3 +1,4 @@
+#include "present/captures.h"
 #include "server/catalog/xrt.h"
 #include "server/import/xrt/formats.h"
 #include "server/import/xrt/stale_files.h"
@@ -35,10 +36,13 @@ class XrtFamily : public Family {
   }
 
   std::string_view HowToCapture() const override {
-    return "Put `opencl_trace=true` or `native_xrt_trace=true` under [Debug] in xrt.ini, run the "
-           "program to its end, and upload the folder that it ran in, which then holds "
-           "xrt.run_summary and summary.csv. For an AI Engine, put `aie_trace=true` there and "
-           "`graph_based_aie_tile_metrics=all:all:all_stalls` under [AIE_trace_settings].";
+    static const std::string kAdvice = fmt::format(
+        "Set {}, run the program to its end, and upload the folder that it ran in, which then "
+        "holds xrt.run_summary and summary.csv. For an AI Engine, {}.",
+        SettingsPhrase(FindCaptureMethod(Capture::kHostCalls, std::nullopt)->settings, std::nullopt,
+                       /*takes_either=*/true),
+        StepsPhrase(*FindCaptureMethod(Capture::kCoreStalls, std::nullopt), std::nullopt));
+    return kAdvice;
   }
 };
 

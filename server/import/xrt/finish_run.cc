@@ -3,6 +3,7 @@
 #include <set>
 
 #include "base/text.h"
+#include "server/catalog/capture_advice.h"
 #include "server/catalog/reported.h"
 #include "server/import/import.h"
 #include "server/import/xrt/formats.h"
@@ -52,11 +53,13 @@ void ReportFullBuffers(Import& import) {
   const bool has_marker = import.trace().HasName("Device Trace Buffer Full") ||
                           import.trace().HasName("Device Trace FIFO Full");
   if (full.empty() && !has_marker) return;
+  const std::optional<XrtRelease> release = RuntimeRelease(import.environment());
+  const CaptureMethod* longer = FindCaptureMethod(Capture::kLongDeviceTrace, release);
   import.diagnostics().Count(
       kTraceBufferFull, {},
-      "the device's trace buffer filled up, so later device events are lost; "
-      "counters are not affected. Raise trace_buffer_size, or set "
-      "continuous_trace=true or device_trace=coarse in xrt.ini");
+      "the device's trace buffer filled up, so later device events are lost; counters are not "
+      "affected{}",
+      longer == nullptr ? "" : ". To keep more, " + StepsPhrase(*longer, release));
   const Profile& profile = import.profile();
   const bool names_a_track = std::ranges::any_of(
       profile.tracks(), [&](const v1::Track& track) { return full.contains(track.device()); });

@@ -6,6 +6,7 @@
 #include "server/analysis/stalls/diagnosis.h"
 #include "server/analysis/stalls/report.h"
 #include "server/analysis/stalls/stall_list.h"
+#include "server/catalog/capture_advice.h"
 #include "server/service/open_run.h"
 #include "server/service/paging.h"
 
@@ -64,8 +65,8 @@ absl::StatusOr<v1::Diagnosis> ExplainStall(const Call& call,
 absl::StatusOr<v1::Graph> GetGraph(const Call& call, const v1::GetGraphRequest& request) {
   ASSIGN_OR_RETURN(const OpenedRun run, OpenArrayRun(call, request.run()));
   if (run.profile.array().has_graph()) return run.profile.array().graph();
-  return Fail(v1::ERROR_REASON_NO_DATA,
-              "{} has no graph; upload Work/reports/compiler_report.json with the run", run.name());
+  return Fail(v1::ERROR_REASON_NO_DATA, "{} has no graph; {}", run.name(),
+              HowToGetGraph(run.profile));
 }
 
 absl::StatusOr<v1::CapturePlan> PlanCapture(const Call& call,

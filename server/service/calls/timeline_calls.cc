@@ -9,6 +9,7 @@
 #include "server/analysis/timeline/track_tree.h"
 #include "server/analysis/trace/host_axis.h"
 #include "server/analysis/trace/trigger.h"
+#include "server/catalog/capture_advice.h"
 #include "server/model/clock.h"
 #include "server/service/open_run.h"
 #include "server/service/paging.h"
@@ -103,6 +104,7 @@ absl::StatusOr<v1::ListTracksResponse> ListTracks(const Call& call,
   for (int64_t i = page.offset(); i < end; ++i)
     *response.add_tracks() = run.profile.tracks(order[i]);
   *response.mutable_clocks() = run.profile.clocks();
+  if (run.stored.run.span_count() == 0) response.set_empty_reason(WhyNoTrace(run.profile));
   if (run.profile.environment().has_delay()) SetDelay(run.profile.environment().delay(), response);
   if (end < std::ssize(order)) response.set_next_page_token(page.NextToken({end}));
   return response;

@@ -1,5 +1,5 @@
 import type { JSX } from "react";
-import { downloadLink, useCall } from "../api";
+import { api, downloadLink, useCall } from "../api";
 import { optionsOf, SelectField } from "../components/Fields";
 import { Failure, Loaded, Notice } from "../components/States";
 import { CompareTo } from "../diff/CompareTo";
@@ -74,23 +74,22 @@ function Explorer({ run, trace }: { run: Run; trace: Trace }) {
   );
 }
 
+function NoTrace({ run }: { run: Run }) {
+  const query = useCall(api.listTracks, { run: run.name, pageSize: 1 });
+  return (
+    <Loaded query={query} what="the tracks">
+      {({ emptyReason }) => <Notice>{emptyReason}</Notice>}
+    </Loaded>
+  );
+}
+
 export function TimelineView({ run }: { run: Run }): JSX.Element {
   const [clock] = useParam("clock");
   const query = useCall(
     openTrace,
     run.spanCount > 0n ? { run: run.name, clock, withPlaced: true } : null,
   );
-  if (run.spanCount === 0n) {
-    return (
-      <Notice>
-        The run has no trace. Set <code>opencl_trace=true</code> or{" "}
-        <code>native_xrt_trace=true</code> under <code>[Debug]</code> in xrt.ini. For an AI Engine,
-        set <code>aie_trace=true</code> there and{" "}
-        <code>graph_based_aie_tile_metrics=all:all:all_stalls</code> under{" "}
-        <code>[AIE_trace_settings]</code>.
-      </Notice>
-    );
-  }
+  if (run.spanCount === 0n) return <NoTrace run={run} />;
   return (
     <Loaded query={query} what="the tracks">
       {(trace) => <Explorer key={trace.clock} run={run} trace={trace} />}
