@@ -7,6 +7,7 @@ namespace fabscope::column_id {
 
 inline constexpr std::string_view kActiveCycles = "active_cycles";
 inline constexpr std::string_view kActiveMs = "active_ms";
+inline constexpr std::string_view kActiveWindowPct = "active_window_pct";
 inline constexpr std::string_view kAddress = "address";
 inline constexpr std::string_view kBandwidthPct = "bandwidth_pct";
 inline constexpr std::string_view kBusyMs = "busy_ms";

@@ -37,7 +37,8 @@ void JoinUnits(const DeviceFigures& figures, v1::Design& design) {
     for (v1::KernelPort& port : *unit.mutable_ports())
       ports[PortKey(unit.name(), port.name())] = &port;
   }
-  std::map<const v1::ComputeUnit*, double> device_ms;
+  // Over all the cards that hold it.
+  std::map<const v1::ComputeUnit*, UnitFigures> sums;
   for (const UnitFigures& use : figures.units) {
     v1::ComputeUnit* unit = units[Lower(use.name)];
     if (unit == nullptr) continue;
@@ -45,9 +46,12 @@ void JoinUnits(const DeviceFigures& figures, v1::Design& design) {
         std::llround(std::min<double>(static_cast<double>(unit->calls()) + use.calls, kMaxTime)));
     unit->set_total_ms(unit->total_ms() + use.total_ms);
     if (use.clock_mhz && !unit->has_clock_mhz()) unit->set_clock_mhz(*use.clock_mhz);
-    device_ms[unit] += use.device_ms.value_or(NAN);
-    if (device_ms[unit] > 0)
-      unit->set_utilization_pct(100 * figures.counter_scale * unit->total_ms() / device_ms[unit]);
+    UnitFigures& sum = sums[unit];
+    sum.host_ms += use.host_ms;
+    sum.device_ms = sum.device_ms.value_or(0) + use.device_ms.value_or(NAN);
+    unit->clear_utilization_pct();
+    if (const std::optional<double> share = sum.utilization_pct())
+      unit->set_utilization_pct(*share);
   }
   for (const TransferFigures& use : figures.ports) {
     v1::KernelPort* port = ports[Lower(use.port)];

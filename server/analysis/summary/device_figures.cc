@@ -19,10 +19,19 @@ std::optional<double> MsOfDevice(const MsByDevice& times, const std::string& dev
   return found == times.end() ? std::nullopt : std::optional(found->second);
 }
 
-// By the enqueues, or in a trace without any by the executions.
-MsByDevice TracedDeviceMs(const Profile& profile, const Tables& traced) {
+bool AreUnitsOnHostAxis(const Profile& profile) {
+  return std::ranges::all_of(profile.tracks(), [&profile](const v1::Track& track) {
+    return track.role() != v1::TRACK_ROLE_CU_EXECUTION ||
+           IsOnHostAxis(profile.clocks(track.clock()));
+  });
+}
+
+// By the enqueues, or by the executions where there are none on the same axis.
+MsByDevice TracedDeviceMs(const Profile& profile, const Tables& traced, int64_t from = INT64_MIN,
+                          int64_t to = INT64_MAX) {
   MsByDevice times;
-  if (const v1::Table* devices = FindTable(traced, table_id::kDevices)) {
+  const v1::Table* devices = FindTable(traced, table_id::kDevices);
+  if (devices != nullptr && AreUnitsOnHostAxis(profile)) {
     for (const RowView row : RowsOf(*devices)) {
       if (devices->quality() == v1::QUALITY_GOOD)
         times[row.Text(column_id::kDevice)] = row.Number(column_id::kActiveMs).value_or(0);
@@ -37,7 +46,8 @@ MsByDevice TracedDeviceMs(const Profile& profile, const Tables& traced) {
     auto& [start, end] = extents.try_emplace(track.device(), INT64_MAX, INT64_MIN).first->second;
     start = std::min(start, Corrected(clock, chunk.first_start()));
     end = std::max(end, Corrected(clock, chunk.last_end()));
-    times[track.device()] = static_cast<double>(end - start) / kNsPerMs;
+    times[track.device()] =
+        static_cast<double>(std::min(end, to) - std::max(start, from)) / kNsPerMs;
   }
   return times;
 }
@@ -101,6 +111,49 @@ std::vector<TransferFigures> JoinContexts(const std::vector<TransferFigures>& ro
 
 }  // namespace
 
+std::optional<double> UnitFigures::utilization_pct() const {
+  // Two clocks time the two, so they can differ by a little.
+  constexpr double kSlack = 1.05;
+  if (!(device_ms > 0) || host_ms > kSlack * *device_ms) return std::nullopt;
+  return std::min(100 * host_ms / *device_ms, 100.0);
+}
+
+std::vector<UnitFigures> TracedUnits(const Profile& profile, const Tables& traced, int64_t start,
+                                     int64_t end) {
+  const MsByDevice device_ms = TracedDeviceMs(profile, traced, start, end);
+  std::vector<UnitFigures> units = UnitsOf(traced);
+  for (UnitFigures& unit : units) {
+    unit.host_ms = unit.total_ms;
+    unit.incomplete = FindTable(traced, table_id::kComputeUnits)->quality() != v1::QUALITY_GOOD;
+    if (!unit.incomplete) unit.device_ms = MsOfDevice(device_ms, unit.device);
+  }
+  return units;
+}
+
+void SetUseOfUnits(const std::vector<UnitFigures>& units, v1::Table& table) {
+  std::map<std::pair<std::string_view, std::string_view>, std::optional<double>> uses;
+  for (const UnitFigures& unit : units) uses[{unit.device, unit.name}] = unit.utilization_pct();
+  if (!FindColumn(table, column_id::kUtilizationPct)) {
+    AddColumn(table, {column_id::kUtilizationPct, "Use", "%"});
+    for (auto& row : *table.mutable_rows()) row.add_values();
+  }
+  const int column = FindColumn(table, column_id::kUtilizationPct).value_or(0);
+  for (int i = 0; i < table.rows_size(); ++i) {
+    const RowView row(table, i);
+    const Cell use(uses[{row.Text(column_id::kDevice), row.Text(column_id::kComputeUnit)}]);
+    *table.mutable_rows(i)->mutable_values(column) = use.value();
+  }
+}
+
+Tables ReportedTablesWithUse(const Profile& profile, const Tables& traced) {
+  Tables tables = UniformReportedTables(profile);
+  for (v1::Table& table : tables) {
+    if (table.id() == table_id::kComputeUnits && !table.rows().empty())
+      SetUseOfUnits(DeviceFigures(profile, traced).units, table);
+  }
+  return tables;
+}
+
 DeviceFigures::DeviceFigures(const Profile& profile, const Tables& traced)
     : units(UnitsOf(profile.reported_tables())),
       ports(TransfersOf(profile.reported_tables(), table_id::kKernelTransfers)),
@@ -122,11 +175,7 @@ DeviceFigures::DeviceFigures(const Profile& profile, const Tables& traced)
   }
   const MsByDevice traced_ms = TracedDeviceMs(profile, traced);
   if (units.empty()) {
-    units = UnitsOf(traced);
-    for (UnitFigures& unit : units) {
-      unit.incomplete = FindTable(traced, table_id::kComputeUnits)->quality() != v1::QUALITY_GOOD;
-      if (!unit.incomplete) unit.device_ms = MsOfDevice(traced_ms, unit.device);
-    }
+    units = TracedUnits(profile, traced);
   } else {
     // Under emulation the counters show simulated time, and the trace wall time.
     const bool same_time = profile.environment().target() != v1::TARGET_HARDWARE_EMULATION;

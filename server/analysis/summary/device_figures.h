@@ -25,9 +25,9 @@ struct UnitFigures {
   // Counted in a trace that lost spans.
   bool incomplete = false;
 
-  std::optional<double> utilization_pct() const {
-    return device_ms > 0 ? std::optional(100 * host_ms / *device_ms) : std::nullopt;
-  }
+  // Nothing if it was busy for clearly longer than its device, so that the two cannot be of one
+  // time.
+  std::optional<double> utilization_pct() const;
 };
 
 // One direction of a port, or of the host's link.
@@ -65,6 +65,16 @@ struct DeviceFigures {
   // Turns the times of the device's counters into the host's, where its clock ran at a wrong rate.
   double counter_scale = 1;
 };
+
+// As the trace alone shows them, between these times.
+std::vector<UnitFigures> TracedUnits(const Profile& profile, const Tables& traced,
+                                     int64_t start = INT64_MIN, int64_t end = INT64_MAX);
+
+// Gives each row of a table of compute units its unit's use.
+void SetUseOfUnits(const std::vector<UnitFigures>& units, v1::Table& table);
+
+// UniformReportedTables, with the use of each unit that every view shows.
+Tables ReportedTablesWithUse(const Profile& profile, const Tables& traced);
 
 // From a row of transfers. `share_column` has its use of the bandwidth.
 v1::Traffic TrafficOf(const RowView& row, std::string_view share_column);

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "present/time_columns.h"
 #include "server/analysis/functions/functions.h"
+#include "server/analysis/summary/device_figures.h"
 #include "server/analysis/summary/reported_tables.h"
 #include "server/catalog/catalog.h"
 #include "server/catalog/functions.h"
@@ -201,7 +202,7 @@ class MetricList {
 
 std::vector<v1::Metric> DeriveMetrics(const Profile& profile, const Tables& trace_tables) {
   MetricList metrics;
-  const Tables reported = UniformReportedTables(profile);
+  const Tables reported = ReportedTablesWithUse(profile, trace_tables);
   for (const Tables* tables : {&reported, &trace_tables}) {
     for (const catalog::Section* section : catalog::Sections()) {
       for (const catalog::MetricGroup& group : section->metric_groups)

@@ -10,6 +10,7 @@
 #include "base/status.h"
 #include "base/text.h"
 #include "server/analysis/functions/functions.h"
+#include "server/analysis/summary/device_figures.h"
 #include "server/analysis/summary/joined_table.h"
 #include "server/analysis/summary/reported_tables.h"
 #include "server/analysis/summary/trace_tables.h"
@@ -73,6 +74,15 @@ void Restyle(const TableKind& kind, v1::Table& table) {
                    [&](const auto* a, const auto* b) {
                      return a->values(*total).number_value() > b->values(*total).number_value();
                    });
+}
+
+// Beside the vendor's table, which has the figure that the other views show.
+v1::Table WithoutSecondUse(v1::Table traced) {
+  const std::optional<int> column = FindColumn(traced, column_id::kUtilizationPct);
+  if (!column) return traced;
+  traced.mutable_columns()->DeleteSubrange(*column, 1);
+  for (auto& row : *traced.mutable_rows()) row.mutable_values()->DeleteSubrange(*column, 1);
+  return traced;
 }
 
 // What the trace's table of transfers cannot show, judged on the whole run.
@@ -145,7 +155,7 @@ class SummaryMaker {
   }
 
   void AddBestOfBoth(const Tables& traced) {
-    const Tables reported = UniformReportedTables(profile_);
+    const Tables reported = ReportedTablesWithUse(profile_, traced);
     for (const TableKind* kind : catalog::TableKinds())
       AddBest(*kind, FindFilled(reported, kind->id), FindFilled(traced, kind->id));
     for (const v1::Table& table : TopFunctionTables(
@@ -206,7 +216,7 @@ class SummaryMaker {
         if (std::optional<v1::Table> joined = JoinTables(kind.join, *reported, *traced))
           return Add(*std::move(joined));
         Add(*reported);
-        return Add(*traced);
+        return Add(WithoutSecondUse(*traced));
     }
   }
 

@@ -8,6 +8,7 @@
 
 #include "base/enum_words.h"
 #include "base/status.h"
+#include "server/analysis/summary/device_figures.h"
 #include "server/analysis/summary/tile_tables.h"
 #include "server/analysis/summary/trace_scan.h"
 #include "server/analysis/trace/chunks.h"
@@ -213,7 +214,7 @@ class TableMaker {
         [](const SpanGroup&, const v1::Track& track) -> std::vector<Cell> {
           return {track.device(), track.compute_unit(), track.kernel()};
         },
-        {{column_id::kUtilizationPct, "Use of active window", "%"},
+        {{column_id::kActiveWindowPct, "Of active window", "%"},
          {column_id::kUncorrectedMs, "Total as recorded", "ms"}},
         [&](const SpanGroup& group, const v1::Track& track) -> std::vector<Cell> {
           const v1::Clock& clock = profile_.clocks(track.clock());
@@ -339,6 +340,10 @@ absl::StatusOr<Tables> ComputeTraceTables(const TraceReader& reader, const Selec
                                           size_t top_count) {
   ASSIGN_OR_RETURN(TraceScan scan, ScanTrace(reader, selection, top_count));
   Tables tables = TableMaker(reader.profile(), std::move(scan)).Make();
+  for (v1::Table& table : tables) {
+    if (table.id() == table_id::kComputeUnits)
+      SetUseOfUnits(TracedUnits(reader.profile(), tables, selection.start, selection.end), table);
+  }
   RETURN_IF_ERROR(AddTileTables(reader, selection, tables));
   return tables;
 }

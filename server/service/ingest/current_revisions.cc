@@ -7,7 +7,7 @@ namespace {
 
 // What the families share: choosing files, fitting clocks, the whole-run tables and the metrics.
 // Raise it with every change there that gives other stored results for the same files.
-constexpr int32_t kCoreRevision = 1;
+constexpr int32_t kCoreRevision = 2;
 constexpr const char* kCoreFamily = "core";
 
 }  // namespace
