@@ -5,6 +5,7 @@
 #include "base/parallel.h"
 #include "base/status.h"
 #include "present/figures.h"
+#include "server/analysis/diff/counts_only.h"
 #include "server/analysis/diff/diff_tables.h"
 #include "server/analysis/diff/findings.h"
 #include "server/analysis/diff/function_changes.h"
@@ -121,7 +122,7 @@ void AddDivergence(const Evidence& evidence, const std::vector<GroupOutcome>& ou
   };
   for (const GroupOutcome& outcome : outcomes) std::ranges::for_each(outcome.first_lone, consider);
   for (const bool weak : {false, true}) {
-    if (weak && diff.has_divergence()) break;
+    if (!evidence.compares_times || (weak && diff.has_divergence())) break;
     for (const NameChange& name : evidence.names) {
       if (name.is_weak == weak && name.group->axis == plan.axis) consider(name.first_changed_pair);
     }
@@ -215,6 +216,7 @@ absl::StatusOr<v1::Diff> Compare(const DiffPlan& plan, Both<RunFigures> figures,
   const v1::SpanFilter& filter = request.comparison().filter();
   Evidence evidence{.plan = plan, .filter = filter, .is_filtered = filter.ByteSizeLong() > 0};
   evidence.is_partial = evidence.is_filtered || plan.selections[kBase].has_window();
+  evidence.compares_times = CanCompareTimes(plan);
   v1::Diff diff;
   Both<Tables> traced = {std::move(figures[kBase].traced), std::move(figures[kCandidate].traced)};
   if (plan.has_traces) RETURN_IF_ERROR(CompareTraces(traced, evidence, diff));
@@ -228,6 +230,7 @@ absl::StatusOr<v1::Diff> Compare(const DiffPlan& plan, Both<RunFigures> figures,
         filter.names());
   }
   if (!plan.selections[kBase].has_window()) evidence.functions = CompareFunctions(plan, filter);
+  if (!evidence.compares_times) KeepOnlyCounts(evidence);
   diff.mutable_renamed_kernels()->Add(plan.vocabulary.renamed_kernels().begin(),
                                       plan.vocabulary.renamed_kernels().end());
   *diff.mutable_tables() = MakeDiffTables(

@@ -71,6 +71,8 @@ struct Evidence {
   // A window or a filter leaves out some of the runs, so the vendor's figures do not apply.
   bool is_partial = false;
   bool is_filtered = false;
+  // False for runs on different targets.
+  bool compares_times = true;
   std::vector<NameChange> names;
   std::vector<PhaseChange> wall_time;
   std::vector<PhaseChange> active_window;

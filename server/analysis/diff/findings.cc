@@ -93,8 +93,9 @@ class FindingWriter {
     if (unchanged.size() == 1) Add(*unchanged.front());
     if (unchanged.size() > 1) {
       Add(MakeFinding("kernel", "", v1::EFFECT_UNCHANGED,
-                      fmt::format("No change in the {}{} kernels.", changed.empty() ? "" : "other ",
-                                  unchanged.size())));
+                      fmt::format("No change in the {}{}{} kernels.",
+                                  evidence_.compares_times ? "" : "counts of the ",
+                                  changed.empty() ? "" : "other ", unchanged.size())));
     }
   }
 
@@ -127,7 +128,11 @@ class FindingWriter {
       text += fmt::format("; the largest part of the difference is in '{}' ({})", part.name,
                           Difference(part.time));
     }
-    Add(MakeFinding("active_window", "", same_work ? EffectOfTime(time) : v1::EFFECT_NEUTRAL,
+    const bool is_by_levels = std::ranges::any_of(evidence_.names, [&time](const NameChange& name) {
+      return name.levels && name.busy.difference() / time.difference() > 0.5;
+    });
+    Add(MakeFinding("active_window", "",
+                    same_work && !is_by_levels ? EffectOfTime(time) : v1::EFFECT_NEUTRAL,
                     text + "."));
   }
 
@@ -159,12 +164,15 @@ class FindingWriter {
       if (clauses.empty() && name.incomplete) continue;
       if (clauses.empty())
         clauses.push_back(fmt::format("takes {} in all", HowMuchLonger(name.total)));
-      const v1::Effect effect = name.median.changed ? EffectOfTime(name.median)
-                                : recounted         ? v1::EFFECT_NEUTRAL
-                                                    : EffectOfTime(name.total);
-      Add(MakeFinding("name", name.name, effect,
-                      fmt::format("{} ({}) {}: {} in all.", name.name, group.kind,
-                                  fmt::join(clauses, " and "), Difference(name.total, unit_))));
+      const std::string doubt = name.levels ? "; but " + LevelsClause(*name.levels, unit_) : "";
+      const v1::Effect effect = name.levels           ? v1::EFFECT_NEUTRAL
+                                : name.median.changed ? EffectOfTime(name.median)
+                                : recounted           ? v1::EFFECT_NEUTRAL
+                                                      : EffectOfTime(name.total);
+      Add(MakeFinding(
+          "name", name.name, effect,
+          fmt::format("{} ({}) {}: {} in all{}.", name.name, group.kind,
+                      fmt::join(clauses, " and "), Difference(name.total, unit_), doubt)));
       if (++added == kMaxNameFindings) return;
     }
   }

@@ -29,6 +29,7 @@ struct KernelRuns {
   // `each` is busy time shared out among overlapping runs, which may be queued or parallel.
   bool is_throughput = false;
   bool incomplete = false;
+  std::optional<LevelRange> levels;
 };
 
 // Each list has the better source first.
@@ -80,7 +81,8 @@ std::map<std::string, KernelEvidence> GatherKernels(const Evidence& evidence) {
                     .units = executes ? Both<size_t>{name.group->tracks[kBase].size(),
                                                      name.group->tracks[kCandidate].size()}
                                       : Both<size_t>{},
-                    .incomplete = name.incomplete});
+                    .incomplete = name.incomplete,
+                    .levels = name.levels});
   }
   if (evidence.is_partial && evidence.plan.has_traces) return kernels;
   for (const auto& [kernel, runs] :
@@ -171,7 +173,9 @@ WeighedFinding JudgeKernel(const std::string& kernel, const KernelRuns* executio
       text += fmt::format("; in all its time went {}, so the runs may not do the same work",
                           FromTo(total));
     }
-    const v1::Effect effect = total_disagrees ? v1::EFFECT_NEUTRAL : EffectOfTime(own.each);
+    if (own.levels) text += "; but " + LevelsClause(*own.levels);
+    const v1::Effect effect =
+        total_disagrees || own.levels ? v1::EFFECT_NEUTRAL : EffectOfTime(own.each);
     return {MakeFinding(topic, kernel, effect, text + "."), weight};
   }
   if (recounted) {
@@ -183,6 +187,23 @@ WeighedFinding JudgeKernel(const std::string& kernel, const KernelRuns* executio
   return {MakeFinding(topic, kernel, v1::EFFECT_UNCHANGED,
                       fmt::format("No change in the kernel {} ({}).", kernel, each)),
           weight};
+}
+
+// For runs whose times cannot be compared.
+WeighedFinding JudgeCount(const std::string& kernel, const KernelEvidence& sources) {
+  const std::vector<KernelRuns>& counted =
+      sources.enqueues.empty() ? sources.executions : sources.enqueues;
+  const KernelRuns* best = BestRuns(counted);
+  const Change& count = (best != nullptr ? *best : counted.front()).count;
+  const std::string_view verb = sources.enqueues.empty() ? "runs" : "is enqueued";
+  if (!count.changed) {
+    return {MakeFinding(
+        "kernel", kernel, v1::EFFECT_UNCHANGED,
+        fmt::format("{} {} as often in both ({}).", kernel, verb, Rounded(count.values[kBase])))};
+  }
+  return {MakeFinding("kernel", kernel, v1::EFFECT_NEUTRAL,
+                      fmt::format("{} {} {}.", kernel, verb, HowMuchOftener(count))),
+          std::abs(count.difference())};
 }
 
 // Where the enqueues' total moved far more than the kernel's own time, or than their busy time.
@@ -209,6 +230,10 @@ std::vector<WeighedFinding> JudgeKernels(const Evidence& evidence) {
   std::vector<WeighedFinding> findings;
   std::vector<WeighedFinding> queueing;
   for (const auto& [kernel, sources] : GatherKernels(evidence)) {
+    if (!evidence.compares_times) {
+      findings.push_back(JudgeCount(kernel, sources));
+      continue;
+    }
     const KernelRuns* executions = BestRuns(sources.executions);
     const KernelRuns* enqueues = BestRuns(sources.enqueues);
     if (executions == nullptr && enqueues == nullptr) {

@@ -49,6 +49,7 @@ void NameTally::Samples::Absorb(Samples other) {
     durations[side].insert(durations[side].end(), other.durations[side].begin(),
                            other.durations[side].end());
     gaps[side].insert(gaps[side].end(), other.gaps[side].begin(), other.gaps[side].end());
+    levels[side].insert(levels[side].end(), other.levels[side].begin(), other.levels[side].end());
     busy[side] += other.busy[side];
     const auto order = [](const v1::SpanPair& pair) {
       return std::pair(pair.base().start(), pair.match());
@@ -99,6 +100,7 @@ std::vector<NameTally::Samples> NameTally::SamplesOf(size_t group,
           static_cast<double>(std::max<int64_t>(span.end() - std::max(span.start, last_end), 0));
       last_end = std::max(last_end, span.end());
     }
+    for (Samples& samples : names) samples.levels[side] = FindLevels(samples.durations[side]);
   }
   for (const Match& match : alignment.matches) {
     const LaneSpan& base = alignment.lanes[kBase][match.base];
@@ -149,6 +151,7 @@ NameChange NameTally::Judge(Samples samples) const {
                     .busy = Change::OfFigure(samples.busy, kSupportedRatio),
                     .median = ChangeOfMedian(samples.durations, samples.duration_votes, jitter),
                     .gap = ChangeOfMedian(samples.gaps, samples.gap_votes, jitter),
+                    .levels = SharedLevels(samples.levels),
                     .incomplete = samples.incomplete};
   Change& mean = change.mean = change.total.Per(change.count, kUnsupportedRatio);
   mean.changed =

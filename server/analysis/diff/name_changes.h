@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "server/analysis/diff/change.h"
+#include "server/analysis/diff/levels.h"
 #include "server/analysis/diff/plan.h"
 
 namespace fabscope::diff {
@@ -25,6 +26,8 @@ struct NameChange {
   Change mean;
   // From the end of one span to the start of the next of its name on its track.
   Change gap;
+  // Set if the time moves between the same levels within both runs.
+  std::optional<LevelRange> levels;
   // A track with such spans has lost some.
   bool incomplete = false;
   // The earliest pair that differs as a changed median or mean does.
@@ -52,6 +55,7 @@ class NameTally {
     int32_t symbol = 0;
     Both<std::vector<int64_t>> durations;
     Both<std::vector<int64_t>> gaps;
+    Both<std::vector<double>> levels;
     Both<double> busy{};
     Votes duration_votes;
     Votes gap_votes;

@@ -38,6 +38,13 @@ std::string HowMuchLonger(const Change& time) {
   return fmt::format("{:.0f} % longer", 100 * (ratio - 1));
 }
 
+std::string LevelsClause(const LevelRange& levels, v1::TimeUnit unit) {
+  return fmt::format(
+      "the time moves between the same levels within each run, {}, so this may be chance; repeat "
+      "the runs",
+      FromTo({{levels.lowest, levels.highest}}, unit));
+}
+
 std::string HowMuchOftener(const Change& count) {
   const double by = std::abs(count.difference());
   return fmt::format("{} {} {} (from {} to {})", Rounded(by),

@@ -6,6 +6,7 @@
 
 #include "fabscope/v1/diff.pb.h"
 #include "server/analysis/diff/change.h"
+#include "server/analysis/diff/levels.h"
 
 namespace fabscope::diff {
 
@@ -27,6 +28,9 @@ std::string FromTo(const Change& time, v1::TimeUnit unit = v1::TIME_UNIT_NANOSEC
 std::string Difference(const Change& time, v1::TimeUnit unit = v1::TIME_UNIT_NANOSECONDS);
 // "2.50 times as long", "12 % longer" or "34 % less time".
 std::string HowMuchLonger(const Change& time);
+// "it moves between levels from 1 ms to 2 ms within both runs, ...".
+std::string LevelsClause(const LevelRange& levels, v1::TimeUnit unit = v1::TIME_UNIT_NANOSECONDS);
+
 // "1,000 more times (from 1,000 to 2,000)".
 std::string HowMuchOftener(const Change& count);
 

@@ -95,13 +95,17 @@ void WarnOfKernels(const Vocabulary& vocabulary, v1::Diff& diff) {
 
 }  // namespace
 
-std::string WhyIncomparable(const DiffPlan& plan) {
-  const Both<std::string> targets = {TargetOf(plan, kBase), TargetOf(plan, kCandidate)};
+bool CanCompareTimes(const DiffPlan& plan) {
   const bool any_modelled = std::ranges::any_of(kSides, [&plan](Side side) {
     const v1::Target target = plan.profile(side).environment().target();
     return target != v1::TARGET_UNSPECIFIED && target != v1::TARGET_HARDWARE;
   });
-  if (any_modelled && targets[kBase] != targets[kCandidate]) {
+  return !any_modelled || TargetOf(plan, kBase) == TargetOf(plan, kCandidate);
+}
+
+std::string WhyIncomparable(const DiffPlan& plan) {
+  const Both<std::string> targets = {TargetOf(plan, kBase), TargetOf(plan, kCandidate)};
+  if (!CanCompareTimes(plan)) {
     const auto where = [&](Side side) {
       return targets[side].empty() ? "an unknown target" : targets[side];
     };

@@ -11,4 +11,7 @@ std::string WhyIncomparable(const DiffPlan& plan);
 // Reads the diff's track matches.
 void AddWarnings(const DiffPlan& plan, v1::Diff& diff);
 
+// False if an emulator or a simulator ran only one of the two.
+bool CanCompareTimes(const DiffPlan& plan);
+
 }  // namespace fabscope::diff
