@@ -4,6 +4,8 @@
 #include <array>
 #include <cmath>
 
+#include <fmt/format.h>
+
 #include "base/text.h"
 #include "server/model/diagnostic_kinds.h"
 

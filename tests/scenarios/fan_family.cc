@@ -55,7 +55,7 @@ const catalog::Section kFanSection{
     .tables = {{.id = "fans",
                 .title = "Cooling",
                 .place = catalog::Place::kBoard,
-                .how_to_fill = "plug one in"}},
+                .filled_by = Capture::kPower}},
     .profiler_formats = {"fan_report"},
     .metric_groups = {{.tables = {"fans"},
                        .subject_columns = {"fan"},
