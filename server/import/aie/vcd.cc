@@ -37,12 +37,20 @@ class VcdReader {
     RETURN_IF_ERROR(ChooseCycle());
     tiles_.AddTracks();
     bool is_cut = false;
+    bool ends_in_change = false;
     for (std::string_view line; import_.trace().status().ok() && lines_.Next(line);) {
       is_cut = lines_.unterminated() && !(line.starts_with('#') && CycleOf(line));
-      if (!line.empty() && !is_cut) ReadChange(line);
+      if (line.empty() || is_cut) continue;
+      ends_in_change = line.front() > ' ' ? line.front() != '#' : ends_in_change;
+      ReadChange(line);
     }
     RETURN_IF_ERROR(lines_.status());
-    if (is_cut) import_.MarkCutOff(lines_.place(), "in the middle of a line");
+    if (is_cut) {
+      import_.MarkCutOff(lines_.place(), "in the middle of a line");
+    } else if (is_of_systemc_ && ends_in_change) {
+      is_cut = true;
+      import_.MarkCutOff(lines_.place(), "without the time stamp that closes it");
+    }
     tiles_.Settle(cycle_);
     tiles_.Finish(cycle_, is_cut ? "the VCD is cut off" : "");
     import_.SetTarget(v1::TARGET_AIE_SIMULATION);
@@ -62,6 +70,7 @@ class VcdReader {
                                      "`aiesimulator --dump-vcd`")
                               : absl::OkStatus();
       }
+      if (keyword == "SystemC") is_of_systemc_ = true;
       if (keyword.starts_with('$')) in_timescale = keyword == "$timescale";
       if (std::string prefix; in_timescale && RE2::PartialMatch(std::string(line), kTimescale,
                                                                 &ps_per_stamp_, &prefix)) {
@@ -161,6 +170,8 @@ class VcdReader {
   LineReader lines_;
   VcdTiles tiles_;
   absl::flat_hash_map<uint64_t, std::vector<VcdTiles::Probe>> probes_;
+  // By its version. The simulator's writer ends a file with the last time; others need not.
+  bool is_of_systemc_ = false;
   double ps_per_stamp_ = 1;
   double cycle_ps_ = 0;
   int64_t cycle_ = 0;
