@@ -20,6 +20,9 @@ test_IniCheckNamesWhatXrtWouldIgnore() {
   expect_fault 'ignores it; write buffer_size' '[Debug]' aie_trace_buffer_size=64M
   expect_fault 'names no metric set' '[Debug]' aie_trace=true
   fabscope check-ini xrt.ini --release 2022.2
+  expect_fault 'write start_time' '[AIE_trace_settings]' start_tme=2ms
+  expect_fault 'must stand under [AIE_trace_settings]' '[Debug]' graph_based_aie_tile_metrics=all:all:all_stalls
+  expect_fault 'byte order mark' $'\xef\xbb\xbf[Debug]' opencl_trace=true
   printf '[Debug]\r\n  aie_dtrace = true\r\n' >xrt.ini
   fabscope check-ini xrt.ini
   refuses 'cannot read' fabscope check-ini absent.ini
@@ -27,7 +30,8 @@ test_IniCheckNamesWhatXrtWouldIgnore() {
 
 test_EveryIniOfTheManualAndOfAPlanPassesTheCheck() {
   awk '/^```/ { inside = /^```ini/; count += inside; next } inside { print >("manual" count ".ini") }' \
-    "$scenarios"/../../docs/capturing.md
+    "$scenarios"/../../{README.md,docs/*.md}
+  grep -o '\[Debug\][^"]*' "$scenarios"/../../client/web/src/project/FirstSteps.tsx | sed 's/\\n/\n/g' >manual-page.ini
   serve
   # One packet: a Start frame, and then the first two slots in turn.
   printf '%s\n' 00020000 f0000000 00000000 05150515 05150515 05150515 05150515 05150515 >trace.txt
@@ -38,6 +42,12 @@ test_EveryIniOfTheManualAndOfAPlanPassesTheCheck() {
     fabscope check-ini "$ini" --format csv >verdict
     expect_text verdict ,yes,
   done
+}
+
+test_TheManualHasTheProductsTableOfRecipes() {
+  fabscope recipes --format markdown | grep '^|' | sed 's/\\//g' >printed
+  grep -Fxf printed "$scenarios"/../../docs/capturing.md | diff printed - ||
+    fail 'paste the output of "fabscope recipes --format markdown" into docs/capturing.md, without its backslashes'
 }
 
 "test_$1"

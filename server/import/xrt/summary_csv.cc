@@ -34,6 +34,13 @@ class TableFileReader {
       }
       row_.Parse(line);
       if (row_.empty()) continue;
+      if (row_.size() > 1 && Contains(line, "Guidance Parameters")) {
+        has_last_table_ = true;
+        import_.diagnostics().Count(
+            kBadPart, lines_.place(),
+            "a table's title shares its row with other cells, as if columns were added or moved "
+            "across tables; upload the runtime's own file");
+      }
       if (lines_.unterminated() && !IsWholeRow(line)) {
         cut_off_ = true;
         import_.MarkCutOff(lines_.place(), "in the middle of a line");

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include <absl/strings/str_replace.h>
 #include <re2/re2.h>
 
 #include "base/text.h"
@@ -169,7 +170,8 @@ bool VendorTable::IsKnownTitle(std::string_view title) {
 void VendorTable::AddColumn(std::string_view label) {
   static const RE2 kLabel(R"((?s)\s*(.*?)\s*(?:\(([^()]*)\))?\s*)");
   static const RE2 kTag("(?i)(</?html>|<br>)+");
-  std::string text = ToText(label);
+  // An East Asian keyboard types other brackets.
+  std::string text = absl::StrReplaceAll(ToText(label), {{"（", "("}, {"）", ")"}});
   RE2::GlobalReplace(&text, kTag, " ");
   std::string title;
   std::string unit;

@@ -56,7 +56,7 @@ TEST(ChromeTraceTest, EveryFormReadsAlikeWhereverTheStreamIsCut) {
       const char* form :
       {"[{}", "[{},\n", "\xEF\xBB\xBF [{}, {{}}]\r\n",
        R"({{"a": {{"traceEvents": [{{"ph": "?"}}]}}, "b": "traceEvents", "c": [], "traceEvents" : [{}], "d": [{{"ph": "?"}}]}})",
-       R"({{"traceEvents": [{})"}) {
+       R"({{"traceEvents": [{}])"}) {
     for (const size_t stretch : {1, 7, 4096}) {
       const MemoryRun run({{"profile.out", fmt::format(fmt::runtime(form), kEveryPhase)}}, {},
                           stretch);

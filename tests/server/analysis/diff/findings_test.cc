@@ -52,6 +52,38 @@ TEST(FindingsTest, ASlowerUnitLeadsAndItsQueueingComesLast) {
   EXPECT_THAT(diff.findings(0).text(), HasSubstr("takes 3 times as long"));
 }
 
+// Enqueues that stay at each of the levels, given in microseconds, for as long as the other.
+Files RunOnLevels(const std::vector<int64_t>& levels) {
+  std::string events;
+  int64_t id = 10;
+  for (const int64_t level : levels) {
+    for (int i = 0; i < 40; ++i, id += 2)
+      events += Events(id, id * kMs, id * kMs + level * 1000 + i, 6, "KERNEL_ENQUEUE,3,4");
+  }
+  return {{"opencl_trace.csv", OpenClTrace(events).Text()}};
+}
+
+TEST(FindingsTest, ALongerStayAtTheSameLevelsIsNoRegressionButHigherLevelsAre) {
+  const MemoryRun base(RunOnLevels({200, 200, 260, 200, 330}));
+  const v1::Diff by_chance =
+      DiffOf(base, MemoryRun(RunOnLevels({330, 260, 330, 200, 330}))).value();
+  EXPECT_EQ(by_chance.findings(0).effect(), v1::EFFECT_NEUTRAL);
+  EXPECT_THAT(by_chance.findings(0).text(), HasSubstr("levels within each run"));
+  const v1::Diff slower = DiffOf(base, MemoryRun(RunOnLevels({230, 230, 299, 230, 380}))).value();
+  EXPECT_EQ(slower.findings(0).effect(), v1::EFFECT_REGRESSION);
+}
+
+TEST(FindingsTest, AcrossTargetsNoTimeIsCompared) {
+  Files emulated = KernelRun(10, 3 * kMs, false);
+  emulated["summary.csv"] =
+      absl::StrReplaceAll(SummaryCsv(""), {{"System Run", "Hardware Emulation"}});
+  const v1::Diff diff = DiffOf(MemoryRun(KernelRun(10, kMs, false)), MemoryRun(emulated)).value();
+  EXPECT_THAT(TopicsOf(diff), ElementsAre("comparability", "kernel"));
+  EXPECT_EQ(diff.findings(1).text(), "vadd is enqueued as often in both (20).");
+  EXPECT_EQ(VerdictOf(diff, "vadd", "total"), "");
+  EXPECT_EQ(FindTable(diff.tables(), "wall_time"), nullptr);
+}
+
 TEST(FindingsTest, EnqueuesThatOnlyWaitInAWindowDoNotTurnTheVerdict) {
   const v1::Diff diff =
       DiffOf(MemoryRun(KernelRun(10, 3 * kMs, true)), MemoryRun(KernelRun(10, 2 * kMs, false)),

@@ -41,6 +41,11 @@ TEST(NewerArrayFilesTest, OnePollWithoutATimerIsACountWithoutAShare) {
   EXPECT_TRUE(std::isnan(Figure(run.reported(), "tiles", "1,1", "lock_stall_pct")));
 }
 
+TEST(NewerArrayFilesTest, AMicrocontrollersRowNeedsNoTimer) {
+  const MemoryRun run({{"aie_profile.csv", CounterFile("1,2,0,4003,4003,0,17,\n")}});
+  EXPECT_EQ(Figure(run.reported(), "tile_counters", "microcontroller", "count"), 17);
+}
+
 TEST(NewerArrayFilesTest, ALatencyIsItsLastValue) {
   const MemoryRun run(
       {{"aie_profile.csv",

@@ -1,0 +1,46 @@
+// A file that is cut where its syntax hides it must not leave the run looking whole.
+#include <absl/strings/str_replace.h>
+#include <gmock/gmock.h>
+
+#include "tests/support/memory_run.h"
+#include "tests/support/xrt_text.h"
+
+namespace fabscope::testing {
+namespace {
+
+constexpr const char* kEvent = R"({"ph": "X", "name": "f", "pid": 1, "tid": 1, "ts": 1, "dur": 2})";
+
+bool IsAborted(const Files& files) {
+  const MemoryRun run(files);
+  EXPECT_EQ(run.status(), absl::OkStatus());
+  return run.profile().aborted();
+}
+
+TEST(CutFilesTest, ASummaryWithoutItsLastTable) {
+  const std::string whole = SummaryCsv("Kernel Execution\nKernel,Number Of Enqueues,\nk,2,\n");
+  EXPECT_FALSE(IsAborted({{"summary.csv", whole}}));
+  EXPECT_TRUE(IsAborted({{"summary.csv", whole.substr(0, whole.find("Guidance"))}}));
+}
+
+TEST(CutFilesTest, JsonThatEndsBetweenEventsUnlessItIsABareArray) {
+  const std::string list = std::string("[") + kEvent + ",\n";
+  EXPECT_FALSE(IsAborted({{"t.json", list}}));
+  EXPECT_TRUE(IsAborted({{"t.json", R"({"traceEvents": )" + list}}));
+}
+
+TEST(CutFilesTest, TheSimulatorsVcdWithoutItsLastTime) {
+  const std::string whole = absl::StrReplaceAll(
+      ReadFolder(SamplePath("hang-synthetic")).at("synthetic.vcd"), {{"synthetic", "SystemC 1.0"}});
+  EXPECT_FALSE(IsAborted({{"a.vcd", whole}}));
+  EXPECT_TRUE(IsAborted({{"a.vcd", whole.substr(0, whole.rfind('#'))}}));
+}
+
+TEST(CutFilesTest, AnArrayJoinedToItselfCountsOnce) {
+  const std::string list = std::string("[") + kEvent + "]\n";
+  EXPECT_EQ(MemoryRun(Files{{"t.json", list + list}}).Spans().size(), 1);
+  const std::string other = absl::StrReplaceAll(list, {{R"("pid": 1)", R"("pid": 2)"}});
+  EXPECT_EQ(MemoryRun(Files{{"t.json", list + other}}).Spans().size(), 2);
+}
+
+}  // namespace
+}  // namespace fabscope::testing
