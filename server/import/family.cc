@@ -28,7 +28,7 @@ FileHead HeadOf(std::string_view path, std::string_view bytes) {
   return head;
 }
 
-Recognised RecogniseBelowOtherRows(const FileHead& whole, char separator) {
+Recognised RecogniseBelowOtherRows(const FileHead& whole, TableLayout layout) {
   constexpr size_t kMaxRowsAbove = 20;
   const char line_end = Contains(whole.bytes, "\n") ? '\n' : '\r';
   const std::vector<const Format*> formats = AllFormats();
@@ -39,10 +39,8 @@ Recognised RecogniseBelowOtherRows(const FileHead& whole, char separator) {
     for (const Format* format : formats) {
       std::optional<Identity> identity = format->is_table ? format->recognise(head) : std::nullopt;
       if (!identity) continue;
-      return {
-          .format = format,
-          .identity = *std::move(identity),
-          .layout = {.separator = separator, .lines_above = std::ranges::count(above, line_end)}};
+      layout.lines_above = std::ranges::count(above, line_end);
+      return {.format = format, .identity = *std::move(identity), .layout = layout};
     }
   }
   return {};
@@ -70,10 +68,10 @@ const Family& FamilyOf(const Format& format) {
 
 Recognised Recognise(std::string_view path, std::string_view head) {
   const std::string_view bytes = WithoutByteOrderMark(head);
-  const char separator = SeparatorOf(bytes);
-  const std::string converted = separator == ',' ? "" : WithCommas(bytes, separator);
+  const TableLayout layout = LayoutOf(bytes);
+  const std::string converted = layout.is_as_written() ? "" : WithCommas(bytes, layout);
   const FileHead plain = HeadOf(path, bytes);
-  const FileHead table = separator == ',' ? plain : HeadOf(path, converted);
+  const FileHead table = layout.is_as_written() ? plain : HeadOf(path, converted);
   for (const bool is_last_resort : {false, true}) {
     for (const Format* format : AllFormats()) {
       if (format->is_last_resort != is_last_resort) continue;
@@ -81,10 +79,10 @@ Recognised Recognise(std::string_view path, std::string_view head) {
       if (!identity) continue;
       return {.format = format,
               .identity = *std::move(identity),
-              .layout = {.separator = format->is_table ? separator : ','}};
+              .layout = format->is_table ? layout : TableLayout()};
     }
   }
-  return RecogniseBelowOtherRows(table, separator);
+  return RecogniseBelowOtherRows(table, layout);
 }
 
 }  // namespace fabscope

@@ -44,7 +44,7 @@ void JoinUnits(const DeviceFigures& figures, v1::Design& design) {
     if (unit == nullptr) continue;
     unit->set_calls(
         std::llround(std::min<double>(static_cast<double>(unit->calls()) + use.calls, kMaxTime)));
-    unit->set_total_ms(unit->total_ms() + use.total_ms);
+    if (!std::isnan(use.total_ms)) unit->set_total_ms(unit->total_ms() + use.total_ms);
     if (use.clock_mhz && !unit->has_clock_mhz()) unit->set_clock_mhz(*use.clock_mhz);
     UnitFigures& sum = sums[unit];
     sum.host_ms += use.host_ms;

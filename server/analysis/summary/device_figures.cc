@@ -56,12 +56,15 @@ std::vector<UnitFigures> UnitsOf(const Tables& tables) {
   std::map<std::pair<std::string, std::string>, UnitFigures> units;
   for (const RowView row : RowsToAddUp(tables, table_id::kComputeUnits)) {
     UnitFigures& unit = units[{row.Text(column_id::kDevice), row.Text(column_id::kComputeUnit)}];
-    unit = {.device = row.Text(column_id::kDevice),
-            .name = row.Text(column_id::kComputeUnit),
-            .kernel = row.Text(column_id::kKernel),
-            .calls = unit.calls + row.Number(column_id::kCalls).value_or(0),
-            .total_ms = unit.total_ms + row.Number(column_id::kTotalMs).value_or(0),
-            .clock_mhz = row.Number(column_id::kClockMhz)};
+    unit = {
+        .device = row.Text(column_id::kDevice),
+        .name = row.Text(column_id::kComputeUnit),
+        .kernel = row.Text(column_id::kKernel),
+        .calls = unit.calls + row.Number(column_id::kCalls).value_or(0),
+        .total_ms =
+            unit.total_ms +
+            row.Number(column_id::kTotalMs).value_or(row.Number(column_id::kCalls) > 0 ? NAN : 0),
+        .clock_mhz = row.Number(column_id::kClockMhz)};
   }
   std::vector<UnitFigures> list;
   list.reserve(units.size());
@@ -114,7 +117,7 @@ std::vector<TransferFigures> JoinContexts(const std::vector<TransferFigures>& ro
 std::optional<double> UnitFigures::utilization_pct() const {
   // Two clocks time the two, so they can differ by a little.
   constexpr double kSlack = 1.05;
-  if (!(device_ms > 0) || host_ms > kSlack * *device_ms) return std::nullopt;
+  if (!(device_ms > 0) || !(host_ms <= kSlack * *device_ms)) return std::nullopt;
   return std::min(100 * host_ms / *device_ms, 100.0);
 }
 

@@ -16,6 +16,7 @@ struct UnitFigures {
   std::string name;
   std::string kernel;
   double calls = 0;
+  // NaN if its cell could not be read.
   double total_ms = 0;
   // The same by the host's clock, which differs if the device's ran at a wrong rate.
   double host_ms = 0;

@@ -12,26 +12,20 @@
 namespace fabscope {
 namespace {
 
-bool HasDecimalComma(std::string_view cell, char separator) {
+void AppendCell(std::string_view cell, const TableLayout& layout, std::string& out) {
   static const RE2 kNumber(R"(\s*-?\d+,\d+([eE][-+]?\d+)?x?\s*)");
-  static const RE2 kThousands(R"(\s*-?[1-9]\d{0,2},\d{3}\s*)");
-  const re2::StringPiece text(cell.data(), cell.size());
-  // Spreadsheets use semicolons because the comma is their decimal mark. Between tabs "1,024" can
-  // be either, so it stays, and its reader names it as no number.
-  return RE2::FullMatch(text, kNumber) && (separator == ';' || !RE2::FullMatch(text, kThousands));
-}
-
-void AppendCell(std::string_view cell, char separator, std::string& out) {
   if (cell.find(',') == std::string_view::npos) {
     out += cell;
-  } else if (HasDecimalComma(cell, separator)) {
+  } else if (layout.has_decimal_commas && RE2::FullMatch({cell.data(), cell.size()}, kNumber)) {
     out += absl::StrReplaceAll(AbslView(cell), {{",", "."}});
   } else {
     out += fmt::format("\"{}\"", absl::StrReplaceAll(AbslView(cell), {{"\"", "\"\""}}));
   }
 }
 
-void AppendWithCommas(std::string_view line, char separator, Row& row, std::string& out) {
+void AppendWithCommas(std::string_view line, const TableLayout& layout, Row& row,
+                      std::string& out) {
+  const char separator = layout.separator;
   if (separator == ',') {
     out += line;
     return;
@@ -39,7 +33,7 @@ void AppendWithCommas(std::string_view line, char separator, Row& row, std::stri
   row.Parse(line, separator);
   for (size_t i = 0; i < row.size(); ++i) {
     if (i > 0) out += ',';
-    AppendCell(row.Untrimmed(i), separator, out);
+    AppendCell(row.Untrimmed(i), layout, out);
   }
   // Readers tell a whole last row by this.
   if (line.ends_with(separator)) out += ',';
@@ -54,8 +48,7 @@ class WrittenTableStream : public ByteStream {
     constexpr size_t kStretchBytes = 256 << 10;
     text_.clear();
     for (std::string_view line; text_.size() < kStretchBytes && lines_.Next(line);) {
-      if (lines_.place().line > layout_.lines_above)
-        AppendWithCommas(line, layout_.separator, row_, text_);
+      if (lines_.place().line > layout_.lines_above) AppendWithCommas(line, layout_, row_, text_);
       if (!lines_.unterminated()) text_ += '\n';
     }
     RETURN_IF_ERROR(lines_.status());
@@ -68,8 +61,6 @@ class WrittenTableStream : public ByteStream {
   Row row_;
   std::string text_;
 };
-
-}  // namespace
 
 char SeparatorOf(std::string_view start) {
   constexpr size_t kSampledLines = 60;
@@ -90,12 +81,26 @@ char SeparatorOf(std::string_view start) {
   return ',';
 }
 
-std::string WithCommas(std::string_view text, char separator) {
+}  // namespace
+
+TableLayout LayoutOf(std::string_view start) {
+  // No mark of thousands stands before other than three digits, or after a lone 0.
+  static const RE2 kSureDecimal(R"([\t|]-?(0,\d+|\d{4,},\d+|\d+,(\d\d?|\d{4,}))[\t|\r\n])",
+                                RE2::Latin1);
+  const char separator = SeparatorOf(start);
+  // Spreadsheets use semicolons because the comma is their decimal mark.
+  const bool has_decimal_commas =
+      separator == ';' ||
+      (separator != ',' && RE2::PartialMatch({start.data(), start.size()}, kSureDecimal));
+  return {.separator = separator, .has_decimal_commas = has_decimal_commas};
+}
+
+std::string WithCommas(std::string_view text, const TableLayout& layout) {
   std::string converted;
   Row row;
   while (!text.empty()) {
     const size_t end = std::min(text.find_first_of("\r\n"), text.size());
-    AppendWithCommas(text.substr(0, end), separator, row, converted);
+    AppendWithCommas(text.substr(0, end), layout, row, converted);
     converted += text.substr(end, 1);
     text.remove_prefix(std::min(end + 1, text.size()));
   }

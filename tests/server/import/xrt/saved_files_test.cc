@@ -39,6 +39,10 @@ TEST(SavedFilesTest, EveryWayToSaveATableGivesTheSameRun) {
       {"semicolons", std::bind_front(PartedBy, ";")},
       {"tabs", std::bind_front(PartedBy, "\t")},
       {"decimal commas", AsInGermany},
+      {"decimal commas between tabs",
+       [](const std::string& text) {
+         return absl::StrReplaceAll(AsInGermany(text), {{";", "\t"}});
+       }},
       {"sep line", [](const std::string& text) { return "sep=;\r\n" + PartedBy(";", text); }},
       {"rows above", [](const std::string& text) { return "Run 12,,\n\nby the farm\n" + text; }},
       {"all at once",
