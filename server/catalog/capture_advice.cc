@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
+#include "server/catalog/reported.h"
 #include "server/model/diagnostic_kinds.h"
 
 namespace fabscope {
@@ -49,6 +50,34 @@ bool RunHadSetting(const Profile& profile, const IniSetting& setting) {
   return std::ranges::count(kOnValues, value) > 0 || FilesShowSetting(profile, setting.key);
 }
 
+// Whether the summary counts the monitors that this needs, and finds none.
+bool LacksMonitors(const Profile& profile, Capture what) {
+  if (what != Capture::kUnits && what != Capture::kUnitStalls && what != Capture::kPorts)
+    return false;
+  std::optional<double> monitors;
+  for (const auto& [element, value] : ParametersNamed(profile, "NUM_MONITORS")) {
+    if (Contains(element, what == Capture::kPorts ? "_MEMORY" : "_ACCEL"))
+      monitors = monitors.value_or(0) + ParseDouble(value).value_or(0);
+  }
+  return monitors == 0;
+}
+
+// Empty unless the run's files hold what was asked for, or say why they do not.
+std::string CauseInFiles(const Profile& profile, Capture what) {
+  if (what == Capture::kCoreStalls) {
+    for (const DiagnosticKind& kind : {kUnsupportedStream, kUnknownSlots}) {
+      if (const v1::Diagnostic* found = FindDiagnostic(profile, kind))
+        return fmt::format("In {}, {}.", found->file(), found->message());
+    }
+  }
+  const bool has_host_calls = std::ranges::any_of(profile.tracks(), [](const v1::Track& track) {
+    return track.role() == v1::TRACK_ROLE_HOST_API && track.layer() != v1::LAYER_HAL &&
+           track.span_count() > 0 && track.loss().empty();
+  });
+  if (what != Capture::kHostCalls || !has_host_calls || profile.aborted()) return "";
+  return "The host's calls were traced, so no setting would show more.";
+}
+
 std::string AdviceOnSettings(const Profile& profile, const CaptureMethod& method,
                              std::optional<XrtRelease> release) {
   CaptureMethod missing = method;
@@ -69,6 +98,8 @@ std::string AdviceOnSettings(const Profile& profile, const CaptureMethod& method
   }
   if (!missing.settings.empty() || keys_had.empty())
     return fmt::format("To record any, {}.", StepsPhrase(missing, release));
+  if (!method.build_step.empty() && LacksMonitors(profile, method.what))
+    return fmt::format("{}, but the design has no such monitor: {}.", had, method.build_step);
   if (method.build_step.empty())
     return fmt::format("{}, so there were none, or their file is not in the upload.", had);
   return fmt::format("{}, so there were none, or the design was not built to show them: {}.", had,
@@ -103,6 +134,7 @@ Flow FlowOf(const Profile& profile) {
 }
 
 std::string AdviceOnCapture(const Profile& profile, Capture what) {
+  if (std::string cause = CauseInFiles(profile, what); !cause.empty()) return cause;
   const std::string_view outside = AdviceOutsideXrt(what, FlowOf(profile));
   if (!outside.empty()) return std::string(outside);
   const std::optional<XrtRelease> release = RuntimeRelease(profile.environment());
@@ -118,7 +150,9 @@ std::string AdviceOnCapture(const Profile& profile, Capture what) {
 }
 
 std::string WhyNoTrace(const Profile& profile) {
-  if (profile.files().empty()) return "The run has only its uploader's metrics.";
+  if (profile.files().empty())
+    return "The run has only its uploader's metrics. " +
+           AdviceOnCapture(profile, Capture::kHostCalls);
   const Capture what = profile.has_array() ? Capture::kCoreStalls : Capture::kHostCalls;
   return "The run has no trace. " + AdviceOnCapture(profile, what);
 }

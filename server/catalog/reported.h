@@ -16,6 +16,9 @@ struct Parameter {
   std::string_view value;
 };
 
+// The name of a kernel run where the trace does not say which kernel it is of.
+inline constexpr std::string_view kUnknownKernel = "(unknown kernel)";
+
 // Every row with this key, such as "DEVICE_EXEC_TIME".
 std::vector<Parameter> ParametersNamed(const Profile& profile, std::string_view key);
 

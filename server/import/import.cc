@@ -91,7 +91,7 @@ absl::Status Import::GiveUpCutFile(size_t index, std::string_view where) {
 
 void Import::MarkJoined(const Place& place) {
   diagnostics_.Count(kJoinedFile, place,
-                     "another trace was joined to this one, and only the first is read; upload "
+                     "another file was joined to this one, and only the first is read; upload "
                      "each by itself");
 }
 

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "present/figures.h"
 #include "server/analysis/summary/reported_tables.h"
+#include "server/catalog/reported.h"
 #include "server/catalog/xrt.h"
 #include "server/model/clock.h"
 
@@ -140,6 +141,19 @@ WeighedFinding JudgeLoneKernel(const std::string& kernel, const KernelRuns& runs
           runs.busy.is_known() ? runs.busy.values[side] : runs.total.values[side]};
 }
 
+// The native API does not say which kernel it starts. Other counts may then be other kernels of one
+// pass, so the total leads, and it has a verdict only if the time for each start agrees.
+v1::Finding JudgeUnnamedKernels(const KernelRuns& runs) {
+  const Change each = runs.busy.Per(runs.count, kOverallRatio);
+  const bool agrees = each.changed && (each.difference() > 0) == (runs.busy.difference() > 0);
+  return MakeFinding("kernel", kUnknownKernel,
+                     agrees ? EffectOfTime(runs.busy) : v1::EFFECT_NEUTRAL,
+                     fmt::format("The time in which any kernel runs went {}, and the starts from "
+                                 "{} to {}; the trace does not say which kernel each is of.",
+                                 FromTo(runs.busy), Rounded(runs.count.values[kBase]),
+                                 Rounded(runs.count.values[kCandidate])));
+}
+
 WeighedFinding JudgeKernel(const std::string& kernel, const KernelRuns* executions,
                            const KernelRuns* enqueues) {
   const KernelRuns own = OwnTime(executions, enqueues);
@@ -151,6 +165,8 @@ WeighedFinding JudgeKernel(const std::string& kernel, const KernelRuns* executio
   const std::string_view topic = executions != nullptr ? "compute_unit" : "kernel";
   const std::string subject = executions != nullptr ? kernel + "'s compute unit (CU)" : kernel;
   const double weight = std::abs((own.busy.is_known() ? own.busy : own.total).difference());
+  if (kernel == kUnknownKernel && recounted && own.busy.Exceeds(kOverallRatio))
+    return {JudgeUnnamedKernels(own), weight};
   if (own.each.changed) {
     const double runs = counted.count.values[kCandidate];
     std::string text = own.is_throughput

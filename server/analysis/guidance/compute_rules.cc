@@ -14,7 +14,7 @@ namespace fabscope::guidance {
 namespace {
 
 constexpr std::string_view kLacksUnitCounters = "No run of a compute unit was counted.";
-constexpr std::string_view kLacksEnqueues = "No kernel's runs are known.";
+constexpr std::string_view kLacksEnqueues = "No trace shows the enqueues of a kernel by its name.";
 
 // Those have worked, even if their own monitor counted no call.
 std::set<std::string_view> UnitsThatMovedData(const Facts& facts) {

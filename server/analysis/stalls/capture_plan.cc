@@ -65,7 +65,7 @@ void AddRecipes(const Profile& profile, int64_t start_cycles, int64_t buffer_fac
       "input arrives as it did in this run.");
   v1::CaptureRecipe& by_iteration =
       add(v1::TRIGGER_KIND_ITERATION, plan.target_iteration(), "iteration");
-  if (!array.counts_iterations())
+  if (!array.counts_iterations() && FlowOf(profile) != Flow::kMlirAie)
     by_iteration.add_needs(
         "Recompile the graph with --graph-iterator-event, repackage, and write a new SD card "
         "image.");

@@ -96,6 +96,10 @@ absl::Status ReadPower(Import& import, std::span<const size_t> files) {
   absl::flat_hash_map<std::string, size_t> columns;
   for (size_t i = 0; i < row.size(); ++i) columns[Lower(row[i])] = i;
   while (next_row() && import.trace().status().ok()) {
+    if (row[0].starts_with("Target device:")) {
+      import.MarkJoined(lines.place());
+      break;
+    }
     const auto values = ReadSampleRow(row, column_count, lines, import);
     if (!values) continue;
     const auto sensor = [&](const std::string& name) {

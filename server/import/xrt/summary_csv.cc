@@ -34,6 +34,10 @@ class TableFileReader {
       }
       row_.Parse(line);
       if (row_.empty()) continue;
+      if (table_ && row_.size() == 1 && row_[0].ends_with("Profile Summary")) {
+        import_.MarkJoined(lines_.place());
+        break;
+      }
       if (row_.size() > 1 && Contains(line, "Guidance Parameters")) {
         has_last_table_ = true;
         import_.diagnostics().Count(

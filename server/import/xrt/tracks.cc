@@ -4,6 +4,7 @@
 #include <array>
 
 #include "base/text.h"
+#include "server/catalog/reported.h"
 
 namespace fabscope::xrt {
 namespace {
@@ -128,7 +129,7 @@ bool LoadsDesign(std::string_view function) {
 
 std::string_view AssumedKernel(const v1::Environment& environment) {
   if (environment.kernels_size() == 1) return environment.kernels(0);
-  return "(unknown kernel)";
+  return kUnknownKernel;
 }
 
 }  // namespace fabscope::xrt

@@ -56,8 +56,22 @@ TEST(AdviceTest, NoRunIsToldToSetAKeyThatItHad) {
   EXPECT_THAT(WhyNoTrace(crashed.profile()), AllOf(HasSubstr("aborted"), Not(HasSubstr("="))));
 }
 
+TEST(AdviceTest, ACauseThatTheFilesShowIsNotGuessed) {
+  const MemoryRun run(
+      {{"summary.csv",
+        SummaryCsv(
+            "",
+            "XRT_INI_SETTING,device_trace,fine,\nNUM_MONITORS,card-0|XCL_PERF_MON_ACCEL|0,0,\n")},
+       {"native_trace.csv", NativeTrace(Events(1, 0, kMs, 1, "API_CALL,8")).Text()}});
+  EXPECT_THAT(AdviceOnCapture(run.profile(), Capture::kUnits), HasSubstr("no such monitor"));
+  EXPECT_THAT(AdviceOnCapture(run.profile(), Capture::kHostCalls), HasSubstr("were traced"));
+}
+
 TEST(AdviceTest, OtherFlowsAreNotSentToXrtsFiles) {
-  const MemoryRun npu(Files{{"trace.txt", AsMlirAieText(TraceEncoder().Words(1, 2))}});
+  v1::ArrayOptions options;
+  options.add_slots("INSTR_EVENT_0");
+  const MemoryRun npu(Files{{"trace.txt", AsMlirAieText(TraceEncoder().Words(1, 2))}}, {}, 1 << 20,
+                      options);
   EXPECT_THAT(AdviceOnCapture(npu.profile(), Capture::kCoreStalls),
               AllOf(HasSubstr("LOCK_STALL"), Not(HasSubstr("xrt.ini"))));
   Profile simulated;

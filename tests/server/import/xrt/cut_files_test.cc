@@ -35,6 +35,16 @@ TEST(CutFilesTest, TheSimulatorsVcdWithoutItsLastTime) {
   EXPECT_TRUE(IsAborted({{"a.vcd", whole.substr(0, whole.rfind('#'))}}));
 }
 
+TEST(CutFilesTest, ASummaryOrPowerFileJoinedToItselfCountsOnce) {
+  const std::string summary = SummaryCsv("Kernel Execution\nKernel,Number Of Enqueues,\nk,2,\n");
+  const std::string power =
+      "Target device: card-0\ntimestamp,12v_pex_curr,12v_pex_vol,\n1,1000,12000,\n";
+  const MemoryRun run({{"summary.csv", summary + summary}, {"power.csv", power + power}});
+  EXPECT_EQ(run.Diagnostics()["joined_file"], 2);
+  EXPECT_EQ(run.Spans().size(), 1);
+  EXPECT_EQ(FindTable(run.reported(), "kernels_2"), nullptr);
+}
+
 TEST(CutFilesTest, AnArrayJoinedToItselfCountsOnce) {
   const std::string list = std::string("[") + kEvent + "]\n";
   EXPECT_EQ(MemoryRun(Files{{"t.json", list + list}}).Spans().size(), 1);
