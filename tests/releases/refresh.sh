@@ -15,7 +15,8 @@ values_of_run() {
     (.diagnostics[] | [.code, .])'
   sql "SELECT json_build_array(metric, json_build_array(subject, source, value, quality, caveat))
        FROM reporting.metrics WHERE run = '${run#*/}'"
-  fabscope tracks "$run" --format json | jq -Sc '["tracks", .]'
+  # The reason is not stored, but worded from the diagnostics above.
+  fabscope tracks "$run" --format json | jq -Sc '["tracks", del(.emptyReason)]'
   if fabscope export "$run" --format csv >spans.csv 2>/dev/null; then echo "[\"spans\", \"$(sha256sum <spans.csv)\"]"; fi
 }
 all_values() {
