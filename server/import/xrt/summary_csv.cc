@@ -57,8 +57,12 @@ class TableFileReader {
     return EndTable();
   }
 
-  // Whether the table that the runtime writes last is missing, with no other sign of a cut.
-  bool lacks_ending() const { return !cut_off_ && !has_last_table_; }
+  // Whether the table that the runtime writes last is missing, with no other sign of a cut. A
+  // summary that a script wrote or trimmed need never have had it.
+  bool lacks_ending() const {
+    const bool is_runtimes_own = !names_xrt_build_ || names_build_hash_ || !has_table_;
+    return !cut_off_ && !has_last_table_ && is_runtimes_own;
+  }
 
  private:
   bool IsWholeRow(std::string_view line) const {
@@ -73,8 +77,11 @@ class TableFileReader {
 
   absl::Status ReadRow() {
     std::string_view first = row_[0];
-    if (!table_ && !title_ && ReadPreambleLine(row_, import_.environment()))
+    if (!table_ && !title_ && ReadPreambleLine(row_, import_.environment())) {
+      names_xrt_build_ = names_xrt_build_ || ConsumePrefix(first, "XRT build version");
+      names_build_hash_ = names_build_hash_ || ConsumePrefix(first, "Build version hash");
       return absl::OkStatus();
+    }
     const bool in_columns = ConsumePrefix(first, "COLUMN:") || ConsumePrefix(first, "ENTRY:") ||
                             ConsumePrefix(first, "SECTION:");
     first = row_[0];
@@ -185,6 +192,7 @@ class TableFileReader {
   absl::Status EndTable() {
     std::optional<VendorTable> table = std::exchange(table_, std::nullopt);
     if (!table || table->column_count() == 0) return absl::OkStatus();
+    has_table_ = true;
     has_last_table_ =
         has_last_table_ || table->id() == table_id::kParameters || table->id() == table_id::kDpu;
     return InContext(std::string(lines_.place().file), std::move(*table).Store(import_));
@@ -196,7 +204,11 @@ class TableFileReader {
   std::optional<VendorTable> table_;
   std::optional<std::pair<std::string, Place>> title_;
   bool cut_off_ = false;
+  bool has_table_ = false;
   bool has_last_table_ = false;
+  // XRT always writes the second with the first.
+  bool names_xrt_build_ = false;
+  bool names_build_hash_ = false;
 };
 
 std::optional<Identity> RecogniseSummary(const FileHead& head) {

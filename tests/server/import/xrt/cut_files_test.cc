@@ -17,9 +17,13 @@ bool IsAborted(const Files& files) {
 }
 
 TEST(CutFilesTest, ASummaryWithoutItsLastTable) {
-  const std::string whole = SummaryCsv("Kernel Execution\nKernel,Number Of Enqueues,\nk,2,\n");
+  const std::string by_script = SummaryCsv("Kernel Execution\nKernel,Number Of Enqueues,\nk,2,\n");
+  const std::string whole =
+      absl::StrReplaceAll(by_script, {{"Target devices", "Build version hash: 1\nTarget devices"}});
   EXPECT_FALSE(IsAborted({{"summary.csv", whole}}));
   EXPECT_TRUE(IsAborted({{"summary.csv", whole.substr(0, whole.find("Guidance"))}}));
+  EXPECT_FALSE(IsAborted({{"summary.csv", by_script.substr(0, by_script.find("Guidance"))}}));
+  EXPECT_TRUE(IsAborted({{"summary.csv", by_script.substr(0, by_script.find("Kernel Exec"))}}));
 }
 
 TEST(CutFilesTest, JsonThatEndsBetweenEventsUnlessItIsABareArray) {
