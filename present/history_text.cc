@@ -71,6 +71,12 @@ std::string CohortText(const v1::Cohort& cohort) {
          (details.empty() ? "" : fmt::format(" ({})", fmt::join(details, ", ")));
 }
 
+bool HasFailedFigure(const v1::TestCheck& test) {
+  return std::ranges::any_of(test.results(), [](const v1::CheckResult& result) {
+    return result.kind() == v1::CHECK_KIND_FIGURE && result.outcome() == v1::CHECK_OUTCOME_FAILED;
+  });
+}
+
 std::string PercentText(double change_pct) {
   return std::abs(change_pct) < 1000
              ? fmt::format("{:+.1f}%", change_pct)

@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "fabscope/v1/check.pb.h"
 #include "fabscope/v1/history.pb.h"
 
 namespace fabscope {
@@ -27,6 +28,8 @@ std::optional<v1::Budget> ParseBudget(std::string_view text);
 
 // "fft on xilinx_u50 (hardware_emulation, size=1024)".
 std::string CohortText(const v1::Cohort& cohort);
+
+bool HasFailedFigure(const v1::TestCheck& test);
 
 // "+15.2%".
 std::string PercentText(double change_pct);

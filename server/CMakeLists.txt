@@ -39,7 +39,7 @@ file(CONFIGURE OUTPUT migration_list.inc CONTENT "@migration_list@" @ONLY)
 fabscope_library(fabscope_store store LINK fabscope_model PkgConfig::libpqxx PkgConfig::libpq)
 target_include_directories(fabscope_store PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
-fabscope_library(fabscope_service service service/calls service/ingest
+fabscope_library(fabscope_service service service/calls service/gate service/ingest
   LINK fabscope_import fabscope_history fabscope_guidance fabscope_store spdlog::spdlog)
 fabscope_library(fabscope_api api
   LINK fabscope_service fabscope_services fabscope_web gRPC::grpc++_reflection Boost::headers OpenSSL::SSL

@@ -11,8 +11,6 @@
 namespace fabscope::cli {
 namespace {
 
-constexpr int kFailure = 2;
-
 absl::Status RunCommand(const Action& action, Session& session) {
   try {
     RETURN_IF_ERROR(action(session));
@@ -84,9 +82,9 @@ int Main(int argc, char** argv) {
     app.parse(ArgumentsOf(argc, argv));
   } catch (const CLI::ExtrasError&) {
     Tell("fabscope: " + UnknownWords(app));
-    return kFailure;
+    return kExitNoAnswer;
   } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? 0 : kFailure;
+    return app.exit(error) == 0 ? 0 : kExitNoAnswer;
   }
   if (line.wants_completion) {
     fmt::print("{}", CompletionScript(app));
@@ -94,20 +92,20 @@ int Main(int argc, char** argv) {
   }
   if (!line.chosen) {
     fmt::print(stderr, "{}", app.help());
-    return kFailure;
+    return kExitNoAnswer;
   }
   for (const auto& [format, command] : {std::pair("dot", "diagram"), {"junit", "check"}}) {
     if (line.options.format != format || app.got_subcommand(command)) continue;
     Tell(fmt::format(
         "fabscope: only `{}` has the format {}; give --format table, json, csv or markdown",
         command, format));
-    return kFailure;
+    return kExitNoAnswer;
   }
   Session session(line.options);
   const absl::Status status = RunCommand(line.chosen, session);
-  if (status.ok()) return session.said_no() ? 1 : 0;
+  if (status.ok()) return session.exit_code();
   Tell("fabscope: " + MessageOf(status));
-  return kFailure;
+  return session.exit_code_of_errors();
 }
 
 }  // namespace fabscope::cli

@@ -11,6 +11,9 @@
 
 namespace fabscope::cli {
 
+inline constexpr int kExitNo = 1;
+inline constexpr int kExitNoAnswer = 2;
+
 struct SessionOptions {
   ConnectionOptions connection;
   std::string format = "table";
@@ -33,13 +36,18 @@ class Session {
   void PrintTable(const google::protobuf::Message& answer, v1::Table table) const;
 
   // The command worked, and its answer makes the program exit with 1.
-  void SayNo() { said_no_ = true; }
-  bool said_no() const { return said_no_; }
+  void SayNo() { exit_code_ = kExitNo; }
+  // For an answer with another meaning. An error overrides it.
+  void set_exit_code(int code) { exit_code_ = code; }
+  int exit_code() const { return exit_code_; }
+  void set_exit_code_of_errors(int code) { exit_code_of_errors_ = code; }
+  int exit_code_of_errors() const { return exit_code_of_errors_; }
 
  private:
   std::string format_;
   Connection connection_;
-  bool said_no_ = false;
+  int exit_code_ = 0;
+  int exit_code_of_errors_ = kExitNoAnswer;
 };
 
 // Fetches a list up to `limit` items, or whole if that is 0, and tells the user if there are more.

@@ -58,6 +58,7 @@ MetricKind KindOfDeclared(const MetricDeclaration& metric, const MetricGroup& gr
                     .mean = std::string(group.calls.mean),
                     .least = std::string(group.calls.least),
                     .greatest = std::string(group.calls.greatest)},
+          .subject_kind = group.subject_kind,
           .lead = metric.lead,
           .without_overlap = metric.without_overlap,
           .is_chosen_by_author = metric.is_chosen_by_author,

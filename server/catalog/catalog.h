@@ -48,6 +48,7 @@ struct MetricKind {
     std::string least;
     std::string greatest;
   } calls;
+  SubjectKind subject_kind = SubjectKind::kOther;
   std::optional<Lead> lead;
   std::string_view without_overlap;
   bool is_chosen_by_author = false;

@@ -96,7 +96,7 @@ enum class Lead : uint8_t {
   kUsersOwn,
 };
 
-// What a time grows with. Where that differs between runs, the gate compares the time for each.
+// What a time grows with. The gate looks at that count too.
 enum class Work : uint8_t {
   kUnknown,
   // The calls that its group counts.
@@ -105,7 +105,12 @@ enum class Work : uint8_t {
   kWorkGroups,
   // All of the run's enqueues.
   kEnqueues,
+  // Nothing, since it is the mean of the calls that its group counts.
+  kMeanOfCalls,
 };
+
+// What a subject belongs to, so that a history can follow it through a renaming or a new unit.
+enum class SubjectKind : uint8_t { kOther, kKernel, kComputeUnit, kPartOfUnit };
 
 // In a table with a column `kind`: the rows of one kind, and what to take from them.
 struct KindOfRow {
@@ -167,6 +172,7 @@ struct MetricGroup {
   std::vector<std::string_view> tables;
   std::vector<std::string_view> subject_columns;
   CallMetrics calls;
+  SubjectKind subject_kind = SubjectKind::kOther;
   // Such a subject ends in the number of a card, and a job may get any card of its kind.
   bool subjects_are_cards = false;
   // The fabric's monitors count its times, so the host's timers add no jitter.

@@ -169,6 +169,7 @@ MetricGroup KernelMetrics() {
                     .mean = "kernel.mean_ms",
                     .least = "kernel.min_ms",
                     .greatest = "kernel.max_ms"},
+          .subject_kind = SubjectKind::kKernel,
           .diff_rank = DiffRank::kKernel,
           .beside_traces = BesideTraces::kLeftOut,
           .metrics = {
@@ -200,6 +201,7 @@ MetricGroup ComputeUnitMetrics() {
                     .mean = "cu.mean_ms",
                     .least = "cu.min_ms",
                     .greatest = "cu.max_ms"},
+          .subject_kind = SubjectKind::kComputeUnit,
           .is_from_monitors = true,
           .diff_rank = DiffRank::kComputeUnit,
           .metrics = {
@@ -234,6 +236,7 @@ MetricGroup ComputeUnitMetrics() {
 MetricGroup StallMetrics() {
   return {.tables = {table_id::kCuStalls},
           .subject_columns = {column_id::kComputeUnit},
+          .subject_kind = SubjectKind::kComputeUnit,
           .is_from_monitors = true,
           .diff_rank = DiffRank::kComputeUnit,
           .metrics = {
@@ -272,6 +275,7 @@ MetricGroup PortMetrics() {
   return {.tables = {table_id::kKernelTransfers},
           .subject_columns = {column_id::kPort, column_id::kDirection},
           .calls = {.count = "port.transfers"},
+          .subject_kind = SubjectKind::kPartOfUnit,
           .diff_rank = DiffRank::kPort,
           .metrics = {
               {.name = "port.transfers", .measure = CountIn(column_id::kTransfers)},
@@ -312,14 +316,15 @@ MetricGroup EventMetrics() {
 }
 
 MetricGroup DpuMetrics() {
-  return {.tables = {table_id::kDpu},
-          .subject_columns = {column_id::kKernel},
-          .calls = {.count = "dpu.calls"},
-          .diff_rank = DiffRank::kDpu,
-          .metrics = {
-              {.name = "dpu.calls", .measure = CountIn(column_id::kCalls)},
-              {.name = "dpu.mean_ms", .measure = kMeanMs, .gated = true},
-          }};
+  return {
+      .tables = {table_id::kDpu},
+      .subject_columns = {column_id::kKernel},
+      .calls = {.count = "dpu.calls"},
+      .diff_rank = DiffRank::kDpu,
+      .metrics = {
+          {.name = "dpu.calls", .measure = CountIn(column_id::kCalls)},
+          {.name = "dpu.mean_ms", .measure = kMeanMs, .gated = true, .work = Work::kMeanOfCalls},
+      }};
 }
 
 MetricGroup DeviceMetrics() {

@@ -115,6 +115,17 @@ void ReportFiles(Import& import, const FileSource& source) {
   }
 }
 
+void ListMeasuringFiles(Import& import) {
+  Profile& profile = import.profile();
+  for (const FileRole role : {FileRole::kSummary, FileRole::kTrace}) {
+    for (int i = 0; i < profile.files_size(); ++i) {
+      if (profile.files(i).use() == v1::FILE_USE_IMPORTED && import.file(i).Is(role))
+        profile.add_measuring_files(i);
+    }
+    if (!profile.measuring_files().empty()) return;
+  }
+}
+
 }  // namespace
 
 Revisions FamilyRevisions() {
@@ -167,6 +178,7 @@ absl::StatusOr<Profile> ImportFiles(FileSource& source, SpanSink& sink, const Li
 
   RETURN_IF_ERROR(import.trace().Finish());
   for (const Family* family : Families()) RETURN_IF_ERROR(family->Finish(import));
+  ListMeasuringFiles(import);
   import.diagnostics().Sort();
   return std::move(import.profile());
 }

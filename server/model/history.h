@@ -25,6 +25,10 @@ struct RunFigure {
 };
 
 struct RunHistory {
+  void Append(const RunHistory& later);
+  // Of so many runs from `first` on.
+  RunHistory Part(size_t first, size_t count) const;
+
   // Of one cohort, oldest first.
   std::vector<v1::Run> runs;
   // Each in the order of the runs.

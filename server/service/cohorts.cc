@@ -72,6 +72,10 @@ std::vector<CohortRuns> SplitIntoCohorts(std::vector<StoredRun> runs,
   return list;
 }
 
+std::vector<RunCondition> ConditionsOfUsableRuns() {
+  return {{"status", "", "=", "ok"}, {"excluded", "", "=", "false"}, {"copy_of", "", "=", ""}};
+}
+
 RunQuery QueryOfCohort(const OpenedProject& project, const v1::Cohort& cohort,
                        std::vector<RunCondition> conditions) {
   conditions.insert(conditions.end(), {{"test", "", "=", cohort.test()},

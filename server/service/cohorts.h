@@ -30,6 +30,9 @@ struct CohortRuns {
 std::vector<CohortRuns> SplitIntoCohorts(std::vector<StoredRun> runs,
                                          const std::vector<std::string>& group_keys);
 
+// Of those that count for a baseline.
+std::vector<RunCondition> ConditionsOfUsableRuns();
+
 // Finds the cohort's runs that meet `conditions`; it has no limit yet.
 RunQuery QueryOfCohort(const OpenedProject& project, const v1::Cohort& cohort,
                        std::vector<RunCondition> conditions);

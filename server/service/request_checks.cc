@@ -4,7 +4,9 @@
 #include <set>
 
 #include <absl/strings/str_join.h>
+#include <re2/re2.h>
 
+#include "base/commit_ids.h"
 #include "base/enum_words.h"
 #include "base/paths.h"
 #include "base/status.h"
@@ -85,6 +87,32 @@ absl::Status CheckArrayOptions(const v1::ArrayOptions& options, const Limits& li
   return absl::OkStatus();
 }
 
+absl::Status CheckCommit(const v1::Commit& commit, const Limits& limits) {
+  constexpr int kMaxParents = 100;
+  constexpr int kMaxWorkIds = 10;
+  // The end of the year 9999, as for any Timestamp.
+  constexpr int64_t kLastSecond = 253'402'300'799;
+  RETURN_IF_ERROR(CheckCount("parents of a commit", commit.parents_size(), kMaxParents));
+  RETURN_IF_ERROR(CheckCount("work ids of a commit", commit.work_ids_size(), kMaxWorkIds));
+  if (!IsWholeHash(commit.id()) || !std::ranges::all_of(commit.parents(), IsWholeHash) ||
+      !std::ranges::all_of(commit.work_ids(), IsWholeHash)) {
+    return Fail(v1::ERROR_REASON_BAD_REQUEST,
+                "a commit's id, parents and work ids are whole hashes in lower case");
+  }
+  if (commit.time().seconds() < 0 || commit.time().seconds() > kLastSecond)
+    return Fail(v1::ERROR_REASON_BAD_REQUEST, "a commit's time is in the years 1970 to 9999");
+  return CheckText("a commit's subject", commit.subject(), limits);
+}
+
+// Everyone who reads the project sees it, as a link.
+absl::Status CheckRepositoryUrl(const std::string& url) {
+  static const RE2 kWebPage(R"(https?://[^/@?#\s[:cntrl:]]+(/[^?#\s[:cntrl:]]*)?)");
+  if (url.empty() || RE2::FullMatch(url, kWebPage)) return absl::OkStatus();
+  return Fail(v1::ERROR_REASON_BAD_REQUEST,
+              "give the repository's web page, such as https://example.com/team/radar, without a "
+              "user, a password or a query");
+}
+
 absl::Status CheckSpec(const v1::RunSpec& spec, const Limits& limits) {
   if (!spec.run_id().empty()) RETURN_IF_ERROR(CheckRunId(spec.run_id()));
   if (spec.order() < -kMaxOrder || spec.order() > kMaxOrder) {
@@ -92,6 +120,7 @@ absl::Status CheckSpec(const v1::RunSpec& spec, const Limits& limits) {
   }
   RETURN_IF_ERROR(CheckText("the test", spec.test(), limits));
   RETURN_IF_ERROR(CheckText("the commit", spec.commit(), limits));
+  if (spec.has_git()) RETURN_IF_ERROR(CheckCommit(spec.git(), limits));
   RETURN_IF_ERROR(CheckText("the branch", spec.branch(), limits));
   RETURN_IF_ERROR(CheckText("the platform", spec.platform(), limits));
   RETURN_IF_ERROR(CheckText("the job's link", spec.job_url(), limits));
@@ -123,6 +152,9 @@ absl::Status CheckRequest(const v1::PlanUploadRequest& request, const Limits& li
 absl::Status CheckRequest(const v1::CreateUploadRequest& request, const Limits& limits) {
   RETURN_IF_ERROR(CheckId("request_id", request.request_id()));
   RETURN_IF_ERROR(CheckSpec(request.spec(), limits));
+  RETURN_IF_ERROR(CheckCount("ancestors", request.ancestors_size(), kMaxAncestors));
+  for (const v1::Commit& ancestor : request.ancestors())
+    RETURN_IF_ERROR(CheckCommit(ancestor, limits));
   RETURN_IF_ERROR(CheckArrayOptions(request.spec().array(), limits));
   RETURN_IF_ERROR(CheckPaths(request.files(), limits));
   if (request.files().empty() && request.spec().metrics().empty()) {
@@ -189,7 +221,8 @@ absl::Status CheckPolicy(const v1::Policy& policy, const Limits& limits) {
   names.insert(names.end(), policy.expected_tests().begin(), policy.expected_tests().end());
   if (std::ranges::count(names, "") > 0)
     return Fail(v1::ERROR_REASON_BAD_REQUEST, "a label or an expected test needs a name");
-  names.push_back(policy.base_branch());
+  RETURN_IF_ERROR(CheckRepositoryUrl(policy.repository_url()));
+  names.insert(names.end(), {policy.base_branch(), policy.repository_url()});
   for (const v1::Budget& budget : policy.budgets()) {
     names.insert(names.end(), {budget.metric(), budget.subject(), budget.test()});
     if (budget.metric().empty() || WordOf(budget.met_if()).empty() ||

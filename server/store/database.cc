@@ -1,5 +1,7 @@
 #include "server/store/database.h"
 
+#include <absl/strings/str_replace.h>
+#include <absl/strings/str_split.h>
 #include <fmt/format.h>
 #include <libpq-fe.h>
 
@@ -43,6 +45,18 @@ SqlRows Copied(const pqxx::result& result) {
 
 SqlValue SqlValue::Array(const std::vector<int64_t>& numbers) {
   return fmt::format("{{{}}}", fmt::join(numbers, ","));
+}
+
+SqlValue SqlValue::Array(const std::vector<std::string>& texts) {
+  std::vector<std::string> quoted;
+  quoted.reserve(texts.size());
+  for (const std::string& text : texts)
+    quoted.push_back('"' + absl::StrReplaceAll(text, {{"\\", "\\\\"}, {"\"", "\\\""}}) + '"');
+  return fmt::format("{{{}}}", fmt::join(quoted, ","));
+}
+
+std::vector<std::string> SqlRow::Words(size_t column) const {
+  return absl::StrSplit(Text(column), ' ', absl::SkipEmpty());
 }
 
 std::string MicrosecondsOf(std::string_view column) {

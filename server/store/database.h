@@ -27,6 +27,7 @@ struct SqlValue {
   SqlValue(Integer number) : bytes(std::to_string(number)) {}
 
   static SqlValue Array(const std::vector<int64_t>& numbers);
+  static SqlValue Array(const std::vector<std::string>& texts);
 
   static SqlValue Bytea(std::string data) {
     SqlValue value(std::move(data));
@@ -43,6 +44,8 @@ struct SqlRow {
   const std::string& Text(size_t column) const { return cells.at(column); }
   int64_t Int(size_t column) const;
   double Real(size_t column) const;
+  // Of a list that is separated by spaces.
+  std::vector<std::string> Words(size_t column) const;
 
   std::vector<std::string> cells;
 };

@@ -1,7 +1,9 @@
 #include "server/store/publish.h"
 
+#include <fmt/format.h>
 #include <google/protobuf/struct.pb.h>
 
+#include "base/commit_ids.h"
 #include "base/enum_words.h"
 #include "base/json.h"
 #include "base/status.h"
@@ -29,14 +31,46 @@ std::string JsonOfLabels(const v1::RunSpec& spec) {
   return ToJson(labels, JsonLayout::kCompact);
 }
 
-SqlValues ValuesOfImport(const v1::Run& run) {
+SqlValues ValuesOfImport(const ImportOutcome& outcome) {
+  const v1::Run& run = outcome.run;
   return {run.import_id(),
           WordOf(run.status()),
           run.platform(),
           WordOf(run.target()),
           run.span_count(),
           run.warning_count(),
-          RevisionsText(run.revisions())};
+          RevisionsText(run.revisions()),
+          run.binary_id(),
+          outcome.measurement_id};
+}
+
+std::string CommitIdOf(const v1::RunSpec& spec) {
+  return spec.has_git() ? spec.git().id() : HashOfCommit(spec.commit());
+}
+
+SqlValues ValuesOfCommit(const v1::RunSpec& spec) {
+  const v1::Commit& git = spec.git();
+  return {CommitIdOf(spec), fmt::format("{}", fmt::join(git.parents(), " ")),
+          git.has_time() ? std::to_string(git.time().seconds()) : "", git.subject(),
+          fmt::format("{}", fmt::join(git.work_ids(), " "))};
+}
+
+// The name of the run that has these measurements under another commit, or nothing. A changed
+// checkout may well be committed after its run, and a hash may be written in short.
+absl::StatusOr<std::string> FindOriginal(Transaction& transaction, int64_t project,
+                                         const v1::RunSpec& spec, const ImportOutcome& outcome) {
+  if (outcome.measurement_id.empty() || spec.commit().empty()) return "";
+  ASSIGN_OR_RETURN(const SqlRows rows,
+                   transaction.Query(R"(
+      SELECT name FROM runs
+      WHERE project_id = $1 AND measurement_id = $2 AND test = $3 AND copy_of = '' AND NOT excluded
+        AND commit NOT IN ('', $4) AND commit NOT LIKE '%-dirty' AND (commit_id = '' OR commit_id != $5)
+        AND NOT (length(commit) >= 7 AND starts_with($5, commit))
+        AND NOT (length($4) >= 7 AND starts_with(commit_id, $4))
+      ORDER BY id LIMIT 1)",
+                                     {project, outcome.measurement_id, spec.test(), spec.commit(),
+                                      CommitIdOf(spec)}));
+  return rows.empty() ? "" : rows[0].Text(0);
 }
 
 }  // namespace
@@ -74,17 +108,21 @@ absl::StatusOr<bool> PublishRun(Database& database, const NewRun& run,
 
   RETURN_IF_ERROR(Keep(transaction, "uploads", run.upload));
   RETURN_IF_ERROR(Keep(transaction, "imports", outcome.run.import_id()));
-  SqlValues values = ValuesOfImport(outcome.run);
+  ASSIGN_OR_RETURN(const std::string original, FindOriginal(transaction, project, spec, outcome));
+  SqlValues values = ValuesOfImport(outcome);
   values.insert(values.end(),
                 {project, spec.run_id(), run.fingerprint, run.upload, spec.test(), spec.commit(),
                  spec.branch(), JsonOfLabels(spec),
-                 spec.has_order() ? std::to_string(spec.order()) : "", spec.job_url()});
+                 spec.has_order() ? std::to_string(spec.order()) : "", spec.job_url(), original});
+  std::ranges::move(ValuesOfCommit(spec), std::back_inserter(values));
   ASSIGN_OR_RETURN(const SqlRows inserted, transaction.Query(R"(
-      INSERT INTO runs (import_id, status, platform, target, span_count, warning_count, revisions, project_id,
-                        name, fingerprint, upload_id, test, commit, branch, labels, run_order, job_url)
-      VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15,
-              coalesce(nullif($16, '')::bigint, (SELECT max(run_order) + 1 FROM runs WHERE project_id = $8), 1),
-              $17)
+      INSERT INTO runs (import_id, status, platform, target, span_count, warning_count, revisions, binary_id,
+                        measurement_id, project_id, name, fingerprint, upload_id, test, commit, branch, labels,
+                        run_order, job_url, copy_of, commit_id, commit_parents, commit_time, commit_subject,
+                        work_ids)
+      VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17,
+              coalesce(nullif($18, '')::bigint, (SELECT max(run_order) + 1 FROM runs WHERE project_id = $10), 1),
+              $19, $20, $21, $22, to_timestamp(nullif($23, '')::bigint), $24, $25)
       RETURNING id)",
                                                              values));
   RETURN_IF_ERROR(InsertPoints(transaction, inserted[0].Int(0), outcome.metrics));
@@ -105,12 +143,13 @@ absl::Status ReplaceImport(Database& database, const StoredRun& run, const Impor
   RETURN_IF_ERROR(
       transaction.Run("UPDATE imports SET expire_time = now() + interval '1 hour' WHERE id = $1",
                       {replaced.import}));
-  SqlValues values = ValuesOfImport(outcome.run);
+  SqlValues values = ValuesOfImport(outcome);
   values.emplace_back(run.id);
   RETURN_IF_ERROR(transaction.Run(R"(
-      UPDATE runs SET (import_id, status, platform, target, span_count, warning_count, revisions)
-        = ($1, $2, $3, $4, $5, $6, $7)
-      WHERE id = $8)",
+      UPDATE runs SET (import_id, status, platform, target, span_count, warning_count, revisions, binary_id,
+                       measurement_id)
+        = ($1, $2, $3, $4, $5, $6, $7, $8, $9)
+      WHERE id = $10)",
                                   values));
   RETURN_IF_ERROR(transaction.Run(kDropRefresh, {run.id}));
   RETURN_IF_ERROR(DeletePoints(transaction, run.id));

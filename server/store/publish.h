@@ -13,8 +13,10 @@ namespace fabscope {
 
 // What an import adds to the catalog.
 struct ImportOutcome {
-  // Its import id, status, platform, target, counts and revisions.
+  // Its import id, status, platform, target, counts, revisions and binary id.
   v1::Run run;
+  // Equal only if one measurement is uploaded twice. Empty if two could give the same files.
+  std::string measurement_id;
   std::vector<v1::Metric> metrics;
 };
 

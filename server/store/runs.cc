@@ -16,8 +16,9 @@ std::string RunColumns() {
   return fmt::format(R"(
       r.id, upload_id, (SELECT name FROM projects WHERE id = project_id), name, import_id, test, commit,
       branch, run_order, status, platform, target, span_count, warning_count, {}, labels, job_url, pinned,
-      excluded, review, note, pruned, revisions)",
-                     MicrosecondsOf("create_time"));
+      excluded, review, note, pruned, revisions, commit_id, commit_parents, {}, commit_subject, work_ids,
+      binary_id, copy_of)",
+                     MicrosecondsOf("create_time"), MicrosecondsOf("commit_time"));
 }
 
 absl::StatusOr<StoredRun> RunOfRow(const SqlRow& row) {
@@ -42,6 +43,17 @@ absl::StatusOr<StoredRun> RunOfRow(const SqlRow& row) {
   run.set_note(row.Text(20));
   run.set_pruned(row.Text(21) == "t");
   *run.mutable_revisions() = ParseRevisions(row.Text(22));
+  if (!row.Text(23).empty()) {
+    v1::Commit& git = *run.mutable_git();
+    git.set_id(row.Text(23));
+    for (std::string& parent : row.Words(24)) git.add_parents(std::move(parent));
+    if (!row.Text(25).empty()) *git.mutable_time() = TimeUtil::MicrosecondsToTimestamp(row.Int(25));
+    git.set_subject(row.Text(26));
+    for (std::string& work_id : row.Words(27)) git.add_work_ids(std::move(work_id));
+  }
+  run.set_binary_id(row.Text(28));
+  if (!row.Text(29).empty())
+    run.set_copy_of(fmt::format("projects/{}/runs/{}", row.Text(2), row.Text(29)));
   google::protobuf::Struct labels;
   if (row.Text(15) != "{}") RETURN_IF_ERROR(FromJson(row.Text(15), labels));
   for (const auto& [key, value] : labels.fields())
@@ -76,7 +88,7 @@ constexpr const char* kInProject = "project_id = (SELECT id FROM projects WHERE 
 
 std::string SqlOfCondition(const RunCondition& condition, SqlValues& values) {
   std::string column = condition.field == "order" ? "run_order" : condition.field;
-  if (condition.field == "create_time") column = MicrosecondsOf(column);
+  if (column.ends_with("_time")) column = MicrosecondsOf(column);
   if (condition.field == "labels") {
     values.emplace_back(condition.label);
     column = fmt::format("coalesce(labels ->> ${}::text, '')", values.size());
@@ -124,6 +136,11 @@ absl::StatusOr<std::vector<StoredRun>> SelectRuns(Database& database, const RunQ
     values.emplace_back(*query.base_branch);
     where += fmt::format(" AND branch IN (${}, '')", values.size());
   }
+  if (query.of_commits) {
+    values.push_back(SqlValue::Array(*query.of_commits));
+    where += fmt::format(" AND commit_id = ANY (${}::text[])", values.size());
+  }
+  if (query.only_without_git) where += " AND commit_time IS NULL";
   if (!query.with_series.empty()) {
     // Unlike EXISTS, this never makes the planner read a whole series first.
     values.push_back(SqlValue::Array(query.with_series));

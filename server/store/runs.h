@@ -19,12 +19,12 @@ struct StoredRun {
 
 // One term of a filter on runs. The service has checked that its three parts suit each other.
 struct RunCondition {
-  // A field of v1::Run, or `labels` with `label` set.
+  // A column of the runs, or `order`, or `labels` with `label` set.
   std::string field;
   std::string label;
   // One of = != < <= > >=, or : for "contains" and ^@ for "starts with".
   std::string comparison;
-  // For create_time, microseconds since the epoch.
+  // For a time, microseconds since the epoch.
   std::string value;
 };
 
@@ -33,6 +33,10 @@ struct RunQuery {
   std::vector<RunCondition> conditions;
   // Only runs of this branch, or of none.
   std::optional<std::string> base_branch;
+  // Only runs of these whole hashes.
+  std::optional<std::vector<std::string>> of_commits;
+  // Only runs whose upload did not describe their commit.
+  bool only_without_git = false;
   // If there are any, only runs with a figure in one of these series.
   std::vector<int64_t> with_series;
   // The order and id of the last run of the page before.

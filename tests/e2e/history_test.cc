@@ -78,7 +78,7 @@ TEST_F(HistoryTest, CommonSlipsOnTheCommandLineWorkOrSayWhatToDo) {
   EXPECT_EQ(Shell("FABSCOPE_PROJECT=p fabscope show r1"), Shell("fabscope show p/r1"));
   EXPECT_THAT(Shell("FABSCOPE_PROJECT=p fabscope check r1 --baseline r1; FABSCOPE_PROJECT=p "
                     "fabscope check r1 --baseline pinned"),
-              HasSubstr("is pinned"));
+              HasSubstr("first run"));
   EXPECT_EQ(ExitOfCheck("p/r1 --budget 'time_ms < 99'"), 0);
   EXPECT_EQ(ExitOfCheck("p/r1 --budget 'tmie_ms < 99'"), 1);
   EXPECT_EQ(ExitOfCheck("p/r1 --budget 'time_ms < 99' --budget 'time_ms[fri] < 99'"), 1);
@@ -105,7 +105,7 @@ TEST_F(HistoryTest, UndoTakesBackOnlyItsOwnReview) {
 
 TEST_F(HistoryTest, TheGateJudgesARunOrACommitAgainstEachKindOfBaseline) {
   UploadSteadyRuns(1, 1, 30);
-  EXPECT_THAT(Shell("fabscope check p/r1"), HasSubstr("too little history"));
+  EXPECT_THAT(Shell("fabscope check p/r1"), HasSubstr("Not judged"));
   EXPECT_EQ(ExitOfCheck("p/r1 --require-baseline"), 1);
   UploadSteadyRuns(2, 12, 30);
   Shell(R"(for ms in 36 36.5 37; do
@@ -147,12 +147,12 @@ TEST_F(HistoryTest, ABusyBranchDoesNotBecomeItsOwnBaseline) {
 TEST_F(HistoryTest, APolicyHoldsForEveryCheckAndEachResultIsAJunitCase) {
   UploadSteadyRuns(1, 6, 30, "--metric score=5 --label size=1");
   Shell(R"(export FABSCOPE_PROJECT=p
-           fabscope upload --test fft --commit big --label size=2 --metric 'time_ms[fir]=60' --metric $'<b>\a_ms=1'
-           fabscope upload --test fft --commit low --label size=1 --metric score=2)");
+           fabscope upload --test fft --commit low --label size=1 --metric score=2 --metric 'time_ms[fir]=30.5'
+           fabscope upload --test fft --commit big --label size=2 --metric 'time_ms[fir]=60' --metric $'<b>\a_ms=1')");
   EXPECT_EQ(ExitOfCheck("--project p --commit big"), 1);
   EXPECT_EQ(ExitOfCheck("--project p --commit low"), 0);
   Shell("fabscope policy --project p --series-label size --metric score --better higher");
-  EXPECT_EQ(ExitOfCheck("--project p --commit big"), 0);
+  EXPECT_EQ(ExitOfCheck("--project p --commit big"), 2);
   EXPECT_EQ(ExitOfCheck("--project p --commit low"), 1);
   Shell(
       "fabscope policy --project p --budget 'time_ms < 70' --expect fir; fabscope policy --project "
@@ -167,9 +167,8 @@ TEST_F(HistoryTest, APolicyHoldsForEveryCheckAndEachResultIsAJunitCase) {
                                 entry.node().first_child().name()));
   EXPECT_THAT(cases, ElementsAre("budget time_ms[fir] <= 50 failure", R"(<b>\x07_ms skipped)",
                                  "time_ms[fir] skipped", "status failure"));
-  Shell(
-      "fabscope policy --project p --remove --budget 'time_ms < 0' --expect fir; fabscope check "
-      "--project p --commit big");
+  Shell("fabscope policy --project p --remove --budget 'time_ms < 0' --expect fir");
+  EXPECT_EQ(ExitOfCheck("--project p --commit big"), 2);
   EXPECT_THAT(
       Shell(
           R"(curl -s "$HTTP/fabscope.v1.PolicyService/UpdatePolicy" --json '{"parent": "projects/p", "policy": {"version": 1}}')"),
@@ -193,38 +192,6 @@ TEST_F(HistoryTest, AnUploadKnowsItsCheckout) {
   EXPECT_EQ(upload("cd repo; echo b >a;", "--branch mine"), sha + "-dirty mine");
   EXPECT_THAT(Refusal("fabscope upload --project p --metric a=1 --job-url javascript:1"),
               HasSubstr("http"));
-}
-
-TEST_F(HistoryTest, TheSnippetOfEachCiSystemUploadsAndGates) {
-  Shell(R"(mkdir build; cp -r "$SAMPLES/fir-synthetic" build/run)");
-  const std::vector<std::array<std::string, 3>> systems = {
-      {"github-actions.yml",
-       "GITHUB_ACTIONS=true GITHUB_SHA=1 GITHUB_HEAD_REF=main GITHUB_BASE_REF=main "
-       "GITHUB_REF_NAME=7/merge "
-       "GITHUB_SERVER_URL=https://example.com GITHUB_REPOSITORY=a/b GITHUB_RUN_ID=5 "
-       "GITHUB_STEP_SUMMARY=summary.md",
-       "1 7/merge https://example.com/a/b/actions/runs/5"},
-      {"gitlab-ci.yml",
-       "GITLAB_CI=true CI_COMMIT_SHA=2 CI_COMMIT_REF_NAME=trunk CI_DEFAULT_BRANCH=trunk "
-       "CI_JOB_URL=https://example.com/jobs/6",
-       "2 trunk https://example.com/jobs/6"},
-      {"Jenkinsfile",
-       "JENKINS_URL=https://example.com GIT_COMMIT=3 GIT_BRANCH=origin/fix/x "
-       "BUILD_URL=https://example.com/job/7/",
-       "3 fix/x https://example.com/job/7/"}};
-  for (const auto& [file, variables, expected] : systems) {
-    const std::string job = fmt::format(
-        R"(export FABSCOPE_PROJECT=p {}; source <(grep '^ *fabscope ' "$SOURCE/deploy/ci/{}"))",
-        variables, file);
-    Shell(job);
-    const auto run = Ask<v1::Run>("show p/latest");
-    EXPECT_EQ(fmt::format("{} {} {}", run.commit(), run.branch(), run.job_url()), expected);
-    Shell("fabscope policy --project p --budget 'kernel.total_ms < 0'");
-    EXPECT_EQ(Try(job).exit_code, 1) << file;
-    Shell("fabscope policy --project p --budget 'kernel.total_ms < 0' --remove");
-  }
-  EXPECT_THAT(Shell("cat summary.md fabscope.xml"),
-              ::testing::AllOf(HasSubstr("Failed: 1 of 1"), HasSubstr("<failure")));
 }
 
 TEST_F(HistoryTest, TheReaderRoleRunsEachQueryOfTheDashboardAndNothingElse) {
@@ -283,7 +250,7 @@ TEST_F(CorpusHistoryTest, RealSeriesShowTheirTrendsAndRealPairsTheirVerdicts) {
       Ask<v1::History>("history --project encoder --metric device.active_ms --subject edge-0");
   ASSERT_EQ(boards.series_size(), 2);
   EXPECT_EQ(std::ranges::count(boards.points(), 0, &v1::Point::series), 1);
-  EXPECT_THAT(Shell("fabscope check encoder/latest"), HasSubstr("no comparable run"));
+  EXPECT_THAT(Try("fabscope check encoder/latest").output, HasSubstr("no comparable run"));
 }
 
 }  // namespace

@@ -34,7 +34,7 @@ stored() { fabscope "$@" --format json | values_by_key "$*"; }
 # A run that lacks what the question needs gives no line.
 computed() {
   local answer
-  answer=$(fabscope "$@" --format json 2>/dev/null) || (($? == 1)) || return 0
+  answer=$(fabscope "$@" --format json 2>/dev/null) || [[ -n $answer ]] || return 0
   echo "$*: answers"
   jq -r --arg command "$1" '[paths | map(strings) | join(".")] | unique[] | "\($command) has \(.)"' <<<"$answer"
   jq -r --arg command "$1" '.tables[]? | "\($command) has the column \(.id).\(.columns[].id)"' <<<"$answer"

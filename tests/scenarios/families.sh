@@ -7,7 +7,7 @@ server_program=fabscope-server-with-fans
 # upload_fans NAME FAN,RPM [OPTION...]
 upload_fans() {
   mkdir -p run
-  printf 'Fan report\n%s\n' "$2" >run/report.txt
+  printf 'Fan report\nOf %s\n%s\n' "$1" "$2" >run/report.txt
   fabscope upload run --name "$1" --commit "${commit:-c-$1}" "${@:3}" >/dev/null
 }
 upload_series() { for n in $(seq "$1" "$2"); do upload_fans "r$n" "$3,$(($4 + n % 3))" "${@:5}"; done; }
@@ -99,7 +99,7 @@ test_StepBetweenRevisionsIsNoChangeButOneWithinThemIs() {
   expect_failed_check r17
   expect_text verdict 'Another revision of the importers read 8 runs'
   # Nor does a run that was read the old way fail against one that was read anew.
-  fabscope check r6 --baseline r9
+  refuses 'No verdict' fabscope check r6 --baseline r9
 }
 
 test_CheckWaitsForItsBaselineAndAKilledRefreshGoesOn() {
@@ -175,8 +175,7 @@ test_MixedRevisionsHideNoBrokenBudgetAndNoBlindCheck() {
   expect_failed_check --commit same --budget 'fan.spin_ms>1000'
 
   upload_fans slow left,100 --metric own_ms=10
-  fabscope check slow >verdict
-  expect_text verdict 'Passed, but'
+  refuses 'No verdict' fabscope check slow
   expect_failed_check slow --require-baseline
 }
 

@@ -2,6 +2,7 @@
 #include "client/cli/commands/commands.h"
 #include "client/cli/new_file.h"
 #include "client/cli/render/check_report.h"
+#include "client/cli/upload/git.h"
 #include "client/cli/upload/provenance.h"
 #include "fabscope/v1/check.grpc.pb.h"
 
@@ -14,10 +15,48 @@ struct CheckFlags {
   std::optional<std::string> commit;
   std::string junit_file;
   bool all = false;
+  bool bisect = false;
 };
+
+// As `git bisect run` reads them.
+constexpr int kExitSkipCommit = 125;
+constexpr int kExitStopBisection = 128;
+
+int ExitCodeOf(const v1::Check& check) {
+  if (check.outcome() == v1::CHECK_OUTCOME_PASSED) return 0;
+  return check.outcome() == v1::CHECK_OUTCOME_NO_VERDICT ? kExitNoAnswer : kExitNo;
+}
+
+// A commit whose run broke says nothing about its speed, and an accepted change is still a change.
+int ExitCodeOfBisection(const v1::Check& check) {
+  bool has_changed = false;
+  bool is_untested = false;
+  for (const v1::TestCheck& test : check.tests()) {
+    const auto has_news = [&test](bool about_run) {
+      return std::ranges::any_of(test.results(), [about_run](const v1::CheckResult& result) {
+        return (result.kind() == v1::CHECK_KIND_RUN) == about_run &&
+               (result.outcome() == v1::CHECK_OUTCOME_FAILED ||
+                result.outcome() == v1::CHECK_OUTCOME_ACCEPTED ||
+                result.outcome() == v1::CHECK_OUTCOME_NO_VERDICT);
+      });
+    };
+    is_untested = is_untested || has_news(/*about_run=*/true);
+    has_changed = has_changed || (has_news(/*about_run=*/false) && !has_news(/*about_run=*/true));
+  }
+  if (has_changed) return kExitNo;
+  return is_untested ? kExitSkipCommit : 0;
+}
 
 absl::Status Check(Session& session, const CheckFlags& flags) {
   v1::CheckRunsRequest request = flags.request;
+  if (flags.bisect) {
+    session.set_exit_code_of_errors(kExitStopBisection);
+    request.set_baseline_commit(git::LastGoodCommit());
+    if (request.baseline_commit().empty())
+      return Fail(v1::ERROR_REASON_BAD_REQUEST,
+                  "no bisection with a good commit is in progress; `git bisect start BAD GOOD` "
+                  "begins one");
+  }
   if (!flags.run.empty()) {
     request.set_run(flags.run);
   } else {
@@ -39,7 +78,7 @@ absl::Status Check(Session& session, const CheckFlags& flags) {
     file.Append(JunitXml(check));
     RETURN_IF_ERROR(file.Finish());
   }
-  if (check.outcome() != v1::CHECK_OUTCOME_PASSED) session.SayNo();
+  session.set_exit_code(flags.bisect ? ExitCodeOfBisection(check) : ExitCodeOf(check));
   return absl::OkStatus();
 }
 
@@ -54,9 +93,9 @@ void SetBaseline(v1::CheckRunsRequest& request, const std::string& text) {
 }  // namespace
 
 void AddCheckCommand(Commands& commands) {
-  const auto check =
-      commands.Add("check", "Judge a run or a commit; exit with 1 on a regression",
-                   "--project radar --commit 3f2a91c --format markdown --junit check.xml", Check);
+  const auto check = commands.Add(
+      "check", "Judge a run or a commit; exit with 1 on a regression, and 2 without a verdict",
+      "--project radar --commit 3f2a91c --format markdown --junit check.xml", Check);
   CLI::App& command = check.command;
   CheckFlags& flags = check.flags;
   v1::CheckRunsRequest& request = flags.request;
@@ -69,6 +108,10 @@ void AddCheckCommand(Commands& commands) {
   AddTextOption(command, "--baseline", "What to compare with; by default recent",
                 [&request](const std::string& text) { SetBaseline(request, text); })
       ->type_name("recent|pinned|RUN");
+  command
+      .add_flag("--bisect", flags.bisect,
+                "Compare with the last good commit, and exit as `git bisect run` expects")
+      ->excludes("--baseline");
   AddTextOption(command, "--base-branch", "The branch of the recent runs",
                 *request.mutable_base_branch());
   AddTextOption(command, "--baseline-filter",
@@ -76,7 +119,7 @@ void AddCheckCommand(Commands& commands) {
                 *request.mutable_baseline_filter());
   command.add_flag_callback(
       "--require-baseline", [&request] { request.set_require_baseline(true); },
-      "Fail a test that has nothing to compare with");
+      "Fail a test that has nothing to compare with, even at its first run");
   AddExpectationOptions(command, *request.mutable_budgets(), *request.mutable_expected_tests());
   command.add_option("--junit", flags.junit_file, "Also write JUnit XML to this file")
       ->type_name("FILE");

@@ -97,7 +97,10 @@ absl::Status ListChanges(Session& session, const ChangesFlags& flags) {
     return !flags.all && change.review() != v1::REVIEW_UNSPECIFIED;
   });
   std::stable_sort(list.mutable_changes()->begin(), list.mutable_changes()->end(),
-                   [](const v1::Change& a, const v1::Change& b) { return a.order() > b.order(); });
+                   [](const v1::Change& a, const v1::Change& b) {
+                     return std::pair(a.history_order(), a.place()) >
+                            std::pair(b.history_order(), b.place());
+                   });
   Report report{{fmt::format("{}{}.{}{}", Counted(list.changes_size(), "change"),
                              flags.all ? "" : " to review",
                              list.changes().empty() || flags.all
@@ -159,7 +162,7 @@ void AddHistoryCommands(Commands& commands) {
   history.command.add_flag("--all", history.flags.all, "Also show dismissed changes");
 
   const auto changes =
-      commands.Add("changes", "List the runs at which any metric changed its level",
+      commands.Add("changes", "List where any metric changed its level, or drifted",
                    "--project radar", ListChanges);
   AddProjectOption(changes.command, *changes.flags.request.mutable_parent());
   AddScopeOptions(changes.command, *changes.flags.request.mutable_scope());

@@ -21,7 +21,7 @@ struct Mark {
 constexpr Mark kMarks[] = {
     {.command = "accept",
      .description = "Say that the change at a run is intended",
-     .done = "is accepted: a regression of this size passes the check, here and after a merge.",
+     .done = "is accepted: this work passes the check as it is, on its branch and after its merge.",
      .undone = "has no review now.",
      .review = v1::REVIEW_ACCEPTED},
     {.command = "dismiss",

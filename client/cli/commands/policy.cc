@@ -63,6 +63,8 @@ absl::Status ApplyFlags(const PolicyFlags& flags, v1::Policy& policy) {
     setting.MergeFrom(flags.setting);
   }
   if (!named.base_branch().empty()) policy.set_base_branch(flags.remove ? "" : named.base_branch());
+  if (!named.repository_url().empty())
+    policy.set_repository_url(flags.remove ? "" : named.repository_url());
   if (named.keep_days() > 0) policy.set_keep_days(flags.remove ? 0 : named.keep_days());
   const auto same = [](const std::string& text) { return text; };
   if (Edit(*policy.mutable_series_labels(), named.series_labels(), flags.remove, same) &&
@@ -78,6 +80,7 @@ v1::Table PolicyTable(const v1::Policy& policy) {
   v1::Table table = MakeTable("policy", "", v1::SOURCE_UNSPECIFIED,
                               {{"kind", "Kind"}, {"entry", "Entry"}, {"detail", "Detail"}});
   if (!policy.base_branch().empty()) AddRow(table, {"base branch", policy.base_branch(), ""});
+  if (!policy.repository_url().empty()) AddRow(table, {"repository", policy.repository_url(), ""});
   if (policy.keep_days() > 0) AddRow(table, {"retention", Counted(policy.keep_days(), "day"), ""});
   for (const std::string& label : policy.series_labels())
     AddRow(table, {"series label", label, ""});
@@ -176,6 +179,8 @@ void AddPolicyCommand(Commands& commands) {
   AddProjectOption(command, policy.flags.parent);
   AddTextOption(command, "--base-branch", "The branch that baselines come from",
                 *named.mutable_base_branch());
+  AddTextOption(command, "--repository-url", "The repository's web page, which makes commits links",
+                *named.mutable_repository_url());
   AddRepeatedOption(command, "--series-label", "Never compare runs that differ in this label",
                     [&named](const std::string& key) { named.add_series_labels(key); })
       ->type_name("KEY");

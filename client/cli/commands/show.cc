@@ -27,9 +27,13 @@ v1::Table RunFacts(const v1::Run& run) {
        {"Test", run.test()},
        {"Order", std::to_string(run.order())},
        {"Commit", run.commit()},
+       {"Subject", run.git().subject()},
+       {"Committed", run.git().has_time() ? TimeText(run.git().time()) : ""},
+       {"Commit link", run.commit_url()},
        {"Branch", run.branch()},
        {"Job", run.job_url()},
        {"Marks", MarksOf(run)},
+       {"Copy of", run.copy_of().empty() ? "" : ShortRunName(run.copy_of())},
        {"Outdated", run.outdated()
                         ? "yes: its figures may lack a correction; see `fabscope refresh-status`"
                         : ""},

@@ -2,6 +2,7 @@
 #include "base/enum_words.h"
 #include "client/cli/commands/commands.h"
 #include "client/cli/render/run_table.h"
+#include "client/cli/render/value_text.h"
 #include "client/cli/upload/plan.h"
 #include "client/cli/upload/provenance.h"
 #include "client/cli/upload/spec_options.h"
@@ -47,6 +48,12 @@ void ShowUploaded(const Session& session, const v1::FinishUploadResponse& finish
                    Counted(run.files_size(), "file"), Counted(run.span_count(), "span"),
                    WordOf(run.status()))}};
   report.AddDiagnostics(run.diagnostics());
+  if (!run.copy_of().empty()) {
+    Tell(fmt::format(
+        "warning: the run is stale, as its measurements are those of {}, of another commit; empty "
+        "the folder and run the test again",
+        ShortRunName(run.copy_of())));
+  }
   if (session.format() == "csv") {
     google::protobuf::RepeatedPtrField<v1::Run> runs;
     *runs.Add() = run;
@@ -84,6 +91,7 @@ absl::Status Upload(Session& session, const UploadFlags& flags) {
   v1::CreateUploadRequest request = flags.request;
   request.set_request_id(NewRequestId());
   FillProvenance(flags, *request.mutable_spec());
+  DescribeCommit(request);
 
   // Earlier runs go first, so that the server numbers them in their order.
   const Spool spool(flags.send.spool);

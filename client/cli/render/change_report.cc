@@ -28,7 +28,33 @@ std::string CompanionsOf(const v1::Change& change) {
   return fmt::format("{}", fmt::join(shown, ", "));
 }
 
+std::string HeadingOf(const v1::Change& change) {
+  const std::string_view effect = change.effect() == v1::EFFECT_REGRESSION    ? "Regression"
+                                  : change.effect() == v1::EFFECT_IMPROVEMENT ? "Improvement"
+                                                                              : "Change";
+  return fmt::format("{} {} {} in {}", effect, change.has_drift() ? "by drift, up to" : "at",
+                     ShortRunName(change.run()), CohortText(change.cohort()));
+}
+
+std::string CommitsText(const v1::Change& change) {
+  const v1::CommitRange& range = change.range();
+  // The subject names the cause only if no other commit could be it.
+  const bool is_one_commit = range.has_unmeasured_count() && range.unmeasured_count() == 0 &&
+                             change.uncertainty() == 0 && !change.has_drift();
+  std::string text = CommitRange(change);
+  if (is_one_commit && !change.commit_subject().empty())
+    text += fmt::format(" ({})", change.commit_subject());
+  return range.url().empty() ? text : text + " " + range.url();
+}
+
 }  // namespace
+
+std::string NextCommitText(const v1::CommitRange& range) {
+  if (range.next_commit().empty()) return "";
+  return fmt::format("Run next: {}, of {} between without a run{}",
+                     ShortCommit(range.next_commit()), Counted(range.unmeasured_count(), "commit"),
+                     range.next_commit_url().empty() ? "" : ": " + range.next_commit_url());
+}
 
 void AddChangeLines(const Changes& changes, Report& report) {
   for (const v1::Change& change : changes) {
@@ -36,11 +62,7 @@ void AddChangeLines(const Changes& changes, Report& report) {
       if (!text.empty()) report.lines.push_back(fmt::format("   {}{}", label, text));
     };
     if (!report.lines.empty()) report.lines.emplace_back();
-    report.lines.push_back(fmt::format("{} at {} in {}",
-                                       change.effect() == v1::EFFECT_REGRESSION    ? "Regression"
-                                       : change.effect() == v1::EFFECT_IMPROVEMENT ? "Improvement"
-                                                                                   : "Change",
-                                       ShortRunName(change.run()), CohortText(change.cohort())));
+    report.lines.push_back(HeadingOf(change));
     add("", change.text());
     add("Also: ", CompanionsOf(change));
     add("Confidence: ",
@@ -50,7 +72,8 @@ void AddChangeLines(const Changes& changes, Report& report) {
                  ? fmt::format("; it may have begun up to {} points earlier or later",
                                change.uncertainty())
                  : ""));
-    add("Commits: ", CommitRange(change));
+    add("Commits: ", CommitsText(change));
+    add("", NextCommitText(change.range()));
     add("Job: ", change.job_url());
     for (const std::string& note : change.notes()) add("", note);
     add("Why: ", fmt::format("fabscope diff {} {}", ShortRunName(change.previous_run()),
@@ -65,9 +88,9 @@ void AddChangeLines(const Changes& changes, Report& report) {
 
 v1::Table ChangeTable(const Changes& changes) {
   v1::Table table = MakeTable("changes", "", v1::SOURCE_UNSPECIFIED, {});
-  for (const char* id :
-       {"run", "previous_run", "order", "test", "platform", "commits", "effect", "metric",
-        "subject", "before", "after", "change_pct", "confidence", "review", "notes"})
+  for (const char* id : {"run", "previous_run", "order", "test", "platform", "commits", "effect",
+                         "metric", "subject", "before", "after", "change_pct", "confidence",
+                         "review", "notes", "drift_rate_pct", "next_commit"})
     AddColumn(table, {id, id});
   for (const v1::Change& change : changes) {
     const v1::Shift& lead = change.shifts(0);
@@ -76,7 +99,9 @@ v1::Table ChangeTable(const Changes& changes) {
             change.cohort().test(), change.cohort().platform(), CommitRange(change),
             WordOf(change.effect()), lead.metric(), lead.subject(), lead.before(), lead.after(),
             lead.has_change_pct() ? Cell(lead.change_pct()) : Cell(), change.confidence(),
-            WordOf(change.review()), fmt::format("{}", fmt::join(change.notes(), " "))});
+            WordOf(change.review()), fmt::format("{}", fmt::join(change.notes(), " ")),
+            change.drift().has_rate_pct() ? Cell(change.drift().rate_pct()) : Cell(),
+            change.range().next_commit()});
   }
   return table;
 }

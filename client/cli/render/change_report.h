@@ -11,6 +11,9 @@ using Changes = google::protobuf::RepeatedPtrField<v1::Change>;
 // A paragraph for each, with the commands that look closer.
 void AddChangeLines(const Changes& changes, Report& report);
 
+// Empty if no commit of the range is left to run.
+std::string NextCommitText(const v1::CommitRange& range);
+
 v1::Table ChangeTable(const Changes& changes);
 
 }  // namespace fabscope::cli

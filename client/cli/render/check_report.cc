@@ -8,6 +8,7 @@
 
 #include "base/enum_words.h"
 #include "base/text.h"
+#include "client/cli/render/change_report.h"
 #include "client/cli/render/value_text.h"
 #include "present/figures.h"
 #include "present/history_text.h"
@@ -30,29 +31,40 @@ int64_t CountOf(const v1::TestCheck& test, v1::CheckOutcome outcome) {
   return std::ranges::count(test.results(), outcome, &v1::CheckResult::outcome);
 }
 
+bool IsNews(const v1::CheckResult& result) {
+  const bool is_quiet =
+      result.outcome() == v1::CHECK_OUTCOME_PASSED || result.outcome() == v1::CHECK_OUTCOME_SKIPPED;
+  return !is_quiet || result.has_slow_repeat() || result.drifting() ||
+         result.work().calls() != result.work().baseline_calls();
+}
+
+std::string TitleOf(const v1::TestCheck& test) {
+  const bool is_first = test.outcome() == v1::CHECK_OUTCOME_SKIPPED;
+  return fmt::format("{}: {}", CohortText(test.cohort()),
+                     is_first ? "not judged" : PhraseOf(test.outcome()));
+}
+
 v1::Table TestTable(const v1::TestCheck& test, bool all) {
   // A comment on a pull request has a limit on its size.
   constexpr int kShownRows = 20;
-  v1::Table table =
-      MakeTable("check", fmt::format("{}: {}", CohortText(test.cohort()), WordOf(test.outcome())),
-                v1::SOURCE_UNSPECIFIED,
-                {{"outcome", "Outcome"},
-                 {"name", "What"},
-                 {"baseline", "Baseline"},
-                 {"value", "Now"},
-                 {"change_pct", "Change", "%"},
-                 {"limit", "Limit"},
-                 {"detail", "Detail"}});
+  v1::Table table = MakeTable("check", TitleOf(test), v1::SOURCE_UNSPECIFIED,
+                              {{"outcome", "Outcome"},
+                               {"name", "What"},
+                               {"baseline", "Baseline"},
+                               {"value", "Now"},
+                               {"change_pct", "Change", "%"},
+                               {"limit", "Limit"},
+                               {"detail", "Detail"}});
   std::map<v1::CheckOutcome, int64_t> unshown;
   for (const v1::CheckResult& result : test.results()) {
-    const bool is_news = result.outcome() < v1::CHECK_OUTCOME_PASSED;
+    const bool is_news = IsNews(result);
     if (result.kind() == v1::CHECK_KIND_RUN && !is_news) continue;
     if (!all && (!is_news || table.rows_size() == kShownRows)) {
       ++unshown[result.outcome()];
       continue;
     }
     std::vector<Cell> cells = FiguresOf(result);
-    cells.insert(cells.begin(), {WordOf(result.outcome()), ResultName(result)});
+    cells.insert(cells.begin(), {PhraseOf(result.outcome()), ResultName(result)});
     cells.emplace_back(result.detail());
     AddRow(table, cells);
   }
@@ -64,12 +76,10 @@ v1::Table TestTable(const v1::TestCheck& test, bool all) {
     AddNote(table, fmt::format("{}{}; --all lists them.",
                                table.rows().empty() ? "" : "Others: ", fmt::join(counts, ", ")));
   if (!test.baseline_text().empty()) AddNote(table, test.baseline_text());
-  const bool has_regression =
-      std::ranges::any_of(test.results(), [](const v1::CheckResult& result) {
-        return result.kind() == v1::CHECK_KIND_FIGURE &&
-               result.outcome() == v1::CHECK_OUTCOME_FAILED;
-      });
-  if (has_regression) {
+  for (const std::string& note : test.notes()) AddNote(table, note);
+  if (HasFailedFigure(test)) {
+    if (!test.range().url().empty()) AddNote(table, "Commits: " + test.range().url());
+    if (const std::string next = NextCommitText(test.range()); !next.empty()) AddNote(table, next);
     const std::string run = ShortRunName(test.runs(0));
     AddNote(table, fmt::format("Why: fabscope diff {} {}", ShortRunName(test.baseline_run()), run));
     AddNote(table, "If it is intended: fabscope accept " + run);
@@ -129,7 +139,7 @@ std::string JunitXml(const v1::Check& check) {
     suite.append_attribute("name") = name.c_str();
     suite.append_attribute("tests") = test.results_size();
     suite.append_attribute("failures") = CountOf(test, v1::CHECK_OUTCOME_FAILED);
-    suite.append_attribute("errors") = 0;
+    suite.append_attribute("errors") = CountOf(test, v1::CHECK_OUTCOME_NO_VERDICT);
     suite.append_attribute("skipped") =
         CountOf(test, v1::CHECK_OUTCOME_SKIPPED) + CountOf(test, v1::CHECK_OUTCOME_MISSING);
     for (const v1::CheckResult& result : test.results()) {
@@ -137,12 +147,13 @@ std::string JunitXml(const v1::Check& check) {
       entry.append_attribute("classname") = name.c_str();
       entry.append_attribute("name") = XmlText(result.name()).c_str();
       const std::string sentence = XmlText(FiguresText(result));
-      if (result.outcome() == v1::CHECK_OUTCOME_FAILED) {
-        pugi::xml_node failure = entry.append_child("failure");
-        failure.append_attribute("message") = sentence.c_str();
-        failure.text() =
-            fmt::format("{}\n{}\n{}", sentence, XmlText(test.baseline_text()), XmlText(test.link()))
-                .c_str();
+      const bool fails = result.outcome() == v1::CHECK_OUTCOME_FAILED;
+      if (fails || result.outcome() == v1::CHECK_OUTCOME_NO_VERDICT) {
+        pugi::xml_node fault = entry.append_child(fails ? "failure" : "error");
+        fault.append_attribute("message") = sentence.c_str();
+        std::string text = sentence + "\n" + XmlText(test.baseline_text());
+        for (const std::string& note : test.notes()) text += "\n" + XmlText(note);
+        fault.text() = (text + "\n" + XmlText(test.link())).c_str();
       } else if (result.outcome() == v1::CHECK_OUTCOME_SKIPPED ||
                  result.outcome() == v1::CHECK_OUTCOME_MISSING) {
         entry.append_child("skipped").append_attribute("message") = sentence.c_str();

@@ -59,7 +59,7 @@ v1::Table PointTable(const v1::History& history, bool in_full) {
     for (const v1::Point& point : *list) points.push_back(&point);
   }
   std::ranges::stable_sort(points, {}, [](const v1::Point* point) {
-    return std::pair(point->series(), point->order());
+    return std::pair(point->series(), point->place());
   });
   v1::Table table = MakeTable("points", "", v1::SOURCE_UNSPECIFIED,
                               {{"order", "Order"},

@@ -30,7 +30,8 @@ std::string ShortRunName(std::string_view name) {
 
 std::string MarksOf(const v1::Run& run) {
   std::vector<std::string> marks = {run.pinned() ? "pinned" : "", run.excluded() ? "excluded" : "",
-                                    run.pruned() ? "pruned" : "", WordOf(run.review())};
+                                    run.pruned() ? "pruned" : "",
+                                    run.copy_of().empty() ? "" : "stale", WordOf(run.review())};
   std::erase(marks, "");
   return absl::StrJoin(marks, ", ");
 }

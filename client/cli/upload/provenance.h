@@ -3,6 +3,8 @@
 
 #include <string>
 
+#include "fabscope/v1/upload.pb.h"
+
 namespace fabscope::cli {
 
 // What is unknown is empty.
@@ -14,5 +16,8 @@ struct Provenance {
 };
 
 Provenance DetectProvenance();
+
+// Adds what the checkout knows of the spec's commit and its ancestors.
+void DescribeCommit(v1::CreateUploadRequest& request);
 
 }  // namespace fabscope::cli

@@ -42,7 +42,8 @@ void AddSpecOptions(CLI::App& command, v1::RunSpec& spec) {
                 *spec.mutable_job_url());
   AddTextOption(command, "--platform", "The kind of board; by default what the files say",
                 *spec.mutable_platform());
-  AddIntegerOption<int64_t>(command, "--order", "The run's place in history; by default the last",
+  AddIntegerOption<int64_t>(command, "--order",
+                            "The run's place where git gives none; by default the last",
                             [&spec](int64_t order) { spec.set_order(order); });
   AddRepeatedOption(command, "--label", "A label to filter by", [&spec](const std::string& text) {
     AddLabel(spec, text);

@@ -27,6 +27,7 @@ struct OutgoingFile {
 
 std::string RequestIdOf(v1::CreateUploadRequest request, const std::vector<OutgoingFile>& files) {
   request.clear_request_id();
+  request.clear_ancestors();
   std::string details;
   {
     google::protobuf::io::StringOutputStream output(&details);

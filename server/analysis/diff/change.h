@@ -53,6 +53,14 @@ struct Change {
   bool changed = false;
 };
 
+// Where the count of calls changed: whether the time of each still says which run is the better.
+// The total must bear it out, and far fewer calls may be quicker for being part of the work.
+inline bool SpeaksForItself(const Change& each, const Change& count, const Change& total) {
+  const bool does_less = count.difference() < 0 && count.Exceeds(kOverallRatio);
+  if (each.difference() < 0 && does_less) return false;
+  return total.Exceeds(kSupportedRatio) && (total.difference() > 0) == (each.difference() > 0);
+}
+
 // How the values of matched spans differ. Both tests ask for three standard deviations.
 struct Votes {
   void Add(int64_t base, int64_t candidate) {

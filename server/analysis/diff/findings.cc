@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "present/figures.h"
+#include "server/analysis/diff/binaries.h"
 #include "server/analysis/diff/function_changes.h"
 #include "server/analysis/diff/kernel_findings.h"
 #include "server/analysis/diff/phrases.h"
@@ -55,6 +56,7 @@ class FindingWriter {
         kernels, "queueing", [](const WeighedFinding& found) { return found.finding.topic(); });
     if (queueing != kernels.end()) Add(queueing->finding);
     AddVerdictIfQuiet();
+    AddSharedBinary();
     for (v1::Finding& finding : *diff_.mutable_findings()) {
       if (!incomparable.empty()) finding.set_effect(v1::EFFECT_NEUTRAL);
     }
@@ -165,7 +167,9 @@ class FindingWriter {
       if (clauses.empty())
         clauses.push_back(fmt::format("takes {} in all", HowMuchLonger(name.total)));
       const std::string doubt = name.levels ? "; but " + LevelsClause(*name.levels, unit_) : "";
-      const v1::Effect effect = name.levels           ? v1::EFFECT_NEUTRAL
+      const bool is_in_doubt =
+          name.levels || (recounted && !SpeaksForItself(name.median, name.count, name.total));
+      const v1::Effect effect = is_in_doubt           ? v1::EFFECT_NEUTRAL
                                 : name.median.changed ? EffectOfTime(name.median)
                                 : recounted           ? v1::EFFECT_NEUTRAL
                                                       : EffectOfTime(name.total);
@@ -263,6 +267,16 @@ class FindingWriter {
       effect = v1::EFFECT_NEUTRAL;
     }
     Add(MakeFinding("overall", "", effect, text));
+  }
+
+  void AddSharedBinary() {
+    const std::string shared =
+        SharedBinary({&evidence_.plan.profile(kBase), &evidence_.plan.profile(kCandidate)});
+    if (shared.empty()) return;
+    Add(MakeFinding("binary", "", v1::EFFECT_UNCHANGED,
+                    fmt::format("Both runs used the same {}, so any difference comes from "
+                                "something else, such as the data, the settings or noise.",
+                                shared)));
   }
 
   const Evidence& evidence_;

@@ -183,15 +183,14 @@ WeighedFinding JudgeKernel(const std::string& kernel, const KernelRuns* executio
     }
     // Then the runs may do different work, or the same work in other portions.
     const Change& total = own.busy.is_known() ? own.busy : own.total;
-    const bool total_disagrees = recounted && total.Exceeds(kOverallRatio) &&
-                                 (total.difference() > 0) != (own.each.difference() > 0);
-    if (total_disagrees) {
+    const bool may_differ_in_work = recounted && !SpeaksForItself(own.each, counted.count, total);
+    if (may_differ_in_work) {
       text += fmt::format("; in all its time went {}, so the runs may not do the same work",
                           FromTo(total));
     }
     if (own.levels) text += "; but " + LevelsClause(*own.levels);
     const v1::Effect effect =
-        total_disagrees || own.levels ? v1::EFFECT_NEUTRAL : EffectOfTime(own.each);
+        may_differ_in_work || own.levels ? v1::EFFECT_NEUTRAL : EffectOfTime(own.each);
     return {MakeFinding(topic, kernel, effect, text + "."), weight};
   }
   if (recounted) {

@@ -50,10 +50,7 @@ v1::CheckResult JudgeFigure(v1::Budget budget, const SeriesKey& key,
 std::vector<v1::CheckResult> JudgeBudgets(RunHistory candidates,
                                           const std::vector<SeriesKey>& vanished,
                                           const v1::Policy& policy) {
-  for (v1::Run& run : candidates.runs) {
-    run.set_status(v1::RUN_STATUS_OK);
-    run.clear_excluded();
-  }
+  std::ranges::for_each(candidates.runs, LetCount);
   DropOtherSources(candidates);
   std::vector<v1::CheckResult> results;
   for (const v1::Budget& budget : policy.budgets()) {
@@ -97,9 +94,6 @@ void FlagIdleBudgets(std::vector<v1::TestCheck>& tests, const std::vector<v1::Bu
       result.set_outcome(fails ? v1::CHECK_OUTCOME_FAILED : v1::CHECK_OUTCOME_MISSING);
       if (fails) test.set_outcome(v1::CHECK_OUTCOME_FAILED);
     }
-    auto& results = *test.mutable_results();
-    std::stable_sort(results.pointer_begin(), results.pointer_end(),
-                     [](const auto* a, const auto* b) { return a->outcome() < b->outcome(); });
   }
 }
 

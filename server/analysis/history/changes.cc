@@ -6,50 +6,24 @@
 
 #include <fmt/core.h>
 
+#include "base/paths.h"
 #include "base/text.h"
 #include "present/figures.h"
 #include "present/history_text.h"
+#include "server/analysis/history/drifts.h"
+#include "server/analysis/history/metric_shifts.h"
 #include "server/analysis/history/points.h"
-#include "server/analysis/history/readings.h"
-#include "server/analysis/history/shifts.h"
-#include "server/analysis/history/traits.h"
-#include "server/catalog/catalog.h"
+#include "server/analysis/history/subjects.h"
 
 namespace fabscope::history {
 namespace {
 
 constexpr size_t kMaxShifts = 50;
 
-struct MetricShift {
-  double difference() const { return level.after - level.before; }
-  double relative_size() const {
-    return std::abs(difference()) / std::max(std::abs(level.before), std::abs(level.after));
-  }
-
-  const SeriesKey* key = nullptr;
-  LevelShift level;
-  SeriesPoint previous;
-  SeriesPoint first;
-  Traits traits;
-  catalog::MetricKind kind;
-};
-
-void AddShiftsOfSeries(const SeriesKey& key, const std::vector<SeriesPoint>& points,
-                       const v1::Policy& policy, std::vector<MetricShift>& shifts) {
-  for (const LevelShift& level : FindShifts(ValuesOf(points))) {
-    shifts.push_back({.key = &key,
-                      .level = level,
-                      .previous = points[level.index - 1],
-                      .first = points[level.index],
-                      .traits = TraitsOf(key, policy),
-                      .kind = catalog::KindOfMetric(key.metric, key.source)});
-  }
-}
-
 // The first is the sharpest, and gives the place.
 using ShiftGroup = std::vector<MetricShift>;
 
-std::vector<ShiftGroup> GroupShifts(std::vector<MetricShift> shifts, size_t series) {
+std::vector<ShiftGroup> GroupSteps(std::vector<MetricShift> shifts, size_t series) {
   std::ranges::stable_sort(shifts, {}, [&](const MetricShift& shift) {
     return std::tuple(!shift.level.StandsOutAmong(series), shift.first.place - shift.previous.place,
                       -shift.level.sigmas);
@@ -75,7 +49,30 @@ std::vector<ShiftGroup> GroupShifts(std::vector<MetricShift> shifts, size_t seri
     groups[group].push_back(shift);
     members[group].insert(shift.key);
   }
-  std::ranges::sort(groups, {}, [](const ShiftGroup& group) { return group.front().first.place; });
+  return groups;
+}
+
+// Drifts belong together if they share half of the shorter one.
+std::vector<ShiftGroup> GroupDrifts(std::vector<MetricShift> drifts, size_t series) {
+  std::ranges::stable_sort(drifts, {}, [&](const MetricShift& drift) {
+    return std::pair(!drift.level.StandsOutAmong(series), -drift.level.surplus);
+  });
+  std::vector<ShiftGroup> groups;
+  for (const MetricShift& drift : drifts) {
+    const auto group = std::ranges::find_if(groups, [&](const ShiftGroup& known) {
+      const MetricShift& anchor = known.front();
+      const size_t start = std::max(anchor.previous.place, drift.previous.place);
+      const size_t end = std::min(anchor.first.place, drift.first.place);
+      return end > start &&
+             2 * (end - start) >= std::min(anchor.level.length, drift.level.length) &&
+             std::ranges::count(known, drift.key, &MetricShift::key) == 0;
+    });
+    if (group != groups.end()) {
+      group->push_back(drift);
+    } else if (drift.level.StandsOutAmong(series)) {
+      groups.push_back({drift});
+    }
+  }
   return groups;
 }
 
@@ -116,85 +113,174 @@ v1::Shift DescribeShift(const MetricShift& found) {
   shift.set_after(found.level.after);
   const double percent = 100 * (found.difference() / std::abs(found.level.before));
   if (std::isfinite(percent)) shift.set_change_pct(percent);
-  shift.set_effect(found.traits.EffectOf(found.difference()));
+  shift.set_effect(found.effect);
   shift.set_confidence(1 - found.level.chance);
   return shift;
 }
 
-v1::Change DescribeChange(const std::vector<v1::Run>& runs, ShiftGroup group) {
-  const v1::Run& first = runs[group.front().first.run];
-  const v1::Run& previous = runs[group.front().previous.last_run];
-  v1::Change change;
+v1::Drift DescribeDrift(const std::vector<v1::Run>& runs, const MetricShift& shift,
+                        const MetricShift::Course& course) {
+  const auto steps = static_cast<double>(shift.level.length);
+  v1::Drift drift;
+  drift.set_first_run(runs[course.first_moved.run].name());
+  drift.set_point_count(static_cast<int32_t>(shift.level.length));
+  drift.set_rate(shift.difference() / steps);
+  if (shift.level.before > 0 && shift.level.after > 0)
+    drift.set_rate_pct(100 * (std::pow(shift.level.after / shift.level.before, 1 / steps) - 1));
+  drift.set_ongoing(course.is_ongoing);
+  return drift;
+}
+
+std::string SentenceOf(const v1::Change& change, const ShiftGroup& group) {
+  const v1::Shift& lead = change.shifts(0);
+  const std::string_view verb = change.has_drift()             ? "drifted"
+                                : lead.after() > lead.before() ? "rose"
+                                                               : "fell";
+  std::string text = fmt::format("{}{} {} from {} to {}", FigureName(lead.metric(), lead.subject()),
+                                 lead.pooled() ? ", over all its units," : "", verb,
+                                 Rounded(lead.before()), Rounded(lead.after()));
+  if (lead.has_change_pct()) text += fmt::format(" ({})", PercentText(lead.change_pct()));
+  if (change.has_drift()) {
+    const v1::Drift& drift = change.drift();
+    text += fmt::format(", by {} at each of {} commits from about {} on{}",
+                        drift.has_rate_pct() ? Rounded(std::abs(drift.rate_pct())) + "%"
+                                             : Rounded(std::abs(drift.rate())),
+                        drift.point_count(), BaseName(drift.first_run()),
+                        drift.ongoing() ? ", up to the newest" : "");
+  }
+  if (const auto& calls = group.front().calls)
+    text += fmt::format(", as the calls went from {} to {}", Rounded(calls->first),
+                        Rounded(calls->second));
+  if (group.size() > 1)
+    text += fmt::format(", and {} moved with it", Counted(std::ssize(group) - 1, "other figure"));
+  return text + ".";
+}
+
+// Says where the change lies, by one of its shifts.
+void Locate(const std::vector<v1::Run>& runs, const MetricShift& shift, v1::Change& change) {
+  const v1::Run& first = runs[shift.first.run];
+  const v1::Run& previous = runs[shift.previous.last_run];
   change.set_run(first.name());
   change.set_order(first.order());
+  change.set_place(static_cast<int32_t>(shift.first.run) + 1);
+  change.set_history_order(
+      std::ranges::min_element(std::span(runs).subspan(shift.first.run), {}, &v1::Run::order)
+          ->order());
   change.set_commit(first.commit());
+  change.set_commit_subject(first.git().subject());
   change.set_job_url(first.job_url());
   change.set_previous_run(previous.name());
   change.set_previous_commit(previous.commit());
-  change.set_uncertainty(static_cast<int32_t>(group.front().level.uncertainty()));
+  if (shift.course) {
+    *change.mutable_drift() = DescribeDrift(runs, shift, *shift.course);
+  } else {
+    change.set_uncertainty(static_cast<int32_t>(shift.level.uncertainty()));
+  }
+}
+
+v1::Change DescribeChange(const std::vector<v1::Run>& runs, const SubjectChanges& subjects,
+                          ShiftGroup group) {
+  v1::Change change;
+  Locate(runs, group.front(), change);
   const SeriesKey* const lead_key = LeadOf(group).key;
   std::ranges::stable_sort(group, {}, [&](const MetricShift& shift) {
     return std::tuple(shift.key != lead_key, !shift.traits.gated, -shift.relative_size());
   });
   for (const MetricShift& shift : group) {
     change.set_confidence(std::max(change.confidence(), 1 - shift.level.chance));
-    if (std::cmp_less(change.shifts_size(), kMaxShifts))
-      *change.add_shifts() = DescribeShift(shift);
+    if (std::cmp_greater_equal(change.shifts_size(), kMaxShifts)) continue;
+    v1::Shift& described = *change.add_shifts() = DescribeShift(shift);
+    described.set_pooled(subjects.IsPooled(*shift.key));
   }
   change.set_omitted_shifts(static_cast<int32_t>(group.size()) - change.shifts_size());
-  const v1::Shift& lead = change.shifts(0);
-  change.set_effect(lead.effect());
-  change.set_text(fmt::format(
-      "{} {} from {} to {}{}{}.", FigureName(lead.metric(), lead.subject()),
-      lead.after() > lead.before() ? "rose" : "fell", Rounded(lead.before()), Rounded(lead.after()),
-      lead.has_change_pct() ? fmt::format(" ({})", PercentText(lead.change_pct())) : "",
-      group.size() > 1
-          ? fmt::format(", and {} moved with it", Counted(std::ssize(group) - 1, "other figure"))
-          : ""));
+  change.set_effect(change.shifts(0).effect());
+  change.set_text(SentenceOf(change, group));
+  for (const auto& [old_name, new_name] : subjects.renamed_kernels) {
+    if (lead_key->subject.starts_with(new_name)) change.add_notes(RenameNote(old_name, new_name));
+  }
   return change;
 }
 
-}  // namespace
-
-std::vector<v1::Change> FindChanges(const RunHistory& history, const v1::Policy& policy) {
-  const Commits commits(history.runs);
-  const Readings readings(history.runs);
-  std::vector<MetricShift> shifts;
-  size_t varying = 0;
-  for (const auto& [key, figures] : history.series) {
-    for (const std::vector<RunFigure>& read_alike : readings.Separate(key, figures)) {
-      const std::vector<SeriesPoint> points = commits.PointsOf(read_alike);
-      if (std::ranges::adjacent_find(points, std::not_equal_to(), &SeriesPoint::value) ==
-          points.end())
-        continue;
-      ++varying;
-      AddShiftsOfSeries(key, points, policy, shifts);
+// Later runs can move a step a little, and its review must follow it. That of a drift lapses once
+// it has gone on for as long again as a drift needs.
+std::optional<size_t> ChangeOfReview(const std::vector<ShiftGroup>& groups, size_t place) {
+  std::optional<size_t> found;
+  size_t least_distance = SIZE_MAX;
+  for (size_t i = 0; i < groups.size(); ++i) {
+    const MetricShift& anchor = groups[i].front();
+    if (anchor.course) {
+      const bool is_near_end = place > anchor.previous.place &&
+                               place + kShortestDrift > anchor.first.place &&
+                               place <= anchor.first.place + kShortestDrift / 2;
+      if (is_near_end && !found) found = i;
+      continue;
     }
+    const size_t nearest = std::clamp(place, anchor.previous.place + 1, anchor.first.place);
+    const size_t distance = std::max(place, nearest) - std::min(place, nearest);
+    if (distance >= least_distance || distance > anchor.level.uncertainty()) continue;
+    least_distance = distance;
+    found = i;
   }
-  const std::vector<ShiftGroup> groups = GroupShifts(std::move(shifts), varying);
-  std::vector<v1::Change> changes;
-  changes.reserve(groups.size());
-  for (const ShiftGroup& group : groups) changes.push_back(DescribeChange(history.runs, group));
+  return found;
+}
 
-  // Later runs can move a change a little, and its review must follow it.
-  for (size_t index = 0; index < history.runs.size() && !groups.empty(); ++index) {
-    const v1::Run& run = history.runs[index];
+void AddReviews(const std::vector<v1::Run>& runs, const std::vector<ShiftGroup>& groups,
+                std::vector<v1::Change>& changes) {
+  const Commits commits(runs);
+  for (size_t index = 0; index < runs.size(); ++index) {
+    const v1::Run& run = runs[index];
     if (run.review() == v1::REVIEW_UNSPECIFIED) continue;
-    const auto distance = [&](const ShiftGroup& group) {
-      const size_t place = commits.PlaceOf(index);
-      const size_t nearest =
-          std::clamp(place, group.front().previous.place + 1, group.front().first.place);
-      return std::max(place, nearest) - std::min(place, nearest);
-    };
-    const auto nearest = std::ranges::min_element(groups, {}, distance);
-    if (distance(*nearest) > nearest->front().level.uncertainty()) continue;
-    v1::Change& change = changes[nearest - groups.begin()];
-    if (change.reviewed_run() == change.run()) continue;
+    const std::optional<size_t> reviewed = ChangeOfReview(groups, commits.PlaceOf(index));
+    if (!reviewed || changes[*reviewed].reviewed_run() == changes[*reviewed].run()) continue;
+    v1::Change& change = changes[*reviewed];
     change.set_review(run.review());
     change.set_review_note(run.note());
     change.set_reviewed_run(run.name());
   }
+}
+
+// From every source, since a time needs the count of its own.
+RunHistory OnlyCounts(const RunHistory& history) {
+  RunHistory counts;
+  for (const auto& [key, figures] : history.series) {
+    const std::string count = catalog::KindOfMetric(key.metric, key.source).calls.count;
+    if (count.empty()) continue;
+    const auto found = history.series.find({count, key.subject, key.source});
+    if (found != history.series.end()) counts.series.insert(*found);
+  }
+  return counts;
+}
+
+std::vector<v1::Change> ChangesOf(const std::vector<v1::Run>& runs, MetricShifts shifts,
+                                  const SubjectChanges& subjects) {
+  std::vector<ShiftGroup> groups = GroupSteps(std::move(shifts.steps), shifts.varying);
+  for (ShiftGroup& group : GroupDrifts(std::move(shifts.drifts), shifts.varying)) {
+    // The start, rate and total that people read must be of one figure.
+    std::swap(group.front(), group[&LeadOf(group) - group.data()]);
+    groups.push_back(std::move(group));
+  }
+  std::ranges::stable_sort(groups, {},
+                           [](const ShiftGroup& group) { return group.front().first.place; });
+  std::vector<v1::Change> changes;
+  changes.reserve(groups.size());
+  for (const ShiftGroup& group : groups) changes.push_back(DescribeChange(runs, subjects, group));
+  AddReviews(runs, groups, changes);
   return changes;
+}
+
+}  // namespace
+
+std::vector<v1::Change> FindChanges(RunHistory history, const v1::Policy& policy) {
+  const SubjectChanges subjects = AlignSubjects(history);
+  const RunHistory counts = OnlyCounts(history);
+  DropOtherSources(history);
+  return ChangesOf(history.runs, FindMetricShifts(history, counts, subjects.Carry(policy)),
+                   subjects);
+}
+
+std::vector<v1::Change> FindChangesOfMetric(const RunHistory& history, const RunHistory& counts,
+                                            const v1::Policy& policy) {
+  return ChangesOf(history.runs, FindMetricShifts(history, counts, policy), {});
 }
 
 }  // namespace fabscope::history

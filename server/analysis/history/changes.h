@@ -6,8 +6,12 @@
 
 namespace fabscope::history {
 
-// Oldest first, and without their cohort and notes. The more series there are, the surer a shift
-// must be to make a change.
-std::vector<v1::Change> FindChanges(const RunHistory& history, const v1::Policy& policy);
+// Oldest first, and without their cohort, range and notes on the set-up. The more series there are,
+// the surer a shift must be to make a change.
+std::vector<v1::Change> FindChanges(RunHistory history, const v1::Policy& policy);
+
+// The same for the series of one metric, as they are. `counts` has the calls of the same runs.
+std::vector<v1::Change> FindChangesOfMetric(const RunHistory& history, const RunHistory& counts,
+                                            const v1::Policy& policy);
 
 }  // namespace fabscope::history

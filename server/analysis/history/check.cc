@@ -6,18 +6,18 @@
 #include <fmt/format.h>
 
 #include "base/paths.h"
-#include "base/text.h"
 #include "present/history_text.h"
 #include "server/analysis/history/budgets.h"
+#include "server/analysis/history/excuses.h"
 #include "server/analysis/history/points.h"
 #include "server/analysis/history/readings.h"
+#include "server/analysis/history/subjects.h"
 #include "server/analysis/history/tolerance.h"
-#include "server/catalog/catalog.h"
+#include "server/analysis/history/vanished.h"
 
 namespace fabscope::history {
 namespace {
 
-constexpr size_t kBaselineCommits = 30;
 constexpr double kFalseAlarms = 0.003;
 
 v1::CheckResult Failure(v1::CheckKind kind, const std::string& name, const std::string& detail) {
@@ -29,15 +29,23 @@ v1::CheckResult Failure(v1::CheckKind kind, const std::string& name, const std::
   return result;
 }
 
+std::string FaultOf(const v1::Run& run) {
+  if (!run.copy_of().empty()) {
+    return fmt::format(
+        "is stale: its measurements are those of {}, of another commit; empty the folder and run "
+        "the test again",
+        BaseName(run.copy_of()));
+  }
+  if (run.status() == v1::RUN_STATUS_OK) return "";
+  if (run.status() == v1::RUN_STATUS_HUNG) return "hung; `fabscope show` gives the cause";
+  return run.status() == v1::RUN_STATUS_ABORTED ? "was aborted" : "failed";
+}
+
 v1::CheckResult JudgeStatus(const std::vector<v1::Run>& runs) {
   std::vector<std::string> faults;
   for (const v1::Run& run : runs) {
-    if (run.status() == v1::RUN_STATUS_OK) continue;
-    faults.push_back(fmt::format("{} {}", BaseName(run.name()),
-                                 run.status() == v1::RUN_STATUS_HUNG
-                                     ? "hung; `fabscope show` gives the cause"
-                                 : run.status() == v1::RUN_STATUS_ABORTED ? "was aborted"
-                                                                          : "failed"));
+    if (const std::string fault = FaultOf(run); !fault.empty())
+      faults.push_back(fmt::format("{} {}", BaseName(run.name()), fault));
   }
   v1::CheckResult result =
       Failure(v1::CHECK_KIND_RUN, "status", fmt::format("{}", fmt::join(faults, "; ")));
@@ -45,53 +53,53 @@ v1::CheckResult JudgeStatus(const std::vector<v1::Run>& runs) {
   return result;
 }
 
-// What the baseline's newest run has, and no candidate. A device's name varies with the card.
-std::vector<SeriesKey> VanishedFigures(const RunHistory& candidates, const RunHistory& baseline) {
-  std::vector<SeriesKey> keys;
-  for (const auto& [key, figures] : baseline.series) {
-    const bool any_subject_will_do =
-        catalog::KindOfMetric(key.metric, key.source).subjects_are_cards;
-    const auto same =
-        candidates.series.lower_bound({key.metric, any_subject_will_do ? "" : key.subject});
-    const bool stays = same != candidates.series.end() && same->first.metric == key.metric &&
-                       (same->first.subject == key.subject || any_subject_will_do);
-    const bool is_listed =
-        !keys.empty() && keys.back().metric == key.metric && keys.back().subject == key.subject;
-    if (!stays && !is_listed && figures.back().run + 1 == baseline.runs.size()) keys.push_back(key);
+SubjectChanges AlignAllSubjects(CheckedRuns& runs) {
+  std::vector<RunHistory*> parts = {&runs.baseline};
+  for (RunHistory& accepted : runs.accepted) parts.push_back(&accepted);
+  parts.push_back(&runs.candidates);
+  RunHistory all;
+  for (const RunHistory* part : parts) all.Append(*part);
+  SubjectChanges changes = AlignSubjects(all);
+  if (changes.successors.empty()) return changes;
+  size_t first = 0;
+  for (RunHistory* part : parts) {
+    *part = all.Part(first, part->runs.size());
+    first += part->runs.size();
   }
-  return keys;
+  return changes;
 }
 
-// A regression passes if an accepted run was as bad, to within the figure's own margin.
-void Excuse(const RunHistory& candidates, const RunHistory& accepted, const v1::Policy& policy,
-            std::vector<v1::CheckResult>& results) {
-  std::map<std::string, Probe> probes;
-  for (Probe& probe : GatherProbes(candidates, accepted, policy))
-    probes[FigureName(probe.key.metric, probe.key.subject)] = std::move(probe);
+v1::CheckResult JudgeVanished(const VanishedFigure& figure) {
+  const SeriesKey& key = figure.key;
+  v1::CheckResult result = Failure(v1::CHECK_KIND_FIGURE, FigureName(key.metric, key.subject),
+                                   "it vanished: the baseline has it, and this run does not");
+  result.set_metric(key.metric);
+  result.set_subject(key.subject);
+  result.set_source(key.source);
+  if (!figure.comes_and_goes) return result;
+  result.set_outcome(v1::CHECK_OUTCOME_MISSING);
+  result.set_detail("only some runs have it");
+  return result;
+}
+
+std::vector<v1::CheckResult> JudgeFigures(const CheckedRuns& runs, const SubjectChanges& subjects,
+                                          const v1::Policy& policy, double false_alarms) {
+  std::vector<v1::CheckResult> results =
+      JudgeProbes(GatherProbes(runs.candidates, runs.baseline, policy), false_alarms);
+  for (const VanishedFigure& figure : FindVanished(runs.candidates, runs.baseline)) {
+    if (TraitsOf(figure.key, policy).gated) results.push_back(JudgeVanished(figure));
+  }
+  for (const RunHistory& run : runs.accepted) Excuse(runs.candidates, run, policy, results);
   for (v1::CheckResult& result : results) {
-    const Probe& probe = probes[result.name()];
-    if (result.outcome() != v1::CHECK_OUTCOME_FAILED || probe.baseline.empty() ||
-        probe.candidates.empty())
-      continue;
-    const double margin =
-        result.baseline() == 0 ? 0 : std::abs(result.limit() / result.baseline() - 1);
-    const double difference =
-        BetterMedian(probe.candidates, probe.traits.better) - probe.baseline.back();
-    if (probe.traits.EffectOf(difference) == v1::EFFECT_REGRESSION &&
-        std::abs(difference) > margin * std::abs(probe.baseline.back()))
-      continue;
-    result.set_outcome(v1::CHECK_OUTCOME_ACCEPTED);
-    result.set_detail(fmt::format("as accepted in {}", BaseName(accepted.runs.back().name())));
+    result.set_pooled(subjects.IsPooled({result.metric(), result.subject(), result.source()}));
+    if (result.pooled()) result.set_detail("over all its units; " + result.detail());
   }
+  return results;
 }
 
-RunHistory OnlyRun(const RunHistory& history, size_t run) {
-  RunHistory one{.runs = {history.runs[run]}};
-  for (const auto& [key, figures] : history.series) {
-    const auto figure = std::ranges::find(figures, run, &RunFigure::run);
-    if (figure != figures.end()) one.series[key] = {{0, figure->value, figure->quality}};
-  }
-  return one;
+bool IsVerdict(const v1::CheckResult& result) {
+  return result.outcome() != v1::CHECK_OUTCOME_SKIPPED &&
+         result.outcome() != v1::CHECK_OUTCOME_MISSING;
 }
 
 // The newest runs may have the regression already, and a diff with one of them would show nothing.
@@ -100,15 +108,32 @@ void ChooseRunForDiff(const CheckedRuns& runs, const v1::Policy& policy, v1::Tes
     return result.outcome() == v1::CHECK_OUTCOME_FAILED && result.kind() == v1::CHECK_KIND_FIGURE;
   });
   if (failure == test.results().end()) return;
-  const auto is_within_limit = [&](const Probe& probe) {
-    return FigureName(probe.key.metric, probe.key.subject) == failure->name() &&
-           !probe.baseline.empty() &&
-           probe.traits.EffectOf(probe.baseline.back() - failure->limit()) != v1::EFFECT_REGRESSION;
+  const auto is_sound = [&](const Probe& probe) {
+    if (FigureName(probe.key.metric, probe.key.subject) != failure->name()) return false;
+    if (probe.calls && failure->has_work() &&
+        probe.calls->baseline != failure->work().baseline_calls())
+      return false;
+    return !probe.baseline.empty() &&
+           (!failure->has_limit() ||
+            probe.traits.EffectOf(probe.baseline.back() - failure->limit()) !=
+                v1::EFFECT_REGRESSION);
   };
-  for (size_t run = runs.baseline.runs.size(); run-- > 0;) {
-    if (std::ranges::any_of(GatherProbes(runs.candidates, OnlyRun(runs.baseline, run), policy),
-                            is_within_limit))
-      return test.set_baseline_run(runs.baseline.runs[run].name());
+  const std::vector<v1::Run>& earlier = runs.baseline.runs;
+  for (size_t run = earlier.size(); run-- > 0;) {
+    const RunHistory alone = runs.baseline.Part(run, 1);
+    const bool suits =
+        failure->has_value()
+            ? std::ranges::any_of(GatherProbes(runs.candidates, alone, policy), is_sound)
+            : HasFigure(alone, {failure->metric(), failure->subject(), failure->source()});
+    if (!suits) continue;
+    test.set_baseline_run(earlier[run].name());
+    if (run + 1 < earlier.size()) {
+      test.add_notes(
+          fmt::format("The baseline's newer runs, from {} on, would not pass either, so the cause "
+                      "may lie there.",
+                      BaseName(earlier[run + 1].name())));
+    }
+    return;
   }
 }
 
@@ -132,62 +157,93 @@ bool LacksVerdictOnFiles(const RunHistory& candidates, const v1::Policy& policy,
       from_files.insert(FigureName(key.metric, key.subject));
   }
   return !from_files.empty() && std::ranges::none_of(results, [&](const v1::CheckResult& result) {
-    return result.outcome() != v1::CHECK_OUTCOME_SKIPPED && from_files.contains(result.name());
+    return IsVerdict(result) && from_files.contains(result.name());
   });
+}
+
+// What it means that there was nothing to compare with. A first run needs no result.
+std::optional<v1::CheckResult> JudgeBlindness(const CheckedRuns& runs, const CheckRules& rules) {
+  if (rules.require_baseline)
+    return Failure(v1::CHECK_KIND_RUN, "baseline", "a baseline is required");
+  if (runs.baseline.runs.empty() && runs.absence == Absence::kFirstRun) return std::nullopt;
+  const bool is_accepted =
+      runs.absence != Absence::kMistake &&
+      std::ranges::count(runs.candidates.runs, v1::REVIEW_ACCEPTED, &v1::Run::review) > 0;
+  v1::CheckResult result =
+      Failure(v1::CHECK_KIND_RUN, "baseline",
+              is_accepted ? "the run is accepted as a new start" : "there is nothing to judge by");
+  result.set_outcome(is_accepted ? v1::CHECK_OUTCOME_ACCEPTED : v1::CHECK_OUTCOME_NO_VERDICT);
+  return result;
+}
+
+v1::CheckOutcome OutcomeOfResults(const std::vector<v1::CheckResult>& results,
+                                  v1::CheckOutcome otherwise) {
+  for (const v1::CheckOutcome graver : {v1::CHECK_OUTCOME_FAILED, v1::CHECK_OUTCOME_NO_VERDICT}) {
+    if (std::ranges::count(results, graver, &v1::CheckResult::outcome) > 0) return graver;
+  }
+  return otherwise;
+}
+
+std::vector<v1::CheckResult> JudgeBudgetsOf(const CheckedRuns& runs, const v1::Policy& policy) {
+  std::vector<SeriesKey> vanished;
+  for (const VanishedFigure& figure : FindVanished(runs.candidates, runs.baseline))
+    vanished.push_back(figure.key);
+  return JudgeBudgets(runs.candidates, vanished, policy);
 }
 
 }  // namespace
 
-size_t StaleRuns(const std::vector<v1::Run>& runs) {
+size_t RunsBeforeBaseline(const std::vector<v1::Run>& runs) {
   const Commits commits(runs);
   const size_t first_place = commits.size() - std::min(commits.size(), kBaselineCommits);
-  size_t stale = 0;
-  while (stale < runs.size() && commits.PlaceOf(stale) < first_place) ++stale;
-  return stale;
+  size_t before = 0;
+  while (before < runs.size() && commits.PlaceOf(before) < first_place) ++before;
+  return before;
 }
 
 void CheckTest(CheckedRuns runs, const CheckRules& rules, v1::TestCheck& test) {
+  for (const v1::Run& run : runs.candidates.runs) test.add_runs(run.name());
+  const v1::CheckResult status = JudgeStatus(runs.candidates.runs);
+  // A stale run's figures are another commit's.
+  if (!runs.candidates.runs.front().copy_of().empty()) {
+    *test.add_results() = status;
+    test.clear_baseline_text();
+    return test.set_outcome(v1::CHECK_OUTCOME_FAILED);
+  }
   // A budget needs no comparison, so it holds for every candidate, however it was read.
-  const RunHistory all_candidates = runs.candidates;
+  const std::vector<v1::CheckResult> budgets = JudgeBudgetsOf(runs, rules.policy);
   const DroppedRuns dropped = DropOtherReadings(runs);
   test.mutable_baseline_text()->append(TextOf(dropped));
-  const auto& [candidates, baseline, accepted] = runs;
-  for (const v1::Run& run : candidates.runs) test.add_runs(run.name());
+  const SubjectChanges subjects = AlignAllSubjects(runs);
+  for (const auto& [old_name, new_name] : subjects.renamed_kernels)
+    test.add_notes(RenameNote(old_name, new_name));
+  const v1::Policy policy = subjects.Carry(rules.policy);
   std::vector<v1::CheckResult> results =
-      JudgeProbes(GatherProbes(candidates, baseline, rules.policy),
-                  kFalseAlarms / static_cast<double>(rules.tests));
-  for (const RunHistory& run : accepted) Excuse(candidates, run, rules.policy, results);
-  const auto has_judged = [&] {
-    return std::ranges::any_of(results, [](const v1::CheckResult& result) {
-      return result.outcome() != v1::CHECK_OUTCOME_SKIPPED;
-    });
-  };
-  if (!has_judged() && !baseline.runs.empty())
-    test.set_baseline_text(test.baseline_text() + " " +
-                           WhyNothingIsJudged(candidates, rules.policy));
-  const bool is_blinded =
-      dropped.baseline > 0 && LacksVerdictOnFiles(candidates, rules.policy, results);
-  if ((!has_judged() || is_blinded) && rules.require_baseline)
-    results.push_back(Failure(v1::CHECK_KIND_RUN, "baseline", "a baseline is required"));
-  const std::vector<SeriesKey> vanished = VanishedFigures(candidates, baseline);
-  std::ranges::move(JudgeBudgets(all_candidates, vanished, rules.policy),
-                    std::back_inserter(results));
-  test.set_outcome(has_judged() && !is_blinded ? v1::CHECK_OUTCOME_PASSED
-                                               : v1::CHECK_OUTCOME_SKIPPED);
-  for (const SeriesKey& key : vanished) {
-    if (!TraitsOf(key, rules.policy).gated) continue;
-    results.push_back(Failure(v1::CHECK_KIND_FIGURE, FigureName(key.metric, key.subject),
-                              "only the baseline has it"));
-    results.back().set_outcome(v1::CHECK_OUTCOME_MISSING);
-  }
-  results.push_back(JudgeStatus(candidates.runs));
+      JudgeFigures(runs, subjects, policy, kFalseAlarms / static_cast<double>(rules.tests));
+
+  const bool has_baseline = !runs.baseline.runs.empty();
+  const bool has_verdict = std::ranges::any_of(results, IsVerdict);
+  const bool has_only_budgets = has_baseline && results.empty() && !rules.require_baseline &&
+                                std::ranges::any_of(budgets, IsVerdict);
+  const bool is_blind =
+      (!has_verdict && !has_only_budgets) ||
+      (dropped.baseline > 0 && LacksVerdictOnFiles(runs.candidates, policy, results));
+  if (is_blind && has_baseline && !has_verdict)
+    test.mutable_baseline_text()->append(" " + WhyNothingIsJudged(runs.candidates, policy));
+  const bool needs_verdict = is_blind && status.outcome() == v1::CHECK_OUTCOME_PASSED;
+  const std::optional<v1::CheckResult> blindness =
+      needs_verdict ? JudgeBlindness(runs, rules) : std::nullopt;
+  if (blindness) results.push_back(*blindness);
+  results.insert(results.end(), budgets.begin(), budgets.end());
+  results.push_back(status);
+
   std::ranges::stable_sort(results, {}, [](const v1::CheckResult& result) {
     return std::tuple(result.outcome(), result.kind(), -std::abs(result.change_pct()));
   });
-  if (results.front().outcome() == v1::CHECK_OUTCOME_FAILED)
-    test.set_outcome(v1::CHECK_OUTCOME_FAILED);
+  test.set_outcome(OutcomeOfResults(
+      results, is_blind && !blindness ? v1::CHECK_OUTCOME_SKIPPED : v1::CHECK_OUTCOME_PASSED));
   test.mutable_results()->Add(results.begin(), results.end());
-  ChooseRunForDiff(runs, rules.policy, test);
+  ChooseRunForDiff(runs, policy, test);
 }
 
 v1::TestCheck MissingTest(const std::string& name) {
@@ -196,35 +252,6 @@ v1::TestCheck MissingTest(const std::string& name) {
   test.set_outcome(v1::CHECK_OUTCOME_FAILED);
   *test.add_results() = Failure(v1::CHECK_KIND_RUN, "status", "it is expected, but has no run");
   return test;
-}
-
-v1::Check Conclude(std::vector<v1::TestCheck> tests, const std::vector<v1::Budget>& asked) {
-  FlagIdleBudgets(tests, asked);
-  std::ranges::stable_sort(tests, {}, &v1::TestCheck::outcome);
-  const auto count = [&](v1::CheckOutcome outcome) {
-    return std::ranges::count(tests, outcome, &v1::TestCheck::outcome);
-  };
-  const int64_t failed = count(v1::CHECK_OUTCOME_FAILED);
-  const int64_t skipped = count(v1::CHECK_OUTCOME_SKIPPED);
-  const std::string all = Counted(std::ssize(tests), "test");
-  v1::Check check;
-  check.set_outcome(failed > 0 ? v1::CHECK_OUTCOME_FAILED : v1::CHECK_OUTCOME_PASSED);
-  check.set_text(
-      failed > 0 ? fmt::format("Failed: {} of {}.", failed, all)
-      : skipped > 0
-          ? fmt::format(
-                "Passed, but {} of {} had too little history, or no gated figure, to judge.",
-                skipped, all)
-          : fmt::format("Passed: no regression in {}.", all));
-  int64_t missing = 0;
-  for (const v1::TestCheck& test : tests)
-    missing +=
-        std::ranges::count(test.results(), v1::CHECK_OUTCOME_MISSING, &v1::CheckResult::outcome);
-  if (failed == 0 && missing > 0)
-    check.set_text(fmt::format("{} Missing, and so not judged: {}.", check.text(),
-                               Counted(missing, "figure")));
-  check.mutable_tests()->Add(tests.begin(), tests.end());
-  return check;
 }
 
 }  // namespace fabscope::history

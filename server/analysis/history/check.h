@@ -1,4 +1,4 @@
-// The verdict on the runs of one test, and on a whole check.
+// The verdict on the runs of one test.
 #pragma once
 
 #include "fabscope/v1/check.pb.h"
@@ -6,8 +6,10 @@
 
 namespace fabscope::history {
 
+inline constexpr size_t kBaselineCommits = 30;
+
 // Of usable runs, oldest first: how many of the oldest are no part of a recent baseline.
-size_t StaleRuns(const std::vector<v1::Run>& runs);
+size_t RunsBeforeBaseline(const std::vector<v1::Run>& runs);
 
 struct CheckRules {
   // With the request's budgets.
@@ -17,19 +19,26 @@ struct CheckRules {
   size_t tests = 1;
 };
 
+// Why a baseline is empty.
+enum class Absence : uint8_t {
+  // Accepting the run starts a baseline.
+  kNothingComparable,
+  kFirstRun,
+  // The request names something that does not exist, which no acceptance mends.
+  kMistake,
+};
+
 struct CheckedRuns {
   RunHistory candidates;
   RunHistory baseline;
-  // Of one run each: those whose regressions somebody accepted, and that the baseline lacks.
+  // Of one run each: those whose acceptance covers the candidates, and that the baseline lacks.
   std::vector<RunHistory> accepted;
+  Absence absence = Absence::kNothingComparable;
 };
 
-// Sets the outcome, the runs and the results.
+// Sets the outcome, the runs and the results, and adds notes.
 void CheckTest(CheckedRuns runs, const CheckRules& rules, v1::TestCheck& test);
 
 v1::TestCheck MissingTest(const std::string& name);
-
-// `asked` are the budgets of the request.
-v1::Check Conclude(std::vector<v1::TestCheck> tests, const std::vector<v1::Budget>& asked = {});
 
 }  // namespace fabscope::history

@@ -21,10 +21,22 @@ ProbeScale::ProbeScale(const Probe& probe)
   if (const double level = std::abs(Median(probe.baseline)); level > 1e-100 * unit_) unit_ = level;
 }
 
-std::vector<double> ProbeScale::Sorted(std::vector<double> values) const {
+std::vector<double> ProbeScale::Mapped(std::vector<double> values) const {
   for (double& value : values) value = sign_ * (logarithmic_ ? std::log(value) : value / unit_);
+  return values;
+}
+
+std::vector<double> ProbeScale::Sorted(std::vector<double> values) const {
+  values = Mapped(std::move(values));
   std::ranges::sort(values);
   return values;
+}
+
+namespace {
+
+// In units of the level.
+double OutlierDistance(double usual_deviation) {
+  return 4 * std::max(1.4826 * usual_deviation, 0.01);
 }
 
 std::optional<Noise> TrimmedNoise(const Probe& probe) {
@@ -48,7 +60,7 @@ std::optional<Noise> TrimmedNoise(const Probe& probe) {
   const double usual = all[all.size() / 2].size;
   const auto is_outlier = [&](const Deviation& last) {
     // A coarse figure's other value is no outlier if it comes again.
-    return last.size > 4 * std::max(1.4826 * usual, 0.01) &&
+    return last.size > OutlierDistance(usual) &&
            (usual > 0 || std::ranges::count(all, last.value, &Deviation::value) == 1);
   };
   for (size_t spare = (all.size() + 1 - levels.size()) / 5; spare > 0 && is_outlier(all.back());
@@ -60,6 +72,42 @@ std::optional<Noise> TrimmedNoise(const Probe& probe) {
   for (const std::vector<double>& level : levels)
     noise.variance += SumOfSquares(level) / noise.freedom;
   return noise;
+}
+
+// A drift about a mean would pass for noise, and widen the limit as it goes.
+std::optional<Noise> NoiseBetweenCommits(const Probe& probe, const Noise& about_mean) {
+  constexpr ptrdiff_t kNewest = 3;
+  const ProbeScale scale(probe);
+  std::vector<double> deviations;
+  for (const std::vector<double>& level : probe.commit_levels) {
+    if (level.size() < 2) continue;
+    const std::vector<double> steps = Differences(scale.Mapped(level));
+    const double slope = Wanders(level) ? MedianSlope(scale.Mapped(level)) : 0;
+    for (const double step : steps) deviations.push_back(std::abs(step - slope));
+  }
+  const double distance = OutlierDistance(Median(deviations));
+  std::erase_if(deviations, [&](double deviation) { return deviation > distance; });
+  Noise noise = about_mean;
+  // Neighbouring steps share a value, so they say less than as many independent ones.
+  noise.freedom = std::max(2.0, 2 * static_cast<double>(deviations.size()) / 3);
+  noise.variance = 0;
+  for (const double deviation : deviations)
+    noise.variance += deviation * deviation / 2 / static_cast<double>(deviations.size());
+  const std::vector<double>& now = probe.commit_levels.back();
+  if (!Wanders(now)) return noise;
+  noise.center = Median(scale.Mapped({now.end() - kNewest, now.end()}));
+  // A median of three is as sure as a mean of about two.
+  noise.count = 2;
+  return noise;
+}
+
+}  // namespace
+
+std::optional<Noise> NoiseOfProbe(const Probe& probe) {
+  const std::optional<Noise> about_mean = TrimmedNoise(probe);
+  const bool wanders = std::ranges::any_of(
+      probe.commit_levels, [](const std::vector<double>& level) { return Wanders(level); });
+  return about_mean && wanders ? NoiseBetweenCommits(probe, *about_mean) : about_mean;
 }
 
 Noise CommonNoise(const std::vector<std::optional<Noise>>& all) {

@@ -10,9 +10,6 @@
 
 namespace fabscope::history {
 
-// A baseline of fewer runs says too little about its own noise.
-inline constexpr size_t kRunsForStatistics = 5;
-
 // A figure with less has never varied.
 inline constexpr double kLeastVariance = 1e-12;
 
@@ -22,6 +19,7 @@ class ProbeScale {
   // The probe must have a baseline.
   explicit ProbeScale(const Probe& probe);
 
+  std::vector<double> Mapped(std::vector<double> values) const;
   std::vector<double> Sorted(std::vector<double> values) const;
   double Back(double mapped) const {
     return logarithmic_ ? std::exp(sign_ * mapped) : sign_ * mapped * unit_;
@@ -44,8 +42,9 @@ struct Noise {
 };
 
 // About each level's own mean, and without up to a fifth of the values, which lie far from their
-// level's median. Nothing if there are too few.
-std::optional<Noise> TrimmedNoise(const Probe& probe);
+// level's median. If a level wanders, from commit to commit instead, and about where it stands now.
+// Nothing if there are too few values.
+std::optional<Noise> NoiseOfProbe(const Probe& probe);
 
 // What the metrics of a run say together about the noise of each. It weighs the more, the less
 // their variances differ beyond chance (empirical Bayes).

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "base/commit_ids.h"
 #include "base/enum_words.h"
 #include "server/analysis/history/statistics.h"
 #include "server/analysis/history/traits.h"
@@ -10,7 +11,9 @@
 namespace fabscope::history {
 namespace {
 
-v1::Point DescribePoint(int32_t series, const v1::Run& run, double value, int32_t repeats) {
+v1::Point DescribePoint(int32_t series, const RunHistory& history, size_t index, double value,
+                        int32_t repeats) {
+  const v1::Run& run = history.runs[index];
   v1::Point point;
   point.set_series(series);
   point.set_run(run.name());
@@ -18,6 +21,8 @@ v1::Point DescribePoint(int32_t series, const v1::Run& run, double value, int32_
   point.set_repeats(repeats);
   point.set_order(run.order());
   point.set_commit(run.commit());
+  point.set_commit_subject(run.git().subject());
+  point.set_place(static_cast<int32_t>(index) + 1);
   point.set_branch(run.branch());
   *point.mutable_create_time() = run.create_time();
   return point;
@@ -27,7 +32,19 @@ v1::Point DescribePoint(int32_t series, const v1::Run& run, double value, int32_
 
 std::string WhyLeftOut(const v1::Run& run) {
   if (run.excluded()) return "excluded";
+  if (!run.copy_of().empty()) return "stale";
   return run.status() == v1::RUN_STATUS_OK ? "" : WordOf(run.status());
+}
+
+void LetCount(v1::Run& run) {
+  run.set_status(v1::RUN_STATUS_OK);
+  run.clear_excluded();
+  run.clear_copy_of();
+}
+
+std::string_view ExactCommitOf(const v1::Run& run) {
+  if (!IsExactCommit(run.commit())) return "";
+  return run.has_git() ? run.git().id() : run.commit();
 }
 
 std::vector<double> ValuesOf(std::span<const SeriesPoint> points) {
@@ -40,9 +57,9 @@ Commits::Commits(const std::vector<v1::Run>& runs) {
   std::map<std::string_view, size_t> known;
   for (const v1::Run& run : runs) {
     counts_.push_back(WhyLeftOut(run).empty());
-    const bool merges =
-        counts_.back() && !run.commit().empty() && !run.commit().ends_with("-dirty");
-    places_.push_back(merges ? known.try_emplace(run.commit(), size_).first->second : size_);
+    const std::string_view commit = ExactCommitOf(run);
+    const bool merges = counts_.back() && !commit.empty();
+    places_.push_back(merges ? known.try_emplace(commit, size_).first->second : size_);
     if (counts_.back() && places_.back() == size_) ++size_;
   }
 }
@@ -98,12 +115,11 @@ void AddPoints(const RunHistory& history, const v1::Cohort& cohort, const v1::Po
     series.set_source(key.source);
     DescribeSeries(policy, series);
     for (const SeriesPoint& point : commits.PointsOf(figures))
-      *answer.add_points() =
-          DescribePoint(index, history.runs[point.run], point.value, point.repeats);
+      *answer.add_points() = DescribePoint(index, history, point.run, point.value, point.repeats);
     for (const RunFigure& figure : figures) {
       if (commits.Counts(figure)) continue;
       const v1::Run& run = history.runs[figure.run];
-      (*answer.add_left_out_points() = DescribePoint(index, run, figure.value, 1))
+      (*answer.add_left_out_points() = DescribePoint(index, history, figure.run, figure.value, 1))
           .set_left_out(WhyLeftOut(run).empty() ? WordOf(figure.quality) : WhyLeftOut(run));
     }
   }

@@ -10,6 +10,11 @@ namespace fabscope::history {
 
 // Empty for a run that counts.
 std::string WhyLeftOut(const v1::Run& run);
+// Takes away all that would leave it out.
+void LetCount(v1::Run& run);
+
+// The same for all runs of the same sources. Empty if that is unknown.
+std::string_view ExactCommitOf(const v1::Run& run);
 
 struct SeriesPoint {
   // Counts the commits, so that it is the same in every series.

@@ -4,8 +4,9 @@
 #include <cmath>
 #include <set>
 
+#include "server/analysis/history/baseline_counts.h"
+#include "server/analysis/history/levels.h"
 #include "server/analysis/history/points.h"
-#include "server/analysis/history/shifts.h"
 #include "server/analysis/history/statistics.h"
 #include "server/catalog/catalog.h"
 #include "server/catalog/reported.h"
@@ -77,13 +78,22 @@ bool AddsUpCalls(const MetricKind& kind) {
 // The candidates, then the baseline.
 using Sides = std::array<Column, 2>;
 
-bool Varies(const Sides& counts) {
-  std::set<double> seen;
-  for (const Column& side : counts) std::ranges::copy(Known(side), std::inserter(seen, seen.end()));
-  return seen.size() > 1;
+bool IsKnown(const Sides& sides) { return !Known(sides[0]).empty() && !Known(sides[1]).empty(); }
+
+Sides KeepWhereKnown(Sides counts, const Sides& values) {
+  for (size_t side = 0; side < counts.size(); ++side) {
+    for (size_t run = 0; run < counts[side].size(); ++run) {
+      if (!std::isfinite(values[side][run])) counts[side][run] = NAN;
+    }
+  }
+  return counts;
 }
 
-bool IsKnown(const Sides& sides) { return !Known(sides[0]).empty() && !Known(sides[1]).empty(); }
+template <typename Operation>
+void Apply(Operation operation, const Sides& counts, Sides& values) {
+  for (size_t side = 0; side < values.size(); ++side)
+    std::ranges::transform(values[side], counts[side], values[side].begin(), operation);
+}
 
 class ProbeGatherer {
  public:
@@ -91,6 +101,7 @@ class ProbeGatherer {
       : candidates_(candidates),
         baseline_(baseline),
         commits_(baseline.runs),
+        accepted_(AcceptedPlaces(baseline, commits_)),
         enqueues_{EnqueuesOf(candidates), EnqueuesOf(baseline)} {}
 
   Sides Of(const SeriesKey& key) const {
@@ -102,25 +113,26 @@ class ProbeGatherer {
     const MetricKind kind = KindOfMetric(key.metric, key.source);
     Probe probe{key, traits};
     Sides values = Of(key);
-    double calls = 1;
-    if (const std::optional<Sides> counts = DifferingCounts(key, kind, values)) {
-      probe.per_call = true;
-      calls = Median(Known(counts->front()));
-      for (size_t side = 0; side < values.size(); ++side)
-        std::ranges::transform(values[side], (*counts)[side], values[side].begin(), std::divides());
-    }
     const auto ended_well = [](const v1::Run& run) { return run.status() == v1::RUN_STATUS_OK; };
     for (size_t run = 0; run < values[0].size(); ++run) {
       if (!ended_well(candidates_.runs[run]) && std::ranges::any_of(candidates_.runs, ended_well))
         values[0][run] = NAN;
     }
+    std::set<size_t> starts = accepted_;
+    const Sides counts = KeepWhereKnown(CountsOf(key, kind), values);
+    if (IsKnown(counts)) WeighByCounts(counts, kind.work, values, starts, probe);
+    // Enqueues stood in for the unit's calls, and would be misread as them.
+    if (kind.work == Work::kWorkGroups && HasUsualEnqueues() && probe.calls)
+      probe.calls->work = Work::kEnqueues;
     probe.candidates = Known(values[0]);
-    probe.earlier_levels = LevelsOf(values[1]);
-    if (!probe.earlier_levels.empty()) {
-      probe.baseline = std::move(probe.earlier_levels.back());
-      probe.earlier_levels.pop_back();
+    std::vector<RunFigure> figures;
+    for (size_t run = 0; run < values[1].size(); ++run) {
+      if (std::isfinite(values[1][run])) figures.push_back({run, values[1][run]});
     }
+    FindLevels(baseline_, commits_, figures, std::move(starts), candidates_.runs.back().binary_id(),
+               probe);
     probe.call_noise = CallNoise(key, kind);
+    const double calls = probe.per_call ? Median(Known(counts[0])) : 1;
     if (kind.has_jitter) probe.jitter = kHostJitterMs / std::max(calls, 1.0);
     return probe;
   }
@@ -142,44 +154,58 @@ class ProbeGatherer {
     return overlaps ? Sibling(traced, substitute) : key;
   }
 
-  std::optional<Sides> DifferingCounts(const SeriesKey& key, const MetricKind& kind,
-                                       const Sides& values) const {
-    if (!IsKnown(values)) return std::nullopt;
-    if (kind.work == Work::kEnqueues) {
-      // It includes costs that less work does not shrink, so only more work excuses it.
-      const bool does_more =
-          IsKnown(enqueues_) && Median(Known(enqueues_[0])) > Median(Known(enqueues_[1]));
-      return does_more ? std::optional(enqueues_) : std::nullopt;
+  BaselineCounts BaselineCountsOf(const Column& column) const {
+    std::vector<RunCount> counts;
+    for (size_t run = 0; run < column.size(); ++run) {
+      if (std::isfinite(column[run])) counts.push_back({commits_.PlaceOf(run), column[run]});
     }
-    if (!AddsUpCalls(kind)) return std::nullopt;
-    // The same enqueues in other work groups are the same work.
-    if (kind.work == Work::kWorkGroups && IsKnown(enqueues_) && !Varies(enqueues_))
-      return std::nullopt;
-    Sides counts = Of(Sibling(key, kind.calls.count));
-    return IsKnown(counts) && Varies(counts) ? std::optional(std::move(counts)) : std::nullopt;
+    return {counts, accepted_.empty() ? 0 : *accepted_.rbegin()};
   }
 
-  // Each shift and each accepted run starts a level. None is empty.
-  std::vector<std::vector<double>> LevelsOf(const Column& column) const {
-    std::vector<RunFigure> figures;
-    for (size_t run = 0; run < column.size(); ++run) {
-      if (std::isfinite(column[run])) figures.push_back({run, column[run]});
+  bool HasUsualEnqueues() const {
+    if (!IsKnown(enqueues_)) return false;
+    const BaselineCounts counts = BaselineCountsOf(enqueues_[1]);
+    return !counts.varies() && std::ranges::all_of(Known(enqueues_[0]), [&](double count) {
+      return count == counts.usual();
+    });
+  }
+
+  // Of what the figure grows with. All NaN if there is no such thing.
+  Sides CountsOf(const SeriesKey& key, const MetricKind& kind) const {
+    // The same enqueues in other work groups are the same work.
+    if (kind.work == Work::kEnqueues || (kind.work == Work::kWorkGroups && HasUsualEnqueues()))
+      return enqueues_;
+    return Of(Sibling(key, kind.work == Work::kUnknown ? "" : kind.calls.count));
+  }
+
+  void WeighByCounts(const Sides& counts, Work work, Sides& values, std::set<size_t>& starts,
+                     Probe& probe) const {
+    const BaselineCounts known = BaselineCountsOf(counts[1]);
+    const std::vector<double> repeats = Known(counts[0]);
+    const double oddest = std::ranges::max(
+        repeats, {}, [&](double count) { return std::abs(count - known.usual()); });
+    const bool is_natural = known.varies() || (oddest != known.usual() && known.Tolerates(oddest));
+    if (is_natural && std::ranges::min(repeats) > 0) {
+      // A device's time includes costs that less work does not shrink.
+      probe.per_call = work == Work::kEnqueues ? Median(repeats) > Median(Known(counts[1]))
+                                               : work != Work::kMeanOfCalls;
+      if (probe.per_call) Apply(std::divides(), counts, values);
+      return;
     }
-    const std::vector<SeriesPoint> points = commits_.PointsOf(figures);
-    std::set<size_t> starts = {0};
-    for (const LevelShift& shift : FindShifts(ValuesOf(points)))
-      starts.insert(points[shift.index].place);
-    for (size_t run = 0; run < baseline_.runs.size(); ++run) {
-      if (baseline_.runs[run].review() == v1::REVIEW_ACCEPTED) starts.insert(commits_.PlaceOf(run));
+    const double count = is_natural ? 0 : oddest;
+    probe.calls = ProbeCalls{.baseline = known.usual(), .candidate = count, .work = work};
+    for (const auto& [place, held] : known.held()) {
+      if (place != known.held().begin()->first) starts.insert(place);
     }
-    std::map<size_t, std::vector<double>> by_start;
-    for (const RunFigure& figure : figures)
-      by_start[*std::prev(starts.upper_bound(commits_.PlaceOf(figure.run)))].push_back(
-          figure.value);
-    std::vector<std::vector<double>> levels;
-    levels.reserve(by_start.size());
-    for (auto& [start, values] : by_start) levels.push_back(std::move(values));
-    return levels;
+    for (size_t run = 0; run < counts[1].size(); ++run) {
+      if (!known.Holds({commits_.PlaceOf(run), counts[1][run]})) values[1][run] = NAN;
+    }
+    if (!probe.calls->differ()) return;
+    // As with a repeat that failed, one that did other work decides.
+    for (size_t run = 0; run < counts[0].size(); ++run) {
+      if (counts[0][run] != count) values[0][run] = NAN;
+    }
+    if (work == Work::kMeanOfCalls) Apply(std::multiplies(), counts, values);
   }
 
   // No variance is greater than (max - mean) (mean - min).
@@ -207,6 +233,7 @@ class ProbeGatherer {
   const RunHistory& candidates_;
   const RunHistory& baseline_;
   Commits commits_;
+  std::set<size_t> accepted_;
   Sides enqueues_;
 };
 

@@ -3,16 +3,18 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
+#include "server/analysis/diff/binaries.h"
 #include "server/analysis/diff/environments.h"
 
 namespace fabscope::history {
 
-std::vector<std::string> SetUpNotes(const v1::Environment& before, const v1::Environment& after) {
+std::vector<std::string> SetUpNotes(const Profile& before, const Profile& after) {
   constexpr size_t kShownSettings = 5;
   std::vector<std::string> notes;
   std::vector<std::string> requested;
   std::vector<std::string> in_force;
-  for (const auto& [kind, item, values] : diff::FindSetUpDifferences({&before, &after})) {
+  for (const auto& [kind, item, values] :
+       diff::FindSetUpDifferences({&before.environment(), &after.environment()})) {
     using enum diff::SetUpDifference::Kind;
     const auto& [base, candidate] = values;
     if (kind == kVersion && !base.empty() && !candidate.empty())
@@ -30,9 +32,10 @@ std::vector<std::string> SetUpNotes(const v1::Environment& before, const v1::Env
   if (!requested.empty())
     notes.push_back(
         fmt::format("xrt.ini changed, and tracing costs time: {}.", fmt::join(requested, ", ")));
-  if (diff::HaveSameXclbin({&before, &after}))
-    notes.emplace_back(
-        "The xclbin is the same, so look at the host program, its data or the machine.");
+  if (const std::string shared = diff::SharedBinary({&before, &after}); !shared.empty()) {
+    notes.push_back(fmt::format("The {} is the same, so look at {}its data or the machine.", shared,
+                                shared == "xclbin" ? "the host program, " : ""));
+  }
   return notes;
 }
 

@@ -3,11 +3,11 @@
 #include <string>
 #include <vector>
 
-#include "fabscope/v1/environment.pb.h"
+#include "server/model/trace.h"
 
 namespace fabscope::history {
 
 // What, other than the design's sources, may explain a change between two runs.
-std::vector<std::string> SetUpNotes(const v1::Environment& before, const v1::Environment& after);
+std::vector<std::string> SetUpNotes(const Profile& before, const Profile& after);
 
 }  // namespace fabscope::history

@@ -3,9 +3,13 @@
 #include <algorithm>
 #include <cmath>
 
+#include <fmt/core.h>
+
 #include "base/text.h"
+#include "present/figures.h"
 #include "present/history_text.h"
 #include "server/analysis/history/statistics.h"
+#include "server/analysis/history/work.h"
 
 namespace fabscope::history {
 namespace {
@@ -62,16 +66,32 @@ void JudgeByBounds(const Probe& probe, const Bounds& bounds, v1::CheckResult& re
   const double percent = 100 * ((result.value() - result.baseline()) / std::abs(result.baseline()));
   if (std::isfinite(percent)) result.set_change_pct(percent);
   result.set_detail("against " + Counted(std::ssize(probe.baseline), "run") +
-                    (probe.earlier_levels.empty() ? "" : " at this level"));
-  result.set_outcome(middle < bounds.center - bounds.lead - bounds.margin
-                         ? v1::CHECK_OUTCOME_IMPROVED
-                         : v1::CHECK_OUTCOME_PASSED);
-  if (middle <= bounds.center + bounds.margin) return;
-  if (repeats.front() > bounds.center + kShareForBestRepeat * bounds.margin) {
-    result.set_outcome(v1::CHECK_OUTCOME_FAILED);
-  } else {
-    result.set_detail(result.detail() + "; the repeats disagree");
-  }
+                    (probe.is_of_one_binary         ? " of the same build"
+                     : probe.earlier_levels.empty() ? ""
+                                                    : " at this level"));
+  const double bound = bounds.center + bounds.margin;
+  if (middle > bound && repeats.front() > bounds.center + kShareForBestRepeat * bounds.margin)
+    return result.set_outcome(v1::CHECK_OUTCOME_FAILED);
+  const auto slow = std::ranges::count_if(repeats, [&](double repeat) { return repeat > bound; });
+  const bool improves = slow == 0 && middle < bounds.center - bounds.lead - bounds.margin;
+  result.set_outcome(improves ? v1::CHECK_OUTCOME_IMPROVED : v1::CHECK_OUTCOME_PASSED);
+  if (slow == 0) return;
+  result.set_slow_repeat(probe.traits.better == v1::BETTER_LOWER
+                             ? std::ranges::max(probe.candidates)
+                             : std::ranges::min(probe.candidates));
+  result.set_detail(fmt::format("{}; the repeats disagree: {} of {} past the limit, at worst {}",
+                                result.detail(), slow, repeats.size(),
+                                Rounded(result.slow_repeat())));
+}
+
+void NoteDrift(const Probe& probe, v1::CheckResult& result) {
+  if (!probe.drift) return;
+  const Drift& drift = *probe.drift;
+  if (probe.traits.EffectOf(drift.after - drift.before) != v1::EFFECT_REGRESSION) return;
+  result.set_drifting(true);
+  result.set_detail(fmt::format("{}; the baseline drifted from {} to {} in its last {} commits",
+                                result.detail(), Rounded(drift.before), Rounded(drift.after),
+                                drift.steps()));
 }
 
 v1::CheckResult BeginResult(const Probe& probe) {
@@ -84,6 +104,8 @@ v1::CheckResult BeginResult(const Probe& probe) {
   result.set_source(probe.key.source);
   result.set_per_call(probe.per_call);
   result.set_detail(probe.candidates.empty() ? "the capture is incomplete" : "no baseline has it");
+  if (probe.candidates.empty() && !probe.baseline.empty())
+    result.set_outcome(v1::CHECK_OUTCOME_MISSING);
   if (!probe.candidates.empty())
     result.set_value(BetterMedian(probe.candidates, probe.traits.better));
   return result;
@@ -98,7 +120,7 @@ double BetterMedian(std::vector<double> values, v1::Better better) {
 
 std::vector<v1::CheckResult> JudgeProbes(const std::vector<Probe>& probes, double false_alarms) {
   std::vector<std::optional<Noise>> noises(probes.size());
-  std::ranges::transform(probes, noises.begin(), TrimmedNoise);
+  std::ranges::transform(probes, noises.begin(), NoiseOfProbe);
   const Noise common = CommonNoise(noises);
   const double tail = false_alarms / static_cast<double>(probes.size());
   std::vector<v1::CheckResult> results;
@@ -109,6 +131,8 @@ std::vector<v1::CheckResult> JudgeProbes(const std::vector<Probe>& probes, doubl
     const std::optional<Noise>& noise = noises[i];
     JudgeByBounds(probe, noise ? ByStatistics(probe, *noise, common, tail) : ByFewRuns(probe),
                   results.back());
+    NoteDrift(probe, results.back());
+    JudgeWork(probe, results.back());
   }
   return results;
 }

@@ -4,9 +4,7 @@
 #include "server/catalog/catalog.h"
 
 namespace fabscope::history {
-namespace {
 
-// The whole text must match, and `*` stands for any part of it.
 bool MatchesWhole(std::string_view text, std::string_view pattern) {
   const std::vector<std::string_view> parts = Split(pattern, '*');
   if (parts.size() == 1) return text == pattern;
@@ -19,8 +17,6 @@ bool MatchesWhole(std::string_view text, std::string_view pattern) {
   }
   return text.substr(at).ends_with(parts.back());
 }
-
-}  // namespace
 
 v1::Effect Traits::EffectOf(double difference) const {
   if (better == v1::BETTER_NEITHER) return v1::EFFECT_NEUTRAL;

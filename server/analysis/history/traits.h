@@ -21,6 +21,9 @@ struct Traits {
   std::optional<double> min_effect;
 };
 
+// The whole text must match, and `*` stands for any part of it.
+bool MatchesWhole(std::string_view text, std::string_view pattern);
+
 Traits TraitsOf(const SeriesKey& key, const v1::Policy& policy);
 
 // Fills in all that follows from its metric, subject and source.

@@ -2,14 +2,12 @@
 
 #include <set>
 
+#include "base/commit_ids.h"
 #include "base/status.h"
-#include "base/text.h"
-#include "server/analysis/history/check.h"
-#include "server/service/baselines.h"
-#include "server/service/ingest/refresh.h"
+#include "server/analysis/history/verdict.h"
+#include "server/service/gate/cohort_check.h"
 #include "server/service/open_run.h"
 #include "server/service/request_checks.h"
-#include "server/store/series.h"
 
 namespace fabscope {
 namespace {
@@ -39,22 +37,13 @@ absl::StatusOr<std::vector<StoredRun>> RunsOfCommit(const Call& call, const std:
   return runs;
 }
 
-// Just after an upgrade, a new run may have no baseline that was read as it was. A check that
-// passed then would be blind, so it waits for the runs that matter most.
-absl::Status AwaitRefresh(const Call& call, const CohortRuns& candidates, const Baseline& baseline,
-                          const std::vector<StoredRun>& accepted) {
-  constexpr size_t kAwaitedRuns = 10;
-  const std::span<const StoredRun> earlier = baseline.runs;
-  const std::span<const StoredRun> newest = earlier.last(std::min(earlier.size(), kAwaitedRuns));
-  std::vector<StoredRun> needed = candidates.runs;
-  needed.insert(needed.end(), newest.begin(), newest.end());
-  needed.insert(needed.end(), accepted.begin(), accepted.end());
-  ASSIGN_OR_RETURN(const int64_t waiting, RefreshFirst(call, needed));
-  if (waiting == 0) return absl::OkStatus();
-  return Fail(
-      v1::ERROR_REASON_BUSY,
-      "after an upgrade, the server is still reading {} of this check again; try again shortly",
-      Counted(waiting, "run"));
+// Leaves the runs that are repeats of one measurement.
+void KeepRepeats(std::vector<StoredRun>& runs) {
+  // The uploads of a changed checkout are edits.
+  if (runs.front().run.commit().ends_with(kDirtySuffix)) runs.erase(runs.begin(), runs.end() - 1);
+  // A fresh run makes up for a stale one.
+  const auto is_stale = [](const StoredRun& stored) { return !stored.run.copy_of().empty(); };
+  if (!std::ranges::all_of(runs, is_stale)) std::erase_if(runs, is_stale);
 }
 
 }  // namespace
@@ -63,6 +52,9 @@ absl::StatusOr<v1::Check> CheckRuns(const Call& call, const v1::CheckRunsRequest
   if (!request.has_run() && request.commit().empty())
     return Fail(v1::ERROR_REASON_BAD_REQUEST, "name the run or the commit to check");
   RETURN_IF_ERROR(CheckTexts("the commit", {request.commit()}, call.limits()));
+  if (request.has_baseline_commit() && !IsWholeHash(request.baseline_commit()))
+    return Fail(v1::ERROR_REASON_BAD_REQUEST,
+                "the baseline's commit is a whole hash in lower case");
   std::string parent = request.parent();
   std::vector<StoredRun> runs;
   if (request.has_run()) {
@@ -89,39 +81,22 @@ absl::StatusOr<v1::Check> CheckRuns(const Call& call, const v1::CheckRunsRequest
   }
 
   std::vector<CohortRuns> cohorts = SplitIntoCohorts(std::move(runs), GroupKeys(project.policy));
-  for (auto& [cohort, repeats] : cohorts) {
-    // The uploads of a changed checkout are edits, not repeats.
-    if (repeats.front().run.commit().ends_with("-dirty"))
-      repeats.erase(repeats.begin(), repeats.end() - 1);
-  }
   const history::CheckRules rules{project.policy, request.require_baseline(), cohorts.size()};
-  const int64_t max_figures = call.limits().history_figures;
+  Lineage lineage(call, project.name, Ancestry::kNearest);
   std::vector<v1::TestCheck> tests;
   absl::Status awaited;
-  for (const CohortRuns& candidates : cohorts) {
+  for (CohortRuns& candidates : cohorts) {
     RETURN_IF_ERROR(call.cancellation.Check());
     missing.erase(candidates.cohort.test());
-    ASSIGN_OR_RETURN(const Baseline baseline, ChooseBaseline(call, project, request, candidates));
-    ASSIGN_OR_RETURN(const std::vector<StoredRun> accepted,
-                     AcceptedRuns(call, project, candidates, baseline));
-    awaited.Update(AwaitRefresh(call, candidates, baseline, accepted));
+    KeepRepeats(candidates.runs);
+    absl::StatusOr<v1::TestCheck> test =
+        CheckCohort({call, project, request, candidates, lineage}, rules);
     // The other tests' runs go to the front too, so that one wait does for all.
-    if (!awaited.ok()) continue;
-    history::CheckedRuns figures;
-    ASSIGN_OR_RETURN(figures.candidates,
-                     SelectHistory(call.database(), candidates.runs, {}, max_figures));
-    ASSIGN_OR_RETURN(figures.baseline,
-                     SelectHistory(call.database(), baseline.runs, {}, max_figures));
-    for (const StoredRun& stored : accepted) {
-      ASSIGN_OR_RETURN(figures.accepted.emplace_back(),
-                       SelectHistory(call.database(), {&stored, 1}, {}, max_figures));
+    if (ReasonOf(test.status()) == v1::ERROR_REASON_BUSY) {
+      awaited.Update(test.status());
+      continue;
     }
-    v1::TestCheck& test = tests.emplace_back();
-    *test.mutable_cohort() = candidates.cohort;
-    test.set_link(WithLink(call, candidates.runs.front().run).link());
-    test.set_baseline_text(baseline.text);
-    if (!baseline.runs.empty()) test.set_baseline_run(baseline.runs.back().run.name());
-    history::CheckTest(std::move(figures), rules, test);
+    ASSIGN_OR_RETURN(tests.emplace_back(), std::move(test));
   }
   RETURN_IF_ERROR(awaited);
   for (const std::string& name : missing) tests.push_back(history::MissingTest(name));

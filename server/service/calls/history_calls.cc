@@ -4,16 +4,16 @@
 #include "base/text.h"
 #include "present/history_text.h"
 #include "server/analysis/history/changes.h"
+#include "server/analysis/history/commit_order.h"
 #include "server/analysis/history/points.h"
-#include "server/analysis/history/readings.h"
 #include "server/analysis/history/set_up_notes.h"
-#include "server/analysis/history/shifts.h"
 #include "server/analysis/history/traits.h"
-#include "server/service/cohorts.h"
+#include "server/catalog/catalog.h"
+#include "server/catalog/xrt.h"
 #include "server/service/open_run.h"
 #include "server/service/paging.h"
 #include "server/service/request_checks.h"
-#include "server/service/run_filter.h"
+#include "server/service/scope_reader.h"
 #include "server/store/series.h"
 
 namespace fabscope {
@@ -22,101 +22,55 @@ namespace {
 constexpr int32_t kRunsOfHistory = 1000;
 constexpr int32_t kRunsOfChanges = 300;
 
-// Reads the cohorts within one test, platform and target.
-class ScopeReader {
- public:
-  static absl::StatusOr<ScopeReader> Of(const Call& call, const std::string& parent,
-                                        const v1::HistoryScope& scope, int32_t usual_runs) {
-    RETURN_IF_ERROR(CheckHistoryScope(scope, call.limits()));
-    ScopeReader reader(call);
-    ASSIGN_OR_RETURN(reader.project_, OpenProject(call, parent));
-    ASSIGN_OR_RETURN(reader.conditions_, ParseRunFilter(scope.filter(), call.limits()));
-    reader.group_keys_ = GroupKeys(reader.project_.policy, scope.group_by());
-    reader.max_runs_ = scope.max_runs() > 0 ? scope.max_runs() : usual_runs;
-    return reader;
-  }
-
-  const OpenedProject& project() const { return project_; }
-  const std::vector<std::string>& notes() const { return notes_; }
-
-  // Once all is read: an empty list of changes must not pass for good news if none could show.
-  void NoteIfTooFewRuns() {
-    if (most_runs_ == 0 && !conditions_.empty()) {
-      Note("No run matches the filter; `fabscope runs` shows their labels.");
-    } else if (most_runs_ < history::kLeastPoints) {
-      Note(fmt::format(
-          "No change can show in fewer than {} comparable runs; `fabscope diff` compares two.",
-          history::kLeastPoints));
-    }
-  }
-
-  void NoteIfReadingsDiffer(const RunHistory& figures) {
-    if (!history::MixesReadings(figures)) return;
-    Note(
-        "Some of these runs were read by an older importer; see `fabscope refresh-status`. A step "
-        "between them and the others may be a correction, so it is not reported as a change.");
-  }
-
-  // Only runs that have one of `series`, if there are any.
-  absl::StatusOr<std::vector<CohortRuns>> Read(const v1::Cohort& whole,
-                                               const std::vector<int64_t>& series) {
-    RETURN_IF_ERROR(call_.cancellation.Check());
-    RunQuery query = QueryOfCohort(project_, whole, conditions_);
-    query.with_series = series;
-    query.limit = max_runs_ + 1;
-    if (std::ranges::count(group_keys_, "branch") == 0) {
-      ASSIGN_OR_RETURN(const bool hides_runs,
-                       KeepToBaseBranch(call_, project_, whole.test(), query));
-      const std::string base = query.base_branch.value_or("");
-      if (hides_runs) {
-        Note(fmt::format("Only runs {} count; filter or group by branch to see the others.",
-                         base.empty() ? "without a branch" : "of the branch " + base));
-      }
-    }
-    ASSIGN_OR_RETURN(std::vector<StoredRun> runs, SelectRuns(call_.database(), query));
-    if (std::ssize(runs) > max_runs_) {
-      runs.pop_back();
-      Note(fmt::format("Only the newest {} count.", Counted(max_runs_, "run")));
-    }
-    std::vector<CohortRuns> cohorts = SplitIntoCohorts(std::move(runs), group_keys_);
-    for (const CohortRuns& cohort : cohorts) most_runs_ = std::max(most_runs_, cohort.runs.size());
-    return cohorts;
-  }
-
- private:
-  explicit ScopeReader(const Call& call) : call_(call) {}
-
-  void Note(std::string text) {
-    if (std::ranges::count(notes_, text) == 0) notes_.push_back(std::move(text));
-  }
-
-  const Call& call_;
-  OpenedProject project_;
-  std::vector<RunCondition> conditions_;
-  std::vector<std::string> group_keys_;
-  int32_t max_runs_ = 0;
-  // In any cohort that was read.
-  size_t most_runs_ = 0;
-  std::vector<std::string> notes_;
-};
-
-absl::Status AddChanges(const Call& call, const RunHistory& history, const v1::Cohort& cohort,
-                        const v1::Policy& policy,
+absl::Status AddChanges(const Call& call, const ScopeReader& reader, const CohortRuns& cohort,
+                        std::vector<v1::Change> found,
                         google::protobuf::RepeatedPtrField<v1::Change>& changes) {
-  for (v1::Change& change : history::FindChanges(history, policy)) {
+  const std::vector<std::string> ids = history::CommitIdsOf(RunsOf(cohort.runs));
+  const CommitSet measured(ids.begin(), ids.end());
+  for (v1::Change& change : found) {
     RETURN_IF_ERROR(call.cancellation.Check());
-    *change.mutable_cohort() = cohort;
+    *change.mutable_cohort() = cohort.cohort;
     const absl::StatusOr<OpenedRun> before = OpenRun(call, change.previous_run());
     const absl::StatusOr<OpenedRun> after = OpenRun(call, change.run());
     // The change stands without its notes, even if one of the runs is damaged or just deleted.
     if (before.ok() && after.ok()) {
-      for (std::string& note :
-           history::SetUpNotes(before->profile.environment(), after->profile.environment()))
+      for (std::string& note : history::SetUpNotes(before->profile, after->profile))
         change.add_notes(std::move(note));
+      *change.mutable_range() =
+          history::RangeBetween(before->stored.run, after->stored.run, measured, reader.graph(),
+                                reader.project().policy.repository_url());
+    }
+    // No one commit holds a drift.
+    if (change.has_drift()) {
+      change.mutable_range()->clear_next_commit();
+      change.mutable_range()->clear_next_commit_url();
     }
     *changes.Add() = std::move(change);
   }
   return absl::OkStatus();
+}
+
+// Most histories have no change, and need no counts of calls to say what it means.
+absl::StatusOr<std::vector<v1::Change>> ChangesOfMetric(const Call& call, SeriesQuery query,
+                                                        const CohortRuns& cohort,
+                                                        const RunHistory& figures,
+                                                        const v1::Policy& policy) {
+  std::vector<v1::Change> changes = history::FindChangesOfMetric(figures, {}, policy);
+  if (changes.empty()) return changes;
+  const std::string own_count = catalog::KindOfMetric(query.metric, v1::SOURCE_USER).calls.count;
+  query.test = cohort.cohort.test();
+  query.subject.reset();
+  std::vector<int64_t> ids;
+  for (const std::string& metric : {own_count, std::string(metric_id::kKernelEnqueues)}) {
+    if (metric.empty()) continue;
+    query.metric = metric;
+    ASSIGN_OR_RETURN(const std::vector<StoredSeries> found, SelectSeries(call.database(), query));
+    for (const StoredSeries& series : found) ids.push_back(series.id);
+  }
+  if (ids.empty()) return changes;
+  ASSIGN_OR_RETURN(const RunHistory counts,
+                   SelectHistory(call.database(), cohort.runs, ids, call.limits().history_figures));
+  return history::FindChangesOfMetric(figures, counts, policy);
 }
 
 absl::Status RefuseUnknownSeries(const Call& call, SeriesQuery query) {
@@ -196,13 +150,16 @@ absl::StatusOr<v1::History> GetHistory(const Call& call, const v1::GetHistoryReq
   for (const auto& [key, entry] : wholes) {
     const auto& [whole, ids] = entry;
     ASSIGN_OR_RETURN(const std::vector<CohortRuns> cohorts, reader.Read(whole, ids));
-    for (const auto& [cohort, runs] : cohorts) {
-      ASSIGN_OR_RETURN(RunHistory figures, SelectHistory(call.database(), runs, ids, room));
+    for (const CohortRuns& cohort : cohorts) {
+      ASSIGN_OR_RETURN(RunHistory figures, SelectHistory(call.database(), cohort.runs, ids, room));
       for (const auto& [name, values] : figures.series) room -= std::ssize(values);
       history::DropOtherSources(figures);
       reader.NoteIfReadingsDiffer(figures);
-      history::AddPoints(figures, cohort, policy, answer);
-      RETURN_IF_ERROR(AddChanges(call, figures, cohort, policy, *answer.mutable_changes()));
+      history::AddPoints(figures, cohort.cohort, policy, answer);
+      ASSIGN_OR_RETURN(std::vector<v1::Change> changes,
+                       ChangesOfMetric(call, query, cohort, figures, policy));
+      RETURN_IF_ERROR(
+          AddChanges(call, reader, cohort, std::move(changes), *answer.mutable_changes()));
     }
   }
   answer.mutable_notes()->Add(reader.notes().begin(), reader.notes().end());
@@ -226,13 +183,13 @@ absl::StatusOr<v1::ListChangesResponse> ListChanges(const Call& call,
   for (const size_t end = std::min(next + kTestsPerPage, tests.size());
        next < end && response.changes_size() < page.size(); ++next) {
     ASSIGN_OR_RETURN(const std::vector<CohortRuns> cohorts, reader.Read(tests[next].cohort(), {}));
-    for (const auto& [cohort, runs] : cohorts) {
-      ASSIGN_OR_RETURN(RunHistory figures,
-                       SelectHistory(call.database(), runs, {}, call.limits().history_figures));
-      history::DropOtherSources(figures);
+    for (const CohortRuns& cohort : cohorts) {
+      ASSIGN_OR_RETURN(RunHistory figures, SelectHistory(call.database(), cohort.runs, {},
+                                                         call.limits().history_figures));
       reader.NoteIfReadingsDiffer(figures);
-      RETURN_IF_ERROR(
-          AddChanges(call, figures, cohort, reader.project().policy, *response.mutable_changes()));
+      RETURN_IF_ERROR(AddChanges(call, reader, cohort,
+                                 history::FindChanges(std::move(figures), reader.project().policy),
+                                 *response.mutable_changes()));
     }
   }
   if (page.offset() == 0 && next == tests.size()) reader.NoteIfTooFewRuns();

@@ -3,6 +3,7 @@
 #include "base/paths.h"
 #include "base/status.h"
 #include "base/text.h"
+#include "present/repository_links.h"
 #include "server/analysis/history/traits.h"
 #include "server/service/cohorts.h"
 #include "server/service/ingest/ingest.h"
@@ -47,7 +48,12 @@ absl::StatusOr<v1::ListRunsResponse> ListRuns(const Call& call,
 
 absl::StatusOr<v1::Run> GetRun(const Call& call, const v1::GetRunRequest& request) {
   ASSIGN_OR_RETURN(const OpenedRun opened, OpenRun(call, request.name()));
-  return WithDetails(WithLink(call, opened.stored.run), opened.profile);
+  v1::Run run = WithDetails(WithLink(call, opened.stored.run), opened.profile);
+  if (!run.has_git()) return run;
+  ASSIGN_OR_RETURN(const OpenedProject project,
+                   OpenProject(call, run.name().substr(0, run.name().rfind("/runs/"))));
+  run.set_commit_url(CommitUrl(project.policy.repository_url(), run.git().id()));
+  return run;
 }
 
 absl::StatusOr<v1::ListMetricsResponse> ListMetrics(const Call& call,

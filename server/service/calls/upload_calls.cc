@@ -15,6 +15,7 @@
 #include "server/service/open_run.h"
 #include "server/service/request_checks.h"
 #include "server/service/resource_names.h"
+#include "server/store/commits.h"
 #include "server/store/sweep.h"
 
 namespace fabscope {
@@ -88,8 +89,12 @@ absl::StatusOr<v1::PlanUploadResponse> PlanUpload(const Call& call,
 absl::StatusOr<v1::Upload> CreateUpload(const Call& call, const v1::CreateUploadRequest& request) {
   ASSIGN_OR_RETURN(const std::string project, ParseProjectName(request.parent()));
   RETURN_IF_ERROR(CheckRequest(request, call.limits()));
-  ASSIGN_OR_RETURN(const StoredUpload stored, OpenUpload(call.database(), project, request));
-  if (!google::protobuf::util::MessageDifferencer::Equals(stored.request, request)) {
+  RETURN_IF_ERROR(InsertCommits(call.database(), project, request));
+  // The ancestors would take more room than many a run.
+  v1::CreateUploadRequest kept = request;
+  kept.clear_ancestors();
+  ASSIGN_OR_RETURN(const StoredUpload stored, OpenUpload(call.database(), project, kept));
+  if (!google::protobuf::util::MessageDifferencer::Equals(stored.request, kept)) {
     return Fail(v1::ERROR_REASON_NAME_TAKEN,
                 "request_id '{}' was used for another upload; pick a random one for each",
                 request.request_id());

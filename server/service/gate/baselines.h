@@ -2,24 +2,31 @@
 #pragma once
 
 #include "fabscope/v1/check.pb.h"
-#include "server/model/history.h"
+#include "server/analysis/history/check.h"
 #include "server/service/cohorts.h"
+#include "server/service/lineage.h"
 
 namespace fabscope {
+
+// What the check of one cohort works with.
+struct CheckedCohort {
+  const Call& call;
+  const OpenedProject& project;
+  const v1::CheckRunsRequest& request;
+  const CohortRuns& candidates;
+  Lineage& lineage;
+};
 
 struct Baseline {
   // Oldest first.
   std::vector<StoredRun> runs;
   std::string text;
+  std::vector<std::string> notes;
+  history::Absence absence = history::Absence::kNothingComparable;
 };
 
-absl::StatusOr<Baseline> ChooseBaseline(const Call& call, const OpenedProject& project,
-                                        const v1::CheckRunsRequest& request,
-                                        const CohortRuns& candidates);
+absl::StatusOr<Baseline> ChooseBaseline(const CheckedCohort& checked);
 
-// The accepted candidates, and what was lately accepted on other branches, which a merge brings in.
-absl::StatusOr<std::vector<StoredRun>> AcceptedRuns(const Call& call, const OpenedProject& project,
-                                                    const CohortRuns& candidates,
-                                                    const Baseline& baseline);
+void DropRuns(std::vector<StoredRun>& runs, const std::vector<StoredRun>& unwanted);
 
 }  // namespace fabscope

@@ -2,10 +2,14 @@
 
 #include <algorithm>
 #include <future>
+#include <set>
 
+#include <fmt/format.h>
 #include <unistd.h>
 
+#include "base/sha256.h"
 #include "base/status.h"
+#include "server/analysis/diff/binaries.h"
 #include "server/analysis/stalls/diagnosis.h"
 #include "server/analysis/summary/metrics.h"
 #include "server/analysis/summary/reported_tables.h"
@@ -43,8 +47,20 @@ absl::Status StoreRestAndPyramid(const Call& call, const StoredTrace& trace, int
   return WritePart(call.database(), import, pyramid);
 }
 
+// A simulator gives the same bytes each time.
+std::string MeasurementId(const Profile& profile) {
+  const v1::Target target = profile.environment().target();
+  const bool is_simulated =
+      target == v1::TARGET_AIE_SIMULATION || target == v1::TARGET_X86_SIMULATION;
+  if (is_simulated || profile.measuring_files().empty()) return "";
+  std::set<std::string> digests;
+  for (const int32_t file : profile.measuring_files()) digests.insert(profile.files(file).sha256());
+  return Sha256::HexOf(fmt::format("{}", fmt::join(digests, " ")));
+}
+
 ImportOutcome OutcomeOf(const Profile& profile, const Tables& traced, const v1::RunSpec& spec) {
-  ImportOutcome outcome{.metrics = DeriveMetrics(profile, traced)};
+  ImportOutcome outcome{.measurement_id = MeasurementId(profile),
+                        .metrics = DeriveMetrics(profile, traced)};
   for (v1::Metric metric : spec.metrics()) {
     metric.set_source(v1::SOURCE_USER);
     metric.set_quality(v1::QUALITY_GOOD);
@@ -58,6 +74,7 @@ ImportOutcome OutcomeOf(const Profile& profile, const Tables& traced, const v1::
                                            : spec.platform());
   *run.mutable_revisions() = RevisionsOfImport(profile);
   run.set_target(profile.environment().target());
+  run.set_binary_id(diff::BinaryId(profile));
   for (const v1::Track& track : profile.tracks())
     run.set_span_count(run.span_count() + track.span_count());
   run.set_warning_count(static_cast<int32_t>(std::ranges::count_if(

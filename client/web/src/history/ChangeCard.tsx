@@ -1,5 +1,6 @@
 import type { JSX } from "react";
 import { Link } from "wouter";
+import { OuterLink } from "../components/OuterLink";
 import { Notice, toneOf } from "../components/States";
 import { counted, numberText, percentText, shortCommit } from "../format";
 import type { Change } from "../gen/fabscope/v1/history_pb";
@@ -25,9 +26,15 @@ function Shifts({ change: { run, cohort, shifts, omittedShifts } }: { change: Ch
     <details>
       <summary>The figures that moved</summary>
       <ul>
-        {shifts.map(({ metric, subject, before, after }, i) => (
+        {shifts.map(({ metric, subject, before, after, pooled }, i) => (
           <li key={i}>
-            <Link href={linkTo(projectOf(run), "history", { ...scope, metric, subject })}>
+            <Link
+              href={linkTo(projectOf(run), "history", {
+                ...scope,
+                metric,
+                subject: pooled ? undefined : subject,
+              })}
+            >
               {metric}
               {subject && `[${subject}]`}
             </Link>{" "}
@@ -40,12 +47,31 @@ function Shifts({ change: { run, cohort, shifts, omittedShifts } }: { change: Ch
   );
 }
 
+function Commits({ change }: { change: Change }) {
+  const { commit, previousCommit, range } = change;
+  if (!commit || !previousCommit) return undefined;
+  const isOneCommit = range?.unmeasuredCount === 0 && change.uncertainty === 0 && !change.drift;
+  return (
+    <>
+      {" · commits "}
+      <OuterLink href={range?.url}>
+        {shortCommit(previousCommit)}..{shortCommit(commit)}
+      </OuterLink>
+      {isOneCommit && change.commitSubject && `: ${change.commitSubject}`}
+      {range?.nextCommit && (
+        <>
+          . Run next:{" "}
+          <OuterLink href={range.nextCommitUrl}>{shortCommit(range.nextCommit)}</OuterLink>, of{" "}
+          {counted(range.unmeasuredCount ?? 0, "commit")} between without a run.
+        </>
+      )}
+    </>
+  );
+}
+
 export function ChangeCard({ change }: { change: Change }): JSX.Element {
   const details = [
     change.cohort?.text,
-    change.commit &&
-      change.previousCommit &&
-      `commits ${shortCommit(change.previousCommit)}..${shortCommit(change.commit)}`,
     `confidence ${change.confidence > 0.999 ? "above 99.9 %" : percentText(100 * change.confidence)}`,
     change.uncertainty > 0 &&
       `it may have begun up to ${change.uncertainty} points earlier or later`,
@@ -53,8 +79,13 @@ export function ChangeCard({ change }: { change: Change }): JSX.Element {
   return (
     <Notice tone={change.review === Review.UNSPECIFIED ? toneOf(change.effect) : "plain"}>
       <b>{change.text}</b>{" "}
-      <Link href={changeLink(change)}>See the diff at {lastPart(change.run)}</Link>
-      <div className="quiet">{details.filter(Boolean).join(" · ")}</div>
+      <Link href={changeLink(change)}>
+        See the diff {change.drift ? "up to" : "at"} {lastPart(change.run)}
+      </Link>
+      <div className="quiet">
+        {details.filter(Boolean).join(" · ")}
+        <Commits change={change} />
+      </div>
       {change.notes.map((note, i) => (
         <div key={i}>{note}</div>
       ))}

@@ -26,11 +26,11 @@ export function ChangesView({ project, tests }: ProjectProps): JSX.Element {
           const changes = pages
             .flatMap((page) => page.changes)
             .filter((change) => all || change.review === Review.UNSPECIFIED)
-            .sort((a, b) => Number(b.order - a.order));
+            .sort((a, b) => Number(b.historyOrder - a.historyOrder) || b.place - a.place);
           return (
             <>
               {changes.map((change) => (
-                <ChangeCard key={change.run} change={change} />
+                <ChangeCard key={change.previousRun + change.run} change={change} />
               ))}
               {changes.length === 0 && (
                 <Notice tone="good">

@@ -70,7 +70,7 @@ export function TrendChart({
   const leftOut = history.leftOutPoints.filter((point) => point.series === index);
   const marks = history.changes.flatMap((change) => {
     const shift = change.shifts.find(({ subject }) => subject === series.subject);
-    const point = points.find(({ order }) => order >= change.order);
+    const point = points.find(({ place }) => place >= change.place);
     return shift && point && change.cohort?.text === series.cohort?.text
       ? [{ change, shift, point }]
       : [];
@@ -82,6 +82,7 @@ export function TrendChart({
         ["Value", `${numberText(point.value)} ${unit}`],
         ["Median of", point.repeats > 1 && counted(point.repeats, "repeat")],
         ["Commit", shortCommit(point.commit)],
+        ["Subject", point.commitSubject],
         ["Uploaded", dateText(point.createTime)],
       ]}
     />
@@ -109,12 +110,16 @@ export function TrendChart({
         >
           <CartesianGrid vertical={false} />
           <XAxis
-            dataKey={(point: Point) => Number(point.order)}
+            dataKey={(point: Point) => point.place}
             type="number"
             domain={["dataMin", "dataMax"]}
             allowDecimals={false}
             padding={{ left: 12, right: 12 }}
-            label={{ value: "Order of the run", position: "insideBottom", offset: -8 }}
+            label={{
+              value: "Runs, in the order of their commits",
+              position: "insideBottom",
+              offset: -8,
+            }}
           />
           <YAxis
             width={90}
@@ -131,12 +136,12 @@ export function TrendChart({
             isAnimationActive={false}
           />
           {marks.map(({ point }, i) => (
-            <ReferenceLine key={i} x={Number(point.order)} strokeDasharray="4 4" />
+            <ReferenceLine key={i} x={point.place} strokeDasharray="4 4" />
           ))}
           {marks.map(({ change, shift, point }, i) => (
             <ReferenceDot
               key={i}
-              x={Number(point.order)}
+              x={point.place}
               y={point.value}
               shape={({ cx, cy }: { cx: number; cy: number }) => (
                 <ChangeMark cx={cx} cy={cy} change={change} effect={shift.effect} />

@@ -7,6 +7,7 @@ import { SelectField } from "../components/Fields";
 import { columnsOf } from "../components/grid";
 import { Loaded } from "../components/States";
 import { Tables } from "../components/Tables";
+import { OuterLink } from "../components/OuterLink";
 import { dateText, shortCommit, wordOf } from "../format";
 import { Severity } from "../gen/fabscope/v1/diagnostic_pb";
 import { Target } from "../gen/fabscope/v1/environment_pb";
@@ -34,16 +35,13 @@ function RunFacts({ run }: { run: Run }) {
           "Test",
           <Link href={linkTo(projectOf(run.name), "history", { test: run.test })}>{run.test}</Link>,
         ],
-        ["Commit", shortCommit(run.commit)],
-        ["Branch", run.branch],
         [
-          "Job",
-          run.jobUrl && (
-            <a href={run.jobUrl} rel="noreferrer">
-              open
-            </a>
-          ),
+          "Commit",
+          run.commit && <OuterLink href={run.commitUrl}>{shortCommit(run.commit)}</OuterLink>,
         ],
+        ["Subject", run.git?.subject],
+        ["Branch", run.branch],
+        ["Job", run.jobUrl && <OuterLink href={run.jobUrl}>open</OuterLink>],
         [
           "Labels",
           Object.entries(run.labels)

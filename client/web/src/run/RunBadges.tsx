@@ -7,6 +7,7 @@ export function RunBadges({ run }: { run: Run }): JSX.Element {
     run.pinned && "pinned",
     run.excluded && "excluded",
     run.pruned && "pruned",
+    run.copyOf && "stale",
     wordOf(Review, run.review),
   ];
   return (

@@ -6,7 +6,7 @@ import { counted } from "../format";
 import { Severity } from "../gen/fabscope/v1/diagnostic_pb";
 import { RunStatus, type Run } from "../gen/fabscope/v1/run_pb";
 import { adviceOf, gainText, tallyText } from "../guidance/advice";
-import { linkTo } from "../url";
+import { lastPart, linkTo } from "../url";
 
 export function Verdict({ run }: { run: Run }): JSX.Element {
   const guidance = useCall(api.getGuidance, { run: run.name });
@@ -30,6 +30,12 @@ export function Verdict({ run }: { run: Run }): JSX.Element {
       {run.status === RunStatus.ABORTED && (
         <Notice tone="bad">
           <b>The run was aborted.</b> Its files are empty or cut off.
+        </Notice>
+      )}
+      {run.copyOf && (
+        <Notice tone="bad">
+          <b>The run is stale.</b> Its measurements are those of{" "}
+          <Link href={linkTo(run.copyOf)}>{lastPart(run.copyOf)}</Link>, of another commit.
         </Notice>
       )}
       {problems.length > 0 && (

@@ -148,16 +148,16 @@ TEST(TraitsTest, ANameGivesTheDirectionUnlessThePolicyDoes) {
 }
 
 TEST(SetUpNotesTest, ToolsAndSettingsAreNotedIfChangedAndTheXclbinIfNot) {
-  v1::Environment before;
-  before.set_tool_version("2022.1");
-  (*before.mutable_requested_settings())["Debug.device_trace"] = "coarse";
+  Profile before;
+  before.mutable_environment()->set_tool_version("2022.1");
+  (*before.mutable_environment()->mutable_requested_settings())["Debug.device_trace"] = "coarse";
   EXPECT_THAT(history::SetUpNotes(before, before), IsEmpty());
-  before.add_builds()->set_uuid("1");
-  v1::Environment after = before;
+  before.mutable_environment()->add_builds()->set_uuid("1");
+  Profile after = before;
   EXPECT_THAT(history::SetUpNotes(before, after), ElementsAre(HasSubstr("xclbin is the same")));
-  after.mutable_builds(0)->set_uuid("2");
-  after.set_tool_version("2022.2");
-  (*after.mutable_requested_settings())["Debug.device_trace"] = "fine";
+  after.mutable_environment()->mutable_builds(0)->set_uuid("2");
+  after.mutable_environment()->set_tool_version("2022.2");
+  (*after.mutable_environment()->mutable_requested_settings())["Debug.device_trace"] = "fine";
   EXPECT_THAT(history::SetUpNotes(before, after),
               ElementsAre("The tool version changed from 2022.1 to 2022.2.",
                           HasSubstr("device_trace from coarse to fine")));

@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "server/analysis/history/verdict.h"
 #include "tests/support/synthetic_history.h"
 #include "tests/support/synthetic_series.h"
 
@@ -106,13 +107,13 @@ TEST(CheckTest, AMetricThatNeverVariedMayMoveByTheLeastEffect) {
     return FailuresOf(HistoryOf({figures}, v1::SOURCE_USER), steady, rules);
   };
   EXPECT_THAT(failures({{"fps", 98}, {"errors", 0}, {"score", 9}}), IsEmpty());
-  EXPECT_THAT(failures({{"fps", 300}}), IsEmpty());
+  EXPECT_THAT(failures({{"fps", 300}, {"errors", 0}}), IsEmpty());
   EXPECT_THAT(failures({{"fps", 96}, {"errors", 1}}), ElementsAre("fps", "errors"));
   history::CheckRules strict;
   v1::MetricSetting& setting = *strict.policy.add_metrics();
   setting.set_metric("*");
   setting.set_min_effect_pct(1);
-  EXPECT_THAT(failures({{"fps", 98}}, strict), ElementsAre("fps"));
+  EXPECT_THAT(failures({{"fps", 98}, {"errors", 0}}, strict), ElementsAre("fps"));
 }
 
 TEST(CheckTest, TheBaselineStartsAgainAfterAShiftOrAnAcceptedRun) {
@@ -130,7 +131,7 @@ TEST(CheckTest, TheBaselineStartsAgainAfterAShiftOrAnAcceptedRun) {
               ElementsAre("b_ms"));
   baseline.runs.back().set_review(v1::REVIEW_ACCEPTED);
   EXPECT_THAT(FailuresOf(next, baseline), ElementsAre("b_ms"));
-  EXPECT_EQ(history::StaleRuns(HistoryOf(std::vector<NamedFigures>(45)).runs), 15);
+  EXPECT_EQ(history::RunsBeforeBaseline(HistoryOf(std::vector<NamedFigures>(45)).runs), 15);
 }
 
 TEST(CheckTest, OddBaselinesKeepTheirLimitsSensible) {
@@ -146,20 +147,17 @@ TEST(CheckTest, OddBaselinesKeepTheirLimitsSensible) {
   EXPECT_FALSE(fails({100, 100, 100, 50}, 100));
 }
 
-TEST(CheckTest, AFigureThatVanishesIsListedAndBreaksItsBudget) {
+TEST(CheckTest, AFigureThatVanishesFailsAndBreaksItsBudget) {
   const RunHistory before = HistoryOf({{{"a_ms", 1}, {"fps", 40}}}, v1::SOURCE_USER);
   const RunHistory after = HistoryOf({{{"a_ms", 1}}}, v1::SOURCE_USER);
   history::CheckRules rules;
   *rules.policy.add_budgets() = ParseBudget("fsp > 30").value_or(v1::Budget());
-  v1::TestCheck test;
-  history::CheckTest({after, before}, rules, test);
-  const v1::Check check = history::Conclude({test});
-  EXPECT_EQ(check.outcome(), v1::CHECK_OUTCOME_PASSED);
-  EXPECT_EQ(std::ranges::count(check.tests(0).results(), v1::CHECK_OUTCOME_MISSING,
-                               &v1::CheckResult::outcome),
-            2);
+  EXPECT_THAT(FailuresOf(after, before, rules), ElementsAre("fps"));
+  EXPECT_THAT(FailuresOf(after, before, rules, {after}), IsEmpty());
   rules.policy.mutable_budgets(0)->set_metric("fps");
-  EXPECT_THAT(FailuresOf(after, before, rules), ElementsAre("budget fps > 30"));
+  EXPECT_THAT(FailuresOf(after, before, rules, {after}), ElementsAre("budget fps > 30"));
+  EXPECT_THAT(FailuresAgainst({{"device.active_ms[card-0]", 5}}, {{"device.active_ms[card-0]", 0}}),
+              ElementsAre("device.active_ms[card-0]"));
 }
 
 NamedFigures Kernel(double calls, double mean_ms, double spread) {
@@ -181,16 +179,80 @@ TEST(CheckTest, AgainstOneRunTheSpreadOfTheCallsAndALeastEffectDecide) {
   EXPECT_THAT(FailuresAgainst(Kernel(1, 0.02, 0), Kernel(1, 0.05, 0)), IsEmpty());
 }
 
-TEST(CheckTest, MoreWorkIsNoRegressionButSlowerCallsAre) {
-  NamedFigures base = Kernel(100, 1, 0.01);
-  NamedFigures more = Kernel(200, 1, 0.01);
-  base["device.active_ms[card-0]"] = 100;
-  more["device.active_ms[card-1]"] = 200;
-  EXPECT_THAT(FailuresAgainst(base, more), IsEmpty());
-  more["device.active_ms[card-1]"] = 300;
-  EXPECT_THAT(FailuresAgainst(base, more), ElementsAre("device.active_ms[card-1] each"));
-  EXPECT_THAT(FailuresAgainst(base, Kernel(50, 1.3, 0.01)), ElementsAre("kernel.total_ms[k] each"));
+TEST(CheckTest, WhereCountsVaryMoreWorkIsNoRegressionButSlowerCallsAre) {
+  const auto on_card = [](double calls, double mean_ms, double active_ms) {
+    NamedFigures figures = Kernel(calls, mean_ms, 0.01);
+    figures["device.active_ms[card-0]"] = active_ms;
+    return figures;
+  };
+  const RunHistory base =
+      HistoryOf({on_card(100, 1, 100), on_card(80, 1, 80), on_card(120, 1, 120)});
+  EXPECT_THAT(FailuresOf(HistoryOf({on_card(200, 1, 200)}), base), IsEmpty());
+  EXPECT_THAT(FailuresOf(HistoryOf({on_card(200, 1, 300)}), base),
+              ElementsAre("device.active_ms[card-0] each"));
+  EXPECT_THAT(FailuresOf(HistoryOf({on_card(50, 1.3, 65)}), base),
+              ElementsAre("kernel.total_ms[k] each"));
+  NamedFigures other_card = Kernel(100, 1, 0.01);
+  other_card["device.active_ms[card-1]"] = 300;
+  EXPECT_THAT(FailuresOf(HistoryOf({other_card}), base), ElementsAre("device.active_ms[card-1]"));
+}
 
+TEST(CheckTest, OneBrokenRunNeitherSetsTheCountNorMakesItVary) {
+  std::vector<NamedFigures> runs(8, Kernel(100, 1, 0.01));
+  for (const size_t broken : {3, 7}) {
+    runs[broken] = Kernel(1, 1, 0.01);
+    EXPECT_THAT(FailuresOf(HistoryOf({runs[broken]}), HistoryOf(runs)),
+                ElementsAre("kernel.total_ms[k]"));
+    EXPECT_THAT(FailuresOf(HistoryOf({runs.front()}), HistoryOf(runs)), IsEmpty());
+  }
+}
+
+TEST(CheckTest, AMeanDoesNotHideFewerCalls) {
+  const auto dpu = [](double calls, double mean_ms) {
+    return NamedFigures{{"dpu.calls[net]", calls}, {"dpu.mean_ms[net]", mean_ms}};
+  };
+  EXPECT_THAT(FailuresAgainst(dpu(100, 1), dpu(1, 1)), ElementsAre("dpu.mean_ms[net]"));
+  EXPECT_THAT(FailuresAgainst(dpu(100, 1), dpu(25, 3)), IsEmpty());
+}
+
+TEST(CheckTest, UnitsThatShareAKernelsCallsAreJudgedTogether) {
+  const auto units = [](const std::vector<double>& calls, double mean_ms) {
+    NamedFigures figures = {{"kernel.enqueues[k]", 20}};
+    for (size_t i = 0; i < calls.size(); ++i) {
+      figures[fmt::format("cu.calls[k_{}]", i + 1)] = calls[i];
+      figures[fmt::format("cu.total_ms[k_{}]", i + 1)] = calls[i] * mean_ms;
+    }
+    return figures;
+  };
+  EXPECT_THAT(FailuresAgainst(units({20}, 1), units({10, 10}, 1.65)),
+              ElementsAre("cu.total_ms[k]"));
+  EXPECT_THAT(FailuresAgainst(units({10, 10}, 1), units({20}, 1)), IsEmpty());
+  EXPECT_THAT(FailuresAgainst(units({10, 10}, 1), units({14, 6}, 1)), IsEmpty());
+  EXPECT_THAT(FailuresAgainst(units({10, 10}, 1), units({10, 10}, 2)),
+              ElementsAre("cu.total_ms[k_1]", "cu.total_ms[k_2]"));
+}
+
+TEST(CheckTest, KernelsThatTakeTurnsAreNotRenamed) {
+  const NamedFigures first = {{"kernel.enqueues[a]", 1}, {"kernel.total_ms[a]", 1}};
+  const NamedFigures second = {{"kernel.enqueues[b]", 1}, {"kernel.total_ms[b]", 50}};
+  EXPECT_THAT(FailuresOf(HistoryOf({second}), HistoryOf({first, second, first, second, first})),
+              IsEmpty());
+  EXPECT_THAT(FailuresOf(HistoryOf({second}), HistoryOf({first, first})),
+              ElementsAre("kernel.total_ms[b]"));
+}
+
+TEST(CheckTest, RunsOfTheSameBuildTellTheNoise) {
+  RunHistory baseline;
+  for (const double ms : {100.0, 92.0, 100.2, 108.0, 99.8, 94.0, 100.1, 107.0, 99.9, 91.0})
+    AddRun(baseline, {{"cu.total_ms[a]", ms}})
+        .set_binary_id(std::abs(ms - 100) < 1 ? "same" : "other");
+  RunHistory candidate = HistoryOf({{{"cu.total_ms[a]", 107}}});
+  EXPECT_THAT(FailuresOf(candidate, baseline), IsEmpty());
+  candidate.runs[0].set_binary_id("same");
+  EXPECT_THAT(FailuresOf(candidate, baseline), ElementsAre("cu.total_ms[a]"));
+}
+
+TEST(CheckTest, TheSameEnqueuesInOtherWorkGroupsAreTheSameWork) {
   const auto unit = [](double groups, double total_ms) {
     return NamedFigures{
         {"kernel.enqueues[k]", 1}, {"cu.calls[k_1]", groups}, {"cu.total_ms[k_1]", total_ms}};
@@ -259,8 +321,9 @@ TEST(CheckTest, ComingBackFromOneSlowRunIsNoImprovement) {
 }
 
 TEST(CheckTest, AVerdictThatPassesCountsWhatIsMissing) {
-  const v1::Check check = history::Conclude(
-      {Judged({{"cu.total_ms[a]", 1}}, {{{"cu.total_ms[a]", 1}, {"cu.total_ms[b]", 1}}})});
+  const NamedFigures one = {{"cu.total_ms[a]", 1}};
+  const NamedFigures both = {{"cu.total_ms[a]", 1}, {"cu.total_ms[b]", 1}};
+  const v1::Check check = history::Conclude({Judged(one, {both, one, both, one, both})});
   EXPECT_EQ(check.text(), "Passed: no regression in 1 test. Missing, and so not judged: 1 figure.");
 }
 

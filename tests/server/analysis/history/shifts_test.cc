@@ -10,6 +10,7 @@
 #include <google/protobuf/struct.pb.h>
 
 #include "base/json.h"
+#include "server/analysis/history/drifts.h"
 #include "tests/support/synthetic_series.h"
 
 namespace fabscope::testing {
@@ -18,10 +19,14 @@ namespace {
 using ::testing::ElementsAre;
 using ::testing::IsEmpty;
 
+// Of the steps, and of the points from which drifts set out.
 std::vector<int> PlacesOf(const std::vector<double>& values) {
   std::vector<int> places;
-  for (const history::LevelShift& shift : history::FindShifts(values))
+  const history::Moves moves = history::FindMoves(values);
+  for (const history::LevelShift& shift : moves.shifts)
     places.push_back(static_cast<int>(shift.index));
+  for (const history::Drift& drift : moves.drifts) places.push_back(static_cast<int>(drift.start));
+  std::ranges::sort(places);
   return places;
 }
 
@@ -170,7 +175,7 @@ TEST(ShiftsTest, AgreesWithPeopleOnTheTuringChangePointDataset) {
   fmt::print("precision {:.3f}, recall {:.3f}, F1 {:.3f}\n", ours[0], ours[1], ours[2]);
   fmt::print("reporting nothing: {:.3f}, {:.3f}, {:.3f}\n", silent[0], silent[1], silent[2]);
   EXPECT_NEAR(silent[2], 0.667, 0.001);
-  EXPECT_GE(ours[2], 0.74);
+  EXPECT_GE(ours[2], 0.787);
 }
 
 }  // namespace
