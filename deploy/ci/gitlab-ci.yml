@@ -4,11 +4,14 @@ performance:
   tags: [fpga]
   variables:
     FABSCOPE_PROJECT: radar
+    # The ancestors choose the baseline.
+    GIT_DEPTH: 0
   rules:
     - if: $CI_PIPELINE_SOURCE == "merge_request_event"
     - if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH
   script:
     - |
+      rm -rf build/run fabscope.xml
       make profile # Yours: build, and run the test in build/run.
       fabscope upload build/run --test fft
       fabscope check --expect fft --base-branch "$CI_DEFAULT_BRANCH" --junit fabscope.xml
