@@ -122,12 +122,13 @@ class DriftFinder {
            !IsStep(gap, before.slope + next.slope, std::min(before.size(), next.size()));
   }
 
-  // A line's first values still look level, so it is drawn on until it meets its neighbour. Returns
-  // by how many values; `gap` is positive if the neighbour lies on the way.
-  size_t Reach(const Segment& line, const Segment& level, double gap) const {
-    if (level.slope != 0 || gap <= 0 || IsStep(gap, line.slope, line.size())) return 0;
-    const auto most = static_cast<double>(std::min(level.size(), line.size() / 2));
-    return static_cast<size_t>(std::min(std::round(gap / std::abs(line.slope)), most));
+  // Near its ends a line still looks level, so it is drawn on, or cut back, to where it meets its
+  // neighbour. Returns by how many values; `gap` is positive if the neighbour lies on the way.
+  ptrdiff_t Reach(const Segment& line, const Segment& level, double gap) const {
+    if (level.slope != 0 || IsStep(gap, line.slope * 2, line.size())) return 0;
+    const auto on = static_cast<double>(std::min(level.size(), line.size() / 2));
+    const double back = std::floor(static_cast<double>(line.size()) / 4);
+    return static_cast<ptrdiff_t>(std::clamp(std::round(gap / std::abs(line.slope)), -back, on));
   }
 
   // Of the segments from `first` up to `end`.
