@@ -34,6 +34,9 @@ class CommitGraph {
   // Of the heads and their ancestors, those that are `id` or descend from it.
   CommitSet Descendants(const std::string& id, const std::vector<std::string>& heads) const;
 
+  // From the head on. The last may be unknown.
+  std::vector<std::string> FirstParentLine(const std::string& head) const;
+
   // The oldest known commit on the line of first parents, unless that line is known to its root.
   std::optional<std::string> EdgeOfKnown(const std::string& head) const;
 
@@ -43,9 +46,6 @@ class CommitGraph {
                                                   const std::string& to) const;
 
  private:
-  // From the head on. The last may be unknown.
-  std::vector<std::string> FirstParentLine(const std::string& head) const;
-
   std::unordered_map<std::string, Node> nodes_;
 };
 

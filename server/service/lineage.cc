@@ -61,7 +61,7 @@ absl::StatusOr<int64_t> Lineage::DropStrays(std::vector<StoredRun>& runs,
 
 std::string NoteOnStrays(const std::string& base_branch) {
   return fmt::format(
-      "Some runs without a branch do not count, as no run of {} descends from their commits.",
+      "Some runs without a branch do not count, as git does not show their commits on {}.",
       base_branch);
 }
 

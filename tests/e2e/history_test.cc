@@ -115,7 +115,7 @@ TEST_F(HistoryTest, TheGateJudgesARunOrACommitAgainstEachKindOfBaseline) {
   EXPECT_EQ(ExitOfCheck("p/r13 --require-baseline"), 0);
   EXPECT_EQ(ExitOfCheck("p/slow37"), 1);
   EXPECT_EQ(ExitOfCheck("p/slow37 --baseline p/slow36"), 0);
-  EXPECT_EQ(ExitOfCheck("p/slow37 --base-branch side"), 0);
+  EXPECT_EQ(ExitOfCheck("p/slow37 --base-branch side"), 2);
   EXPECT_EQ(ExitOfCheck("p/slow37 --baseline pinned --require-baseline"), 1);
   Shell("fabscope pin p/slow36; fabscope check p/slow37 --baseline pinned --require-baseline");
   EXPECT_THAT(Try("fabscope check --project p --commit abc --format markdown").output,

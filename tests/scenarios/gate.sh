@@ -29,7 +29,7 @@ chmod +x "$work/profile"
 
 # commit TAG [DESIGN]
 commit() {
-  [[ -z ${2:-} ]] || echo "$2" >design
+  [[ -z ${2:-} ]] || echo -e "$2" >design
   touch "$1.txt"
   git add design "$1.txt"
   git commit -qm "Change $1"
@@ -68,7 +68,7 @@ test_GateFailsWhatVanishedOrDoesOtherWork() {
   verdict 1 'it vanished'
   request one 'fir 1 1'
   verdict 1 'the work changed: calls 100 to 1, each '
-  request cold 'fir 1 6'
+  request cold 'fir 1 11'
   verdict 1 'the work changed'
   request split 'fir 1000 0.5'
   verdict 1 'calls 100 to 1,000'
@@ -147,6 +147,10 @@ test_GateGivesNoVerdictWhereItCannotSee() {
   request shell 'fir 100 3'
   verdict 2 'This is t on u55c_base_4, but the test last ran as t on u55c_base_3'
   said 'fabscope accept p/shell'
+  measure retried --branch main
+  measure retried-again --branch main
+  verdict 2 'This is t on u55c_base_4' retried-again
+  for run in retried retried-again; do fabscope exclude "$run"; done
   fabscope accept shell
   verdict 0 'accepted as a new start'
   verdict 2 mian --base-branch mian
@@ -240,6 +244,77 @@ test_OldCommitsTakeTheirOwnPlace() {
   verdict 0 'up to old6 of the ancestor'
 }
 
+test_WhatWasNeverOnMainIsNotItsLevel() {
+  steady old 6 'fir 100 2'
+  git branch side
+  steady new 6
+  git checkout -q side
+  for n in 1 2 3; do commit "side$n"; done
+  git checkout -q main
+  git merge -q --no-ff side -m Merge
+  git branch -qd side
+  measure merged
+  for n in 1 2 3; do
+    git checkout -q "side$n"
+    measure "side$n"
+  done
+  expect_equal "$(changes '.changes[].effect')" EFFECT_IMPROVEMENT
+  git checkout -q main
+  echo 'fir 100 2' >design
+  for n in 1 2 3; do
+    measure "edited$n"
+    verdict 1 'up to merged'
+    measure "without-git$n" --commit ''
+  done
+  git checkout -q design
+  request double 'fir 100 2'
+  verdict 1 'up to merged'
+}
+
+test_AcceptanceGoesNoFurtherThanWhatWasAccepted() {
+  steady b 6 'fir 100 1\nfft 100 4'
+  request meant 'fir 100 2\nfft 100 4'
+  fabscope accept meant
+  git checkout -q main
+  steady c 6 'fir 100 1\nfft 100 1\ncrc 100 1'
+  git merge -q --no-ff -X theirs pr-meant -m Merge
+  measure merged
+  verdict 1 'failed kernel.total_ms[fft]'
+  said 'failed kernel.total_ms[crc]'
+  said 'accepted kernel.total_ms[fir]'
+  build next
+  verdict 1 'failed kernel.total_ms[fft]'
+}
+
+test_AcceptanceSurvivesARevertALastCommitAndASquash() {
+  steady b 6 'fir 100 2'
+  build quicker 'fir 100 1'
+  fabscope accept quicker
+  git checkout -qb undo
+  git revert --no-edit quicker >/dev/null
+  measure undone
+  fabscope accept undone
+  build nit
+  verdict 0 'as accepted in undone'
+  git checkout -q main
+  git merge -q --squash undo
+  git commit -qm Squashed
+  measure squashed
+  verdict 0 'as accepted in undone'
+}
+
+test_ABranchNameThatIsUsedAgainHasNoAcceptance() {
+  steady b 3
+  request patch 'fir 100 2'
+  fabscope accept patch
+  git checkout -q main
+  git branch -qD pr-patch
+  steady c 11
+  git checkout -qb pr-patch
+  build unrelated 'fir 100 1.9'
+  verdict 1 Failed
+}
+
 test_ShallowClonesTellTheirCommitsAndParents() {
   steady b 6
   commit unmeasured
@@ -279,6 +354,18 @@ test_BisectionFindsTheCommitThatNoRunHad() {
   expect_equal "$(hash_of refs/bisect/bad)" "$(hash_of culprit)"
   git bisect reset
   expect_equal "$(changes '.changes[] | "\(.commit) \(.range.unmeasuredCount)"')" "$(hash_of culprit) 0"
+}
+
+test_BisectionStartsFromTheLevelOfItsGoodCommit() {
+  steady b 8 'fir 100 2'
+  build good 'fir 100 1'
+  commit fine
+  commit culprit 'fir 100 2'
+  commit after
+  commit bad
+  git bisect start bad good >/dev/null
+  git bisect run sh -c "$work/profile && fabscope upload out --test t && fabscope check --bisect" >/dev/null
+  expect_equal "$(hash_of refs/bisect/bad)" "$(hash_of culprit)"
 }
 
 test_RequestsFromForksAreNeverTheBaseBranch() {
@@ -322,6 +409,12 @@ test_ASlowRepeatIsShownInTheVerdict() {
   verdict 0 'A slow repeat was past the limit'
   said '1 of 2 past the limit'
   verdict 0 'The commit has 1 other repeat' normal
+  request empty 'fir 0 0'
+  echo 'fir 100 1' >design
+  "$work/profile"
+  git checkout -q design
+  send full
+  verdict 1 'it vanished in one of the repeats'
 }
 
 # Runs the snippet's own commands.

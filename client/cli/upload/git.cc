@@ -65,7 +65,8 @@ v1::Commit ParseHeader(std::string_view text) {
 std::vector<std::string> DefaultBranches() {
   const std::string named = Answer("symbolic-ref --quiet --short refs/remotes/origin/HEAD");
   std::string_view branch = named;
-  if (ConsumePrefix(branch, "origin/") && IsPlainName(named)) return {std::string(branch), named};
+  if (ConsumePrefix(branch, "origin/") && IsPlainName(named) && !branch.starts_with('-'))
+    return {std::string(branch), named};
   return {"main", "origin/main", "master", "origin/master"};
 }
 
@@ -91,6 +92,13 @@ std::set<std::string> WorkIds(const v1::Commit& commit) {
     changes_nothing = changes_nothing || changes->empty();
     if (!changes->empty()) ids.insert(Sha256::HexOf(*changes));
   }
+  // CI may test a request as a merge, which is then rebased commit by commit.
+  if (commit.parents_size() == 2 && IsWholeHash(commit.parents(1))) {
+    const std::string last =
+        Output(fmt::format("diff-tree -r --raw -z --no-renames {0}^ {0}", commit.parents(1)))
+            .value_or("");
+    if (!last.empty()) ids.insert(Sha256::HexOf(last));
+  }
   // The tree of an empty commit is its parent's work.
   if (!changes_nothing) ids.insert(Answer(fmt::format("rev-parse '{}^{{tree}}'", commit.id())));
   ids.erase("");
@@ -112,7 +120,11 @@ std::string Branch() {
   const std::string head = Head();
   if (head.empty()) return "";
   for (const std::string& branch : DefaultBranches()) {
-    if (ForkPoint(branch, head) != head) continue;
+    // A commit that came in by a merge lacks what the branch had by then.
+    const std::string own_line =
+        Output(fmt::format("rev-list --first-parent '{}^{{commit}}' --not {}^@ --", branch, head))
+            .value_or("");
+    if (!Contains(own_line, head)) continue;
     std::string_view name = branch;
     ConsumePrefix(name, "origin/");
     return std::string(name);

@@ -12,7 +12,7 @@ namespace fabscope::cli::git {
 std::string Head();
 // Of a hash, which may be short, or of a tag.
 std::string Resolve(const std::string& name);
-// The current one. On a detached HEAD, the default branch if it has the commit, or else the only
+// The current one. On a detached HEAD, the default branch if it once ended there, or else the only
 // one that ends there.
 std::string Branch();
 // The newest commit that the bisection in progress knows to be good.

@@ -39,6 +39,11 @@ BaselineCounts::BaselineCounts(const std::vector<RunCount>& counts, size_t accep
   varies_ = VaryByNature(recent_);
 }
 
+bool BaselineCounts::IsFarBelow(double count) const {
+  constexpr double kFarRatio = 10;
+  return std::ranges::all_of(recent_, [count](double seen) { return kFarRatio * count <= seen; });
+}
+
 bool BaselineCounts::Holds(const RunCount& run) const {
   const auto later = held_.upper_bound(run.place);
   return (later == held_.begin() ? later : std::prev(later))->second == run.count;

@@ -20,6 +20,9 @@ class BaselineCounts {
 
   bool varies() const { return varies_; }
 
+  // Whether it is so far below them all that the run can hardly have done its work.
+  bool IsFarBelow(double count) const;
+
   // The rest is for steady counts. A count holds once two commits in a row have it, or an accepted
   // one, so one broken run does not become the rule.
   double usual() const { return held_.rbegin()->second; }

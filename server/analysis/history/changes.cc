@@ -142,7 +142,7 @@ std::string SentenceOf(const v1::Change& change, const ShiftGroup& group) {
   if (lead.has_change_pct()) text += fmt::format(" ({})", PercentText(lead.change_pct()));
   if (change.has_drift()) {
     const v1::Drift& drift = change.drift();
-    text += fmt::format(", by {} at each of {} commits from about {} on{}",
+    text += fmt::format(", by {} at each of {} measured commits from about {} on{}",
                         drift.has_rate_pct() ? Rounded(std::abs(drift.rate_pct())) + "%"
                                              : Rounded(std::abs(drift.rate())),
                         drift.point_count(), BaseName(drift.first_run()),

@@ -55,7 +55,7 @@ v1::CheckResult JudgeStatus(const std::vector<v1::Run>& runs) {
 
 SubjectChanges AlignAllSubjects(CheckedRuns& runs) {
   std::vector<RunHistory*> parts = {&runs.baseline};
-  for (RunHistory& accepted : runs.accepted) parts.push_back(&accepted);
+  for (AcceptedRun& accepted : runs.accepted) parts.push_back(&accepted.figures);
   parts.push_back(&runs.candidates);
   RunHistory all;
   for (const RunHistory* part : parts) all.Append(*part);
@@ -67,34 +67,6 @@ SubjectChanges AlignAllSubjects(CheckedRuns& runs) {
     first += part->runs.size();
   }
   return changes;
-}
-
-v1::CheckResult JudgeVanished(const VanishedFigure& figure) {
-  const SeriesKey& key = figure.key;
-  v1::CheckResult result = Failure(v1::CHECK_KIND_FIGURE, FigureName(key.metric, key.subject),
-                                   "it vanished: the baseline has it, and this run does not");
-  result.set_metric(key.metric);
-  result.set_subject(key.subject);
-  result.set_source(key.source);
-  if (!figure.comes_and_goes) return result;
-  result.set_outcome(v1::CHECK_OUTCOME_MISSING);
-  result.set_detail("only some runs have it");
-  return result;
-}
-
-std::vector<v1::CheckResult> JudgeFigures(const CheckedRuns& runs, const SubjectChanges& subjects,
-                                          const v1::Policy& policy, double false_alarms) {
-  std::vector<v1::CheckResult> results =
-      JudgeProbes(GatherProbes(runs.candidates, runs.baseline, policy), false_alarms);
-  for (const VanishedFigure& figure : FindVanished(runs.candidates, runs.baseline)) {
-    if (TraitsOf(figure.key, policy).gated) results.push_back(JudgeVanished(figure));
-  }
-  for (const RunHistory& run : runs.accepted) Excuse(runs.candidates, run, policy, results);
-  for (v1::CheckResult& result : results) {
-    result.set_pooled(subjects.IsPooled({result.metric(), result.subject(), result.source()}));
-    if (result.pooled()) result.set_detail("over all its units; " + result.detail());
-  }
-  return results;
 }
 
 bool IsVerdict(const v1::CheckResult& result) {
@@ -218,8 +190,14 @@ void CheckTest(CheckedRuns runs, const CheckRules& rules, v1::TestCheck& test) {
   for (const auto& [old_name, new_name] : subjects.renamed_kernels)
     test.add_notes(RenameNote(old_name, new_name));
   const v1::Policy policy = subjects.Carry(rules.policy);
+  const FigureRules figure_rules{policy, kFalseAlarms / static_cast<double>(rules.tests)};
+  StartLevelsAtMerges(runs, figure_rules);
   std::vector<v1::CheckResult> results =
-      JudgeFigures(runs, subjects, policy, kFalseAlarms / static_cast<double>(rules.tests));
+      JudgeWithAcceptances(runs.candidates, runs.baseline, runs.accepted, figure_rules);
+  for (v1::CheckResult& result : results) {
+    result.set_pooled(subjects.IsPooled({result.metric(), result.subject(), result.source()}));
+    if (result.pooled()) result.set_detail("over all its units; " + result.detail());
+  }
 
   const bool has_baseline = !runs.baseline.runs.empty();
   const bool has_verdict = std::ranges::any_of(results, IsVerdict);

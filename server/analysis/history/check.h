@@ -28,11 +28,25 @@ enum class Absence : uint8_t {
   kMistake,
 };
 
+// Where an accepted run stands to the baseline. Both are about the baseline's runs.
+struct AcceptedPlace {
+  // How many came before it, as far as is known.
+  size_t earlier_runs = 0;
+  // The indices of those that may be its merge.
+  std::vector<size_t> merges;
+};
+
+struct AcceptedRun {
+  // Of that one run.
+  RunHistory figures;
+  AcceptedPlace place;
+};
+
 struct CheckedRuns {
   RunHistory candidates;
   RunHistory baseline;
-  // Of one run each: those whose acceptance covers the candidates, and that the baseline lacks.
-  std::vector<RunHistory> accepted;
+  // Those whose acceptance covers the candidates, and that the baseline lacks.
+  std::vector<AcceptedRun> accepted;
   Absence absence = Absence::kNothingComparable;
 };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <ranges>
 
 #include "base/commit_ids.h"
 #include "present/repository_links.h"
@@ -54,9 +55,13 @@ std::vector<size_t> InCommitOrder(RunList runs, const CommitGraph& graph) {
 StrayFinder::StrayFinder(RunList base_runs, const CommitGraph& graph) : graph_(graph) {
   const std::vector<std::string> heads = KnownCommitsOf(base_runs, graph);
   if (heads.empty()) return;
-  const std::vector<std::string> ordered = graph.ParentsFirst(heads);
-  on_branch_.insert(ordered.begin(), ordered.end());
-  const std::optional<std::string> edge = graph.EdgeOfKnown(ordered.back());
+  // What came in by a merge lacks what the branch had by then, so it is no state of the branch.
+  for (const std::string& head : std::views::reverse(heads)) {
+    if (on_branch_.contains(head)) continue;
+    const std::vector<std::string> line = graph.FirstParentLine(head);
+    on_branch_.insert(line.begin(), line.end());
+  }
+  const std::optional<std::string> edge = graph.EdgeOfKnown(graph.ParentsFirst(heads).back());
   known_since_us_ = edge ? graph.Find(*edge)->time_us : INT64_MIN;
 }
 

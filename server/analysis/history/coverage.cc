@@ -28,7 +28,10 @@ bool Coverage::IsShownFor(const v1::Run& run) const {
   if (commit.empty()) return false;
   if (commit == ExactCommitOf(run) || descendants_.contains(run.git().id())) return true;
   const auto& own = run.git().work_ids();
-  return IsOnBase(run) && !IsOnBase(accepted_) &&
+  const bool may_be_merge = IsOnBase(run) || run.branch().starts_with("gh-readonly-queue/");
+  // A revert has the tree of an earlier commit, which is not its merge.
+  return (may_be_merge || run.branch() == accepted_.branch()) && !IsOnBase(accepted_) &&
+         run.order() > accepted_.order() &&
          std::ranges::find_first_of(own, accepted_.git().work_ids()) != own.end();
 }
 

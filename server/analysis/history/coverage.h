@@ -16,12 +16,13 @@ class Coverage {
   // Whether the names of the branches suggest it, for a later run.
   bool IsLikelyFor(const v1::Run& run) const;
 
-  bool HasGitFor(const v1::Run& run) const;
   bool IsOnBase(const v1::Run& run) const {
     return run.branch().empty() || run.branch() == base_branch_;
   }
 
  private:
+  bool HasGitFor(const v1::Run& run) const;
+
   const v1::Run& accepted_;
   std::string base_branch_;
   const CommitGraph& graph_;

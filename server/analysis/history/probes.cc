@@ -185,14 +185,15 @@ class ProbeGatherer {
     const double oddest = std::ranges::max(
         repeats, {}, [&](double count) { return std::abs(count - known.usual()); });
     const bool is_natural = known.varies() || (oddest != known.usual() && known.Tolerates(oddest));
-    if (is_natural && std::ranges::min(repeats) > 0) {
+    const double fewest = std::ranges::min(repeats);
+    if (is_natural && fewest > 0 && !known.IsFarBelow(fewest)) {
       // A device's time includes costs that less work does not shrink.
       probe.per_call = work == Work::kEnqueues ? Median(repeats) > Median(Known(counts[1]))
                                                : work != Work::kMeanOfCalls;
       if (probe.per_call) Apply(std::divides(), counts, values);
       return;
     }
-    const double count = is_natural ? 0 : oddest;
+    const double count = is_natural ? fewest : oddest;
     probe.calls = ProbeCalls{.baseline = known.usual(), .candidate = count, .work = work};
     for (const auto& [place, held] : known.held()) {
       if (place != known.held().begin()->first) starts.insert(place);

@@ -59,7 +59,7 @@ bool MixesReadings(const RunHistory& history) {
 
 DroppedRuns DropOtherReadings(CheckedRuns& runs) {
   std::vector<RunHistory*> histories = {&runs.candidates, &runs.baseline};
-  for (RunHistory& accepted : runs.accepted) histories.push_back(&accepted);
+  for (AcceptedRun& accepted : runs.accepted) histories.push_back(&accepted.figures);
   std::vector<const v1::Run*> all;
   for (const RunHistory* history : histories) AddRunsOf(history->runs, all);
   const std::vector<size_t> readings = ReadingsOf(all);

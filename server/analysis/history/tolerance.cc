@@ -89,9 +89,9 @@ void NoteDrift(const Probe& probe, v1::CheckResult& result) {
   const Drift& drift = *probe.drift;
   if (probe.traits.EffectOf(drift.after - drift.before) != v1::EFFECT_REGRESSION) return;
   result.set_drifting(true);
-  result.set_detail(fmt::format("{}; the baseline drifted from {} to {} in its last {} commits",
-                                result.detail(), Rounded(drift.before), Rounded(drift.after),
-                                drift.steps()));
+  result.set_detail(
+      fmt::format("{}; the baseline drifted from {} to {} in its last {} measured commits",
+                  result.detail(), Rounded(drift.before), Rounded(drift.after), drift.steps()));
 }
 
 v1::CheckResult BeginResult(const Probe& probe) {

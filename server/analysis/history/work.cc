@@ -17,7 +17,9 @@ using catalog::Work;
 // is merely cold does not.
 bool LooksBatched(const v1::CallCounts& work) {
   constexpr double kLeastGrowth = 1.5;
-  const double growth = std::max(kLeastGrowth, std::sqrt(work.baseline_calls() / work.calls()));
+  const double ratio = work.baseline_calls() / work.calls();
+  const double growth =
+      std::max({kLeastGrowth, std::sqrt(ratio), work.calls() == 1 ? ratio / 4 : 0});
   return work.calls() > 0 && work.per_call() >= growth * work.baseline_per_call();
 }
 

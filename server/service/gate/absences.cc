@@ -11,14 +11,14 @@ namespace fabscope {
 namespace {
 
 // The newest runs of the test that came before, from other commits, wherever they ran.
-absl::StatusOr<std::vector<StoredRun>> EarlierRunsOfTest(const CheckedCohort& checked) {
-  constexpr int32_t kNewest = 100;
+absl::StatusOr<std::vector<StoredRun>> EarlierRunsOfTest(const CheckedCohort& checked,
+                                                         int32_t limit) {
   const StoredRun& candidate = checked.candidates.runs.front();
   RunQuery query{
       .project = checked.project.name,
       .conditions = {{"test", "", "=", candidate.run.test()}, {"excluded", "", "=", "false"}},
       .after = std::pair(candidate.run.order(), candidate.id),
-      .limit = kNewest};
+      .limit = limit};
   if (!history::ExactCommitOf(candidate.run).empty())
     query.conditions.push_back({"commit", "", "!=", candidate.run.commit()});
   return SelectRuns(checked.call.database(), query);
@@ -62,6 +62,11 @@ std::string WhyNoneCompares(const CheckedCohort& checked, const std::string& bra
 
 }  // namespace
 
+absl::StatusOr<bool> IsFirstCommitOfTest(const CheckedCohort& checked) {
+  ASSIGN_OR_RETURN(const std::vector<StoredRun> earlier, EarlierRunsOfTest(checked, 1));
+  return earlier.empty();
+}
+
 absl::StatusOr<std::string> WhyBranchIsUnknown(const CheckedCohort& checked,
                                                const std::string& branch) {
   if (checked.project.policy.base_branch().empty() || branch.empty()) return "";
@@ -85,17 +90,20 @@ absl::StatusOr<std::string> WhyBranchIsUnknown(const CheckedCohort& checked,
 }
 
 absl::StatusOr<Baseline> ExplainMistake(const CheckedCohort& checked, const std::string& cause) {
-  ASSIGN_OR_RETURN(const std::vector<StoredRun> earlier, EarlierRunsOfTest(checked));
-  if (earlier.empty()) return OfFirstRun();
+  ASSIGN_OR_RETURN(const bool is_first, IsFirstCommitOfTest(checked));
+  if (is_first) return OfFirstRun();
   return Baseline{.text = fmt::format("There is no baseline: {}.", cause),
                   .absence = history::Absence::kMistake};
 }
 
 absl::StatusOr<Baseline> ExplainNoRecentRuns(const CheckedCohort& checked, RunQuery query) {
-  ASSIGN_OR_RETURN(const std::vector<StoredRun> earlier, EarlierRunsOfTest(checked));
+  constexpr int32_t kNewest = 100;
+  ASSIGN_OR_RETURN(const std::vector<StoredRun> earlier, EarlierRunsOfTest(checked, kNewest));
   if (earlier.empty()) return OfFirstRun();
   const std::string branch = query.base_branch.value_or("");
   query.after = {checked.candidates.runs.front().run.order(), checked.candidates.runs.front().id};
+  if (const v1::Run& own = checked.candidates.runs.front().run; !own.commit().empty())
+    query.conditions.push_back({"commit", "", "!=", own.commit()});
   ASSIGN_OR_RETURN(const bool has_unrelated_runs, FindsAny(checked.call, query));
   std::string cause = WhyNoneCompares(checked, branch, earlier);
   if (has_unrelated_runs) {

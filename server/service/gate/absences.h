@@ -5,6 +5,9 @@
 
 namespace fabscope {
 
+// Whether no run of another commit came before, on any platform or branch.
+absl::StatusOr<bool> IsFirstCommitOfTest(const CheckedCohort& checked);
+
 // Empty unless a base branch was asked for that no run of the project is on.
 absl::StatusOr<std::string> WhyBranchIsUnknown(const CheckedCohort& checked,
                                                const std::string& branch);

@@ -6,14 +6,14 @@
 namespace fabscope {
 
 struct Acceptances {
-  // Those that cover the candidates, and that the baseline does not hold yet.
+  // Those that cover the candidates, and that the baseline lacks, with the place of each.
   std::vector<StoredRun> runs;
+  std::vector<history::AcceptedPlace> places;
   // For a failure on the base branch: names an acceptance that may have been meant for it.
   std::string hint;
 };
 
-// The first run of the baseline that holds an accepted work is marked as accepted. An empty
-// baseline gets the newest accepted run that covers the candidates.
-absl::StatusOr<Acceptances> ApplyAcceptances(const CheckedCohort& checked, Baseline& baseline);
+// An empty baseline gets the newest accepted run that covers the candidates.
+absl::StatusOr<Acceptances> FindAcceptances(const CheckedCohort& checked, Baseline& baseline);
 
 }  // namespace fabscope

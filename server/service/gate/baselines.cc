@@ -57,7 +57,11 @@ absl::StatusOr<Baseline> BaselineUpToCommit(const CheckedCohort& checked, const 
   const std::string& commit = checked.request.baseline_commit();
   ASSIGN_OR_RETURN(RecentRuns recent, FindRunsUpTo(checked.call, checked.lineage, query, commit));
   DropRuns(recent.runs, checked.candidates.runs);
-  if (!recent.runs.empty()) return OfRecentRuns(std::move(recent), "");
+  if (!recent.runs.empty()) {
+    // The level is that of the named commit, however new it is. The others tell the noise.
+    recent.runs.back().run.set_review(v1::REVIEW_ACCEPTED);
+    return OfRecentRuns(std::move(recent), "");
+  }
   return Baseline{.text = fmt::format("There is no baseline: neither {} nor an ancestor has a "
                                       "comparable run; run the test there first.",
                                       ShortCommit(commit)),
@@ -71,8 +75,9 @@ absl::StatusOr<Baseline> RecentBaseline(const CheckedCohort& checked, RunQuery q
   const std::string branch = query.base_branch.value_or("");
   ASSIGN_OR_RETURN(const std::string unknown, WhyBranchIsUnknown(checked, branch));
   if (!unknown.empty()) return ExplainMistake(checked, unknown);
-  ASSIGN_OR_RETURN(RecentRuns recent,
-                   FindRunsBefore(checked.call, checked.lineage, query, candidate));
+  ASSIGN_OR_RETURN(const bool is_first_commit, IsFirstCommitOfTest(checked));
+  ASSIGN_OR_RETURN(RecentRuns recent, FindRunsBefore(checked.call, checked.lineage, query,
+                                                     candidate, is_first_commit));
   if (recent.runs.empty()) return ExplainNoRecentRuns(checked, query);
   return OfRecentRuns(std::move(recent), branch);
 }

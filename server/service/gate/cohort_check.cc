@@ -34,15 +34,16 @@ absl::Status AwaitRefresh(const Call& call, const CohortRuns& candidates, const 
 
 absl::StatusOr<history::CheckedRuns> ReadFigures(const CheckedCohort& checked,
                                                  const Baseline& baseline,
-                                                 const std::vector<StoredRun>& accepted) {
+                                                 const Acceptances& accepted) {
   const auto read = [&call = checked.call](std::span<const StoredRun> runs) {
     return SelectHistory(call.database(), runs, {}, call.limits().history_figures);
   };
   history::CheckedRuns figures{.absence = baseline.absence};
   ASSIGN_OR_RETURN(figures.candidates, read(checked.candidates.runs));
   ASSIGN_OR_RETURN(figures.baseline, read(baseline.runs));
-  for (const StoredRun& stored : accepted) {
-    ASSIGN_OR_RETURN(figures.accepted.emplace_back(), read({&stored, 1}));
+  for (size_t i = 0; i < accepted.runs.size(); ++i) {
+    ASSIGN_OR_RETURN(RunHistory own, read({&accepted.runs[i], 1}));
+    figures.accepted.push_back({.figures = std::move(own), .place = accepted.places[i]});
   }
   return figures;
 }
@@ -94,9 +95,9 @@ absl::Status NoteOtherRepeats(const CheckedCohort& checked, v1::TestCheck& test)
 absl::StatusOr<v1::TestCheck> CheckCohort(const CheckedCohort& checked,
                                           const history::CheckRules& rules) {
   ASSIGN_OR_RETURN(Baseline baseline, ChooseBaseline(checked));
-  ASSIGN_OR_RETURN(const Acceptances accepted, ApplyAcceptances(checked, baseline));
+  ASSIGN_OR_RETURN(const Acceptances accepted, FindAcceptances(checked, baseline));
   RETURN_IF_ERROR(AwaitRefresh(checked.call, checked.candidates, baseline, accepted.runs));
-  ASSIGN_OR_RETURN(history::CheckedRuns figures, ReadFigures(checked, baseline, accepted.runs));
+  ASSIGN_OR_RETURN(history::CheckedRuns figures, ReadFigures(checked, baseline, accepted));
   v1::TestCheck test;
   *test.mutable_cohort() = checked.candidates.cohort;
   test.set_link(WithLink(checked.call, checked.candidates.runs.front().run).link());

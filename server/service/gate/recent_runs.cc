@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "base/commit_ids.h"
 #include "base/status.h"
 #include "server/analysis/history/check.h"
 #include "server/analysis/history/commit_order.h"
@@ -53,6 +54,10 @@ absl::Status AddUnplacedRuns(const Call& call, Lineage& lineage, const RunQuery&
   const std::optional<std::string> edge = graph.EdgeOfKnown(commit);
   RunQuery without_git = earlier;
   without_git.only_without_git = true;
+  // They may add to the ancestors' runs, but never come after them.
+  for (const StoredRun& stored : runs)
+    without_git.after =
+        std::min(without_git.after, std::optional(std::pair(stored.run.order(), stored.id)));
   // Where all ancestors are known, no other hash is one.
   RETURN_IF_ERROR(AddRuns(call, without_git, runs, [&](const v1::Run& run) {
     return !run.has_git() || (edge && run.git().id() != commit);
@@ -84,6 +89,14 @@ absl::Status DropStrayRuns(const Call& call, Lineage& lineage, RunQuery query, R
   return absl::OkStatus();
 }
 
+// Work that was never committed is nobody's ancestor. It serves only where there is nothing else.
+void DropChangedCheckouts(std::vector<StoredRun>& runs) {
+  const auto is_changed = [](const StoredRun& stored) {
+    return stored.run.commit().ends_with(kDirtySuffix);
+  };
+  if (!std::ranges::all_of(runs, is_changed)) std::erase_if(runs, is_changed);
+}
+
 absl::Status KeepNewest(Lineage& lineage, const std::vector<std::string>& ancestors,
                         RecentRuns& recent) {
   std::vector<StoredRun>& runs = recent.runs;
@@ -101,7 +114,7 @@ absl::Status KeepNewest(Lineage& lineage, const std::vector<std::string>& ancest
 }  // namespace
 
 absl::StatusOr<RecentRuns> FindRunsBefore(const Call& call, Lineage& lineage, RunQuery query,
-                                          const StoredRun& candidate) {
+                                          const StoredRun& candidate, bool is_first_commit) {
   RETURN_IF_ERROR(lineage.Load(std::vector{candidate}));
   const std::string& commit = candidate.run.git().id();
   const std::string_view own = history::ExactCommitOf(candidate.run);
@@ -121,14 +134,15 @@ absl::StatusOr<RecentRuns> FindRunsBefore(const Call& call, Lineage& lineage, Ru
     of_own_commit.of_commits = {commit};
   }
   // A commit is no measure of itself, unless its checkout has changed or nothing else ever ran.
-  if (own.empty() || recent.runs.empty())
+  if (own.empty() || is_first_commit)
     RETURN_IF_ERROR(AddRuns(call, of_own_commit, recent.runs, IsAnyRun));
+  DropChangedCheckouts(recent.runs);
   RETURN_IF_ERROR(DropStrayRuns(call, lineage, std::move(query), recent));
   RETURN_IF_ERROR(KeepNewest(lineage, ancestors, recent));
   if (!ancestors.empty() && !recent.runs.empty() && !recent.are_ancestors) {
     recent.notes.emplace_back(
-        "Git does not show that the baseline's newest run is of an ancestor, as in a shallow "
-        "clone, so it was chosen by time.");
+        "The baseline was chosen by time, as git does not show that its newest run is of an "
+        "ancestor. A shallow clone does that, and so does an upload without git.");
   }
   return recent;
 }
@@ -139,6 +153,7 @@ absl::StatusOr<RecentRuns> FindRunsUpTo(const Call& call, Lineage& lineage, cons
   const std::vector<std::string> ancestors = lineage.graph().NearestFirst(commit);
   RecentRuns recent;
   ASSIGN_OR_RETURN(recent.runs, RunsOfCommits(call, query, ancestors));
+  DropChangedCheckouts(recent.runs);
   RETURN_IF_ERROR(KeepNewest(lineage, ancestors, recent));
   return recent;
 }

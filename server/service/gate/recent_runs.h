@@ -15,7 +15,7 @@ struct RecentRuns {
 
 // Among the runs that `query` finds.
 absl::StatusOr<RecentRuns> FindRunsBefore(const Call& call, Lineage& lineage, RunQuery query,
-                                          const StoredRun& candidate);
+                                          const StoredRun& candidate, bool is_first_commit);
 
 // Those of the commit itself count too.
 absl::StatusOr<RecentRuns> FindRunsUpTo(const Call& call, Lineage& lineage, const RunQuery& query,

@@ -25,7 +25,9 @@ std::vector<std::string> FailuresOf(const RunHistory& candidates, const RunHisto
                                     const history::CheckRules& rules = {},
                                     const std::vector<RunHistory>& accepted = {}) {
   v1::TestCheck test;
-  history::CheckTest({candidates, baseline, accepted}, rules, test);
+  history::CheckedRuns runs{candidates, baseline};
+  for (const RunHistory& run : accepted) runs.accepted.push_back({.figures = run});
+  history::CheckTest(runs, rules, test);
   std::vector<std::string> names;
   for (const v1::CheckResult& result : test.results()) {
     if (result.outcome() == v1::CHECK_OUTCOME_FAILED)
@@ -192,6 +194,7 @@ TEST(CheckTest, WhereCountsVaryMoreWorkIsNoRegressionButSlowerCallsAre) {
               ElementsAre("device.active_ms[card-0] each"));
   EXPECT_THAT(FailuresOf(HistoryOf({on_card(50, 1.3, 65)}), base),
               ElementsAre("kernel.total_ms[k] each"));
+  EXPECT_THAT(FailuresOf(HistoryOf({on_card(1, 1, 1)}), base), ElementsAre("kernel.total_ms[k]"));
   NamedFigures other_card = Kernel(100, 1, 0.01);
   other_card["device.active_ms[card-1]"] = 300;
   EXPECT_THAT(FailuresOf(HistoryOf({other_card}), base), ElementsAre("device.active_ms[card-1]"));
