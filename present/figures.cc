@@ -20,7 +20,7 @@ std::string Rounded(double number) {
 }
 
 std::string DurationText(double ticks, v1::TimeUnit unit) {
-  if (unit == v1::TIME_UNIT_CYCLES) return Rounded(ticks) + " cycles";
+  if (unit == v1::TIME_UNIT_CYCLES) return Rounded(ticks) + (ticks == 1 ? " cycle" : " cycles");
   for (const auto& [symbol, nanoseconds] : {std::pair(" s", 1e9), {" ms", 1e6}, {" us", 1e3}}) {
     if (std::abs(ticks) >= nanoseconds) return Rounded(ticks / nanoseconds) + symbol;
   }

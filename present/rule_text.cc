@@ -5,18 +5,30 @@
 #include <fmt/core.h>
 
 #include "base/enum_words.h"
+#include "base/text.h"
 #include "present/figures.h"
 
 namespace fabscope {
 
+namespace {
+
+// A unit that is a word, such as "ports", is singular after 1.
+std::string WithUnit(const std::string& number, std::string_view unit) {
+  const bool is_word = unit.size() > 3 && !Contains(unit, "/");
+  if (number == "1" && is_word) ConsumeSuffix(unit, "s");
+  return unit.empty() ? number : fmt::format("{} {}", number, unit);
+}
+
+}  // namespace
+
 std::string FigureText(double figure, const std::string& unit) {
   // One digit more than elsewhere, since 4.096 must not read as above 4.096.
   const std::string number = figure < 1000 ? fmt::format("{:.4g}", figure) : Rounded(figure);
-  return unit.empty() ? number : number + " " + unit;
+  return WithUnit(number, unit);
 }
 
 std::string ConditionText(v1::Operator met_if, double threshold, const std::string& unit) {
-  return fmt::format("{} {}{}{}", PhraseOf(met_if), threshold, unit.empty() ? "" : " ", unit);
+  return PhraseOf(met_if) + " " + WithUnit(fmt::format("{}", threshold), unit);
 }
 
 std::string RuleText(const v1::Rule& rule) {

@@ -121,6 +121,11 @@ std::optional<HttpAnswer> ReadPost(const HttpRequest& request, ConnectCall& call
 
 std::variant<ConnectCall, HttpAnswer> RouteRequest(const HttpRequest& request) {
   const auto url = boost::urls::parse_origin_form(request.target);
+  // Browsers leave brackets and the like as they are typed, and the page reads its own parameters.
+  const bool is_for_page = request.verb == "GET" && !request.target.starts_with("/fabscope.");
+  if (!url && is_for_page)
+    return AnswerWithPage(std::string(request.target.substr(0, request.target.find('?'))),
+                          request.accept);
   if (!url) return Refusal(400, "the URL is malformed; percent-encode the message");
   if (request.verb != "GET" && request.verb != "POST") {
     HttpAnswer answer = Refusal(405, "use GET or POST");

@@ -113,6 +113,7 @@ struct DiffMethods : GatedService<v1::DiffService> {
   using GatedService::GatedService;
   FABSCOPE_SERVE(CompareRuns, v1::Diff)
   FABSCOPE_SERVE(ListSpanPairs, v1::ListSpanPairsResponse)
+  FABSCOPE_SERVE(GetSpanMarks, v1::SpanMarks)
 };
 
 struct GuidanceMethods : GatedService<v1::GuidanceService> {

@@ -42,6 +42,11 @@ absl::StatusOr<OpenedProject> OpenProject(const Call& call, const std::string& n
   return project;
 }
 
+absl::StatusOr<OpenedProject> OpenProjectOfRun(const Call& call, const std::string& run) {
+  ASSIGN_OR_RETURN(const ResourceName name, ParseResourceName(run, "runs"));
+  return OpenProject(call, "projects/" + name.project);
+}
+
 std::vector<std::string> GroupKeys(const v1::Policy& policy,
                                    const google::protobuf::RepeatedPtrField<std::string>& more) {
   std::vector<std::string> keys;

@@ -15,6 +15,8 @@ struct OpenedProject {
 
 // Takes `projects/P`.
 absl::StatusOr<OpenedProject> OpenProject(const Call& call, const std::string& name);
+// Takes `projects/P/runs/R`.
+absl::StatusOr<OpenedProject> OpenProjectOfRun(const Call& call, const std::string& run);
 
 // The policy's labels, as `labels.KEY`, and then `more`.
 std::vector<std::string> GroupKeys(

@@ -17,7 +17,7 @@ std::string RunColumns() {
       r.id, upload_id, (SELECT name FROM projects WHERE id = project_id), name, import_id, test, commit,
       branch, run_order, status, platform, target, span_count, warning_count, {}, labels, job_url, pinned,
       excluded, review, note, pruned, revisions, commit_id, commit_parents, {}, commit_subject, work_ids,
-      binary_id, copy_of)",
+      binary_id, copy_of, reviews -> -1)",
                      MicrosecondsOf("create_time"), MicrosecondsOf("commit_time"));
 }
 
@@ -54,6 +54,9 @@ absl::StatusOr<StoredRun> RunOfRow(const SqlRow& row) {
   run.set_binary_id(row.Text(28));
   if (!row.Text(29).empty())
     run.set_copy_of(fmt::format("projects/{}/runs/{}", row.Text(2), row.Text(29)));
+  if (!row.Text(30).empty()) RETURN_IF_ERROR(FromJson(row.Text(30), *run.mutable_last_review()));
+  if (run.note().empty() && run.review() != v1::REVIEW_UNSPECIFIED)
+    run.set_note(run.last_review().reason());
   google::protobuf::Struct labels;
   if (row.Text(15) != "{}") RETURN_IF_ERROR(FromJson(row.Text(15), labels));
   for (const auto& [key, value] : labels.fields())
@@ -199,21 +202,6 @@ absl::StatusOr<LockedRun> LockRun(Transaction& transaction, const StoredRun& run
   if (rows.empty())
     return Fail(v1::ERROR_REASON_NOT_FOUND, "{} has just been deleted", run.run.name());
   return LockedRun{rows[0].Int(0), rows[0].Int(1) != 0};
-}
-
-absl::Status UpdateMarks(Database& database, int64_t run, const v1::UpdateRunRequest& marks) {
-  std::string changes = "name = name";
-  SqlValues values = {run};
-  const auto set = [&](bool is_given, std::string_view column, SqlValue value) {
-    if (!is_given) return;
-    values.push_back(std::move(value));
-    changes += fmt::format(", {} = ${}", column, values.size());
-  };
-  set(marks.has_pinned(), "pinned", marks.pinned());
-  set(marks.has_excluded(), "excluded", marks.excluded());
-  set(marks.has_review(), "review", WordOf(marks.review()));
-  set(marks.has_note(), "note", marks.note());
-  return database.Run(fmt::format("UPDATE runs SET {} WHERE id = $1", changes), values);
 }
 
 }  // namespace fabscope

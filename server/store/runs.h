@@ -22,7 +22,8 @@ struct RunCondition {
   // A column of the runs, or `order`, or `labels` with `label` set.
   std::string field;
   std::string label;
-  // One of = != < <= > >=, or : for "contains" and ^@ for "starts with".
+  // One of = != < <= > >=, or : for "contains", ^@ for "starts with", and ~ or !~ for a
+  // regular expression.
   std::string comparison;
   // For a time, microseconds since the epoch.
   std::string value;
@@ -73,7 +74,5 @@ struct LockedRun {
 
 // Takes the locks of the run and its project, and returns the run as it is now.
 absl::StatusOr<LockedRun> LockRun(Transaction& transaction, const StoredRun& run);
-
-absl::Status UpdateMarks(Database& database, int64_t run, const v1::UpdateRunRequest& marks);
 
 }  // namespace fabscope

@@ -92,4 +92,20 @@ test_RevokingATokenEndsThoseThatItMade() {
   FABSCOPE_TOKEN=$unrecorded fabscope projects
 }
 
+test_EachReviewKeepsItsOwnReasonAndToken() {
+  serve
+  fabscope upload --metric a=1 --name r --commit '' >/dev/null
+  FABSCOPE_TOKEN=$(make_admin_token)
+  export FABSCOPE_TOKEN
+  other=$(fabscope token create --role admin --description 'night shift' --format json | jq -r .secret)
+  fabscope pin r --note 'Release 3'
+  fabscope dismiss r --note noise
+  FABSCOPE_TOKEN=$other fabscope accept r 2>said
+  expect_text said 'until now it was dismissed by'
+  fabscope delete r >/dev/null
+  fabscope restore r >/dev/null
+  expect_equal "$(fabscope show r --format json | jq -c '[.note, (.reviews[] | [.review, .reason, .tokenId]), .lastReview.reviewer]')" \
+    '["Release 3",["REVIEW_DISMISSED","noise","1"],["REVIEW_ACCEPTED","","2"],"night shift"]'
+}
+
 "test_$1"

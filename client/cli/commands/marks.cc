@@ -47,21 +47,26 @@ struct MarkFlags {
   bool undo = false;
 };
 
-// Makes `request` clear the run's review, unless that is another than `review`.
-absl::Status UndoReview(Connection& server, v1::Review review, v1::UpdateRunRequest& request) {
+// Makes `request` follow the run's last review, and no later one. Undoing another kind is refused.
+absl::Status PrepareReview(Connection& server, const MarkFlags& flags,
+                           v1::UpdateRunRequest& request) {
   v1::GetRunRequest get;
   get.set_name(request.name());
   ASSIGN_OR_RETURN(const v1::Run run, server.Call(&v1::RunService::Stub::GetRun, get));
+  const v1::Review review = flags.mark->review;
+  const bool has_other = run.review() != v1::REVIEW_UNSPECIFIED && run.review() != review;
   const auto* other = std::ranges::find(kMarks, run.review(), &Mark::review);
-  if (run.review() != v1::REVIEW_UNSPECIFIED && run.review() != review &&
-      other != std::end(kMarks)) {
+  if (flags.undo && has_other && other != std::end(kMarks)) {
     return Fail(v1::ERROR_REASON_BAD_REQUEST,
                 "{0} is {1}, not {2}; `fabscope {3} {0} --undo` takes that back",
                 ShortRunName(run.name()), WordOf(run.review()), WordOf(review), other->command);
   }
+  if (run.review() != v1::REVIEW_UNSPECIFIED)
+    Tell("note: until now it was " + Printable(ReviewText(run.last_review())));
   // `latest` may be another run by now.
   request.set_name(run.name());
-  request.set_review(v1::REVIEW_UNSPECIFIED);
+  request.set_review(flags.undo ? v1::REVIEW_UNSPECIFIED : review);
+  request.set_after_review(run.last_review().number());
   return absl::OkStatus();
 }
 
@@ -69,10 +74,8 @@ absl::Status SetMark(Session& session, const MarkFlags& flags) {
   v1::UpdateRunRequest request = flags.request;
   if (flags.mark->set != nullptr) {
     (request.*flags.mark->set)(!flags.undo);
-  } else if (flags.undo) {
-    RETURN_IF_ERROR(UndoReview(session.server(), flags.mark->review, request));
   } else {
-    request.set_review(flags.mark->review);
+    RETURN_IF_ERROR(PrepareReview(session.server(), flags, request));
   }
   ASSIGN_OR_RETURN(const v1::Run run,
                    session.server().Call(&v1::RunService::Stub::UpdateRun, request));
@@ -92,7 +95,8 @@ void AddMarkCommands(Commands& commands) {
     v1::UpdateRunRequest& request = added.flags.request;
     added.flags.mark = &mark;
     AddRunArgument(added.command, "RUN", *request.mutable_name());
-    AddTextOption(added.command, "--note", "Why; it replaces the run's note",
+    AddTextOption(added.command, "--note",
+                  mark.set == nullptr ? "Why" : "Why; it replaces the run's note",
                   [&request](const std::string& note) { request.set_note(note); });
     added.command.add_flag("--undo", added.flags.undo, "Take it back");
   }

@@ -12,10 +12,10 @@ namespace {
 absl::Status ShowCapturePlan(Session& session, const v1::PlanCaptureRequest& request) {
   ASSIGN_OR_RETURN(const v1::CapturePlan plan,
                    session.server().Call(&v1::StallService::Stub::PlanCapture, request));
-  Report report{
-      {fmt::format("Tile {} shows {} iterations, steady from iteration {} at {} cycles each.",
-                   TileText(plan.tile()), plan.iterations_seen(), plan.steady_from_iteration(),
-                   Rounded(plan.period_cycles()))}};
+  Report report{{fmt::format(
+      "Tile {} shows {} iterations, steady from iteration {} at a mean of {} cycles each.",
+      TileText(plan.tile()), plan.iterations_seen(), plan.steady_from_iteration(),
+      Rounded(plan.period_cycles()))}};
   if (plan.has_iterations_in_buffer())
     report.lines.push_back(fmt::format("The trace buffer holds about {}.",
                                        Counted(plan.iterations_in_buffer(), "iteration")));

@@ -94,6 +94,10 @@ absl::Status Show(Session& session, const v1::GetRunRequest& request) {
   ASSIGN_OR_RETURN(const v1::Run run,
                    session.server().Call(&v1::RunService::Stub::GetRun, request));
   Report report{.tables = {RunFacts(run), FileTable(run), DiagnosticTable(run)}};
+  Facts reviews;
+  for (const v1::ReviewRecord& record : run.reviews())
+    reviews.emplace_back(std::to_string(record.number()), ReviewText(record));
+  report.tables.push_back(FactTable("reviews", "Reviews", reviews));
   for (const v1::Build& build : run.environment().builds())
     report.tables.push_back(BuildFacts(build));
   std::erase_if(report.tables, [](const v1::Table& table) { return table.rows().empty(); });

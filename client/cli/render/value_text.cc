@@ -36,6 +36,14 @@ std::string MarksOf(const v1::Run& run) {
   return absl::StrJoin(marks, ", ");
 }
 
+std::string ReviewText(const v1::ReviewRecord& record) {
+  std::string text =
+      record.review() == v1::REVIEW_UNSPECIFIED ? "reopened" : WordOf(record.review());
+  if (!record.reviewer().empty()) text += " by " + record.reviewer();
+  if (record.has_time()) text += " at " + TimeText(record.time());
+  return record.reason().empty() ? text : text + ": " + record.reason();
+}
+
 std::string PlaceText(const v1::Diagnostic& diagnostic) {
   return diagnostic.file() + (diagnostic.has_line() ? fmt::format(":{}", diagnostic.line()) : "");
 }

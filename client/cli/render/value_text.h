@@ -21,6 +21,9 @@ std::string ShortRunName(std::string_view name);
 // Such as "pinned, accepted".
 std::string MarksOf(const v1::Run& run);
 
+// "accepted by ci at TIME: REASON".
+std::string ReviewText(const v1::ReviewRecord& record);
+
 // "FILE:LINE", or as much of it as is known.
 std::string PlaceText(const v1::Diagnostic& diagnostic);
 

@@ -47,6 +47,7 @@ GroupOutcome OutcomeOfGroup(const DiffPlan& plan, size_t index, const Alignment&
   match.set_removed_spans(std::ssize(alignment.lanes[kBase]) - match.matched_spans());
   match.set_added_spans(std::ssize(alignment.lanes[kCandidate]) - match.matched_spans());
   match.set_assumed(group.is_on_both_sides() && plan.vocabulary.IsAssumed(group.kernel));
+  match.set_untraced(group.untraced_in.has_value());
   match.set_approximate(!alignment.minimal);
   for (const Side side : kSides)
     match.set_unplaced_spans(match.unplaced_spans() +
@@ -63,7 +64,7 @@ GroupOutcome OutcomeOfGroup(const DiffPlan& plan, size_t index, const Alignment&
     int32_t lone = 0;
     while (lone < match.matched_spans() && PositionOn(side, alignment.matches[lone]) == lone)
       ++lone;
-    if (lone == std::ssize(lane)) continue;
+    if (lone == std::ssize(lane) || group.untraced_in) continue;
     outcome.first_lone[side] = plan.DescribeStep(
         index, alignment,
         side == kBase ? Match{lone, Alignment::kAbsent} : Match{Alignment::kAbsent, lone});
@@ -218,6 +219,7 @@ absl::StatusOr<v1::Diff> Compare(const DiffPlan& plan, Both<RunFigures> figures,
   evidence.is_partial = evidence.is_filtered || plan.selections[kBase].has_window();
   evidence.compares_times = CanCompareTimes(plan);
   v1::Diff diff;
+  diff.set_incomparable(!WhyIncomparable(plan).empty());
   Both<Tables> traced = {std::move(figures[kBase].traced), std::move(figures[kCandidate].traced)};
   if (plan.has_traces) RETURN_IF_ERROR(CompareTraces(traced, evidence, diff));
   for (const Side side : kSides) {

@@ -90,6 +90,9 @@ v1::Table NameTable(const Evidence& evidence, v1::TimeUnit unit, size_t max_rows
           table, v1::QUALITY_INCOMPLETE,
           fmt::format("Spans of the kind '{}' were lost, so counts and totals may be too low.",
                       name.group->kind));
+    if (!name.count.is_known())
+      AddNote(table,
+              "An event without a count was not traced in that run, so it is unknown there.");
     if (name.group->role == v1::TRACK_ROLE_KERNEL_ENQUEUE)
       AddNote(table, "An enqueue's time includes its wait in the queue.");
   }

@@ -181,12 +181,27 @@ class FindingWriter {
     }
   }
 
+  // A range has a finding of its own, and a total over other calls has no direction.
+  v1::Effect EffectOfMetric(const MetricChange& metric) const {
+    const bool is_recounted =
+        std::ranges::any_of(evidence_.metrics, [&](const MetricChange& other) {
+          return other.name == metric.kind.calls.count && other.subject == metric.subject &&
+                 other.value.changed;
+        });
+    if (metric.source != v1::SOURCE_USER || metric.kind.better == v1::BETTER_NEITHER ||
+        is_recounted)
+      return v1::EFFECT_NEUTRAL;
+    return (metric.value.difference() > 0) == (metric.kind.better == v1::BETTER_LOWER)
+               ? v1::EFFECT_REGRESSION
+               : v1::EFFECT_IMPROVEMENT;
+  }
+
   void AddUserMetrics() {
     size_t added = 0;
     for (const MetricChange& metric : evidence_.metrics) {
       if (!metric.kind.is_chosen_by_author || !metric.value.changed || !metric.value.is_known())
         continue;
-      Add(MakeFinding("metric", metric.subject, v1::EFFECT_NEUTRAL,
+      Add(MakeFinding("metric", metric.subject, EffectOfMetric(metric),
                       fmt::format("{}{}{} went from {} to {}.", metric.name,
                                   metric.subject.empty() ? "" : " of ", metric.subject,
                                   Rounded(metric.value.values[kBase]),
@@ -244,7 +259,8 @@ class FindingWriter {
     // How often a counter is sampled depends only on how long the run took.
     Both<int64_t> lone{};
     for (int i = 0; i < diff_.track_matches_size(); ++i) {
-      if (evidence_.plan.groups[i].role == v1::TRACK_ROLE_COUNTER) continue;
+      const TrackGroup& group = evidence_.plan.groups[i];
+      if (group.role == v1::TRACK_ROLE_COUNTER || group.untraced_in) continue;
       lone[kBase] += diff_.track_matches(i).removed_spans();
       lone[kCandidate] += diff_.track_matches(i).added_spans();
     }

@@ -82,6 +82,7 @@ std::vector<MetricChange> CompareMetrics(
       if (pair[side] == nullptr) continue;
       change.value.values[side] = pair[side]->value();
       is_chosen = is_chosen || MatchesAny(pair[side]->subject(), subjects);
+      if (pair[side]->better() != v1::BETTER_UNSPECIFIED) change.kind.better = pair[side]->better();
       if (change.caveat.empty()) change.caveat = pair[side]->caveat();
     }
     change.value = ChangeOfMetric(change.kind, change.value.values);

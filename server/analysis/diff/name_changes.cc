@@ -159,6 +159,13 @@ NameChange NameTally::Judge(Samples samples) const {
       (mean.Exceeds(kSupportedRatio) && samples.duration_votes.SupportInSum(mean.difference()));
   if (change.count.changed || change.median.changed || mean.changed)
     change.total.changed = change.total.Exceeds(kSupportedRatio);
+  if (group.untraced_in && counts[*group.untraced_in] == 0) {
+    for (Change* figure : {&change.count, &change.total, &change.median, &change.gap}) {
+      figure->values[*group.untraced_in] = NAN;
+      figure->changed = false;
+    }
+    return change;
+  }
   const Change& each = change.median.changed ? change.median : mean;
   change.is_weak =
       group.role == v1::TRACK_ROLE_HOST_API && samples.duration_votes.pairs < kMinVotingPairs;

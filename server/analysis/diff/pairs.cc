@@ -68,6 +68,41 @@ class PairFilter {
   Both<std::optional<Selection>> views_;
 };
 
+// A pair that differs comes before an edit, and that before a pair that is alike.
+std::pair<int, int64_t> SizeOfStep(const Alignment& alignment, const Match& step) {
+  if (KindOfStep(step) != v1::PAIR_KIND_MATCHED) return {1, 0};
+  const int64_t difference = std::abs(alignment.lanes[kCandidate][step.candidate].duration -
+                                      alignment.lanes[kBase][step.base].duration);
+  return {difference > 0 ? 2 : 0, difference};
+}
+
+absl::StatusOr<PairPage> FindGreatestPair(const DiffPlan& plan, const v1::NameRow& row) {
+  PairPage page;
+  std::pair<int, int64_t> greatest = {-1, 0};
+  for (size_t index = 0; index < plan.groups.size(); ++index) {
+    const TrackGroup& group = plan.groups[index];
+    if (group.kind != row.kind() || (!group.fixed_name.empty() && group.fixed_name != row.name()))
+      continue;
+    ASSIGN_OR_RETURN(const Alignment alignment, plan.Align(group));
+    std::optional<Match> best;
+    alignment.ForEachStep([&](const Match& step) {
+      const Side side = step.base == Alignment::kAbsent ? kCandidate : kBase;
+      const int32_t symbol = alignment.lanes[side][PositionOn(side, step)].symbol;
+      const bool is_named =
+          !group.fixed_name.empty() || plan.vocabulary.TextOf(symbol) == row.name();
+      if (is_named && SizeOfStep(alignment, step) > greatest) {
+        greatest = SizeOfStep(alignment, step);
+        best = step;
+      }
+      return true;
+    });
+    if (!best) continue;
+    page.response.clear_pairs();
+    *page.response.add_pairs() = plan.DescribeStep(index, alignment, *best);
+  }
+  return page;
+}
+
 }  // namespace
 
 absl::StatusOr<PairPage> ListPairs(const DiffPlan& plan, const v1::ListSpanPairsRequest& request,
@@ -76,6 +111,7 @@ absl::StatusOr<PairPage> ListPairs(const DiffPlan& plan, const v1::ListSpanPairs
     return Fail(v1::ERROR_REASON_NO_DATA,
                 "there are no pairs of spans unless both runs have a trace; `fabscope diff` "
                 "compares their summaries");
+  if (request.has_greatest_of()) return FindGreatestPair(plan, request.greatest_of());
   ASSIGN_OR_RETURN(const PairFilter filter, PairFilter::Of(plan, request));
   PairPage page;
 

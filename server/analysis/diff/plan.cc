@@ -5,7 +5,9 @@
 #include "base/enum_words.h"
 #include "base/status.h"
 #include "present/figures.h"
+#include "server/analysis/diff/iteration_alignment.h"
 #include "server/analysis/diff/offset.h"
+#include "server/analysis/trace/cores.h"
 #include "server/analysis/trace/trigger.h"
 
 namespace fabscope::diff {
@@ -98,6 +100,20 @@ absl::StatusOr<Lane> LoadLane(const DiffPlan& plan, const TrackGroup& group, Sid
   return lane;
 }
 
+// Empty unless the side has one track, with the stalls of a core whose iterations are marked.
+absl::StatusOr<std::vector<int64_t>> IterationStarts(const DiffPlan& plan, const TrackGroup& group,
+                                                     Side side) {
+  if (group.tracks[side].size() != 1) return std::vector<int64_t>();
+  const v1::Track& track = plan.profile(side).tracks(group.tracks[side].front());
+  if (StallKindOf(track) == v1::STALL_KIND_UNSPECIFIED) return std::vector<int64_t>();
+  const std::map<TileKey, Core> cores = CoresOf(plan.profile(side));
+  const auto core = cores.find(KeyOf(track.tile()));
+  if (core == cores.end()) return std::vector<int64_t>();
+  ASSIGN_OR_RETURN(Iterations iterations,
+                   IterationsOf(*plan.traces[side], core->second, plan.selections[side]));
+  return std::move(iterations.starts);
+}
+
 }  // namespace
 
 absl::StatusOr<DiffPlan> DiffPlan::Make(Both<const TraceReader*> traces,
@@ -151,9 +167,13 @@ absl::StatusOr<DiffPlan> DiffPlan::Make(Both<const TraceReader*> traces,
 
 absl::StatusOr<Alignment> DiffPlan::Align(const TrackGroup& group) const {
   Both<Lane> lanes;
+  Both<std::vector<int64_t>> starts;
   for (const Side side : kSides) {
     ASSIGN_OR_RETURN(lanes[side], LoadLane(*this, group, side));
+    ASSIGN_OR_RETURN(starts[side], IterationStarts(*this, group, side));
   }
+  if (!starts[kBase].empty() && !starts[kCandidate].empty())
+    return AlignByIterations(std::move(lanes), starts);
   const bool has_own_axis =
       group.axis != axis && !lanes[kBase].empty() && !lanes[kCandidate].empty();
   const int64_t expected =

@@ -1,5 +1,7 @@
 #include "server/analysis/diff/track_groups.h"
 
+#include <set>
+
 #include <absl/strings/str_join.h>
 #include <absl/strings/str_replace.h>
 #include <re2/re2.h>
@@ -49,11 +51,16 @@ class TrackGrouper {
   absl::StatusOr<std::vector<TrackGroup>> Group() const {
     std::vector<TrackGroup> parts;
     std::map<std::pair<v1::ClockKind, std::string>, size_t> indices;
+    // What was traced and never happened.
+    Both<std::set<std::string>> silent;
     for (const Side side : kSides) {
       for (const TrackId id : TracksInTreeOrder(profile(side))) {
         const v1::Track& track = profile(side).tracks(id);
-        if (track.span_count() == 0) continue;
         TrackGroup part = PartOf(side, track);
+        if (track.span_count() == 0) {
+          silent[side].insert(part.label);
+          continue;
+        }
         const auto [entry, is_new] =
             indices.try_emplace({part.axis, part.kind + '\n' + part.label}, parts.size());
         if (is_new) parts.push_back(std::move(part));
@@ -61,7 +68,13 @@ class TrackGrouper {
       }
     }
     std::vector<TrackGroup> groups;
-    for (TrackGroup& part : parts) RETURN_IF_ERROR(AddGroupsOf(std::move(part), groups));
+    for (TrackGroup& part : parts) {
+      for (const Side side : kSides) {
+        const bool is_lacking = part.role == v1::TRACK_ROLE_TILE_EVENT && part.tracks[side].empty();
+        if (is_lacking && !silent[side].contains(part.label)) part.untraced_in = side;
+      }
+      RETURN_IF_ERROR(AddGroupsOf(std::move(part), groups));
+    }
     return groups;
   }
 

@@ -1,6 +1,7 @@
 // Which tracks of two runs play the same part.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -26,6 +27,8 @@ struct TrackGroup {
   // The common name, if it belongs to a kernel.
   std::string kernel;
   std::string label;
+  // The run whose trace did not record this event, and so says nothing about it.
+  std::optional<Side> untraced_in;
 };
 
 // The kind of time that a clock tells: the host's for a device too.

@@ -67,6 +67,15 @@ void WarnOfCapture(const DiffPlan& plan, Side side, v1::Diff& diff) {
                     "both runs were traced alike.",
                     NameOf(side), side == kBase ? "removed" : "added", Listed(own)));
   }
+  std::vector<std::string_view> untraced;
+  for (const TrackGroup& group : plan.groups) {
+    if (group.untraced_in == side) untraced.push_back(group.label);
+  }
+  if (!untraced.empty()) {
+    diff.add_warnings(
+        fmt::format("The {} did not trace these events, so they are not compared: {}.",
+                    NameOf(side), Listed(untraced)));
+  }
   const auto wrong_rate = std::ranges::find_if(profile.clocks(), HasWrongRate);
   const auto& others = plan.profile(OtherSide(side)).clocks();
   if (wrong_rate != profile.clocks().end() && std::ranges::none_of(others, HasWrongRate) &&

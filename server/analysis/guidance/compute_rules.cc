@@ -90,7 +90,7 @@ Observations ObserveUnitUse(const Facts& facts) {
     seen.detail = fmt::format("busy for {} of {}", DurationText(unit.host_ms * kNsPerMs),
                               DurationText(*unit.device_ms * kNsPerMs));
     seen.max_gain_ms = *unit.device_ms - busiest_ms[unit.device];
-    if (facts.activity.kernel_runs > 0) seen.window = facts.WindowOf(facts.activity.opening);
+    if (facts.activity.kernel_runs > 0) seen.spot = facts.SpotOf(facts.activity.opening);
   }
   return all;
 }
@@ -169,7 +169,7 @@ Observations ObserveUnitsInReach(const Facts& facts) {
         traced != facts.activity.kernels.end()) {
       all.back().max_gain_ms =
           static_cast<double>(traced->second.busy) / kNsPerMs * (1 - *all.back().actual / 100);
-      all.back().window = facts.WindowOf(traced->second.opening);
+      all.back().spot = facts.SpotOf(traced->second.opening);
     }
   }
   return all;
@@ -188,7 +188,7 @@ Observations ObserveSerialEnqueues(const Facts& facts) {
                    units->second == 1       ? "it has one unit"
                    : activity.enqueues == 1 ? "it is enqueued once"
                                             : "",
-                   alone / kNsPerMs * (1 - 1 / units->second), facts.WindowOf(activity.opening)});
+                   alone / kNsPerMs * (1 - 1 / units->second), facts.SpotOf(activity.opening)});
     if (all.back().excuse.empty() && groups[kernel] >= units->second)
       all.back().excuse = kSpreadsWorkGroups;
   }

@@ -122,24 +122,24 @@ const UnitFigures* Facts::FindUnit(std::string_view name) const {
   return found == device.units.end() ? nullptr : &*found;
 }
 
-std::optional<v1::Window> Facts::LongestSpan(
-    const std::function<bool(const v1::Track&)>& wanted) const {
-  std::optional<v1::Window> longest;
+std::optional<Spot> Facts::LongestSpan(const std::function<bool(const v1::Track&)>& wanted) const {
+  std::optional<Spot> longest;
   for (const auto& [track, span] : activity.longest_spans) {
     if (wanted(profile.tracks(track)) &&
-        (!longest || span.length() > longest->end() - longest->start()))
-      longest = WindowOf(span, profile.tracks(track).clock());
+        (!longest || span.length() > longest->window.end() - longest->window.start()))
+      longest = SpotOf(span, track);
   }
   return longest;
 }
 
-v1::Window Facts::WindowOf(Stretch stretch, ClockId clock) const {
+Spot Facts::SpotOf(Stretch stretch, std::optional<TrackId> track) const {
+  const ClockId clock = track ? profile.tracks(*track).clock() : kHostClock;
   v1::Window window;
   window.set_start(stretch.start);
   window.set_end(std::max(stretch.end, stretch.start + 1));
   window.set_unit(UnitOf(profile.clocks(clock)));
   if (!IsOnHostAxis(profile.clocks(clock))) window.set_clock(profile.clocks(clock).name());
-  return window;
+  return {window, track};
 }
 
 }  // namespace fabscope::guidance

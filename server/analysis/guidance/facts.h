@@ -14,6 +14,12 @@ namespace fabscope::guidance {
 inline constexpr std::string_view kArrayKernel = "ai_engine";
 inline constexpr std::string_view kArrayUnit = "ai_engine_0";
 
+// Where the timeline shows something.
+struct Spot {
+  v1::Window window;
+  std::optional<TrackId> track;
+};
+
 struct Facts {
   // Both arguments must outlive the facts.
   static absl::StatusOr<Facts> Of(const TraceReader& reader, const Tables& traced);
@@ -38,8 +44,8 @@ struct Facts {
   const UnitFigures* FindUnit(std::string_view name) const;
 
   // The longest span of the tracks that `wanted` takes.
-  std::optional<v1::Window> LongestSpan(const std::function<bool(const v1::Track&)>& wanted) const;
-  v1::Window WindowOf(Stretch stretch, ClockId clock = kHostClock) const;
+  std::optional<Spot> LongestSpan(const std::function<bool(const v1::Track&)>& wanted) const;
+  Spot SpotOf(Stretch stretch, std::optional<TrackId> track = std::nullopt) const;
 
   const Profile& profile;
   const Tables& traced;

@@ -72,6 +72,7 @@ v1::RuleResult ResultOf(const v1::Rule& rule, const Observation& seen) {
   result.set_outcome(v1::RULE_OUTCOME_NO_DATA);
   if (!seen.actual || !std::isfinite(*seen.actual)) return result;
   result.set_actual(*seen.actual);
+  result.set_actual_text(FigureText(*seen.actual, rule.unit()));
   result.set_outcome(v1::RULE_OUTCOME_MET);
   if (Meets(*seen.actual, rule.met_if(), result.threshold())) return result;
   if (!seen.excuse.empty()) {
@@ -80,7 +81,8 @@ v1::RuleResult ResultOf(const v1::Rule& rule, const Observation& seen) {
   }
   result.set_outcome(v1::RULE_OUTCOME_NOT_MET);
   result.set_fix(seen.fix.empty() ? rule.fix() : seen.fix);
-  if (seen.window) *result.mutable_window() = *seen.window;
+  if (seen.spot) *result.mutable_window() = seen.spot->window;
+  if (seen.spot && seen.spot->track) result.set_track(*seen.spot->track);
   if (seen.max_gain_ms > 0 && std::isfinite(*seen.max_gain_ms))
     result.set_max_gain_ms(*seen.max_gain_ms);
   return result;

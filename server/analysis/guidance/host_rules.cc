@@ -94,7 +94,7 @@ Observations ObserveOverlap(const Facts& facts) {
        fmt::format("transfers alone take {}, and kernels alone {}",
                    DurationText(ms["transfer"] * kNsPerMs), DurationText(ms["compute"] * kNsPerMs)),
        facts.activity.kernel_runs < 2 ? "a single kernel run has nothing to overlap with" : "",
-       exposed, facts.WindowOf(facts.activity.opening)}};
+       exposed, facts.SpotOf(facts.activity.opening)}};
 }
 
 Observations ObserveLongestGap(const Facts& facts) {
@@ -111,7 +111,7 @@ Observations ObserveLongestGap(const Facts& facts) {
       {"", 100 * gap / whole,
        fmt::format("nothing runs or moves for {} of {}", DurationText(gap), DurationText(whole)),
        gap < kNsPerMs ? "it is under a millisecond" : "", gap / kNsPerMs,
-       facts.WindowOf(activity.longest_gap)}};
+       facts.SpotOf(activity.longest_gap)}};
 }
 
 constexpr std::string_view kMergeFix = "Merge small transfers; PCIe does best with 1 to 2 MB.";

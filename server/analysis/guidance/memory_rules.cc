@@ -33,7 +33,7 @@ Observation OfPort(const Facts& facts, const TransferFigures& port, std::optiona
                                Counted(std::llround(port.traffic.transfers()), "transfer"))};
   if (const std::optional<double> ms = PortMs(facts, port))
     seen.max_gain_ms = *ms * (1 - std::min(port.traffic.bandwidth_pct(), 100.0) / 100);
-  seen.window = facts.LongestSpan([&](const v1::Track& track) {
+  seen.spot = facts.LongestSpan([&](const v1::Track& track) {
     return track.role() == v1::TRACK_ROLE_CU_EXECUTION && track.compute_unit() == unit;
   });
   return seen;
@@ -140,7 +140,7 @@ Observations ObserveUnreadData(const Facts& facts) {
   const std::optional<double> write_ms =
       FindDirection(facts.device.host, v1::ACTIVITY_WRITE)->active_ms();
   all[0].max_gain_ms = write_ms ? std::optional(*write_ms * (1 - *all[0].actual)) : std::nullopt;
-  all[0].window.reset();
+  all[0].spot.reset();
   return all;
 }
 

@@ -23,7 +23,7 @@ struct Observation {
   std::string excuse;
   // These two count only if it is not met.
   std::optional<double> max_gain_ms;
-  std::optional<v1::Window> window;
+  std::optional<Spot> spot;
   // The most that can be asked of this subject.
   double highest_threshold = HUGE_VAL;
   // In place of the rule's, where that would not suit this run.

@@ -75,11 +75,11 @@ Observations ObserveUnitStalls(const Facts& facts) {
 Observations ObserveTileStalls(const Facts& facts) {
   std::vector<RowView> rows = RowsOf(facts.traced, table_id::kTiles);
   if (rows.empty()) rows = RowsOf(facts.profile.reported_tables(), table_id::kTiles);
-  std::map<std::pair<std::string, v1::Activity>, v1::Window> windows;
+  std::map<std::pair<std::string, v1::Activity>, Spot> windows;
   for (const auto& [id, span] : facts.activity.longest_spans) {
     const v1::Track& track = facts.profile.tracks(id);
     if (!track.has_tile()) continue;
-    windows[{TextOf(KeyOf(track.tile())), track.activity()}] = facts.WindowOf(span, track.clock());
+    windows[{TextOf(KeyOf(track.tile())), track.activity()}] = facts.SpotOf(span, id);
   }
   const double mhz = facts.profile.array().clock_mhz();
   Observations all;
@@ -111,7 +111,7 @@ Observations ObserveHang(const Facts& facts) {
   Observation seen{"", diagnosis.hung() ? 1 : 0, diagnosis.text()};
   if (!diagnosis.fix().empty()) seen.detail += " " + diagnosis.fix();
   if (!diagnosis.stalled_path().empty()) {
-    seen.window = facts.LongestSpan([&](const v1::Track& track) {
+    seen.spot = facts.LongestSpan([&](const v1::Track& track) {
       return track.has_tile() && KeyOf(track.tile()) == KeyOf(diagnosis.stalled_path(0).tile());
     });
   }

@@ -169,6 +169,7 @@ void Locate(const std::vector<v1::Run>& runs, const MetricShift& shift, v1::Chan
   change.set_commit(first.commit());
   change.set_commit_subject(first.git().subject());
   change.set_job_url(first.job_url());
+  if (first.has_last_review()) *change.mutable_last_review() = first.last_review();
   change.set_previous_run(previous.name());
   change.set_previous_commit(previous.commit());
   if (shift.course) {
@@ -234,7 +235,8 @@ void AddReviews(const std::vector<v1::Run>& runs, const std::vector<ShiftGroup>&
     if (!reviewed || changes[*reviewed].reviewed_run() == changes[*reviewed].run()) continue;
     v1::Change& change = changes[*reviewed];
     change.set_review(run.review());
-    change.set_review_note(run.note());
+    change.set_review_note(run.last_review().reason());
+    *change.mutable_last_review() = run.last_review();
     change.set_reviewed_run(run.name());
   }
 }

@@ -2,8 +2,11 @@
 
 #include "base/status.h"
 #include "server/analysis/diff/diff.h"
+#include "server/analysis/diff/span_marks.h"
+#include "server/analysis/history/traits.h"
 #include "server/analysis/summary/metrics.h"
 #include "server/model/revisions.h"
+#include "server/service/cohorts.h"
 #include "server/service/open_run.h"
 #include "server/service/paging.h"
 #include "server/service/request_checks.h"
@@ -48,6 +51,10 @@ absl::StatusOr<RunFigures> ReadFigures(const Call& call, const OpenedRun& run) {
   // All but the uploader's own follow from the import, more quickly than the database finds them.
   ASSIGN_OR_RETURN(figures.metrics,
                    SelectPoints(call.database(), run.stored.id, v1::SOURCE_USER, 0, INT32_MAX));
+  if (!figures.metrics.empty()) {
+    ASSIGN_OR_RETURN(const OpenedProject project, OpenProjectOfRun(call, run.name()));
+    for (v1::Metric& metric : figures.metrics) history::DescribeMetric(project.policy, metric);
+  }
   std::ranges::move(DeriveMetrics(run.profile, figures.traced),
                     std::back_inserter(figures.metrics));
   return figures;
@@ -93,6 +100,19 @@ absl::StatusOr<v1::ListSpanPairsResponse> ListSpanPairs(const Call& call,
   if (pairs.next)
     pairs.response.set_next_page_token(page.NextToken({pairs.next->group, pairs.next->step}));
   return std::move(pairs.response);
+}
+
+absl::StatusOr<v1::SpanMarks> GetSpanMarks(const Call& call,
+                                           const v1::GetSpanMarksRequest& request) {
+  v1::SpanFilter filter;
+  *filter.mutable_names() = request.names();
+  RETURN_IF_ERROR(CheckSpanFilter(filter, call.limits()));
+  ASSIGN_OR_RETURN(const Both<OpenedRun> runs, OpenBoth(call, request.comparison()));
+  const NamedTrace base(call, runs[kBase]);
+  const NamedTrace candidate(call, runs[kCandidate]);
+  ASSIGN_OR_RETURN(const DiffPlan plan,
+                   DiffPlan::Make({&base, &candidate}, request.comparison(), call.limits()));
+  return MarkSpans(plan, request);
 }
 
 }  // namespace fabscope

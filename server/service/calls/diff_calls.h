@@ -10,4 +10,7 @@ absl::StatusOr<v1::Diff> CompareRuns(const Call& call, const v1::CompareRunsRequ
 absl::StatusOr<v1::ListSpanPairsResponse> ListSpanPairs(const Call& call,
                                                         const v1::ListSpanPairsRequest& request);
 
+absl::StatusOr<v1::SpanMarks> GetSpanMarks(const Call& call,
+                                           const v1::GetSpanMarksRequest& request);
+
 }  // namespace fabscope

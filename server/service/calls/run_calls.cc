@@ -13,6 +13,7 @@
 #include "server/service/request_checks.h"
 #include "server/service/resource_names.h"
 #include "server/service/run_filter.h"
+#include "server/store/marks.h"
 #include "server/store/points.h"
 #include "server/store/retention.h"
 
@@ -49,9 +50,13 @@ absl::StatusOr<v1::ListRunsResponse> ListRuns(const Call& call,
 absl::StatusOr<v1::Run> GetRun(const Call& call, const v1::GetRunRequest& request) {
   ASSIGN_OR_RETURN(const OpenedRun opened, OpenRun(call, request.name()));
   v1::Run run = WithDetails(WithLink(call, opened.stored.run), opened.profile);
+  if (run.has_last_review()) {
+    ASSIGN_OR_RETURN(const std::vector<v1::ReviewRecord> reviews,
+                     SelectReviews(call.database(), opened.stored.id));
+    run.mutable_reviews()->Add(reviews.begin(), reviews.end());
+  }
   if (!run.has_git()) return run;
-  ASSIGN_OR_RETURN(const OpenedProject project,
-                   OpenProject(call, run.name().substr(0, run.name().rfind("/runs/"))));
+  ASSIGN_OR_RETURN(const OpenedProject project, OpenProjectOfRun(call, run.name()));
   run.set_commit_url(CommitUrl(project.policy.repository_url(), run.git().id()));
   return run;
 }
@@ -106,7 +111,7 @@ absl::StatusOr<v1::Run> UpdateRun(const Call& call, const v1::UpdateRunRequest& 
   if (request.has_pinned() && !request.pinned() && call.caller.role() < v1::ROLE_ADMIN)
     return Fail(v1::ERROR_REASON_FORBIDDEN,
                 "unpinning needs the role admin, since it lets the run be pruned");
-  RETURN_IF_ERROR(UpdateMarks(call.database(), before.id, request));
+  RETURN_IF_ERROR(UpdateMarks(call.database(), before, request, call.caller));
   LogInfo("run_marked", {{"run", before.run.name()}, {"token", call.caller.id()}});
   ASSIGN_OR_RETURN(const StoredRun after, LookUpRun(call, before.run.name()));
   return WithLink(call, after.run);
