@@ -1,6 +1,12 @@
 import { execSync } from "node:child_process";
 import { defineConfig } from "@playwright/test";
 
+const launching = (program: string) => ({
+  launchOptions: {
+    executablePath: execSync(`command -v ${program} || true`, { encoding: "utf8" }).trim(),
+  },
+});
+
 export default defineConfig({
   testDir: "tests",
   // The benchmark has a server of its own.
@@ -14,6 +20,14 @@ export default defineConfig({
     baseURL: process.env.FABSCOPE_WEB,
     viewport: { width: 1440, height: 900 },
     actionTimeout: 20_000,
-    launchOptions: { executablePath: execSync("command -v chromium", { encoding: "utf8" }).trim() },
   },
+  projects: [
+    { name: "chromium", use: launching("chromium") },
+    {
+      name: "firefox",
+      grep: /@main/,
+      // Playwright's own "firefox" is a patched build. Debian's speaks WebDriver BiDi.
+      use: { ...launching("firefox-esr"), browserName: "_bidiFirefox" as "firefox" },
+    },
+  ],
 });

@@ -35,9 +35,10 @@ export const api = {
   ...createClient(UploadService, transport),
 };
 
-export function isBusy(error: unknown): boolean {
-  return ConnectError.from(error).metadata.get("fabscope-reason") === "ERROR_REASON_BUSY";
-}
+export const reasonOf = (error: unknown): string | null =>
+  ConnectError.from(error).metadata.get("fabscope-reason");
+
+export const isBusy = (error: unknown): boolean => reasonOf(error) === "ERROR_REASON_BUSY";
 
 /** Has the server keep the token in a cookie, or forget it if it is empty, and loads the page again. */
 export async function keepToken(secret: string): Promise<void> {
@@ -109,6 +110,7 @@ export function allPages<Request extends object, Response extends { nextPageToke
   };
 }
 
+export const listChanges = allPages(api.listChanges);
 export const listProjects = allPages(api.listProjects);
 export const listTests = allPages(api.listTests);
 export const listTracks = allPages(api.listTracks);

@@ -9,7 +9,17 @@ export function numberText(value: number | bigint): string {
   return (Math.abs(Number(value)) >= 1000 ? whole : significant).format(value);
 }
 
-export const percentText = (value: number): string => `${value.toFixed(1)} %`;
+export const percentText = (value: number): string =>
+  `${Math.abs(value) < 1000 ? value.toFixed(1) : numberText(value)} %`;
+
+// Only where they part thousands, since "1,5" may mean one and a half.
+const withoutSeparators = (text: string) => text.trim().replace(/(?<=\d)[, _](?=\d{3}(?!\d))/g, "");
+
+/** Reads "900" or "1,000". */
+export function parseCount(text: string): bigint | undefined {
+  const digits = withoutSeparators(text);
+  return /^\d{1,18}$/.test(digits) ? BigInt(digits) : undefined;
+}
 
 export function counted(count: number | bigint, noun: string): string {
   return `${whole.format(count)} ${noun}${Number(count) === 1 ? "" : "s"}`;
@@ -18,7 +28,7 @@ export function counted(count: number | bigint, noun: string): string {
 const NANOSECONDS = { s: 1e9, ms: 1e6, us: 1e3, ns: 1 };
 
 function scaleOf(ticks: number, unit: TimeUnit): [string, number] {
-  if (unit === TimeUnit.CYCLES) return ["cycles", 1];
+  if (unit === TimeUnit.CYCLES) return [ticks === 1 ? "cycle" : "cycles", 1];
   return Object.entries(NANOSECONDS).find(([, size]) => Math.abs(ticks) >= size) ?? ["ns", 1];
 }
 
@@ -48,10 +58,12 @@ export function momentText(ticks: number, unit: TimeUnit, step = 1, reach = tick
 /** Reads "1.5 s", "-200us" or "900 cycles". A bare number is in milliseconds, or in cycles. */
 export function parseTime(text: string, unit: TimeUnit): number | undefined {
   const [, digits, symbol] =
-    /^([+-]?(?:\d+\.?\d*|\.\d+))\s*(\S*)$/.exec(text.trim().toLowerCase()) ?? [];
+    /^([+-]?(?:\d+\.?\d*|\.\d+))\s*(\S*)$/.exec(withoutSeparators(text).toLowerCase()) ?? [];
   const sizes = new Map<string | undefined, number>(
     Object.entries(
-      unit === TimeUnit.CYCLES ? { "": 1, cycles: 1 } : { "": 1e6, µs: 1e3, ...NANOSECONDS },
+      unit === TimeUnit.CYCLES
+        ? { "": 1, cycle: 1, cycles: 1 }
+        : { "": 1e6, µs: 1e3, ...NANOSECONDS },
     ),
   );
   const ticks = Math.round(Number(digits) * (sizes.get(symbol) ?? NaN));

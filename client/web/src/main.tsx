@@ -13,30 +13,35 @@ import { HomePage } from "./project/HomePage";
 import { ProjectPage } from "./project/ProjectPage";
 import { RunPage } from "./run/RunPage";
 import { SignedIn } from "./SignIn";
+import { Uploads } from "./upload/Uploads";
 
 createRoot(document.getElementById("root")!).render(
   <QueryClientProvider client={queryClient}>
     <SignedIn>
-      <Switch>
-        <Route path="/" component={HomePage} />
-        <Route path="/rules/:id">{({ id }) => <RulePage id={id} />}</Route>
-        <Route path="/projects/:project/diff">
-          {({ project }) => <DiffPage project={`projects/${project}`} />}
-        </Route>
-        <Route path="/projects/:project/runs/:run/:view?">
-          {({ project, run, view }) => (
-            <RunPage name={`projects/${project}/runs/${run}`} view={view ?? ""} />
-          )}
-        </Route>
-        <Route path="/projects/:project/:view?">
-          {({ project, view }) => <ProjectPage project={`projects/${project}`} view={view ?? ""} />}
-        </Route>
-        <Route>
-          <Page title="Not found">
-            <NotFound />
-          </Page>
-        </Route>
-      </Switch>
+      <Uploads>
+        <Switch>
+          <Route path="/" component={HomePage} />
+          <Route path="/rules/:id">{({ id }) => <RulePage id={id} />}</Route>
+          <Route path="/projects/:project/diff">
+            {({ project }) => <DiffPage project={`projects/${project}`} />}
+          </Route>
+          <Route path="/projects/:project/runs/:run/:view?">
+            {({ project, run, view }) => (
+              <RunPage name={`projects/${project}/runs/${run}`} view={view ?? ""} />
+            )}
+          </Route>
+          <Route path="/projects/:project/:view?">
+            {({ project, view }) => (
+              <ProjectPage project={`projects/${project}`} view={view ?? ""} />
+            )}
+          </Route>
+          <Route>
+            <Page title="Not found">
+              <NotFound />
+            </Page>
+          </Route>
+        </Switch>
+      </Uploads>
     </SignedIn>
   </QueryClientProvider>,
 );

@@ -2,7 +2,7 @@
 import { useEffect } from "react";
 import { navigate, useSearch } from "wouter/use-browser-location";
 
-type Params = Record<string, string | number | bigint | string[] | null | undefined>;
+export type Params = Record<string, string | number | bigint | string[] | null | undefined>;
 
 function withParams(search: string, changes: Params): string {
   const params = new URLSearchParams(search);
@@ -14,11 +14,14 @@ function withParams(search: string, changes: Params): string {
   return text && `?${text}`;
 }
 
-/** Empty values are removed. It replaces the entry, so that Back leaves the view. */
-export function setParams(changes: Params): void {
+/** Empty values are removed. It replaces the entry, as suits a zoom or a selection. */
+export function setParams(changes: Params, { replace = true } = {}): void {
   const search = withParams(location.search, changes);
-  if (search !== location.search) navigate(location.pathname + search, { replace: true });
+  if (search !== location.search) navigate(location.pathname + search, { replace });
 }
+
+/** For a choice of what to look at, which Back undoes. */
+export const pushParams = (changes: Params): void => setParams(changes, { replace: false });
 
 export function useParams(): URLSearchParams {
   return new URLSearchParams(useSearch());

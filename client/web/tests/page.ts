@@ -1,9 +1,24 @@
 // What the tests share.
-import { resolve } from "node:path";
+import { execFileSync } from "node:child_process";
+import { join, resolve } from "node:path";
 import { expect, test as base, type Locator, type Page } from "@playwright/test";
 
 export const SAMPLES = resolve("../../deploy/samples");
+export const BIN = process.env.FABSCOPE_BIN ?? resolve("../../build/bin");
+export const CORPUS = process.env.FABSCOPE_CORPUS;
 export const HOSTILE = "<img src=x onerror=alert(1)>";
+
+export const fabscope = (...words: string[]) =>
+  execFileSync(join(BIN, "fabscope"), words, { encoding: "utf8", stdio: "pipe" });
+
+export function upload(project: string, name: string, ...more: string[]) {
+  const commit = more.includes("--commit") ? [] : ["--commit", ""];
+  fabscope("upload", "--project", project, "--name", name, ...commit, ...more);
+}
+
+/** These run in Firefox too. */
+export const MAIN = { tag: "@main" };
+export const needsCorpus = () => base.skip(!CORPUS, "FABSCOPE_CORPUS does not name the corpus");
 
 /** Every test also fails on a script error, a breach of the content policy, a dialog or a foreign request. */
 export const test = base.extend({
@@ -46,8 +61,8 @@ export class TimelineOnPage {
   async view(): Promise<[number, number]> {
     await expect(this.canvas).toHaveAttribute("aria-busy", "false");
     const text = (await this.canvas.getAttribute("aria-description")) ?? "";
-    const sizes: Record<string, number> = { s: 1e3, ms: 1, us: 1e-3, ns: 1e-6, cycles: 1 };
-    const times = [...text.matchAll(/(-?[\d,.]+) (s|ms|us|ns|cycles)/g)].map(
+    const sizes: Record<string, number> = { s: 1e3, ms: 1, us: 1e-3, ns: 1e-6, cycle: 1 };
+    const times = [...text.matchAll(/(-?[\d,.]+) (s|ms|us|ns|cycle)/g)].map(
       ([, digits, unit]) => Number(digits!.replaceAll(",", "")) * sizes[unit!]!,
     );
     return [times[0]!, times[1]!];
@@ -74,6 +89,20 @@ export class TimelineOnPage {
         .getImageData(x - left, y - top, 1, 1).data;
       return `#${[red, green, blue].map((part) => part!.toString(16).padStart(2, "0")).join("")}`;
     }, point);
+  }
+
+  /** How many pixels of the canvas have each colour. */
+  async colors(): Promise<Record<string, number>> {
+    await this.view();
+    return this.canvas.evaluate((canvas: HTMLCanvasElement) => {
+      const { data } = canvas.getContext("2d")!.getImageData(0, 0, canvas.width, canvas.height);
+      const counts: Record<string, number> = {};
+      for (let i = 0; i < data.length; i += 4) {
+        const color = `#${((data[i]! << 16) | (data[i + 1]! << 8) | data[i + 2]!).toString(16).padStart(6, "0")}`;
+        counts[color] = (counts[color] ?? 0) + 1;
+      }
+      return counts;
+    });
   }
 
   async hover(label: string, time: number, share?: number) {

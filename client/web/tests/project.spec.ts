@@ -1,18 +1,7 @@
-import { cpSync, readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
-import { expect, type Page } from "@playwright/test";
-import { column, HOSTILE, region, SAMPLES, test } from "./page";
+import { expect } from "@playwright/test";
+import { column, HOSTILE, MAIN, region, test } from "./page";
 
-async function drop(page: Page, folder: string) {
-  const box = (await region(page, "Upload").boundingBox())!;
-  const browser = await page.context().newCDPSession(page);
-  const data = { items: [], files: [folder], dragOperationsMask: 1 };
-  for (const type of ["dragEnter", "dragOver", "drop"] as const) {
-    await browser.send("Input.dispatchDragEvent", { type, x: box.x + 20, y: box.y + 20, data });
-  }
-}
-
-test("runs are filtered, and two are picked to compare", async ({ page }) => {
+test("runs are filtered, and two are picked to compare", MAIN, async ({ page }) => {
   await page.goto("/");
   await page.getByRole("link", { name: "samples" }).click();
   const names = column(page.getByRole("table"), 2);
@@ -31,57 +20,6 @@ test("runs are filtered, and two are picked to compare", async ({ page }) => {
   await page.getByRole("button", { name: "Compare hang with delayed" }).click();
   await expect(page).toHaveURL(/diff\?base=hang&candidate=delayed/);
   await expect(region(page, "Findings")).toBeVisible();
-});
-
-test("an empty project says how to begin, and takes a dropped folder", async ({ page }) => {
-  await page.goto("/projects/fresh");
-  await expect(page.getByRole("article", { name: "How to begin" })).toContainText(
-    "fabscope upload RUN_FOLDER --project fresh",
-  );
-  await page.locator("input[type=file]").setInputFiles(join(SAMPLES, "README.md"));
-  await expect(page.getByRole("alert")).toContainText("No profiling file among 1 file");
-
-  await drop(page, join(SAMPLES, "frames"));
-  await expect(page).toHaveURL(/projects\/fresh\/runs\/default-/);
-  await expect(column(region(page, "Files"), 0)).toHaveCount(
-    readdirSync(join(SAMPLES, "frames")).length,
-  );
-});
-
-test("of a dropped folder only the profiling files are sent, whatever their names", async ({
-  page,
-}) => {
-  const folder = test.info().outputPath("build");
-  cpSync(join(SAMPLES, "frames"), folder, { recursive: true });
-  renameSync(join(folder, "native_trace.csv"), join(folder, "renamed.dat"));
-  writeFileSync(join(folder, "deploy_key"), "-----BEGIN OPENSSH PRIVATE KEY-----\nMADEUP\n");
-  writeFileSync(join(folder, "MADEUP.txt"), "x");
-  const bodies: Buffer[] = [];
-  await page.route("**/fabscope.v1.UploadService/*", async (route) => {
-    bodies.push(route.request().postDataBuffer() ?? Buffer.of());
-    await route.continue();
-  });
-  await page.goto("/projects/private");
-  await drop(page, folder);
-  await expect(column(region(page, "Files"), 0)).toContainText(["renamed.dat"]);
-  const sent = Buffer.concat(bodies).toString("latin1");
-  expect(sent).toContain("Profile Summary");
-  expect(sent).not.toContain("MADEUP");
-  expect(sent).not.toContain("deploy_key");
-});
-
-test("a file that is rewritten during the upload stores nothing", async ({ page }) => {
-  const folder = test.info().outputPath("run");
-  cpSync(join(SAMPLES, "frames"), folder, { recursive: true });
-  await page.route("**/WritePiece", async (route) => {
-    writeFileSync(join(folder, "summary.csv"), "Profile Summary\n");
-    await route.continue();
-  });
-  await page.goto("/projects/rerun");
-  await drop(page, folder);
-  await expect(page.getByRole("alert")).toContainText("run/summary.csv has changed");
-  await page.reload();
-  await expect(page.getByRole("article", { name: "How to begin" })).toBeVisible();
 });
 
 test("a change on a trend leads to its diff, where it is dismissed and accepted", async ({
@@ -105,7 +43,7 @@ test("a change on a trend leads to its diff, where it is dismissed and accepted"
   await page.getByRole("button", { name: "Reopen" }).click();
   await expect(page.getByRole("alert")).toContainText("commits c8..c9");
   await page.getByRole("button", { name: "Accept" }).click();
-  await expect(page.getByText("Accepted: more taps")).toBeVisible();
+  await expect(page.getByText(/^Accepted \d{4}-/)).toBeVisible();
 });
 
 test("loading, a missing run or view, and a lost server each say so", async ({ page }) => {
@@ -134,27 +72,6 @@ test("the theme follows the system until it is chosen", async ({ page }) => {
   await page.getByRole("button", { name: "Light theme" }).press("Enter");
   await page.reload();
   await expect(page.locator("html")).toHaveCSS("background-color", "rgb(255, 255, 255)");
-});
-
-test("an archive is refused with the command that takes it, also among other files", async ({
-  page,
-}) => {
-  await page.goto("/projects/packed");
-  const file = (name: string, buffer = Buffer.of(0)) => ({ name, mimeType: "", buffer });
-  const input = page.locator("input[type=file]");
-  await input.setInputFiles(file("run.tar.gz"));
-  await expect(page.getByRole("alert")).toContainText(
-    "Unpack it and drop the folder, or run fabscope upload run.tar.gz --project packed",
-  );
-  const summary = readFileSync(join(SAMPLES, "frames/summary.csv"));
-  await input.setInputFiles([file("summary.csv", summary), file("native_trace.csv.bz2")]);
-  await expect(page.getByRole("alert")).toContainText("cannot unpack native_trace.csv.bz2");
-
-  const folder = test.info().outputPath("run");
-  cpSync(join(SAMPLES, "frames"), folder, { recursive: true });
-  renameSync(join(folder, "native_trace.csv"), join(folder, "native_trace.csv.gz"));
-  await drop(page, folder);
-  await expect(page.getByRole("alert")).toContainText("cannot unpack run/native_trace.csv.gz");
 });
 
 test("the changes of another branch are found, and each figure leads to its history", async ({

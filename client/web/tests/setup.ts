@@ -11,24 +11,9 @@ import {
   writeFileSync,
 } from "node:fs";
 import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import { createInterface } from "node:readline";
-import { HOSTILE, SAMPLES } from "./page";
-
-export const BIN = process.env.FABSCOPE_BIN ?? resolve("../../build/bin");
-
-function upload(project: string, name: string, ...more: string[]) {
-  const commit = more.includes("--commit") ? [] : ["--commit", ""];
-  execFileSync(join(BIN, "fabscope"), [
-    "upload",
-    "--project",
-    project,
-    "--name",
-    name,
-    ...commit,
-    ...more,
-  ]);
-}
+import { BIN, CORPUS, HOSTILE, SAMPLES, upload } from "./page";
 
 // Each span is a name, a start and a duration in milliseconds, on each of 30 threads.
 function writeChromeTrace(path: string, spans: [string, number, number][]): string {
@@ -143,6 +128,57 @@ function uploadRuns(work: string) {
   upload("branches", "main", "--branch", "main", "--metric", "frame_ms=40");
 }
 
+// By their names in the project `corpus`.
+const CORPUS_RUNS = {
+  mmult1: "xrt/ultra96-mmult-1-2020.1",
+  mmult2: "xrt/ultra96-mmult-2-2020.1",
+  facile1: "xrt/u55c-facile-1-2022.1",
+  facile2: "xrt/u55c-facile-2-2022.1",
+  motor: "xrt/edge-motor-model-all-traces-2022.2",
+  board: "xrt/u200-conv-hw-2020.2",
+  emulated: "xrt/u200-conv-hwemu-2020.2",
+  power: "xrt/two-cards-power-reload-2022.2",
+  core: "aie/npu1-vecscalar-core",
+  memory: "aie/npu1-vecscalar-core-mem",
+  matmul: "aie/npu-matmul-buffer-full",
+  memtile: "aie/npu1-binary-core-memtile",
+  unplaced: "aie/compile-unplaced-300-kernels",
+};
+
+// Synthetic: 20,000 short spans on each of three threads. From the middle on, the candidate's take
+// twice as long, and its very last ten times.
+function writeDenseTrace(path: string, isCandidate: boolean): string {
+  const count = 20_000;
+  const events = [1, 2, 3].flatMap((tid) => [
+    { ph: "M", name: "thread_name", pid: 1, tid, args: { name: `worker ${tid}` } },
+    ...Array.from({ length: count }, (_, i) => {
+      const factor = !isCandidate || i < count / 2 ? 1 : i === count - 1 && tid === 3 ? 10 : 2;
+      return { ph: "X", name: "step", pid: 1, tid, ts: 10 * i, dur: 4 * factor };
+    }),
+  ]);
+  writeFileSync(path, JSON.stringify({ traceEvents: events }));
+  return path;
+}
+
+function uploadPairs(work: string) {
+  upload("pair", "dense-old", writeDenseTrace(join(work, "dense-old.json"), false));
+  upload("pair", "dense-new", writeDenseTrace(join(work, "dense-new.json"), true));
+  // The same steps, with a long pause in the middle of one run.
+  const steps = (pause: number) =>
+    ["a", "b", "c", "d"].map((name, i): [string, number, number] => [
+      name,
+      10 * i + (i > 1 ? pause : 0),
+      5,
+    ]);
+  upload("pair", "steady", writeChromeTrace(join(work, "steady.json"), steps(0)));
+  upload("pair", "paused", writeChromeTrace(join(work, "paused.json"), steps(300)));
+  for (let run = 1; run <= 52; run++)
+    upload("many", `r${run}`, "--metric", `a_ms=${run}`, "--label", "size=1");
+  if (!CORPUS) return;
+  for (const [name, path] of Object.entries(CORPUS_RUNS))
+    upload("corpus", name, join(CORPUS, path));
+}
+
 export async function startServer() {
   const folder = mkdtempSync(join(tmpdir(), "fabscope-web-"));
   for (const name of ["FABSCOPE_DATABASE", "FABSCOPE_SPOOL", "FABSCOPE_TOKEN"])
@@ -178,6 +214,7 @@ export default async function setUp() {
   Object.assign(process.env, { FABSCOPE_SERVER: grpc, FABSCOPE_WEB: web });
   try {
     uploadRuns(folder);
+    uploadPairs(folder);
   } catch (error) {
     await stop();
     throw error;

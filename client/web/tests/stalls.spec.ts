@@ -1,5 +1,5 @@
 import { expect, type Page } from "@playwright/test";
-import { column, region, test, TimelineOnPage } from "./page";
+import { column, MAIN, region, test, TimelineOnPage } from "./page";
 
 const RED = "rgb(213, 48, 0)";
 
@@ -9,34 +9,40 @@ async function expectPaths(page: Page, waiter: string, net: number) {
   await expect(graph.locator(`[data-id="${net}"] .react-flow__edge-path`)).toHaveCSS("stroke", RED);
 }
 
-test("a stall that is chosen in the list or on the timeline has its path drawn in red", async ({
-  page,
-}) => {
-  await page.goto("/projects/samples/runs/hang/stalls");
-  await expect(region(page, "Diagnosis")).toContainText("A deeper FIFO on net1");
-  await expect(region(page, "Diagnosis")).toContainText(/Culprits: gr.k\[0\].*Observed: Tile 24,0/);
-  await expect(page.getByRole("button", { name: "Tile 24,0, gr.k[1]: stalled 99.9 %" })).toHaveText(
-    "100",
-  );
-  await expect(column(region(page, "Stalls"), 4)).toHaveText(["lock", "lock", "stream"]);
+test(
+  "a stall that is chosen in the list or on the timeline has its path drawn in red",
+  MAIN,
+  async ({ page }) => {
+    await page.goto("/projects/samples/runs/hang/stalls");
+    await expect(region(page, "Diagnosis")).toContainText("A deeper FIFO on net1");
+    await expect(region(page, "Diagnosis")).toContainText(
+      /Culprits: gr.k\[0\].*Observed: Tile 24,0/,
+    );
+    await expect(
+      page.getByRole("button", { name: "Tile 24,0, gr.k[1]: stalled 99.9 %" }),
+    ).toHaveText("100");
+    await expect(column(region(page, "Stalls"), 4)).toHaveText(["lock", "lock", "stream"]);
 
-  await region(page, "Stalls").getByRole("row", { name: "24,0" }).getByRole("button").click();
-  await expect(region(page, "Selected stall")).toContainText(
-    /^.gr.k\[1\] waits for its input buffer buf1/,
-  );
-  await expectPaths(page, "gr.k[1]", 2);
-  const holder = region(page, "Graph").locator('[data-id="1"] .react-flow__edge-path');
-  await expect(holder).not.toHaveCSS("stroke", RED);
-  await expect(holder).toHaveCSS("stroke-dasharray", "7px, 5px");
+    await region(page, "Stalls").getByRole("row", { name: "24,0" }).getByRole("button").click();
+    await expect(region(page, "Selected stall")).toContainText(
+      /^.gr.k\[1\] waits for its input buffer buf1/,
+    );
+    await expectPaths(page, "gr.k[1]", 2);
+    const holder = region(page, "Graph").locator('[data-id="1"] .react-flow__edge-path');
+    await expect(holder).not.toHaveCSS("stroke", RED);
+    await expect(holder).toHaveCSS("stroke-dasharray", "7px, 5px");
 
-  await page.getByLabel("Filter tracks").fill("25,0*stream");
-  const timeline = new TimelineOnPage(page, "Tiles");
-  await expect(timeline.root.locator("div.label")).toHaveCount(1);
-  await timeline.click(await timeline.root.locator("div.label").innerText(), 5000);
-  await expect(region(page, "Selected stall")).toContainText("gr.k[0] cannot write to gr.k[1]/in");
-  await page.reload();
-  await expectPaths(page, "gr.k[0]", 1);
-});
+    await page.getByLabel("Filter tracks").fill("25,0*stream");
+    const timeline = new TimelineOnPage(page, "Tiles");
+    await expect(timeline.root.locator("div.label")).toHaveCount(1);
+    await timeline.click(await timeline.root.locator("div.label").innerText(), 5000);
+    await expect(region(page, "Selected stall")).toContainText(
+      "gr.k[0] cannot write to gr.k[1]/in",
+    );
+    await page.reload();
+    await expectPaths(page, "gr.k[0]", 1);
+  },
+);
 
 test("300 kernels stay usable", async ({ page }) => {
   await page.goto("/projects/samples/runs/chain/stalls");
@@ -58,7 +64,7 @@ test("300 kernels stay usable", async ({ page }) => {
   await expect(box).toContainText("gr.k[0]");
   await expect.poll(async () => (await box.boundingBox())!.height).toBeGreaterThan(40);
   await region(page, "Selected stall").getByRole("button", { name: "gr.out0" }).click();
-  await expect(region(page, "Graph").getByText("gr.out0")).toBeVisible();
+  await expect(region(page, "Graph").locator(".box").getByText("gr.out0")).toBeVisible();
 });
 
 test("the stalls are sorted, and a list that is cut off says so", async ({ page }) => {

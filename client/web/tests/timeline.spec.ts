@@ -1,5 +1,5 @@
 import { expect } from "@playwright/test";
-import { column, region, test, TimelineOnPage } from "./page";
+import { column, MAIN, region, test, TimelineOnPage } from "./page";
 
 const FIR = "/projects/samples/runs/fir/timeline";
 const [RED, BLUE, ORANGE, GREY] = ["#d53000", "#0072b2", "#e69f00", "#9aa3ad"];
@@ -9,7 +9,7 @@ const lengthOf = async (timeline: TimelineOnPage) => {
   return end - start;
 };
 
-test("the wheel and the keys zoom and pan, and the link keeps the view", async ({ page }) => {
+test("the wheel and the keys zoom and pan, and the link keeps the view", MAIN, async ({ page }) => {
   await page.goto(FIR);
   const timeline = new TimelineOnPage(page);
   // The device works for 17 ms of 209, and the view opens on that.
@@ -103,7 +103,7 @@ test("a dragged range has its own summary", async ({ page }) => {
   ).toHaveText(["3"]);
   await page.getByText("Compare to").press("Enter");
   await page.getByRole("link", { name: "firmware" }).press("Enter");
-  await expect(page).toHaveURL(/base=firmware&candidate=fir/);
+  await expect(page).toHaveURL(/base=fir&candidate=firmware/);
 });
 
 test("a delayed capture is marked, with details on hover", async ({ page }) => {
@@ -137,7 +137,11 @@ test.describe("diff", () => {
       .toBe(1);
     await page.mouse.wheel(0, -400);
     await expect.poll(() => lengthOf(base)).toBeLessThan(50);
-    expect(await candidate.view()).toEqual(await base.view());
+    // `work` ends at 30 ms in the base, and at 60 ms in the candidate.
+    const [[baseStart], [start, end]] = [await base.view(), await candidate.view()];
+    expect(baseStart).toBeLessThan(30);
+    expect(start).toBeCloseTo(20 + 4 * (baseStart - 20), 2);
+    expect(end).toBeGreaterThan(60);
     await page.keyboard.press("ArrowDown");
     await expect
       .poll(() => candidate.root.locator(".labels").evaluate((labels) => labels.scrollTop))
@@ -159,34 +163,36 @@ test.describe("diff", () => {
     await expect(base.root.getByText("worker 03")).toBeAttached();
   });
 
-  test("a port's row, which names no span, is no link", async ({ page }) => {
+  test("a port's row leads to a span of that port", async ({ page }) => {
     await page.goto("/projects/samples/diff?base=fir&candidate=fir");
-    const names = region(page, "By name");
-    await expect(names.getByRole("button", { name: "clFinish" })).toBeVisible();
-    await expect(names.getByText("fir/m_axi_gmem read")).toBeVisible();
-    await expect(names.getByRole("button", { name: /m_axi_gmem|stall/ })).toHaveCount(0);
+    await region(page, "By name").getByRole("button", { name: "fir/m_axi_gmem read" }).click();
+    await expect(region(page, "Selected in the base")).toContainText(/m_axi_gmem.*Read/i);
   });
 
-  test("edits are coloured, a span selects its partner, and the table jumps", async ({ page }) => {
-    await page.goto(PAIR);
-    const [base, candidate] = [
-      new TimelineOnPage(page, /^Base/),
-      new TimelineOnPage(page, /^Candidate/),
-    ];
-    for (const [side, time, color] of [
-      [base, 8, GREY],
-      [base, 18, ORANGE],
-      [candidate, 55, RED],
-      [candidate, 68, BLUE],
-    ] as const) {
-      await expect.poll(() => side.colorAt("worker 00", time)).toBe(color);
-    }
-    await base.click("worker 01", 25);
-    await expect(region(page, "Selected in the candidate")).toContainText(
-      /Namework.*Duration40 ms.*worker 01/,
-    );
-    await page.getByRole("button", { name: "flush" }).first().click();
-    await expect(region(page, "Selected in the candidate")).toContainText("Nameflush");
-    await expect(region(page, "Selected in the base")).toHaveText("The base has no such span.");
-  });
+  test(
+    "edits are coloured, a span selects its partner, and the table jumps",
+    MAIN,
+    async ({ page }) => {
+      await page.goto(PAIR);
+      const [base, candidate] = [
+        new TimelineOnPage(page, /^Base/),
+        new TimelineOnPage(page, /^Candidate/),
+      ];
+      for (const [side, time, color] of [
+        [base, 8, GREY],
+        [base, 18, ORANGE],
+        [candidate, 55, RED],
+        [candidate, 68, BLUE],
+      ] as const) {
+        await expect.poll(() => side.colorAt("worker 00", time)).toBe(color);
+      }
+      await base.click("worker 01", 25);
+      await expect(region(page, "Selected in the candidate")).toContainText(
+        /Namework.*Duration40 ms.*worker 01/,
+      );
+      await page.getByRole("button", { name: "flush" }).first().click();
+      await expect(region(page, "Selected in the candidate")).toContainText("Nameflush");
+      await expect(region(page, "Selected in the base")).toHaveText("The base has no such span.");
+    },
+  );
 });

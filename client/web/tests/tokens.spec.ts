@@ -1,8 +1,8 @@
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { expect } from "@playwright/test";
-import { region, SAMPLES, test } from "./page";
-import { BIN, startServer } from "./setup";
+import { BIN, region, SAMPLES, test } from "./page";
+import { startServer } from "./setup";
 
 test("a link asks for a token, and then opens; downloads work until one signs out", async ({
   browser,

@@ -10,7 +10,7 @@ import { counted, matchesPattern, numberText } from "../format";
 import { Source } from "../gen/fabscope/v1/table_pb";
 import { useParam } from "../url";
 import { TextField } from "./Fields";
-import { downloadCsv, headingOf, type Grid, type Row, type Value } from "./grid";
+import { downloadCsv, headingOf, type Column, type Grid, type Row, type Value } from "./grid";
 import { Failure, Notices, Prose } from "./States";
 
 const FIRST_ROWS = 25;
@@ -20,6 +20,8 @@ export interface DataTableProps {
   /** Replaces a cell's text, unless it returns undefined. */
   cell?: (row: Row, column: string) => ReactNode;
   rowClass?: (row: Row) => string | undefined;
+  /** Such a row is shown even if it comes after the first ones. */
+  isSelected?: (row: Row) => boolean;
   /** Controls that choose the rows. They replace the table's own search. */
   tools?: ReactNode;
   /** The order of the rows means something. */
@@ -38,11 +40,17 @@ function textOf(value: Value, id: string, unit: string | undefined): string {
   return unit === "%" && Math.abs(value) < 1000 ? value.toFixed(1) : numberText(value);
 }
 
+// A number is found as it is shown, and by all its digits.
+const matchesCell = (value: Value, { id, unit }: Column, pattern: string) =>
+  value !== undefined &&
+  [textOf(value, id, unit), String(value)].some((text) => matchesPattern(text, pattern));
+
 /** Sortable and searchable. Its state is in the parameters that start with the grid's id. */
 export function DataTable({
   grid,
   cell,
   rowClass,
+  isSelected,
   tools,
   unsorted,
   firstRows = FIRST_ROWS,
@@ -65,7 +73,7 @@ export function DataTable({
   const data = useMemo(
     () =>
       grid.rows.filter(
-        (row) => !find || filled.some(({ id }) => matchesPattern(String(row[id] ?? ""), find)),
+        (row) => !find || filled.some((column) => matchesCell(row[column.id], column, find.trim())),
       ),
     [grid, filled, find],
   );
@@ -174,24 +182,26 @@ export function DataTable({
               <tr>{filled.map((column) => heading(column.id, headingOf(column)))}</tr>
             </thead>
             <tbody>
-              {rows.slice(0, shown).map((row, i) => (
-                <tr key={i} className={rowClass?.(row)}>
-                  {filled.map(({ id, unit }) => (
-                    <td
-                      key={id}
-                      className={
-                        numeric.has(id)
-                          ? "number"
-                          : String(row[id]).length > 48
-                            ? "long"
-                            : undefined
-                      }
-                    >
-                      {cell?.(row, id) ?? textOf(row[id], id, unit)}
-                    </td>
-                  ))}
-                </tr>
-              ))}
+              {rows
+                .filter((row, i) => i < shown || isSelected?.(row))
+                .map((row, i) => (
+                  <tr key={i} className={isSelected?.(row) ? "selected" : rowClass?.(row)}>
+                    {filled.map(({ id, unit }) => (
+                      <td
+                        key={id}
+                        className={
+                          numeric.has(id)
+                            ? "number"
+                            : String(row[id]).length > 48
+                              ? "long"
+                              : undefined
+                        }
+                      >
+                        {cell?.(row, id) ?? textOf(row[id], id, unit)}
+                      </td>
+                    ))}
+                  </tr>
+                ))}
             </tbody>
           </table>
         </div>

@@ -1,6 +1,8 @@
 // Controls whose value is a parameter of the address.
 import { useEffect, useRef, useState, type JSX } from "react";
-import { setParams, useParam } from "../url";
+import { parseCount } from "../format";
+import { pushParams, setParams, useParam, type Params } from "../url";
+import { Notice } from "./States";
 
 interface FieldProps {
   param: string;
@@ -9,12 +11,10 @@ interface FieldProps {
   clears?: string[];
 }
 
-function setWithClearing(param: string, value: string, clears: string[] = []): void {
-  setParams({
-    ...Object.fromEntries(clears.map((name) => [name, null])),
-    [param]: value,
-  });
-}
+const withClearing = ({ param, clears = [] }: FieldProps, value: string): Params => ({
+  ...Object.fromEntries(clears.map((name) => [name, null])),
+  [param]: value,
+});
 
 /** Takes effect at a pause in typing; with `onEnter`, only at Enter or on leaving it. */
 export function TextField(
@@ -28,11 +28,19 @@ export function TextField(
   const [value] = useParam(props.param);
   const [draft, setDraft] = useState<string>();
   const timer = useRef<number>(undefined);
+  // All that is typed in one go is one step for Back.
+  const isTyping = useRef(false);
   useEffect(() => () => clearTimeout(timer.current), []);
   const apply = (text: string | undefined) => {
     clearTimeout(timer.current);
-    if (text !== undefined) setWithClearing(props.param, text, props.clears);
     setDraft(undefined);
+    if (text === undefined) return;
+    setParams(withClearing(props, text), { replace: isTyping.current });
+    isTyping.current = true;
+  };
+  const finish = () => {
+    apply(draft);
+    isTyping.current = false;
   };
   return (
     <input
@@ -48,10 +56,36 @@ export function TextField(
         clearTimeout(timer.current);
         if (!props.onEnter) timer.current = window.setTimeout(() => apply(text), 200);
       }}
-      onKeyDown={(event) => event.key === "Enter" && apply(draft)}
-      onBlur={() => apply(draft)}
+      onKeyDown={(event) => event.key === "Enter" && finish()}
+      onBlur={finish}
     />
   );
+}
+
+interface CountField {
+  /** Nothing if the field is empty or wrong. */
+  value: bigint | undefined;
+  field: JSX.Element;
+  /** To show in place of the result, if the field is wrong. */
+  problem: JSX.Element | undefined;
+}
+
+export function useCountField(
+  props: FieldProps & { placeholder: string; least: number },
+): CountField {
+  const text = useParam(props.param)[0].trim();
+  const count = parseCount(text);
+  const isWrong = text !== "" && (count === undefined || count < props.least);
+  return {
+    value: isWrong ? undefined : count,
+    field: <TextField {...props} invalid={isWrong} />,
+    problem: isWrong ? (
+      <Notice tone="bad">
+        {props.label}: “{text}” is not a whole number from {props.least} up. Write one such as 900
+        or 1,000.
+      </Notice>
+    ) : undefined,
+  };
 }
 
 export function SelectField(
@@ -62,7 +96,7 @@ export function SelectField(
       {props.label}
       <select
         value={props.value}
-        onChange={(event) => setWithClearing(props.param, event.target.value, props.clears)}
+        onChange={(event) => pushParams(withClearing(props, event.target.value))}
       >
         {props.options.map(([value, label]) => (
           <option key={value} value={value}>
@@ -110,7 +144,7 @@ export function Pager({
       <button
         className="outline secondary"
         disabled={tokens.length === 0}
-        onClick={() => setParams({ [param]: tokens.slice(0, -1) })}
+        onClick={() => pushParams({ [param]: tokens.slice(0, -1) })}
       >
         Previous page
       </button>
@@ -118,7 +152,7 @@ export function Pager({
       <button
         className="outline secondary"
         disabled={!next}
-        onClick={() => setParams({ [param]: [...tokens, next] })}
+        onClick={() => pushParams({ [param]: [...tokens, next] })}
       >
         Next page
       </button>

@@ -3,7 +3,8 @@ import { Link } from "wouter";
 import { api, keepToken, keyOf, queryClient } from "../api";
 import type { Token } from "../gen/fabscope/v1/token_pb";
 import { setTheme, useTheme } from "../theme";
-import { lastPart, linkTo, useTitle } from "../url";
+import { lastPart, linkTo, useParams, useTitle } from "../url";
+import { Fallback } from "./Fallback";
 import { NotFound } from "./NotFound";
 
 export type View<Props> = [path: string, title: string, view: ComponentType<Props>];
@@ -16,6 +17,10 @@ interface Tabs {
   of: string;
   current: string;
   views: [path: string, title: string, view: unknown][];
+  /** The parameters that go along to another view. */
+  kept?: string[];
+  /** The paths of those that have nothing to show. */
+  empty?: string[];
 }
 
 interface Props {
@@ -29,6 +34,8 @@ interface Props {
 export function Page({ title, project, tabs, children }: Props): JSX.Element {
   const caller = queryClient.getQueryData<Token>(keyOf(api.getCaller, {}));
   const other = useTheme() === "dark" ? "light" : "dark";
+  const params = useParams();
+  const kept = Object.fromEntries(tabs?.kept?.map((name) => [name, params.get(name)]) ?? []);
   useTitle(tabs?.views.find(([path]) => path === tabs.current)?.[1], title);
   return (
     <>
@@ -43,7 +50,9 @@ export function Page({ title, project, tabs, children }: Props): JSX.Element {
             {tabs.views.map(([view, label]) => (
               <Link
                 key={view}
-                href={linkTo(tabs.of, view)}
+                href={linkTo(tabs.of, view, kept)}
+                className={tabs.empty?.includes(view) ? "empty" : undefined}
+                title={tabs.empty?.includes(view) ? "This run has no data for it" : undefined}
                 aria-current={view === tabs.current ? "page" : undefined}
               >
                 {label}
@@ -64,7 +73,9 @@ export function Page({ title, project, tabs, children }: Props): JSX.Element {
           </button>
         )}
       </header>
-      <main>{children}</main>
+      <main>
+        <Fallback address={location.href}>{children}</Fallback>
+      </main>
     </>
   );
 }

@@ -35,6 +35,8 @@ function DesignView({
       <GraphView
         graph={graph}
         label="System diagram"
+        focus={design.computeUnits.map(({ name }) => `unit ${name}`)}
+        choice={[unusedMemory, ports, figures, resources].join()}
         param={`design${diagram.designs.indexOf(design)}.view`}
       />
     </>

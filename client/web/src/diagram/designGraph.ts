@@ -8,6 +8,7 @@ import type {
   Traffic,
 } from "../gen/fabscope/v1/diagram_pb";
 import type { Arrow, Box, Graph } from "../graph/layout";
+import { banksOf, type Banks } from "./banks";
 
 export interface Shown {
   unusedMemory: boolean;
@@ -37,7 +38,40 @@ function resourceLines(used: Resources | undefined, available: Resources | undef
   return present(lines);
 }
 
-function unitBox(design: Design, unit: ComputeUnit, shown: Shown): Box {
+function portTraffic(unit: ComputeUnit, name: string): string[] {
+  const port = unit.ports.find((each) => each.name.toLowerCase() === name.toLowerCase());
+  return present([trafficText("read", port?.read), trafficText("wrote", port?.written)]);
+}
+
+interface Wire {
+  port: string;
+  banks: Banks;
+  argumentNames: string[];
+}
+
+function wiresOf(unit: ComputeUnit, allBanks: Banks[]): Wire[] {
+  const ports = [...new Set(unit.arguments.map(({ port }) => port))];
+  return ports.flatMap((port) =>
+    allBanks.flatMap((banks) => {
+      const argumentNames = unit.arguments
+        .filter((each) => each.port === port && each.memories.includes(banks.members[0].name))
+        .map(({ name }) => name);
+      return argumentNames.length > 0 ? { port, banks, argumentNames } : [];
+    }),
+  );
+}
+
+// A port's counters cover all its banks, so they belong on a wire only if it is the port's only one.
+const hasSeveralWires = (port: string, wires: Wire[]) =>
+  wires.filter((wire) => wire.port === port).length > 1;
+
+function unitBox(design: Design, unit: ComputeUnit, wires: Wire[], shown: Shown): Box {
+  const sharedPorts = new Set(
+    wires.map(({ port }) => port).filter((port) => hasSeveralWires(port, wires)),
+  );
+  const sharedTraffic = [...sharedPorts].flatMap((port) =>
+    portTraffic(unit, port).map((text) => `${port}, all banks: ${text}`),
+  );
   const lines = present([
     `kernel ${unit.kernel}${unit.clockMhz ? ` at ${numberText(unit.clockMhz)} MHz` : ""}`,
     shown.figures &&
@@ -46,48 +80,51 @@ function unitBox(design: Design, unit: ComputeUnit, shown: Shown): Box {
     shown.figures &&
       unit.utilizationPct !== undefined &&
       `busy ${percentText(unit.utilizationPct)}`,
+    ...(shown.figures ? sharedTraffic : []),
     ...(shown.resources ? resourceLines(unit.resources, design.available) : []),
   ]);
   return { id: `unit ${unit.name}`, title: unit.name, lines, kind: "unit" };
 }
 
-// One for each port and memory, or without ports for each memory.
-function wires(unit: ComputeUnit, shown: Shown): Arrow[] {
-  const wired = new Map<string, { memory: string; ports: Map<string, string[]> }>();
-  for (const { name, port, memories } of unit.arguments) {
-    for (const memory of memories) {
-      const key = shown.ports ? `${memory} ${port}` : memory;
-      const { ports } = wired.get(key) ?? wired.set(key, { memory, ports: new Map() }).get(key)!;
-      ports.set(port, [...(ports.get(port) ?? []), name]);
-    }
-  }
-  // A port's counters cover all its memories, so they stand on its first wire only.
-  const hasFigures = new Set<string>();
-  return [...wired.values()].map(({ memory, ports }) => {
-    const lines = [...ports].flatMap(([name, names]) => {
-      const port = unit.ports.find((each) => each.name.toLowerCase() === name.toLowerCase());
-      const isFirst = !hasFigures.has(name);
-      hasFigures.add(name);
-      return [
-        shown.ports &&
-          `${name}${port?.widthBits ? `, ${port.widthBits} bits` : ""}: ${names.join(", ")}`,
-        ...(shown.figures && isFirst
-          ? [trafficText("read", port?.read), trafficText("wrote", port?.written)]
-          : []),
-      ];
-    });
-    return {
-      from: `memory ${memory}`,
+// One for each wire, or without ports for each group of banks.
+function arrowsOf(unit: ComputeUnit, wires: Wire[], shown: Shown): Arrow[] {
+  const arrows = new Map<string, Arrow>();
+  for (const { port, banks, argumentNames } of wires) {
+    const bits = unit.ports.find(
+      ({ name }) => name.toLowerCase() === port.toLowerCase(),
+    )?.widthBits;
+    const key = shown.ports ? `${banks.name} ${port}` : banks.name;
+    const lines = present([
+      arrows.get(key)?.label,
+      shown.ports && `${port}${bits ? `, ${bits} bits` : ""}: ${argumentNames.join(", ")}`,
+      ...(shown.figures && !hasSeveralWires(port, wires) ? portTraffic(unit, port) : []),
+    ]);
+    arrows.set(key, {
+      from: `memory ${banks.name}`,
       to: `unit ${unit.name}`,
-      label: present(lines).join("\n"),
+      label: lines.join("\n"),
       twoWay: true,
-    };
-  });
+    });
+  }
+  return [...arrows.values()];
+}
+
+function banksBox({ name, members, isUsed }: Banks): Box {
+  const [{ sizeBytes, slr }] = members;
+  const size =
+    sizeBytes !== undefined &&
+    `${members.length > 1 ? `${members.length} × ` : ""}${bytesText(sizeBytes, 1024)}`;
+  return {
+    id: `memory ${name}`,
+    title: name,
+    lines: present([present([size, slr, !isUsed && "unused"]).join(", ")]),
+    kind: isUsed ? "memory" : "memory unused",
+  };
 }
 
 export function designGraph(diagram: Diagram, design: Design, shown: Shown): Graph {
-  const arrows = design.computeUnits.flatMap((unit) => wires(unit, shown));
-  const wired = new Set(arrows.map(({ from }) => from));
+  const allBanks = banksOf(design);
+  const arrows: Arrow[] = [];
   const hostLines = shown.figures
     ? [trafficText("wrote", diagram.hostWritten), trafficText("read", diagram.hostRead)]
     : [];
@@ -102,25 +139,16 @@ export function designGraph(diagram: Diagram, design: Design, shown: Shown): Gra
       },
     ],
   ]);
-  for (const { name, sizeBytes, slr, used } of design.memories) {
-    const id = `memory ${name}`;
-    const isUsed = used || wired.has(id);
-    if (!isUsed && !shown.unusedMemory) continue;
-    const details = present([
-      sizeBytes !== undefined && bytesText(sizeBytes, 1024),
-      slr,
-      !isUsed && "unused",
-    ]).join(", ");
-    boxes.set(id, {
-      id,
-      title: name,
-      lines: present([details]),
-      kind: isUsed ? "memory" : "memory unused",
-    });
-    arrows.push({ from: "host", to: id, label: "", twoWay: true });
+  for (const banks of allBanks.filter(({ isUsed }) => isUsed || shown.unusedMemory)) {
+    const box = banksBox(banks);
+    boxes.set(box.id, box);
+    arrows.push({ from: "host", to: box.id, label: "", twoWay: true });
   }
-  for (const unit of design.computeUnits)
-    boxes.set(`unit ${unit.name}`, unitBox(design, unit, shown));
+  for (const unit of design.computeUnits) {
+    const wires = wiresOf(unit, allBanks);
+    boxes.set(`unit ${unit.name}`, unitBox(design, unit, wires, shown));
+    arrows.push(...arrowsOf(unit, wires, shown));
+  }
   for (const stream of design.streams) {
     const [from, to] = [stream.source, stream.target].map((name) => {
       const id = name ? `unit ${name}` : "host";
@@ -134,5 +162,5 @@ export function designGraph(diagram: Diagram, design: Design, shown: Shown): Gra
     ]);
     arrows.push({ from, to, label: lines.join("\n") });
   }
-  return { boxes: [...boxes.values()], arrows: arrows.filter(({ from }) => boxes.has(from)) };
+  return { boxes: [...boxes.values()], arrows };
 }

@@ -4,71 +4,59 @@ import { api } from "../api";
 import type { Grid, Row } from "../components/grid";
 import { Failure } from "../components/States";
 import { Tables } from "../components/Tables";
-import type { Diff, SpanPair } from "../gen/fabscope/v1/diff_pb";
-import { TrackRole } from "../gen/fabscope/v1/trace_pb";
-import { openTrace } from "../timeline/trace";
-import { setParams } from "../url";
+import type { Diff } from "../gen/fabscope/v1/diff_pb";
+import type { Comparison } from "./comparison";
+import { showPair } from "./usePair";
 
 const isTableOfNames = ({ id }: { id: string }) => id === "names" || id === "names_cycles";
 
-export function selectPair({ base, candidate }: SpanPair) {
-  setParams({ "base.span": candidate ? null : base?.id, "candidate.span": candidate?.id });
-  document.querySelector('[aria-label="Timelines"]')?.scrollIntoView({ block: "start" });
-}
-
-export function ChangeTables({ diff }: { diff: Diff }): JSX.Element {
+export function ChangeTables({
+  diff,
+  comparison,
+}: {
+  diff: Diff;
+  comparison: Comparison;
+}): JSX.Element {
   // The table that leads into the timelines stands right below them.
   const tables = useMemo(
     () => diff.tables.toSorted((a, b) => Number(isTableOfNames(b)) - Number(isTableOfNames(a))),
     [diff],
   );
-  const kindOf = (row: Row) => diff.spanKinds.find(({ kind }) => kind === row.kind);
   const jump = useMutation({
-    mutationFn: async (row: Row) => {
-      const { name } = row;
-      // The table has the candidate's name, and a filter matches a name in either run.
+    mutationFn: async ({ name, kind }: Row) => {
+      const row = { name: String(name), kind: String(kind) };
       const { pairs } = await api.listSpanPairs({
-        comparison: {
-          base: diff.base,
-          candidate: diff.candidate,
-          filter: { names: [String(name)] },
-        },
-        pageSize: 10_000,
+        comparison,
+        scope: { case: "greatestOf", value: row },
       });
-      const named = pairs.filter((pair) => (pair.candidate ?? pair.base)?.name === name);
-      const { tracks } = await openTrace({ run: diff.candidate }, {});
-      const isOfKind = (pair: SpanPair) =>
-        (kindOf(row)?.role === TrackRole.CU_EXECUTION) ===
-        Boolean(tracks.find(({ id }) => id === pair.candidate?.track)?.computeUnit);
-      const size = (pair: SpanPair) =>
-        Math.abs(Number((pair.candidate?.duration ?? 0n) - (pair.base?.duration ?? 0n)));
-      const [greatest] = (named.length > 0 ? named : pairs).sort(
-        (a, b) => Number(isOfKind(b)) - Number(isOfKind(a)) || size(b) - size(a),
-      );
-      if (!greatest)
-        throw new Error(`No span is named ${name}. Search a timeline for a part of the name.`);
-      selectPair(greatest);
+      if (!pairs[0]) throw new Error(`No span is named ${name}.`);
+      showPair(pairs[0]);
     },
   });
   const cell = (grid: Grid) => (row: Row, column: string) => {
-    if (isTableOfNames(grid) && column === "name" && !kindOf(row)?.namedAfterTrack) {
+    if (isTableOfNames(grid) && column === "name") {
       return (
         <button className="link" title="Go to its greatest change" onClick={() => jump.mutate(row)}>
           {row.name}
         </button>
       );
     }
+    if (isTableOfNames(grid) && column.endsWith("_count") && row[column] === undefined)
+      return <span className="quiet">not traced</span>;
     if (!grid.columns.find(({ id }) => id === column)?.isVerdict) return undefined;
     return row[column] === "changed" ? (
       <span className="badge warning">changed</span>
     ) : (
-      <span className="quiet">{row[column]}</span>
+      <span className="quiet" title={String(row[column] ?? "")}>
+        {row[column] && "≈"}
+      </span>
     );
   };
   return (
-    <>
+    <div className="compact">
       {jump.isError && <Failure error={jump.error} />}
+      <p className="quiet">In these tables, ≈ is within noise.</p>
       <Tables tables={tables} cell={cell} />
-    </>
+    </div>
   );
 }

@@ -5,6 +5,7 @@ import { term } from "../filter";
 import { shortCommit } from "../format";
 import type { Run } from "../gen/fabscope/v1/run_pb";
 import { diffLink, lastPart, projectOf } from "../url";
+import { olderFirst } from "./comparison";
 
 export function CompareTo({ run }: { run: Run }): JSX.Element {
   const parent = projectOf(run.name);
@@ -21,16 +22,19 @@ export function CompareTo({ run }: { run: Run }): JSX.Element {
     <details className="dropdown menu">
       <summary>Compare to</summary>
       <ul>
-        {others.map(({ name, test, commit }) => (
-          <li key={name}>
-            <Link href={diffLink(name, run.name)}>
-              {lastPart(name)}{" "}
-              <span className="quiet">
-                {test} {shortCommit(commit)}
-              </span>
-            </Link>
-          </li>
-        ))}
+        {others.map((other) => {
+          const [base, candidate] = olderFirst(other, run);
+          return (
+            <li key={other.name}>
+              <Link href={diffLink(base.name, candidate.name)}>
+                {lastPart(other.name)}{" "}
+                <span className="quiet">
+                  {other.test} {shortCommit(other.commit)}
+                </span>
+              </Link>
+            </li>
+          );
+        })}
         {others.length === 0 && <li>The project has no other run.</li>}
       </ul>
     </details>

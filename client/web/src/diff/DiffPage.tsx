@@ -1,17 +1,19 @@
 import type { JSX } from "react";
 import { Link } from "wouter";
-import { api, useCall } from "../api";
+import { api, useCall, type Method } from "../api";
+import { TextField } from "../components/Fields";
 import { Page } from "../components/Page";
 import { Failure, Loaded, Notice, Notices, Prose, toneOf } from "../components/States";
-import { counted, numberText, parseTime, shortCommit } from "../format";
+import { counted, momentText, numberText, shortCommit } from "../format";
 import type { Diff } from "../gen/fabscope/v1/diff_pb";
 import type { Run } from "../gen/fabscope/v1/run_pb";
 import { ChangeReview } from "../history/ChangeReview";
 import { openTrace } from "../timeline/trace";
-import { diffLink, lastPart, linkTo, setParams, useParam } from "../url";
-import { ChangeTables, selectPair } from "./ChangeTables";
-import type { Comparison } from "./marks";
-import { PairedTimelines } from "./PairedTimelines";
+import { diffLink, lastPart, linkTo, useParam } from "../url";
+import { ChangeTables } from "./ChangeTables";
+import { readFields, type Comparison, type Side } from "./comparison";
+import { offsetOf, PairedTimelines } from "./PairedTimelines";
+import { showPair } from "./usePair";
 
 const FIRST_FINDINGS = 3;
 
@@ -36,63 +38,112 @@ function Findings({ diff }: { diff: Diff }) {
   );
 }
 
-function Compared({ base, candidate }: { base: Run; candidate: Run }) {
+function AlignmentFields({ hasTraces, autoOffset }: { hasTraces: boolean; autoOffset: string }) {
+  return (
+    <div className="toolbar">
+      <label title="For a kernel, span or track that has another name in the candidate">
+        Renamed
+        <TextField param="map" label="Renamed" placeholder="OLD=NEW" onEnter />
+      </label>
+      {hasTraces && (
+        <>
+          <label title="Lays the runs over each other at this span, or at its Nth occurrence">
+            Anchor
+            <TextField
+              param="anchor"
+              label="Anchor"
+              placeholder="NAME or NAME#N"
+              clears={["offset"]}
+              onEnter
+            />
+          </label>
+          <label title="Subtracted from the candidate's times">
+            Offset
+            <TextField
+              param="offset"
+              label="Offset"
+              placeholder={`auto${autoOffset}`}
+              clears={["anchor"]}
+              onEnter
+            />
+          </label>
+        </>
+      )}
+    </div>
+  );
+}
+
+function SpanCounts({ diff }: { diff: Diff }) {
+  const { pair, text } = diff.divergence ?? {};
+  return (
+    <p className="quiet">
+      {counted(diff.matchedSpans, "span")} matched, {numberText(diff.addedSpans)} added,{" "}
+      {numberText(diff.removedSpans)} removed. Offset: {diff.offsetBasis}.{" "}
+      {pair && (
+        <button className="link" title={text} onClick={() => showPair(pair)}>
+          Go to where they first differ
+        </button>
+      )}
+    </p>
+  );
+}
+
+// With what was asked, since an answer stays on the screen while the next is on its way.
+const compare: Method<Comparison, { diff: Diff; comparison: Comparison }> = async (
+  comparison,
+  options,
+) => ({
+  diff: await api.compareRuns({ comparison }, options),
+  comparison,
+});
+
+function Compared({ base, candidate }: Record<Side, Run>) {
   const hasTraces = base.spanCount > 0n && candidate.spanCount > 0n;
   const baseTrace = useCall(openTrace, hasTraces ? { run: base.name } : null);
   const candidateTrace = useCall(openTrace, hasTraces ? { run: candidate.name } : null);
-  const [offsetText] = useParam("offset");
-  const offset = baseTrace.data && parseTime(offsetText, baseTrace.data.unit);
-  const comparison: Comparison = {
-    base: base.name,
-    candidate: candidate.name,
-    alignment: offset === undefined ? undefined : { case: "offset", value: BigInt(offset) },
-  };
-  const query = useCall(api.compareRuns, baseTrace.isLoading ? null : { comparison }, {
-    keep: true,
-  });
+  const [[offset], [anchor], [map]] = [useParam("offset"), useParam("anchor"), useParam("map")];
+  const unit = baseTrace.data?.unit;
+  const settings = readFields({ offset, anchor, map }, unit);
+  const query = useCall(
+    compare,
+    baseTrace.isLoading || typeof settings === "string"
+      ? null
+      : { ...settings, base: base.name, candidate: candidate.name },
+    { keep: true },
+  );
+  const autoOffset =
+    query.data && unit ? `: ${momentText(offsetOf(query.data.diff, unit), unit)}` : "";
+  const traceError = baseTrace.error ?? candidateTrace.error;
   return (
     <>
-      {query.isError && offsetText && (
-        <button onClick={() => setParams({ offset: null })}>Align automatically</button>
+      <AlignmentFields hasTraces={hasTraces} autoOffset={autoOffset} />
+      {typeof settings === "string" ? (
+        <Notice tone="bad">{settings}</Notice>
+      ) : (
+        <Loaded query={query} what="the diff">
+          {({ diff, comparison }) => (
+            <>
+              <Findings diff={diff} />
+              {!hasTraces && (
+                <Notice>Only figures are compared, as not both runs have a trace.</Notice>
+              )}
+              {traceError && <Failure error={traceError} />}
+              {baseTrace.data && candidateTrace.data && (
+                <>
+                  <PairedTimelines
+                    diff={diff}
+                    comparison={comparison}
+                    base={baseTrace.data}
+                    candidate={candidateTrace.data}
+                  />
+                  <SpanCounts diff={diff} />
+                </>
+              )}
+              <ChangeTables diff={diff} comparison={comparison} />
+            </>
+          )}
+        </Loaded>
       )}
-      <Loaded query={query} what="the diff">
-        {(diff) => (
-          <>
-            <Findings diff={diff} />
-            {!hasTraces && (
-              <Notice>Only figures are compared, as not both runs have a trace.</Notice>
-            )}
-            {(baseTrace.error ?? candidateTrace.error) && (
-              <Failure error={baseTrace.error ?? candidateTrace.error} />
-            )}
-            {baseTrace.data && candidateTrace.data && (
-              <>
-                <PairedTimelines
-                  diff={diff}
-                  comparison={comparison}
-                  base={baseTrace.data}
-                  candidate={candidateTrace.data}
-                  offsetIsValid={!offsetText || offset !== undefined}
-                />
-                <p className="quiet">
-                  {counted(diff.matchedSpans, "span")} matched, {numberText(diff.addedSpans)} added,{" "}
-                  {numberText(diff.removedSpans)} removed. Offset: {diff.offsetBasis}.{" "}
-                  {diff.divergence?.pair && (
-                    <button
-                      className="link"
-                      title={diff.divergence.text}
-                      onClick={() => selectPair(diff.divergence!.pair!)}
-                    >
-                      Go to where they first differ
-                    </button>
-                  )}
-                </p>
-              </>
-            )}
-            <ChangeTables diff={diff} />
-          </>
-        )}
-      </Loaded>
     </>
   );
 }
@@ -135,7 +186,9 @@ export function DiffPage({ project }: { project: string }): JSX.Element {
                       Swap
                     </Link>
                   </div>
-                  {change && <ChangeReview name={fullName(change)} candidate={candidate} />}
+                  {change && (
+                    <ChangeReview name={fullName(change)} base={base} candidate={candidate} />
+                  )}
                   <Compared
                     key={`${base.name} ${candidate.name}`}
                     base={base}

@@ -2,7 +2,7 @@ import type { JSX } from "react";
 import { api, useCall } from "../api";
 import { Facts } from "../components/Facts";
 import { optionsOf, SelectField } from "../components/Fields";
-import { Loaded, Notices } from "../components/States";
+import { Loaded, Notice, Notices } from "../components/States";
 import { numberText } from "../format";
 import type { Run } from "../gen/fabscope/v1/run_pb";
 import { useParam } from "../url";
@@ -11,10 +11,9 @@ import { CallTable, FlatProfile } from "./tables";
 
 export function FunctionsView({ run: { name: run } }: { run: Run }): JSX.Element {
   const hottest = useCall(api.listFunctions, { run, pageSize: 1 });
-  const [name] = useParam(
-    "profile",
-    hottest.data?.functions[0]?.profile ?? hottest.data?.profiles[0]?.name,
-  );
+  const [chosen] = useParam("profile");
+  const name =
+    chosen || (hottest.data?.functions[0]?.profile ?? hottest.data?.profiles[0]?.name ?? "");
   const top = useCall(
     api.listFunctions,
     hottest.data ? { run, query: { profile: name }, pageSize: 12 } : null,
@@ -22,7 +21,8 @@ export function FunctionsView({ run: { name: run } }: { run: Run }): JSX.Element
   return (
     <Loaded query={hottest.data ? top : hottest} what="the profile">
       {({ profiles, functions }) => {
-        const profile = profiles.find((each) => each.name === name)!;
+        const profile = profiles.find((each) => each.name === name);
+        if (!profile) return <Notice tone="bad">The run has no profile “{name}”.</Notice>;
         const { samples, samplesPerSecond = 0 } = profile;
         return (
           <>

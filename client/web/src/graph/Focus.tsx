@@ -1,54 +1,50 @@
-import { getViewportForBounds, useReactFlow, useStore } from "@xyflow/react";
+import { useOnViewportChange, useReactFlow, useStore, type Viewport } from "@xyflow/react";
 import { useEffect, useRef } from "react";
-import { setParams } from "../url";
+import { setParams, useParam } from "../url";
 import type { BoxNode } from "./layout";
+import { openingView } from "./opening";
 
-// Below this, the names cannot be read.
-const LEAST_READABLE_ZOOM = 0.6;
-
-// Shows the boxes of `ids`, or all. If they do not fit, it shows the first of them and its surroundings.
-export function Focus({
-  ids,
-  layout,
-  param,
-}: {
+interface Props {
+  /** A list of the boxes to show, as JSON. */
   ids: string;
-  layout: { nodes: BoxNode[] };
+  nodes: BoxNode[];
+  /** Where a view that was moved by hand is kept. */
   param: string;
-}): null {
+  /** What the reader has chosen. A new choice gives up the view that was moved by hand. */
+  choice: string;
+}
+
+const textOf = ({ x, y, zoom }: Viewport) => `${Math.round(x)}_${Math.round(y)}_${zoom.toFixed(3)}`;
+
+export function Focus({ ids, nodes, param, choice }: Props): null {
   const { setViewport } = useReactFlow();
   const [width, height] = [useStore((state) => state.width), useStore((state) => state.height)];
-  const linked = useRef(new URLSearchParams(location.search).get(param)?.split("_").map(Number));
-  const opening = useRef({ ids, layout });
+  const [linked] = useParam(param);
+  const shown = useRef<string>(undefined);
+  useOnViewportChange({
+    onEnd: (view) => {
+      if (shown.current === undefined || textOf(view) === shown.current) return;
+      shown.current = textOf(view);
+      setParams({ [param]: shown.current });
+    },
+  });
+  const last = useRef({ choice, linked });
   useEffect(() => {
-    const [x = NaN, y = NaN, zoom = NaN] = linked.current ?? [];
-    const isOpening = opening.current.ids === ids && opening.current.layout === layout;
-    if (isOpening && Number.isFinite(x + y) && zoom > 0) return void setViewport({ x, y, zoom });
-    linked.current = undefined;
-    setParams({ [param]: null });
+    const isGivenUp =
+      linked !== "" && last.current.choice !== choice && last.current.linked === linked;
+    last.current = { choice, linked };
+    if (isGivenUp) return setParams({ [param]: null });
+    if (width === 0 || nodes.length === 0 || linked === shown.current) return;
+    const [x = NaN, y = NaN, zoom = NaN] = linked.split("_").map(Number);
     const chosen = (JSON.parse(ids) as string[]).flatMap((id) =>
-      layout.nodes.filter((node) => node.id === id),
+      nodes.filter((node) => node.id === id),
     );
-    const nodes = chosen.length > 0 ? chosen : layout.nodes;
-    const boundsOf = (some: BoxNode[]) => {
-      const [xs, ys] = [
-        some.flatMap((node) => [node.position.x, node.position.x + node.width!]),
-        some.flatMap((node) => [node.position.y, node.position.y + node.height!]),
-      ];
-      return {
-        x: Math.min(...xs),
-        y: Math.min(...ys),
-        width: Math.max(...xs) - Math.min(...xs),
-        height: Math.max(...ys) - Math.min(...ys),
-      };
-    };
-    if (width === 0 || nodes.length === 0) return;
-    const fit = (some: BoxNode[], padding: number) =>
-      getViewportForBounds(boundsOf(some), width, height, 0.01, 1.1, padding);
-    const whole = fit(layout.nodes, 0.15);
-    const around = getViewportForBounds(boundsOf(nodes.slice(0, 1)), width, height, 0.8, 0.8, 0);
-    const readable = [whole, fit(nodes, 0.3)].find(({ zoom }) => zoom >= LEAST_READABLE_ZOOM);
-    void setViewport(readable ?? (nodes.length < 25 && chosen.length === 0 ? whole : around));
-  }, [ids, layout, param, width, height, setViewport]);
+    const view =
+      Number.isFinite(x + y) && zoom > 0
+        ? { x, y, zoom }
+        : openingView(nodes, chosen, width, height);
+    shown.current = textOf(view);
+    void setViewport(view);
+  }, [ids, nodes, param, choice, linked, width, height, setViewport]);
   return null;
 }

@@ -13,7 +13,6 @@ import {
 import { useMemo, type JSX } from "react";
 import { clipped } from "../format";
 import { COLORS, useTheme } from "../theme";
-import { setParams } from "../url";
 import { Focus } from "./Focus";
 import {
   layOut,
@@ -41,6 +40,8 @@ interface Props {
   focus?: string[];
   /** Where a pan or zoom by hand is kept. */
   param: string;
+  /** Changes when the reader asks for something else, and the view should follow. */
+  choice: string;
   maxHeight?: string;
 }
 
@@ -74,6 +75,7 @@ function RouteView({ data, markerStart, markerEnd }: EdgeProps<RouteEdge>) {
       {lines.map((line, i) => (
         <text key={i} x={center.x} y={center.y + (i - (lines.length - 1) / 2) * LINE_HEIGHT}>
           {clipped(line, MAX_CHARACTERS)}
+          {line.length > MAX_CHARACTERS && <title>{line}</title>}
         </text>
       ))}
     </>
@@ -90,7 +92,8 @@ export function GraphView({
   arrows,
   focus = [],
   param,
-  maxHeight = "80vh",
+  choice,
+  maxHeight = "100vh - 11rem",
 }: Props): JSX.Element {
   const layout = useMemo(() => layOut(graph), [graph]);
   const nodes = useMemo(
@@ -131,20 +134,16 @@ export function GraphView({
         edgeTypes={EDGE_TYPES}
         colorMode={useTheme()}
         minZoom={0.02}
-        onMoveEnd={(event, { x, y, zoom }) =>
-          event && setParams({ [param]: `${Math.round(x)}_${Math.round(y)}_${zoom.toFixed(3)}` })
-        }
         nodesDraggable={false}
         edgesFocusable={false}
         elementsSelectable={false}
-        preventScrolling={false}
         onlyRenderVisibleElements={nodes.length > 100}
       >
         <Controls showInteractive={false} />
         {nodes.length >= 25 && (
           <MiniMap pannable nodeColor={COLORS.grey} style={{ width: 140, height: 100 }} />
         )}
-        <Focus ids={JSON.stringify(focus)} layout={layout} param={param} />
+        <Focus ids={JSON.stringify(focus)} nodes={layout.nodes} param={param} choice={choice} />
       </ReactFlow>
     </div>
   );

@@ -45,7 +45,7 @@ export function layOut({ boxes, arrows }: Graph) {
     rankdir: "LR",
     nodesep: 16,
     edgesep: 10,
-    ranksep: arrows.some(({ twoWay }) => twoWay) ? 150 : 50,
+    ranksep: arrows.some(({ twoWay }) => twoWay) ? 110 : 26,
   });
   for (const box of boxes) layout.setNode(box.id, sizeOf([box.title, ...box.lines], 20));
   arrows.forEach(({ from, to, label }, i) =>

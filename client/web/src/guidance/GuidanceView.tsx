@@ -1,14 +1,15 @@
-import type { JSX } from "react";
+import { useEffect, useRef, type JSX } from "react";
 import { Link } from "wouter";
 import { api, useCall } from "../api";
 import { DataTable } from "../components/DataTable";
 import { columnsOf } from "../components/grid";
 import { Loaded, Notice, Prose } from "../components/States";
-import { counted, numberText, wordOf } from "../format";
+import { counted, wordOf } from "../format";
 import { RuleOutcome, type RuleResult } from "../gen/fabscope/v1/guidance_pb";
 import type { Run } from "../gen/fabscope/v1/run_pb";
-import { lastPart, linkTo, projectOf } from "../url";
+import { lastPart, linkTo, projectOf, useParam } from "../url";
 import { adviceOf, gainText, tallyText, type Advice } from "./advice";
+import { SpotLink } from "./SpotLink";
 
 const SHOWN_SUBJECTS = 5;
 
@@ -16,12 +17,11 @@ const ruleLink = (run: Run, rule: string) =>
   linkTo("rules", rule, { project: lastPart(projectOf(run.name)) });
 
 function Subject({ run, result }: { run: Run; result: RuleResult }) {
-  const { subject, actual = 0, unit, detail, window } = result;
+  const { subject, unit, detail } = result;
   // A figure without a unit only says yes or no.
-  const parts = [
-    unit && `${numberText(actual)} ${unit}, should be ${result.condition}`,
-    detail,
-  ].filter(Boolean);
+  const parts = [unit && `${result.actualText}, should be ${result.condition}`, detail].filter(
+    Boolean,
+  );
   if (!subject && parts.length === 0) return null;
   return (
     <li>
@@ -31,27 +31,21 @@ function Subject({ run, result }: { run: Run; result: RuleResult }) {
           {parts.length > 0 && ": "}
         </>
       )}
-      <Prose text={parts.join("; ")} />{" "}
-      {window && (
-        <Link
-          href={linkTo(run.name, "timeline", {
-            from: window.start,
-            to: window.end,
-            clock: window.clock,
-          })}
-        >
-          Show on the timeline
-        </Link>
-      )}
+      <Prose text={parts.join("; ")} /> <SpotLink run={run.name} result={result} />
     </li>
   );
 }
 
 function AdviceCard({ run, advice, rank }: { run: Run; advice: Advice; rank: number }) {
   const [first] = advice;
+  const isChosen = useParam("rule")[0] === first.rule;
+  const card = useRef<HTMLElement>(null);
+  useEffect(() => {
+    if (isChosen) card.current?.scrollIntoView({ block: "center" });
+  }, [isChosen]);
   const subjects = advice.map((result, i) => <Subject key={i} run={run} result={result} />);
   return (
-    <article aria-label={first.rule}>
+    <article aria-label={first.rule} aria-current={isChosen || undefined} ref={card}>
       <div className="toolbar">
         <h2>
           {rank}. {first.title}
@@ -82,8 +76,7 @@ function OtherResults({ run, results }: { run: Run; results: RuleResult[] }) {
         outcome: wordOf(RuleOutcome, result.outcome),
         rule: result.rule,
         subject: result.subject,
-        actual:
-          result.actual === undefined ? undefined : `${numberText(result.actual)} ${result.unit}`,
+        actual: result.actualText,
         condition: result.condition,
         detail: result.detail,
       })),

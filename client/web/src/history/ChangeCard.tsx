@@ -8,12 +8,22 @@ import { Review } from "../gen/fabscope/v1/run_pb";
 import { diffLink, lastPart, linkTo, projectOf, useParams } from "../url";
 import { ReviewButtons } from "./ReviewButtons";
 
+/** The history that a change was found in. A change among all metrics has neither. */
+export interface Origin {
+  metric?: string;
+  subject?: string;
+}
+
 /** The diff across the change, where it can be reviewed. */
-export const changeLink = (change: Change): string =>
-  diffLink(change.previousRun, change.run, {
+export function changeLink(change: Change, origin: Origin): string {
+  const params = new URLSearchParams(location.search);
+  return diffLink(change.previousRun, change.run, {
     change: lastPart(change.reviewedRun || change.run),
-    metric: change.shifts[0]?.metric,
+    filter: params.get("filter"),
+    group_by: params.get("group_by"),
+    ...origin,
   });
+}
 
 function Shifts({ change: { run, cohort, shifts, omittedShifts } }: { change: Change }) {
   const params = useParams();
@@ -69,7 +79,13 @@ function Commits({ change }: { change: Change }) {
   );
 }
 
-export function ChangeCard({ change }: { change: Change }): JSX.Element {
+export function ChangeCard({
+  change,
+  origin = {},
+}: {
+  change: Change;
+  origin?: Origin;
+}): JSX.Element {
   const details = [
     change.cohort?.text,
     `confidence ${change.confidence > 0.999 ? "above 99.9 %" : percentText(100 * change.confidence)}`,
@@ -79,7 +95,7 @@ export function ChangeCard({ change }: { change: Change }): JSX.Element {
   return (
     <Notice tone={change.review === Review.UNSPECIFIED ? toneOf(change.effect) : "plain"}>
       <b>{change.text}</b>{" "}
-      <Link href={changeLink(change)}>
+      <Link href={changeLink(change, origin)}>
         See the diff {change.drift ? "up to" : "at"} {lastPart(change.run)}
       </Link>
       <div className="quiet">
@@ -90,11 +106,7 @@ export function ChangeCard({ change }: { change: Change }): JSX.Element {
         <div key={i}>{note}</div>
       ))}
       {change.shifts.length > 1 && <Shifts change={change} />}
-      <ReviewButtons
-        run={change.reviewedRun || change.run}
-        review={change.review}
-        note={change.reviewNote}
-      />
+      <ReviewButtons run={change.reviewedRun || change.run} last={change.lastReview} />
     </Notice>
   );
 }

@@ -1,5 +1,5 @@
 import type { JSX } from "react";
-import { allPages, api, useCall } from "../api";
+import { listChanges, useCall } from "../api";
 import { useSwitch } from "../components/Fields";
 import { Loaded, Notice, Notices } from "../components/States";
 import { Review } from "../gen/fabscope/v1/run_pb";
@@ -7,8 +7,6 @@ import { TestField, type ProjectProps } from "../project/TestField";
 import { useParam } from "../url";
 import { ChangeCard } from "./ChangeCard";
 import { ScopeFields, useScope } from "./ScopeFields";
-
-const listChanges = allPages(api.listChanges);
 
 export function ChangesView({ project, tests }: ProjectProps): JSX.Element {
   const [test] = useParam("test");
@@ -18,7 +16,7 @@ export function ChangesView({ project, tests }: ProjectProps): JSX.Element {
     <>
       <div className="toolbar">
         <TestField tests={tests} />
-        <ScopeFields />
+        <ScopeFields project={project} test={test} />
         {allSwitch}
       </div>
       <Loaded query={query} what="the changes of all metrics">

@@ -33,7 +33,8 @@ function MetricHistory({
   // The subjects of a large design together are too many to draw, or to send.
   const showsOne = subjects.length > MAX_SUBJECTS;
   const chosen = subject || (showsOne ? subjects[0]![0] : undefined);
-  const query = useCall(api.getHistory, { parent: project, metric, subject: chosen, scope });
+  const origin = { metric, subject: chosen };
+  const query = useCall(api.getHistory, { parent: project, ...origin, scope });
   return (
     <>
       <SelectField
@@ -51,7 +52,7 @@ function MetricHistory({
           options={showsOne ? subjects : [["", "All"], ...subjects]}
         />
       )}
-      <ScopeFields />
+      <ScopeFields project={project} test={test} />
       <div className="below">
         <Loaded query={query} what="the history">
           {(history) => (
@@ -61,7 +62,7 @@ function MetricHistory({
               )}
               <div className="charts">
                 {history.series.slice(0, MAX_CHARTS).map((series, i) => (
-                  <TrendChart key={i} history={history} series={series} index={i} />
+                  <TrendChart key={i} history={history} series={series} index={i} origin={origin} />
                 ))}
               </div>
               {history.series.length > MAX_CHARTS && (
@@ -70,7 +71,7 @@ function MetricHistory({
                 </Notice>
               )}
               {history.changes.toReversed().map((change) => (
-                <ChangeCard key={change.run} change={change} />
+                <ChangeCard key={change.previousRun + change.run} change={change} origin={origin} />
               ))}
               <Notices texts={history.notes} />
             </>

@@ -2,22 +2,40 @@ import { useMutation } from "@tanstack/react-query";
 import { useState, type JSX } from "react";
 import { api, queryClient } from "../api";
 import { Failure } from "../components/States";
-import { Review } from "../gen/fabscope/v1/run_pb";
+import { dateText } from "../format";
+import { Review, type ReviewRecord } from "../gen/fabscope/v1/run_pb";
 
-export function ReviewButtons({
-  run,
-  review,
-  note,
-}: {
-  run: string;
-  review: Review;
-  note: string;
-}): JSX.Element {
+const VERBS = {
+  [Review.UNSPECIFIED]: "Reopened",
+  [Review.ACCEPTED]: "Accepted",
+  [Review.DISMISSED]: "Dismissed",
+};
+
+export function ReviewText({ record }: { record: ReviewRecord }): JSX.Element {
+  const { review, reason, reviewer, time } = record;
+  return (
+    <span>
+      {VERBS[review]}
+      {reason && `: ${reason}`}{" "}
+      <span className="quiet">{[reviewer, dateText(time)].filter(Boolean).join(", ")}</span>
+    </span>
+  );
+}
+
+export function ReviewButtons({ run, last }: { run: string; last?: ReviewRecord }): JSX.Element {
   const [reason, setReason] = useState("");
   const update = useMutation({
-    mutationFn: (next: Review) =>
-      api.updateRun({ name: run, review: next, note: reason || undefined }),
-    onSuccess: () => queryClient.invalidateQueries(),
+    mutationFn: (review: Review) =>
+      api.updateRun({
+        name: run,
+        review,
+        note: review === Review.UNSPECIFIED ? "" : reason,
+        afterReview: last?.number ?? 0,
+      }),
+    onSuccess: () => {
+      setReason("");
+      return queryClient.invalidateQueries();
+    },
   });
   const button = (next: Review, label: string, title?: string) => (
     <button
@@ -29,9 +47,18 @@ export function ReviewButtons({
       {label}
     </button>
   );
+  const showOther = async () => {
+    await queryClient.invalidateQueries();
+    update.reset();
+  };
   return (
     <div className="toolbar">
-      {review === Review.UNSPECIFIED ? (
+      {last?.review ? (
+        <>
+          <ReviewText record={last} />
+          {button(Review.UNSPECIFIED, "Reopen")}
+        </>
+      ) : (
         <>
           <input
             aria-label="Reason"
@@ -46,16 +73,15 @@ export function ReviewButtons({
           )}
           {button(Review.DISMISSED, "Dismiss", "It needs no attention")}
         </>
-      ) : (
+      )}
+      {update.isError && (
         <>
-          <span>
-            {review === Review.ACCEPTED ? "Accepted" : "Dismissed"}
-            {note && `: ${note}`}
-          </span>
-          {button(Review.UNSPECIFIED, "Reopen")}
+          <Failure error={update.error} />
+          <button className="link" onClick={() => void showOther()}>
+            Show the newest review
+          </button>
         </>
       )}
-      {update.isError && <Failure error={update.error} />}
     </div>
   );
 }

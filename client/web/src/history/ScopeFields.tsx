@@ -1,6 +1,8 @@
 // Choose the runs that a history or a list of changes looks at.
 import type { JSX } from "react";
+import { api, useCall } from "../api";
 import { optionsOf, SelectField, TextField } from "../components/Fields";
+import { term } from "../filter";
 import { useParam } from "../url";
 
 export function useScope(test: string): { test: string; filter: string; groupBy: string[] } {
@@ -9,8 +11,15 @@ export function useScope(test: string): { test: string; filter: string; groupBy:
   return { test, filter, groupBy: groupBy ? [groupBy] : [] };
 }
 
-export function ScopeFields(): JSX.Element {
+export function ScopeFields({ project, test }: { project: string; test: string }): JSX.Element {
   const [groupBy] = useParam("group_by");
+  const newest = useCall(api.listRuns, {
+    parent: project,
+    filter: test && term("test", test),
+    pageSize: 200,
+  });
+  const labels = newest.data?.runs.flatMap((run) => Object.keys(run.labels)) ?? [];
+  const keys = ["branch", ...labels.sort().map((label) => `labels.${label}`), groupBy || "branch"];
   return (
     <>
       <TextField
@@ -24,7 +33,7 @@ export function ScopeFields(): JSX.Element {
         param="group_by"
         label="Group by"
         value={groupBy}
-        options={[["", "nothing"], ...optionsOf(["branch", groupBy || "branch"])]}
+        options={[["", "nothing"], ...optionsOf(keys)]}
       />
     </>
   );

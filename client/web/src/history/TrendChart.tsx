@@ -21,18 +21,20 @@ import { Review } from "../gen/fabscope/v1/run_pb";
 import { Source } from "../gen/fabscope/v1/table_pb";
 import { COLORS } from "../theme";
 import { lastPart, linkTo } from "../url";
-import { changeLink } from "./ChangeCard";
+import { changeLink, type Origin } from "./ChangeCard";
 
 function ChangeMark({
   cx,
   cy,
   change,
   effect,
+  origin,
 }: {
   cx: number;
   cy: number;
   change: Change;
   effect: Effect;
+  origin: Origin;
 }) {
   const isOpen = change.review === Review.UNSPECIFIED;
   const color =
@@ -43,7 +45,7 @@ function ChangeMark({
         : COLORS.green;
   return (
     <Link
-      href={changeLink(change)}
+      href={changeLink(change, origin)}
       aria-label={`Change at ${lastPart(change.run)}`}
       onClick={(event) => event.stopPropagation()}
     >
@@ -60,10 +62,12 @@ export function TrendChart({
   history,
   series,
   index,
+  origin,
 }: {
   history: History;
   series: Series;
   index: number;
+  origin: Origin;
 }): JSX.Element {
   const { unit } = series;
   const points = history.points.filter((point) => point.series === index);
@@ -144,7 +148,7 @@ export function TrendChart({
               x={point.place}
               y={point.value}
               shape={({ cx, cy }: { cx: number; cy: number }) => (
-                <ChangeMark cx={cx} cy={cy} change={change} effect={shift.effect} />
+                <ChangeMark cx={cx} cy={cy} change={change} effect={shift.effect} origin={origin} />
               )}
             />
           ))}

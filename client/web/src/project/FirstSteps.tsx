@@ -15,7 +15,7 @@ export function FirstSteps({ project }: { project: string }): JSX.Element {
           Run the program to its end. It leaves <code>xrt.run_summary</code> and some CSV files.
         </li>
         <li>
-          Drop that folder in the box below, or send it from a terminal:
+          Drop that folder on this page, or send it from a terminal:
           <pre>
             <code>fabscope upload RUN_FOLDER --project {project}</code>
           </pre>

@@ -4,8 +4,8 @@ import { listProjects, useCall } from "../api";
 import { Page } from "../components/Page";
 import { Loaded } from "../components/States";
 import { dateText } from "../format";
+import { UploadBox } from "../upload/UploadBox";
 import { lastPart, linkTo } from "../url";
-import { DropZone } from "./DropZone";
 import { FirstSteps } from "./FirstSteps";
 
 export function HomePage(): JSX.Element {
@@ -31,7 +31,7 @@ export function HomePage(): JSX.Element {
           )
         }
       </Loaded>
-      <DropZone />
+      <UploadBox />
     </Page>
   );
 }

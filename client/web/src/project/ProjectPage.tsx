@@ -5,8 +5,8 @@ import { Page, viewAt, type View } from "../components/Page";
 import { Loaded } from "../components/States";
 import { ChangesView } from "../history/ChangesView";
 import { HistoryView } from "../history/HistoryView";
+import { UploadBox } from "../upload/UploadBox";
 import { lastPart } from "../url";
-import { DropZone } from "./DropZone";
 import { FirstSteps } from "./FirstSteps";
 import { RunList } from "./RunList";
 import type { ProjectProps } from "./TestField";
@@ -24,11 +24,14 @@ export function ProjectPage({ project, view }: { project: string; view: string }
     : query.data?.[0].tests.length === 0;
   const Shown = viewAt(VIEWS, view);
   return (
-    <Page title={lastPart(project)} tabs={{ of: project, current: view, views: VIEWS }}>
+    <Page
+      title={lastPart(project)}
+      tabs={{ of: project, current: view, views: VIEWS, kept: ["test"] }}
+    >
       {isEmpty ? (
         <>
           <FirstSteps project={lastPart(project)} />
-          <DropZone project={project} />
+          <UploadBox />
         </>
       ) : (
         <Loaded query={query} what="the tests">

@@ -3,12 +3,13 @@ import { Link } from "wouter";
 import { api, useCall } from "../api";
 import { Pager, TextField } from "../components/Fields";
 import { Loaded, Notice } from "../components/States";
+import { olderFirst } from "../diff/comparison";
 import { allOf, term } from "../filter";
-import { counted, dateText, shortCommit } from "../format";
+import { dateText, shortCommit } from "../format";
 import type { Run } from "../gen/fabscope/v1/run_pb";
 import { RunBadges } from "../run/RunBadges";
-import { diffLink, lastPart, linkTo, setParams, useParams } from "../url";
-import { DropZone } from "./DropZone";
+import { diffLink, lastPart, linkTo, pushParams, setParams, useParams } from "../url";
+import { UploadBox } from "../upload/UploadBox";
 import { TestField, type ProjectProps } from "./TestField";
 
 function RunRow({ run, picked, filter }: { run: Run; picked: string[]; filter: string }) {
@@ -21,7 +22,7 @@ function RunRow({ run, picked, filter }: { run: Run; picked: string[]; filter: s
         title={`Only runs with this ${field}`}
         onClick={() =>
           filter.includes(term(field, value)) ||
-          setParams({ filter: allOf(filter, term(field, value)), page: null })
+          pushParams({ filter: allOf(filter, term(field, value)), page: null })
         }
       >
         {text}
@@ -70,6 +71,25 @@ function RunRow({ run, picked, filter }: { run: Run; picked: string[]; filter: s
   );
 }
 
+// The picked runs may be on other pages of the list.
+function ComparePicked({ project, picked }: { project: string; picked: string[] }) {
+  const requestOf = (id?: string) => (id ? { name: `${project}/runs/${id}` } : null);
+  const first = useCall(api.getRun, requestOf(picked[0])).data;
+  const second = useCall(api.getRun, requestOf(picked[1])).data;
+  if (!first || !second)
+    return (
+      <span className="quiet">
+        Pick {picked.length === 1 ? "1 more run" : "2 runs"} to compare.
+      </span>
+    );
+  const [base, candidate] = olderFirst(first, second);
+  return (
+    <Link role="button" href={diffLink(base.name, candidate.name)}>
+      Compare {lastPart(base.name)} with {lastPart(candidate.name)}
+    </Link>
+  );
+}
+
 export function RunList({ project, tests }: ProjectProps): JSX.Element {
   const params = useParams();
   const [test, filter] = [params.get("test") ?? "", params.get("filter") ?? ""];
@@ -84,15 +104,9 @@ export function RunList({ project, tests }: ProjectProps): JSX.Element {
     },
     { keep: true },
   );
-  // The older is the base. One that is not on this page keeps the place where it was picked.
-  const orderOf = (id: string) =>
-    Number(query.data?.runs.find((run) => lastPart(run.name) === id)?.order);
-  const [base, candidate] = [...picked]
-    .sort((a, b) => orderOf(a) - orderOf(b) || 0)
-    .map((id) => `${project}/runs/${id}`);
   return (
     <>
-      <DropZone project={project} test={test} />
+      <UploadBox />
       <div className="toolbar">
         <TestField tests={tests} />
         <TextField
@@ -103,15 +117,7 @@ export function RunList({ project, tests }: ProjectProps): JSX.Element {
           wide
           onEnter
         />
-        {base && candidate ? (
-          <Link role="button" href={diffLink(base, candidate)}>
-            Compare {lastPart(base)} with {lastPart(candidate)}
-          </Link>
-        ) : (
-          <span className="quiet">
-            Pick {counted(2 - picked.length, base ? "more run" : "run")} to compare.
-          </span>
-        )}
+        <ComparePicked project={project} picked={picked} />
       </div>
       <Loaded query={query} what="the runs">
         {({ runs, nextPageToken }) =>

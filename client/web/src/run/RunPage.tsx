@@ -20,6 +20,17 @@ const VIEWS: View<{ run: Run }>[] = [
   ["functions", "Functions", FunctionsView],
 ];
 
+function emptyViewsOf({ contents, spanCount, files, pruned }: Run): string[] {
+  const hasData = {
+    guidance: files.length > 0 && !pruned,
+    diagram: contents?.design,
+    timeline: spanCount > 0n && !pruned,
+    stalls: contents?.array,
+    functions: contents?.functions,
+  };
+  return Object.entries(hasData).flatMap(([view, has]) => (has ? [] : view));
+}
+
 export function RunPage({ name, view }: { name: string; view: string }): JSX.Element {
   const query = useCall(api.getRun, { name });
   // From `latest`, every link leads on to the run itself.
@@ -29,7 +40,12 @@ export function RunPage({ name, view }: { name: string; view: string }): JSX.Ele
     <Page
       title={lastPart(resolved)}
       project={projectOf(name)}
-      tabs={{ of: resolved, current: view, views: VIEWS }}
+      tabs={{
+        of: resolved,
+        current: view,
+        views: VIEWS,
+        empty: query.data && emptyViewsOf(query.data),
+      }}
     >
       <Loaded query={query} what="the run">
         {(run) => <Shown key={run.importId} run={run} />}

@@ -6,6 +6,7 @@ import { counted } from "../format";
 import { Severity } from "../gen/fabscope/v1/diagnostic_pb";
 import { RunStatus, type Run } from "../gen/fabscope/v1/run_pb";
 import { adviceOf, gainText, tallyText } from "../guidance/advice";
+import { SpotLink } from "../guidance/SpotLink";
 import { lastPart, linkTo } from "../url";
 
 export function Verdict({ run }: { run: Run }): JSX.Element {
@@ -70,10 +71,15 @@ export function Verdict({ run }: { run: Run }): JSX.Element {
               <b>What to improve first</b> ·{" "}
               <Link href={linkTo(run.name, "guidance")}>all guidance</Link>
               <ol>
-                {advice.slice(0, 3).map(([first]) => (
+                {advice.slice(0, 3).map(([first, ...others]) => (
                   <li key={first.rule}>
-                    {first.title}
-                    {gainText(first) && ` (${gainText(first)})`}. <Prose text={first.fix} />
+                    <Link href={linkTo(run.name, "guidance", { rule: first.rule })}>
+                      {first.title}
+                      {first.subject && `: ${first.subject}`}
+                    </Link>
+                    {others.length > 0 && ` and ${counted(others.length, "other")}`}
+                    {gainText(first) && ` (${gainText(first)})`}. <Prose text={first.fix} />{" "}
+                    <SpotLink run={run.name} result={first} />
                   </li>
                 ))}
               </ol>

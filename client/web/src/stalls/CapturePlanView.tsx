@@ -1,12 +1,12 @@
 import type { JSX } from "react";
 import { api, useCall } from "../api";
+import { CopyButton } from "../components/CopyButton";
 import { Facts } from "../components/Facts";
-import { TextField } from "../components/Fields";
+import { useCountField } from "../components/Fields";
 import { Loaded, Notices, Prose } from "../components/States";
 import { counted, durationText, numberText, tileText } from "../format";
 import type { CapturePlan } from "../gen/fabscope/v1/stall_pb";
 import { TimeUnit } from "../gen/fabscope/v1/trace_pb";
-import { useIdParam, useParam } from "../url";
 
 function Plan({ plan }: { plan: CapturePlan }) {
   const { iterationsInBuffer } = plan;
@@ -17,7 +17,7 @@ function Plan({ plan }: { plan: CapturePlan }) {
           ["Measured on tile", tileText(plan.tile)],
           ["Iterations", numberText(plan.iterationsSeen)],
           ["Steady from iteration", numberText(plan.steadyFromIteration)],
-          ["Period", durationText(plan.periodCycles, TimeUnit.CYCLES)],
+          ["Mean period from there on", durationText(plan.periodCycles, TimeUnit.CYCLES)],
           [
             "The trace buffer holds",
             iterationsInBuffer !== undefined && `about ${counted(iterationsInBuffer, "iteration")}`,
@@ -28,7 +28,8 @@ function Plan({ plan }: { plan: CapturePlan }) {
       <div className="charts three">
         {plan.recipes.map(({ text, lines, needs }, i) => (
           <article key={i}>
-            <b>{text}</b> In <code>xrt.ini</code>:
+            <b>{text}</b> In <code>xrt.ini</code>:{" "}
+            <CopyButton key={lines.join()} text={`${lines.join("\n")}\n`} />
             <pre>
               <code>{lines.join("\n")}</code>
             </pre>
@@ -40,46 +41,29 @@ function Plan({ plan }: { plan: CapturePlan }) {
   );
 }
 
-/** Returns the number, and the control. */
-function useNumberField(
-  param: string,
-  label: string,
-  hint: string,
-): [bigint | undefined, JSX.Element] {
-  const [text] = useParam(param);
-  const value = useIdParam(param);
-  return [
-    value,
-    <label>
-      {label}
-      <TextField
-        param={param}
-        label={label}
-        placeholder={hint}
-        invalid={text !== "" && value === undefined}
-      />
-    </label>,
-  ];
-}
-
 export function CapturePlanView({ run }: { run: string }): JSX.Element {
-  const [iteration, iterationField] = useNumberField(
-    "iteration",
-    "First iteration",
-    "The first steady one",
-  );
-  const [iterationCount, countField] = useNumberField("count", "How many", "1");
-  const query = useCall(api.planCapture, { run, iteration, iterationCount }, { keep: true });
+  const first = useCountField({
+    param: "iteration",
+    label: "First iteration",
+    placeholder: "The first steady one",
+    least: 1,
+  });
+  const count = useCountField({ param: "count", label: "How many", placeholder: "1", least: 1 });
+  const problem = first.problem ?? count.problem;
+  const request = { run, iteration: first.value, iterationCount: count.value };
+  const query = useCall(api.planCapture, problem ? null : request, { keep: true });
   return (
     <section aria-label="Plan a delayed capture">
       <div className="toolbar">
         <h2>Plan a delayed capture</h2>
-        {iterationField}
-        {countField}
+        <label>First iteration {first.field}</label>
+        <label>How many {count.field}</label>
       </div>
-      <Loaded query={query} what="the plan">
-        {(plan) => <Plan plan={plan} />}
-      </Loaded>
+      {problem ?? (
+        <Loaded query={query} what="the plan">
+          {(plan) => <Plan plan={plan} />}
+        </Loaded>
+      )}
     </section>
   );
 }

@@ -3,7 +3,7 @@ import { SelectField } from "../components/Fields";
 import type { Grid, Row } from "../components/grid";
 import { parseTile, percentText, tileText } from "../format";
 import { COLORS } from "../theme";
-import { setParams, useParam } from "../url";
+import { pushParams, useParam } from "../url";
 
 const STALL_SHARES = new Set([
   "lock_stall_pct",
@@ -55,7 +55,7 @@ export function HeatMap({ tiles }: { tiles: Grid }): JSX.Element {
         aria-label={text}
         aria-pressed={name === chosen}
         style={{ background: `color-mix(in oklab, ${COLORS.orange} ${core.share ?? 0}%, #f4f6f9)` }}
-        onClick={() => setParams({ tile: name === chosen ? null : name })}
+        onClick={() => pushParams({ tile: name === chosen ? null : name })}
       >
         {core.share?.toFixed(0) ?? "?"}
       </button>
@@ -70,7 +70,7 @@ export function HeatMap({ tiles }: { tiles: Grid }): JSX.Element {
           label="Percent of a core's cycles in"
           value={kind}
           options={[
-            ["", "any stall"],
+            ["", "any traced stall"],
             ...kinds.map(({ id }): [string, string] => [id, id.replace("_stall_pct", " stalls")]),
           ]}
         />

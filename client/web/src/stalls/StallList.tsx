@@ -1,14 +1,15 @@
 import { useMemo, type JSX } from "react";
 import { allPages, api, useCall } from "../api";
 import { DataTable } from "../components/DataTable";
-import { SelectField, TextField } from "../components/Fields";
+import { SelectField, useCountField } from "../components/Fields";
 import type { Grid, Row } from "../components/grid";
 import { Loaded } from "../components/States";
 import { counted, numberText, parseTile, tileText, wordOf } from "../format";
 import { StallKind } from "../gen/fabscope/v1/array_pb";
-import type { ListStallsResponse, Stall } from "../gen/fabscope/v1/stall_pb";
+import type { Stall } from "../gen/fabscope/v1/stall_pb";
+import type { SpanDetails } from "../gen/fabscope/v1/timeline_pb";
 import { stretchOf, windowOf } from "../timeline/viewport";
-import { setParams, useIdParam, useParams } from "../url";
+import { pushParams, useParams } from "../url";
 
 // The server lists by start alone, so the page sorts as many as one answer holds.
 const MAX_ROWS = 1000;
@@ -32,7 +33,12 @@ const rowOf = (stall: Stall): Row => ({
   remark: stall.unfinished ? "unfinished" : stall.pulses > 0n ? counted(stall.pulses, "pulse") : "",
 });
 
-const gridOfStalls = ({ stalls, nextPageToken }: ListStallsResponse, isZoomed: boolean): Grid => ({
+const gridOfStalls = (
+  stalls: Stall[],
+  isCut: boolean,
+  isZoomed: boolean,
+  emptyReason: string,
+): Grid => ({
   id: "stalls",
   title: "Stalls",
   columns: [
@@ -46,8 +52,8 @@ const gridOfStalls = ({ stalls, nextPageToken }: ListStallsResponse, isZoomed: b
     { id: "id", title: "Span" },
   ],
   rows: stalls.map(rowOf),
-  emptyReason: "No stall of a core matches.",
-  caveats: nextPageToken
+  emptyReason,
+  caveats: isCut
     ? [
         `Only the earliest ${numberText(MAX_ROWS)} are listed and sorted. For the others, ask for longer stalls, choose a tile or zoom the timeline.`,
       ]
@@ -55,21 +61,74 @@ const gridOfStalls = ({ stalls, nextPageToken }: ListStallsResponse, isZoomed: b
   notes: isZoomed ? ["Only those in the timeline's view."] : [],
 });
 
-export function StallList({ run, selected }: { run: string; selected?: bigint }): JSX.Element {
+function whyNoStalls(tiles: Grid, tile: string, kind: StallKind): string {
+  const kinds = kind === StallKind.UNSPECIFIED ? KINDS.slice(1) : [kind];
+  const cores = tiles.rows.filter((row) => !tile || row.tile === tile);
+  const untraced = kinds
+    .map((each) => wordOf(StallKind, each))
+    .filter((word) => cores.every((row) => row[`${word}_stall_pct`] === undefined));
+  const unknown = `Stalls on ${new Intl.ListFormat("en").format(untraced)} were not traced, so they are unknown.`;
+  if (untraced.length === kinds.length) return unknown;
+  return `No stall of a core matches.${untraced.length > 0 ? ` ${unknown}` : ""}`;
+}
+
+/** It stays in the list, whatever the filters and the view leave. */
+function useSelectedStall(run: string, details: SpanDetails | undefined): Stall | undefined {
+  const span = details?.span;
+  const start = Number(span?.start);
+  const request = span && {
+    run,
+    tile: details.tracks[0]?.tile,
+    window: windowOf({ start, end: start + 1 }),
+  };
+  return useCall(api.listStalls, request ?? null).data?.stalls.find(({ id }) => id === span?.id);
+}
+
+interface Props {
+  run: string;
+  /** The table of that id. */
+  tiles: Grid;
+  selected?: SpanDetails;
+  onExplain: (id: string) => void;
+}
+
+export function StallList({ run, tiles, selected, onExplain }: Props): JSX.Element {
   const params = useParams();
   const tile = parseTile(params.get("tile"));
   const kind =
     KINDS.find((each) => wordOf(StallKind, each) === params.get("kind")) ?? StallKind.UNSPECIFIED;
-  const typedCycles = useIdParam("min_cycles");
+  const shortest = useCountField({
+    param: "min_cycles",
+    label: "Shortest stall, in cycles",
+    placeholder: "At least 2 cycles",
+    least: 0,
+  });
   const view = stretchOf(params.get("from"), params.get("to"));
   // A lock that nobody contends for still takes a cycle.
-  const request = { run, tile, kind, minCycles: typedCycles ?? 2n, window: view && windowOf(view) };
+  const request = {
+    run,
+    tile,
+    kind,
+    minCycles: shortest.value ?? 2n,
+    window: view && windowOf(view),
+  };
   const query = useCall(api.listStalls, { ...request, pageSize: MAX_ROWS }, { keep: true });
+  const chosen = useSelectedStall(run, selected);
   const isZoomed = view !== undefined;
-  const grid = useMemo(
-    () => query.data && gridOfStalls(query.data, isZoomed),
-    [query.data, isZoomed],
-  );
+  const isRefused = shortest.problem !== undefined;
+  const emptyReason = isRefused
+    ? "Correct the number to see the stalls."
+    : whyNoStalls(tiles, tileText(tile), kind);
+  const grid = useMemo(() => {
+    const { stalls = [], nextPageToken } = (!isRefused && query.data) || {};
+    const lacksChosen = chosen && !isRefused && stalls.every(({ id }) => id !== chosen.id);
+    return gridOfStalls(
+      lacksChosen ? [chosen, ...stalls] : stalls,
+      Boolean(nextPageToken),
+      isZoomed,
+      emptyReason,
+    );
+  }, [query.data, chosen, isZoomed, isRefused, emptyReason]);
   const allRows = async () =>
     (await allPages(api.listStalls)(request, {})).flatMap((page) => page.stalls.map(rowOf));
   const tools = (
@@ -80,14 +139,9 @@ export function StallList({ run, selected }: { run: string; selected?: bigint })
         value={wordOf(StallKind, kind)}
         options={KINDS.map((each) => [wordOf(StallKind, each), wordOf(StallKind, each) || "all"])}
       />
-      <TextField
-        param="min_cycles"
-        label="Shortest stall, in cycles"
-        placeholder="At least 2 cycles"
-        invalid={params.has("min_cycles") && typedCycles === undefined}
-      />
+      {shortest.field}
       {tile && (
-        <button className="badge" onClick={() => setParams({ tile: null })}>
+        <button className="badge" onClick={() => pushParams({ tile: null })}>
           Tile {tileText(tile)} ✕
         </button>
       )}
@@ -95,20 +149,18 @@ export function StallList({ run, selected }: { run: string; selected?: bigint })
   );
   return (
     <div>
+      {shortest.problem}
       <Loaded query={query} what="the stalls">
         {({ nextPageToken }) => (
           <DataTable
-            grid={grid!}
-            firstRows={10}
+            grid={grid}
+            firstRows={8}
             allRows={nextPageToken ? allRows : undefined}
             tools={tools}
-            rowClass={({ id }) => (id === String(selected) ? "selected" : undefined)}
+            isSelected={({ id }) => id === String(selected?.span?.id)}
             cell={({ id }, column) =>
               column === "id" ? (
-                <button
-                  className="link"
-                  onClick={() => setParams({ span: id, "graph.find": null })}
-                >
+                <button className="link" onClick={() => onExplain(String(id))}>
                   Explain
                 </button>
               ) : undefined

@@ -1,4 +1,4 @@
-import { useMemo, type JSX } from "react";
+import { useMemo, useRef, type JSX } from "react";
 import { api, useCall } from "../api";
 import { gridOf } from "../components/grid";
 import { Failure, Loaded, Notices } from "../components/States";
@@ -6,7 +6,7 @@ import { Tables } from "../components/Tables";
 import type { Run } from "../gen/fabscope/v1/run_pb";
 import type { StallReport } from "../gen/fabscope/v1/stall_pb";
 import { openTrace } from "../timeline/trace";
-import { useIdParam } from "../url";
+import { setParams, useIdParam } from "../url";
 import { CapturePlanView } from "./CapturePlanView";
 import { DiagnosisView } from "./DiagnosisView";
 import { HeatMap } from "./HeatMap";
@@ -37,13 +37,26 @@ function Report({ run, report }: { run: Run; report: StallReport }) {
     [report],
   );
   const trace = useCall(openTrace, tiles?.rows.length ? { run: run.name, inCycles: true } : null);
+  const workspace = useRef<HTMLDivElement>(null);
+  // The list, the graph and the timeline then share the screen.
+  const explain = (span: string) => {
+    setParams({ span, "graph.find": null });
+    workspace.current?.scrollIntoView({ block: "start" });
+  };
   return (
     <>
       {report.diagnosis && <DiagnosisView diagnosis={report.diagnosis} label="Diagnosis" />}
       <Notices tone="warning" texts={report.warnings} />
       {tiles && <HeatMap tiles={tiles} />}
-      <div className="charts">
-        {(trace.data ?? trace.isLoading) && <StallList run={run.name} selected={selected} />}
+      <div className="charts stalls" ref={workspace}>
+        {tiles && (trace.data ?? trace.isLoading) && (
+          <StallList
+            run={run.name}
+            tiles={tiles}
+            selected={selected === undefined ? undefined : details.data}
+            onExplain={explain}
+          />
+        )}
         <div>
           <Loaded query={graph} what="the graph">
             {(loaded) =>
@@ -59,12 +72,10 @@ function Report({ run, report }: { run: Run; report: StallReport }) {
               )
             }
           </Loaded>
-          {explained.data && <DiagnosisView diagnosis={explained.data} label="Selected stall" />}
-          {(explained.error ?? details.error) && (
-            <Failure error={explained.error ?? details.error} />
-          )}
         </div>
       </div>
+      {explained.data && <DiagnosisView diagnosis={explained.data} label="Selected stall" />}
+      {(explained.error ?? details.error) && <Failure error={explained.error ?? details.error} />}
       {trace.data && <TileTimeline trace={trace.data} />}
       {trace.isError && <Failure error={trace.error} />}
       {trace.data && <CapturePlanView run={run.name} />}

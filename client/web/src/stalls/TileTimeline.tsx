@@ -32,7 +32,7 @@ export function TileTimeline({ trace }: { trace: Trace }): JSX.Element {
         trace={trace}
         viewport={viewport}
         label="Tiles"
-        maxHeight="35vh"
+        maxHeight="30vh"
         selected={span}
         marks={marks}
         onSelect={(id) => setParams({ span: id, "graph.find": null })}

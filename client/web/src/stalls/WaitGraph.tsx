@@ -1,17 +1,19 @@
 // The graph of kernels, with the paths of a diagnosis on it.
 import { useMemo, type JSX } from "react";
+import { Facts } from "../components/Facts";
 import { TextField } from "../components/Fields";
 import { Legend } from "../components/Legend";
-import { matchesPattern, tileText, wordOf } from "../format";
+import { matchesPattern, numberText, tileText, wordOf } from "../format";
 import { NodeKind, PortKind, type Graph } from "../gen/fabscope/v1/array_pb";
 import type { Diagnosis } from "../gen/fabscope/v1/stall_pb";
 import { GraphView, type Emphasis } from "../graph/GraphView";
 import type { Graph as Drawing } from "../graph/layout";
 import { COLORS } from "../theme";
-import { useParam } from "../url";
+import { pushParams, useParam } from "../url";
 
 export const BLOCKED: Emphasis = { name: "blocked", color: COLORS.red };
 const HOLDER: Emphasis = { name: "holder", color: COLORS.sky };
+const FOUND: Emphasis = { name: "found", color: COLORS.orange };
 
 function drawingOf({ nodes, ports, nets }: Graph): Drawing {
   const nodeOf = (port: number) => nodes[ports[port]!.node]!.name;
@@ -22,58 +24,98 @@ function drawingOf({ nodes, ports, nets }: Graph): Drawing {
       lines: [code, tile ? `tile ${tileText(tile)}` : wordOf(NodeKind, kind)].filter(Boolean),
       kind: kind === NodeKind.KERNEL ? "unit" : "host",
     })),
-    arrows: nets.map(({ source, target }) => ({
-      from: nodeOf(source),
-      to: nodeOf(target),
-      label: wordOf(PortKind, Math.max(ports[source]!.kind, ports[target]!.kind)),
-    })),
+    arrows: nets.map(({ name, source, target }) => {
+      const ends = [ports[source]!, ports[target]!];
+      const kind = wordOf(PortKind, Math.max(...ends.map((port) => port.kind)));
+      const buffers = new Set(ends.flatMap((port) => port.buffers.map((buffer) => buffer.name)));
+      return {
+        from: nodeOf(source),
+        to: nodeOf(target),
+        label: `${name}\n${[...buffers].join(", ") || kind}`.trim(),
+      };
+    }),
   };
 }
 
-export function WaitGraph({
-  graph,
-  diagnosis,
-  fallback,
-  tall,
-}: {
+interface Emphases {
+  boxes: Map<string, Emphasis>;
+  arrows: Map<number, Emphasis>;
+}
+
+function emphasesOf(drawing: Drawing, diagnosis: Diagnosis | undefined, found: string[]): Emphases {
+  const { stalledPath = [], holderPath = [] } = diagnosis ?? {};
+  const emphases: Emphases = { boxes: new Map(), arrows: new Map() };
+  drawing.arrows.forEach(({ from, to }, i) => {
+    if (found.length === 1 && [from, to].includes(found[0]!)) emphases.arrows.set(i, FOUND);
+  });
+  for (const { awaited } of [...stalledPath, ...holderPath]) emphases.boxes.set(awaited, HOLDER);
+  for (const [path, emphasis] of [
+    [holderPath, HOLDER],
+    [stalledPath, BLOCKED],
+  ] as const) {
+    for (const { waiter, net } of path) {
+      emphases.boxes.set(waiter, emphasis);
+      if (net !== undefined) emphases.arrows.set(net, emphasis);
+    }
+  }
+  for (const id of found) {
+    const { name = "", color = FOUND.color } = emphases.boxes.get(id) ?? {};
+    emphases.boxes.set(id, { name: `${name} ${FOUND.name}`, color });
+  }
+  return emphases;
+}
+
+function findBoxes({ boxes, arrows }: Drawing, pattern: string): string[] {
+  if (!pattern) return [];
+  if (boxes.some(({ id }) => id === pattern)) return [pattern];
+  const named = boxes.filter(({ title, lines }) =>
+    matchesPattern([title, ...lines].join(" "), pattern),
+  );
+  if (named.length > 0) return named.map(({ id }) => id);
+  const nets = arrows.filter(({ label }) => label.split(/\n|, /).includes(pattern));
+  return [...new Set(nets.flatMap(({ from, to }) => [from, to]))];
+}
+
+// In a large graph they may lie far off the screen.
+function Neighbours({ drawing, id }: { drawing: Drawing; id: string }) {
+  const list = (names: string[]) =>
+    names.length > 0 &&
+    [...new Set(names)].map((name) => (
+      <button key={name} className="badge" onClick={() => pushParams({ "graph.find": name })}>
+        {name}
+      </button>
+    ));
+  const { arrows } = drawing;
+  return (
+    <Facts
+      facts={[
+        ["Reads from", list(arrows.flatMap(({ from, to }) => (to === id ? from : [])))],
+        ["Writes to", list(arrows.flatMap(({ from, to }) => (from === id ? to : [])))],
+      ]}
+    />
+  );
+}
+
+interface Props {
   graph: Graph;
   diagnosis?: Diagnosis;
   /** The kernel to show while there is no path. */
   fallback?: string;
   tall: boolean;
-}): JSX.Element {
-  const [find] = useParam("graph.find");
+}
+
+export function WaitGraph({ graph, diagnosis, fallback, tall }: Props): JSX.Element {
+  const [[find], [span]] = [useParam("graph.find"), useParam("span")];
   const drawing = useMemo(() => drawingOf(graph), [graph]);
-  const [boxes, arrows] = useMemo(() => {
-    const emphasised = [new Map<string, Emphasis>(), new Map<number, Emphasis>()] as const;
-    const { stalledPath = [], holderPath = [] } = diagnosis ?? {};
-    const names = new Set(drawing.boxes.map(({ id }) => id));
-    for (const { awaited } of [...stalledPath, ...holderPath])
-      if (names.has(awaited)) emphasised[0].set(awaited, HOLDER);
-    for (const [path, emphasis] of [
-      [holderPath, HOLDER],
-      [stalledPath, BLOCKED],
-    ] as const) {
-      for (const { waiter, net } of path) {
-        if (names.has(waiter)) emphasised[0].set(waiter, emphasis);
-        if (net !== undefined) emphasised[1].set(net, emphasis);
-      }
-    }
-    return emphasised;
-  }, [drawing, diagnosis]);
-  const exact = drawing.boxes.filter(({ id }) => id === find);
-  const found =
-    exact.length > 0
-      ? exact
-      : drawing.boxes.filter(
-          ({ title, lines }) => find && matchesPattern([title, ...lines].join(" "), find),
-        );
+  const found = useMemo(() => findBoxes(drawing, find.trim()), [drawing, find]);
+  const { boxes, arrows } = useMemo(
+    () => emphasesOf(drawing, diagnosis, found),
+    [drawing, diagnosis, found],
+  );
   const path = [...(diagnosis?.stalledPath ?? []), ...(diagnosis?.holderPath ?? [])].flatMap(
     ({ waiter, awaited }) => [waiter, awaited],
   );
-  const focus = [found.map(({ id }) => id), path, fallback ? [fallback] : []].find(
-    (ids) => ids.length > 0,
-  );
+  const focus = [found, path, fallback ? [fallback] : []].find((ids) => ids.length > 0);
   return (
     <section aria-label="Graph">
       <div className="toolbar">
@@ -83,11 +125,12 @@ export function WaitGraph({
           label="Find a kernel"
           invalid={Boolean(find) && found.length === 0}
         />
-        {boxes.size > 0 && (
+        {find && <span role="status">{numberText(found.length)} found</span>}
+        {path.length > 0 && (
           <Legend
             entries={[
               [BLOCKED.color, "blocked path (solid)"],
-              [HOLDER.color, "path of the holder or awaited kernel (dashed)"],
+              [HOLDER.color, "what it waits for (dashed)"],
             ]}
           />
         )}
@@ -99,8 +142,10 @@ export function WaitGraph({
         boxes={boxes}
         arrows={arrows}
         focus={focus}
-        maxHeight={tall ? "70vh" : "22rem"}
+        choice={`${find} ${span}`}
+        maxHeight={tall ? "70vh" : "20rem"}
       />
+      {found.length === 1 && <Neighbours drawing={drawing} id={found[0]!} />}
     </section>
   );
 }

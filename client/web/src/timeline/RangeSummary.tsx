@@ -3,9 +3,20 @@ import { api, useCall } from "../api";
 import { Loaded, Notice } from "../components/States";
 import { Tables } from "../components/Tables";
 import { durationText, momentText } from "../format";
+import type { Table } from "../gen/fabscope/v1/table_pb";
 import { setParams, useParams } from "../url";
 import type { Trace } from "./trace";
 import { windowOf, type Stretch, type Viewport } from "./viewport";
+
+// A span that runs past the range's edge counts only in part in these, and whole in the others.
+const CUT_COLUMNS = new Set(["total_ms", "busy_ms", "total_cycles"]);
+
+const withScopes = (table: Table): Table => ({
+  ...table,
+  columns: table.columns.map((column) =>
+    CUT_COLUMNS.has(column.id) ? { ...column, title: `${column.title} inside the range` } : column,
+  ),
+});
 
 export function RangeSummary({
   trace,
@@ -24,7 +35,7 @@ export function RangeSummary({
     filter,
   });
   const tables = useMemo(
-    () => query.data?.tables.filter(({ rows }) => rows.length > 0) ?? [],
+    () => query.data?.tables.filter(({ rows }) => rows.length > 0).map(withScopes) ?? [],
     [query.data],
   );
   return (
@@ -44,7 +55,13 @@ export function RangeSummary({
       <Loaded query={query} what="the range's summary">
         {() =>
           tables.length > 0 ? (
-            <Tables tables={tables} />
+            <>
+              <p className="quiet">
+                Counts, least, mean and greatest times are of whole spans, even those that reach
+                past the range.
+              </p>
+              <Tables tables={tables} />
+            </>
           ) : (
             <Notice>
               No span in this range

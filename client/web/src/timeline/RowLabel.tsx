@@ -5,9 +5,11 @@ import type { Row } from "./rows";
 export function RowLabel({
   row,
   toggle,
+  isMarked,
 }: {
   row: Row;
   toggle: (key: string) => void;
+  isMarked: boolean;
 }): JSX.Element {
   const { track, label, key, closed } = row;
   const style = { top: row.top, height: row.height, paddingLeft: 6 + 10 * row.depth };
@@ -31,7 +33,12 @@ export function RowLabel({
     track.loss && `Incomplete: ${track.loss}`,
   ];
   return (
-    <div className="label" style={style} title={remarks.filter(Boolean).join("\n")}>
+    <div
+      className="label"
+      aria-current={isMarked || undefined}
+      style={style}
+      title={remarks.filter(Boolean).join("\n")}
+    >
       {track.loss && "⚠ "}
       {label}
     </div>

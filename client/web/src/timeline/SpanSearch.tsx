@@ -3,41 +3,67 @@ import type { JSX } from "react";
 import { api, errorText } from "../api";
 import { TextField } from "../components/Fields";
 import { matchesPattern } from "../format";
+import type { Span } from "../gen/fabscope/v1/trace_pb";
 import { setParams } from "../url";
+import { mapped, SAME_AXIS, type Axis } from "./axis";
+import { stretchOfSpan } from "./scene";
 import type { Trace } from "./trace";
+import type { Stretch, Viewport } from "./viewport";
 
-/** Its parameters start with `prefix`. */
-export function SpanSearch({
-  trace,
-  prefix = "",
-  of = "",
-  onFind,
-}: {
+type Direction = "afterSpan" | "beforeSpan";
+
+interface Props {
   trace: Trace;
+  viewport: Viewport;
+  axis?: Axis;
+  /** Its parameters start with this. */
   prefix?: string;
   of?: string;
   onFind: (id: bigint) => void;
-}): JSX.Element {
+}
+
+/** Goes on from the selected span if that is in view, and else from the view's start. */
+async function findSpan(
+  { run, clock }: Trace,
+  view: Stretch,
+  values: (name: string) => string[],
+  direction: Direction,
+): Promise<Span> {
+  const filter = { names: values("search"), tracks: values("tracks") };
+  const first = async (start?: bigint, position?: { case: Direction; value: bigint }) =>
+    (await api.listSpans({ run, window: { clock, start }, filter, position, pageSize: 1 }))
+      .spans[0];
+  const beside = ({ id }: Span) => first(undefined, { case: direction, value: id });
+  const id = /^\d+$/.exec(values("span")[0] ?? "")?.[0];
+  const selected = id ? (await api.getSpan({ run, clock, id: BigInt(id) })).span : undefined;
+  const isInView = (span: Span) =>
+    stretchOfSpan(span).end >= view.start && stretchOfSpan(span).start <= view.end;
+  const fromView = () => first(BigInt(Math.floor(view.start)));
+  const from = selected && isInView(selected) ? selected : undefined;
+  if (direction === "beforeSpan") {
+    const anchor = from ?? (await fromView());
+    const found = anchor && (await beside(anchor));
+    if (!found) throw new Error("There is none before.");
+    return found;
+  }
+  const found = (await (from ? beside(from) : fromView())) ?? (await first());
+  if (!found) throw new Error("No span matches.");
+  return found;
+}
+
+export function SpanSearch(props: Props): JSX.Element {
+  const { trace, viewport, axis = SAME_AXIS, prefix = "", of = "", onFind } = props;
   const search = useMutation({
-    mutationFn: async (direction: "afterSpan" | "beforeSpan") => {
-      // The field has only just written its parameter.
+    // One after another, so that each Enter counts.
+    scope: { id: `${prefix}search` },
+    mutationFn: async (direction: Direction) => {
+      // The field, or the search before, has only just written its parameter.
       const params = new URLSearchParams(location.search);
-      const pattern = (name: string) => params.getAll(prefix + name).slice(0, 1);
-      const request = {
-        run: trace.run,
-        window: { clock: trace.clock },
-        filter: { names: pattern("search"), tracks: pattern("tracks") },
-        pageSize: 1,
-      };
-      const current = /^\d+$/.exec(params.get(`${prefix}span`) ?? "")?.[0];
-      const beside = current
-        ? await api.listSpans({ ...request, position: { case: direction, value: BigInt(current) } })
-        : undefined;
-      const starts = !beside || (beside.spans.length === 0 && direction === "afterSpan");
-      const [found] = (starts ? await api.listSpans(request) : beside).spans;
-      if (!found) throw new Error(starts ? "No span matches." : "There is none before.");
-      if (!matchesPattern(found.name, pattern("names")[0] ?? ""))
+      const values = (name: string) => params.getAll(prefix + name).slice(0, 1);
+      const found = await findSpan(trace, mapped(viewport, axis.toOwn), values, direction);
+      if (!matchesPattern(found.name, values("names")[0] ?? ""))
         setParams({ [`${prefix}names`]: null });
+      viewport.reveal(mapped(stretchOfSpan(found), axis.toShared));
       onFind(found.id);
     },
   });
@@ -49,7 +75,11 @@ export function SpanSearch({
         search.mutate("afterSpan");
       }}
     >
-      <TextField param={`${prefix}search`} label={`Search ${of || "spans"}`.trim()} />
+      <TextField
+        param={`${prefix}search`}
+        label={`Search ${of || "spans"}`.trim()}
+        placeholder="Search spans"
+      />
       <button
         type="button"
         className="outline secondary"

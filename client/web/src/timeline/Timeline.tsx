@@ -1,20 +1,35 @@
 // The canvas with its track labels. What is selected, and what that means, is the caller's.
 import { useEffect, useLayoutEffect, useMemo, useRef, useState, type JSX } from "react";
 import { Failure } from "../components/States";
-import { matchesPattern, momentText } from "../format";
+import { momentText } from "../format";
 import type { Span, Track } from "../gen/fabscope/v1/trace_pb";
 import { useTheme } from "../theme";
-import { setParams, useParams } from "../url";
+import { useParams } from "../url";
+import { mapped, SAME_AXIS, type Axis } from "./axis";
 import { GESTURE_HELP, listenToGestures } from "./gestures";
 import { HitTip } from "./HitTip";
 import { useLinkedScroll } from "./linkedScroll";
 import { paint } from "./paint";
+import { fetchRows, type RowData } from "./rowData";
 import { RowLabel } from "./RowLabel";
-import { RowLoader } from "./RowLoader";
-import { groupsOf, layOutRows, rowsBetween } from "./rows";
-import { groupMarks, hitAt, RULER_HEIGHT, timeAt, type Hit, type Mark, type Scene } from "./scene";
+import { rowsBetween } from "./rows";
+import {
+  groupMarks,
+  hitAt,
+  RULER_HEIGHT,
+  timeAt,
+  type Hit,
+  type Mark,
+  type Scene,
+  type Spot,
+} from "./scene";
 import { colorOfSpan, type Trace } from "./trace";
+import { useRowInSight, useRows } from "./useRows";
+import { ViewLoader, type Want } from "./ViewLoader";
 import type { Stretch, Viewport } from "./viewport";
+
+/** Of the spans in view that have one of the names, if there are any. */
+export type FetchMarks = (names: string[], want: Want, signal: AbortSignal) => Promise<Mark[]>;
 
 interface Props {
   trace: Trace;
@@ -24,10 +39,12 @@ interface Props {
   prefix?: string;
   /** Of the window's height. */
   maxHeight: string;
-  /** What to add to the viewport's times to get the trace's. */
-  offset?: number;
+  axis?: Axis;
   colorOf?: (track: Track, name: string) => string;
   marks?: Mark[];
+  /** In place of `marks`, where they depend on the view. */
+  fetchMarks?: FetchMarks;
+  spot?: Spot;
   selected?: Span;
   arrows?: [Span, Span][];
   range?: Stretch;
@@ -37,22 +54,11 @@ interface Props {
 }
 
 export function Timeline(props: Props): JSX.Element {
-  const { trace, viewport, prefix = "", colorOf = colorOfSpan, selected } = props;
+  const { trace, viewport, prefix = "", colorOf = colorOfSpan, fetchMarks, selected, spot } = props;
   const params = useParams();
-  const [trackPattern, namePattern] = [
-    params.get(`${prefix}tracks`) ?? "",
-    params.get(`${prefix}names`) ?? "",
-  ];
-  const closedText = JSON.stringify(params.getAll(`${prefix}closed`));
-  const closed = useMemo(() => JSON.parse(closedText) as string[], [closedText]);
-  const rows = useMemo(
-    () =>
-      layOutRows(
-        trace.tracks.filter((track) => matchesPattern(track.path.join("/"), trackPattern)),
-        closed,
-      ),
-    [trace, trackPattern, closed],
-  );
+  const namePattern = params.get(`${prefix}names`) ?? "";
+  const layout = useRows(trace, prefix);
+  const { rows, closed, setClosed } = layout;
   const marks = useMemo(() => groupMarks(props.marks), [props.marks]);
   const theme = useTheme();
   const canvasRef = useRef<HTMLCanvasElement>(null);
@@ -75,20 +81,23 @@ export function Timeline(props: Props): JSX.Element {
     let frame = 0;
     let dragged: Stretch | undefined;
 
+    const axisNow = () => latest.current.props.axis ?? SAME_AXIS;
+    const sharedTimeAt = (x: number) => axisNow().toShared(timeAt(sceneNow(), x));
     const sceneNow = (): Scene => {
-      const { offset = 0, selected, arrows = [], range } = latest.current.props;
+      const { selected, arrows = [], range, spot } = latest.current.props;
+      const { toOwn } = axisNow();
       return {
-        start: viewport.start + offset,
-        end: viewport.end + offset,
-        cursor: viewport.cursor === undefined ? undefined : viewport.cursor + offset,
+        ...mapped(viewport, toOwn),
+        cursor: viewport.cursor === undefined ? undefined : toOwn(viewport.cursor),
         width: canvas.clientWidth,
         height: canvas.clientHeight,
         scrollTop: labels.scrollTop,
         unit: trace.unit,
         rows: latest.current.rows,
-        marks: latest.current.marks,
-        data: loader.rows,
-        range: dragged ? { start: dragged.start + offset, end: dragged.end + offset } : range,
+        marks: markLoader?.data ?? latest.current.marks,
+        data: rowLoader.data ?? new Map<number, RowData>(),
+        range: dragged ? mapped(dragged, toOwn) : range,
+        spot,
         selected,
         arrows,
       };
@@ -110,24 +119,32 @@ export function Timeline(props: Props): JSX.Element {
         scene.scrollTop - 50,
         scene.scrollTop + scene.height + 50,
       );
-      loader.want({
-        start: scene.start,
-        end: scene.end,
-        width: scene.width,
-        tracks: near.flatMap(({ track }) => track?.id ?? []),
-      });
-      canvas.ariaBusy = String(loader.busy);
+      const { start, end } = scene;
+      const tracks = near.flatMap(({ track }) => track?.id ?? []);
+      for (const loader of loaders) loader.want({ start, end, width: scene.width, tracks });
+      canvas.ariaBusy = String(loaders.some(({ busy }) => busy));
       canvas.ariaDescription = `From ${momentText(scene.start, trace.unit)} to ${momentText(scene.end, trace.unit)}. ${GESTURE_HELP}`;
     };
     const redraw = (latest.current.redraw = () => void (frame ||= requestAnimationFrame(draw)));
-    const loader: RowLoader = new RowLoader(
-      { run: trace.run, clock: trace.clock, namePattern, colorOf },
-      () => {
-        if (listening.signal.aborted) return;
-        setFailure(loader.error ? { error: loader.error, retry: loader.retry } : undefined);
-        redraw();
-      },
+    const onLoaded = () => {
+      if (listening.signal.aborted) return;
+      const failed = loaders.find(({ error }) => error);
+      setFailure(failed && { error: failed.error, retry: failed.retry });
+      redraw();
+    };
+    const names = namePattern ? [namePattern] : [];
+    const rowLoader = new ViewLoader(
+      (want, signal) => fetchRows(trace, names, colorOf, want, signal),
+      onLoaded,
     );
+    // Apart, since marks take longer, and the spans need not wait for them.
+    const markLoader =
+      fetchMarks &&
+      new ViewLoader(
+        async (want, signal) => groupMarks(await fetchMarks(names, want, signal)),
+        onLoaded,
+      );
+    const loaders = markLoader ? [rowLoader, markLoader] : [rowLoader];
 
     const listening = new AbortController();
     labels.addEventListener("scroll", redraw, { signal: listening.signal });
@@ -135,6 +152,7 @@ export function Timeline(props: Props): JSX.Element {
     const resizes = new ResizeObserver(redraw);
     resizes.observe(canvas);
     const stopGestures = listenToGestures(canvas, viewport, {
+      timeAt: sharedTimeAt,
       hover: (point) => {
         const hit = point && hitAt(sceneNow(), point.x, point.y);
         const { left, top } = canvas.getBoundingClientRect();
@@ -143,7 +161,7 @@ export function Timeline(props: Props): JSX.Element {
       click: ({ x, y }) => {
         const hit = hitAt(sceneNow(), x, y);
         if (hit?.bucket === undefined) latest.current.props.onSelect(hit?.span?.id);
-        else viewport.zoom(0.1, timeAt(sceneNow(), x) - (latest.current.props.offset ?? 0));
+        else viewport.zoom(0.1, sharedTimeAt(x));
       },
       drag: (range, isDone) => {
         dragged = isDone ? undefined : range;
@@ -161,34 +179,20 @@ export function Timeline(props: Props): JSX.Element {
       stopGestures();
       unsubscribe();
       resizes.disconnect();
-      loader.stop();
+      for (const loader of loaders) loader.stop();
       cancelAnimationFrame(frame);
     };
-  }, [trace, viewport, namePattern, colorOf]);
+  }, [trace, viewport, namePattern, colorOf, fetchMarks]);
 
-  // A new selection opens its groups and scrolls to its row, once.
-  const revealed = useRef<bigint>(undefined);
-  useEffect(() => {
-    const track = trace.tracks.find(({ id }) => id === selected?.track);
-    if (!track || revealed.current === selected?.id) return;
-    const row = rows.find((each) => each.track === track);
-    if (!row)
-      return setParams({
-        [`${prefix}closed`]: closed.filter((key) => !groupsOf(track).includes(key)),
-      });
-    revealed.current = selected?.id;
-    const labels = labelsRef.current!;
-    const isSeen =
-      row.top >= labels.scrollTop && row.top + row.height <= labels.scrollTop + labels.clientHeight;
-    if (!isSeen) scrollAlone(row.top - labels.clientHeight / 2);
-  }, [selected, rows, trace, closed, prefix, scrollAlone]);
+  const subject = selected
+    ? { key: String(selected.id), track: selected.track }
+    : spot?.track === undefined
+      ? undefined
+      : { key: JSON.stringify(spot), track: spot.track };
+  useRowInSight(subject, trace, layout, labelsRef, scrollAlone, prefix);
 
   const toggle = (key: string) =>
-    setParams({
-      [`${prefix}closed`]: closed.includes(key)
-        ? closed.filter((each) => each !== key)
-        : [...closed, key],
-    });
+    setClosed(closed.includes(key) ? closed.filter((each) => each !== key) : [...closed, key]);
   const rowsHeight = rows.reduce((sum, row) => sum + row.height, 0);
   const ownTop = Math.min(scrollTop, rowsHeight);
   return (
@@ -210,7 +214,12 @@ export function Timeline(props: Props): JSX.Element {
         >
           <div style={{ height: rowsHeight }}>
             {rowsBetween(rows, ownTop - innerHeight, ownTop + 2 * innerHeight).map((row) => (
-              <RowLabel key={`${row.track?.id} ${row.key}`} row={row} toggle={toggle} />
+              <RowLabel
+                key={`${row.track?.id} ${row.key}`}
+                row={row}
+                toggle={toggle}
+                isMarked={row.track !== undefined && row.track.id === subject?.track}
+              />
             ))}
           </div>
           {rows.length === 0 && <p className="quiet">No track matches.</p>}

@@ -11,6 +11,7 @@ import { GESTURE_HELP } from "./gestures";
 import { RangeSummary } from "./RangeSummary";
 import { SpanPanel, useSelectedSpan } from "./selection";
 import { SpanSearch } from "./SpanSearch";
+import { useSpot } from "./spot";
 import { Timeline } from "./Timeline";
 import { openTrace, type Trace } from "./trace";
 import { stretchOf, useViewport, type Stretch } from "./viewport";
@@ -22,6 +23,7 @@ function setRange(range: Stretch | undefined) {
 function Explorer({ run, trace }: { run: Run; trace: Trace }) {
   const viewport = useViewport(trace);
   const selection = useSelectedSpan(trace, "span", viewport);
+  const spot = useSpot(trace);
   const [rangeText] = useParam("range");
   const [rangeStart, rangeEnd] = rangeText.split("_");
   const range = stretchOf(rangeStart, rangeEnd);
@@ -39,11 +41,11 @@ function Explorer({ run, trace }: { run: Run; trace: Trace }) {
             label="Clock"
             value={trace.clock}
             options={optionsOf(trace.clocks)}
-            clears={["from", "to", "span", "range"]}
+            clears={["from", "to", "span", "range", "spot", "row"]}
           />
         )}
         <FilterFields />
-        <SpanSearch trace={trace} onFind={(id) => setParams({ span: id })} />
+        <SpanSearch trace={trace} viewport={viewport} onFind={(id) => setParams({ span: id })} />
         <ZoomControls viewport={viewport} unit={trace.unit} active={trace.active} />
         <button className="outline secondary" onClick={() => setRange(viewport)}>
           Summarise view
@@ -56,9 +58,10 @@ function Explorer({ run, trace }: { run: Run; trace: Trace }) {
         label="Timeline"
         maxHeight={range ? "45vh" : "100vh - 15.5rem"}
         selected={span}
+        spot={spot}
         arrows={arrows}
         range={range}
-        onSelect={(id) => setParams({ span: id })}
+        onSelect={(id) => setParams({ span: id, spot: null, row: null })}
         onRange={setRange}
       />
       <p className="quiet">

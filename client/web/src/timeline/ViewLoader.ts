@@ -1,28 +1,22 @@
-// Keeps the rows that are on the screen fetched, and nothing else.
-import { api } from "../api";
-import type { Track } from "../gen/fabscope/v1/trace_pb";
-import { prepareRow, type RowData } from "./rowData";
-import { windowOf, type Stretch } from "./viewport";
+// Keeps what is on the screen fetched, and nothing else.
+import type { Stretch } from "./viewport";
 
 // Of the view, on either side, so that a pan shows data at once.
 const MARGIN = 0.25;
 // While the view moves, the last answer is stretched, and the time goes to drawing.
 const PAUSE_MS = 120;
 
-export interface Source {
-  run: string;
-  clock: string;
-  namePattern: string;
-  colorOf: (track: Track, name: string) => string;
-}
-
-interface Want extends Stretch {
+export interface Want extends Stretch {
   width: number;
   tracks: number[];
 }
 
-export class RowLoader {
-  rows = new Map<number, RowData>();
+export const pixelsOf = ({ width }: Want): number => Math.min(Math.ceil(width), 10_000);
+
+export type Fetch<Data> = (want: Want, signal: AbortSignal) => Promise<Data>;
+
+export class ViewLoader<Data> {
+  data: Data | undefined;
   error: unknown;
   busy = false;
   private wanted: Want | undefined;
@@ -30,7 +24,7 @@ export class RowLoader {
   private readonly abort = new AbortController();
 
   constructor(
-    private readonly source: Source,
+    private readonly fetch: Fetch<Data>,
     private readonly onChange: () => void,
   ) {}
 
@@ -69,7 +63,7 @@ export class RowLoader {
         tracks,
       };
       try {
-        this.rows = await this.fetch(this.asked);
+        this.data = await this.fetch(this.asked, this.abort.signal);
         this.error = undefined;
       } catch (error) {
         this.error = error;
@@ -79,28 +73,5 @@ export class RowLoader {
     }
     this.busy = false;
     this.onChange();
-  }
-
-  private async fetch(want: Want): Promise<Map<number, RowData>> {
-    const { run, clock, namePattern, colorOf } = this.source;
-    const request = {
-      run,
-      window: windowOf(want, clock),
-      filter: { names: namePattern ? [namePattern] : [] },
-      trackIds: want.tracks,
-      width: Math.min(Math.ceil(want.width), 10_000),
-    };
-    const rows = new Map<number, RowData>();
-    let pageToken = "";
-    do {
-      const page = await api.getTimeline({ ...request, pageToken }, { signal: this.abort.signal });
-      for (const row of page.rows)
-        rows.set(
-          row.track!.id,
-          prepareRow(page, row, (name) => colorOf(row.track!, name)),
-        );
-      pageToken = page.nextPageToken;
-    } while (pageToken);
-    return rows;
   }
 }

@@ -51,8 +51,12 @@ export function FilterFields({
 }): JSX.Element {
   return (
     <>
-      <TextField param={`${prefix}tracks`} label={`Filter ${of}tracks`} />
-      <TextField param={`${prefix}names`} label={`Filter ${of}spans`} />
+      <TextField
+        param={`${prefix}tracks`}
+        label={`Filter ${of}tracks`}
+        placeholder="Filter tracks"
+      />
+      <TextField param={`${prefix}names`} label={`Filter ${of}spans`} placeholder="Filter spans" />
     </>
   );
 }

@@ -2,6 +2,8 @@
 import type { Stretch, Viewport } from "./viewport";
 
 export interface Gestures {
+  /** The viewport's time at a pixel of the canvas. */
+  timeAt: (x: number) => number;
   /** In pixels of the canvas; nothing once the pointer has left. */
   hover: (point?: { x: number; y: number }) => void;
   click: (point: { x: number; y: number }) => void;
@@ -25,7 +27,7 @@ export function listenToGestures(
     type: Type,
     listener: (event: HTMLElementEventMap[Type]) => void,
   ) => canvas.addEventListener(type, listener, { signal: listening.signal, passive: false });
-  const timeAt = (x: number) => viewport.start + (x / canvas.clientWidth) * viewport.length;
+  const { timeAt } = gestures;
   const pointOf = (event: MouseEvent) => ({
     x: Math.max(0, Math.min(event.offsetX, canvas.clientWidth)),
     y: event.offsetY,
@@ -73,10 +75,10 @@ export function listenToGestures(
     press = undefined;
   });
   on("pointercancel", () => (press = undefined));
-  // So that the keys work without a click, which would select something.
-  on("pointermove", ({ movementX, movementY }) => {
-    const isTyping = document.activeElement instanceof HTMLInputElement;
-    if (movementX || movementY || !isTyping) canvas.focus({ preventScroll: true });
+  // So that the keys work without a click, which would select something. A field keeps them.
+  on("pointermove", () => {
+    if (!document.activeElement?.matches('input:not([type="checkbox"])'))
+      canvas.focus({ preventScroll: true });
   });
   on("pointerleave", () => {
     viewport.update({ cursor: undefined });

@@ -31,7 +31,7 @@ export function useLinkedScroll(
       viewport.update({ scrolled: followed });
       clearTimeout(timer);
       timer = window.setTimeout(
-        () => setParams({ [param]: Math.round(shared.current) || null }),
+        () => setParams({ [param]: Math.round(shared.current) }),
         SETTLE_MS,
       );
     };

@@ -4,7 +4,17 @@ import type { Span } from "../gen/fabscope/v1/trace_pb";
 import { COLORS, inkOn, type Theme } from "../theme";
 import type { RowData } from "./rowData";
 import { rowsBetween, type Row } from "./rows";
-import { boxOf, RULER_HEIGHT, stretchOfSpan, xOf, yOf, type Box, type Scene } from "./scene";
+import {
+  boxOf,
+  RULER_HEIGHT,
+  stretchOfSpan,
+  xOf,
+  yOf,
+  type Box,
+  type Mark,
+  type Scene,
+  type Spot,
+} from "./scene";
 
 type Pen = CanvasRenderingContext2D;
 
@@ -12,9 +22,10 @@ const INKS = {
   light: { paper: "#ffffff", band: "#f1f3f6", line: "#dfe3ea", text: "#2a3140" },
   dark: { paper: "#13171f", band: "#1c222d", line: "#2c3442", text: "#d5dae3" },
 };
+type Ink = (typeof INKS)[Theme];
 const CHARACTER_WIDTH = 6.7;
 
-function paintCounter(pen: Pen, scene: Scene, row: Row, data: RowData, text: string) {
+function paintCounter(pen: Pen, scene: Scene, row: Row, data: RowData, ink: Ink) {
   const { times, lows, highs } = data.fetched.samples!;
   const [least, most] = [Math.min(0, ...lows), Math.max(0, ...highs)];
   pen.fillStyle = COLORS.sky;
@@ -23,8 +34,11 @@ function paintCounter(pen: Pen, scene: Scene, row: Row, data: RowData, text: str
     const height = (box.height * (highs[i]! - least)) / (most - least || 1);
     pen.fillRect(box.x, box.y + box.height - height, Math.ceil(box.width), height);
   });
-  pen.fillStyle = text;
-  pen.fillText(`up to ${numberText(most)} ${row.track!.unit}`, 4, yOf(scene, row) + 9);
+  const label = `up to ${numberText(most)} ${row.track!.unit}`;
+  pen.fillStyle = ink.paper;
+  pen.fillRect(2, yOf(scene, row) + 2, label.length * CHARACTER_WIDTH + 4, 14);
+  pen.fillStyle = ink.text;
+  pen.fillText(label, 4, yOf(scene, row) + 9);
 }
 
 function paintSpans(pen: Pen, scene: Scene, row: Row, data: RowData) {
@@ -38,11 +52,11 @@ function paintSpans(pen: Pen, scene: Scene, row: Row, data: RowData) {
     );
   }
   const marks = scene.marks.get(row.track!.id);
-  const painted = new Set<bigint>();
+  const painted = new Set<Mark>();
   for (const span of data.spans) {
     if (span.end < scene.start || span.start > scene.end) continue;
-    const mark = marks?.get(span.id);
-    if (mark) painted.add(span.id);
+    const mark = marks?.byId.get(span.id);
+    if (mark) painted.add(mark);
     const color = mark?.color ?? span.color;
     const { x, y, width, height } = boxOf(scene, row, span, span.lane, data.lanes);
     pen.fillStyle = color;
@@ -59,11 +73,12 @@ function paintSpans(pen: Pen, scene: Scene, row: Row, data: RowData) {
     pen.fillStyle = inkOn(color);
     pen.fillText(clipped(span.name, room), left, y + height / 2);
   }
-  for (const mark of marks?.values() ?? []) {
-    if (painted.has(mark.id) || mark.end < scene.start || mark.start > scene.end) continue;
+  for (const mark of marks?.all ?? []) {
+    if (painted.has(mark) || mark.end < scene.start || mark.start > scene.end) continue;
     const { x, y, width, height } = boxOf(scene, row, mark);
+    const filled = Math.max(height * (mark.share ?? 1), 4);
     pen.fillStyle = mark.color;
-    pen.fillRect(x, y, width, height);
+    pen.fillRect(x, y + height - filled, width, filled);
   }
 }
 
@@ -86,6 +101,14 @@ function paintArrow(pen: Pen, from: Box, to: Box) {
   pen.bezierCurveTo(x1 + 30, y1, x2 - 35, y2, x2 - 6, y2);
   pen.stroke();
   pen.fill(new Path2D(`M${x2} ${y2} l-8 -4 v8 z`));
+}
+
+function paintSpot(pen: Pen, scene: Scene, spot: Spot) {
+  const row = scene.rows.find(({ track }) => track && track.id === spot.track);
+  const box = boxOf(scene, row ?? scene.rows[0]!, spot);
+  pen.fillStyle = `${COLORS.yellow}30`;
+  pen.fillRect(box.x, 0, box.width, scene.height);
+  if (row) pen.strokeRect(box.x - 2, box.y - 1, box.width + 4, box.height + 2);
 }
 
 function ticksOf(scene: Scene): { step: number; times: number[] } {
@@ -118,7 +141,7 @@ export function paint(pen: Pen, scene: Scene, theme: Theme): void {
     if (!row.track) fill(ink.band, 0, yOf(scene, row), scene.width, row.height);
     fill(ink.line, 0, yOf(scene, row) + row.height - 1, scene.width, 1);
     const data = row.track && scene.data.get(row.track.id);
-    if (data?.fetched.samples) paintCounter(pen, scene, row, data, ink.text);
+    if (data?.fetched.samples) paintCounter(pen, scene, row, data, ink);
     else if (data) paintSpans(pen, scene, row, data);
   }
 
@@ -129,6 +152,7 @@ export function paint(pen: Pen, scene: Scene, theme: Theme): void {
   }
   const selected = scene.selected && boxOfSpan(scene, scene.selected);
   pen.lineWidth = 2;
+  if (scene.spot && scene.rows.length > 0) paintSpot(pen, scene, scene.spot);
   if (selected) pen.strokeRect(selected.x - 1, selected.y, selected.width + 1, selected.height);
 
   fill(ink.band, 0, 0, scene.width, RULER_HEIGHT);

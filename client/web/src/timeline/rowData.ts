@@ -1,6 +1,10 @@
 // One fetched row, in the form that is quickest to draw.
+import { api } from "../api";
 import type { Timeline, TimelineRow } from "../gen/fabscope/v1/timeline_pb";
-import type { Stretch } from "./viewport";
+import type { Track } from "../gen/fabscope/v1/trace_pb";
+import type { Trace } from "./trace";
+import { pixelsOf, type Want } from "./ViewLoader";
+import { windowOf, type Stretch } from "./viewport";
 
 const MAX_LANES = 8;
 const STRIP_HEIGHT = 10;
@@ -44,7 +48,7 @@ function stripOf(
   return strip;
 }
 
-export function prepareRow(
+function prepareRow(
   page: Timeline,
   fetched: TimelineRow,
   colorOf: (name: string) => string,
@@ -73,4 +77,32 @@ export function prepareRow(
     strip,
     ticksPerBucket: (end - start) / page.width,
   };
+}
+
+export async function fetchRows(
+  { run, clock }: Trace,
+  names: string[],
+  colorOf: (track: Track, name: string) => string,
+  want: Want,
+  signal: AbortSignal,
+): Promise<Map<number, RowData>> {
+  const request = {
+    run,
+    window: windowOf(want, clock),
+    filter: { names },
+    trackIds: want.tracks,
+    width: pixelsOf(want),
+  };
+  const rows = new Map<number, RowData>();
+  let pageToken = "";
+  do {
+    const page = await api.getTimeline({ ...request, pageToken }, { signal });
+    for (const row of page.rows)
+      rows.set(
+        row.track!.id,
+        prepareRow(page, row, (name) => colorOf(row.track!, name)),
+      );
+    pageToken = page.nextPageToken;
+  } while (pageToken);
+  return rows;
 }

@@ -6,11 +6,23 @@ import type { Stretch } from "./viewport";
 
 export const RULER_HEIGHT = 22;
 
-/** A span that has a colour of its own, whether or not it is drawn by itself. */
+/** A span that has a colour of its own, whether or not it is drawn by itself, or the spans of a pixel. */
 export interface Mark extends Stretch {
-  id: bigint;
+  id?: bigint;
   track: number;
   color: string;
+  /** Of the pixel's spans, the share that the colour is about. */
+  share?: number;
+}
+
+export interface TrackMarks {
+  byId: Map<bigint | undefined, Mark>;
+  all: Mark[];
+}
+
+/** What a link points at. */
+export interface Spot extends Stretch {
+  track?: number;
 }
 
 export interface Scene extends Stretch {
@@ -20,8 +32,8 @@ export interface Scene extends Stretch {
   unit: TimeUnit;
   rows: Row[];
   data: Map<number, RowData>;
-  /** By track, then by id. */
-  marks: Map<number, Map<bigint, Mark>>;
+  marks: Map<number, TrackMarks>;
+  spot?: Spot;
   cursor?: number;
   range?: Stretch;
   selected?: Span;
@@ -109,10 +121,11 @@ export function hitAt(scene: Scene, x: number, y: number): Hit | undefined {
 
 export function groupMarks(marks: Mark[] = []): Scene["marks"] {
   const byTrack: Scene["marks"] = new Map();
-  for (const mark of marks)
-    (byTrack.get(mark.track) ?? byTrack.set(mark.track, new Map()).get(mark.track)!).set(
-      mark.id,
-      mark,
-    );
+  for (const mark of marks) {
+    const own = byTrack.get(mark.track) ?? { byId: new Map<bigint | undefined, Mark>(), all: [] };
+    own.byId.set(mark.id, mark);
+    own.all.push(mark);
+    byTrack.set(mark.track, own);
+  }
   return byTrack;
 }

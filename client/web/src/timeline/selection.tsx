@@ -16,7 +16,6 @@ export function useSelectedSpan(
   { run, clock }: Pick<Trace, "run" | "clock">,
   param: string,
   viewport: Viewport,
-  offset = 0,
 ): UseQueryResult<SpanDetails> {
   const id = useIdParam(param);
   const query = useCall(api.getSpan, id === undefined ? null : { run, id, clock });
@@ -26,9 +25,8 @@ export function useSelectedSpan(
   useEffect(() => {
     if (!span || revealed.current === span.id) return;
     revealed.current = span.id;
-    const { start, end } = stretchOfSpan(span);
-    viewport.reveal({ start: start - offset, end: end - offset });
-  }, [span, viewport, offset]);
+    viewport.reveal(stretchOfSpan(span));
+  }, [span, viewport]);
   return query;
 }
 

@@ -65,8 +65,11 @@ export const openTrace: Method<TraceRequest, Trace> = async (
   const work =
     trackIds.length > 0 ? await api.getTimeline({ ...probe, trackIds }, options) : undefined;
   const stretch = (of?: Window) => ({ start: Number(of?.start ?? 0), end: Number(of?.end ?? 0) });
+  // A tile is traced on after its last event.
+  const tracedEnds = tracks.flatMap((track) => (axisOf(track) === axis && track.traced?.end) || []);
   return {
-    ...stretch(window),
+    start: stretch(window).start,
+    end: tracedEnds.reduce((latest, end) => Math.max(latest, Number(end)), stretch(window).end),
     run,
     clock: axis,
     clocks: [...new Set(filled.map(axisOf))],

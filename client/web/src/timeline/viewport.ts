@@ -58,9 +58,10 @@ export class Viewport implements Stretch {
     this.show({ start: this.start + share * this.length, end: this.end + share * this.length });
   }
 
-  /** Moves only if the stretch is out of sight, or too short to see. */
+  /** Moves only if the stretch is not well in sight, and then leaves a margin around it. */
   reveal({ start, end }: Stretch): void {
-    const isSeen = end >= this.start && start <= this.end;
+    const inView = Math.min(end, this.end) - Math.max(start, this.start);
+    const isSeen = inView >= Math.min(end - start, this.length / 10);
     const isWide = end === start || end - start > this.length / 100;
     if (isSeen && isWide) return;
     const length = isWide ? Math.max(this.length, 1.2 * (end - start)) : 20 * (end - start);

@@ -15,7 +15,7 @@ interface Scanned {
 }
 
 export const pathOf = (file: FileWithPath): string =>
-  (file.path ?? file.name).replace(/^\.?\//, "");
+  (file.path ?? (file.webkitRelativePath || file.name)).replace(/^\.?\//, "");
 const isNamed = (file: FileWithPath) => !pathOf(file).includes("/");
 
 /** The browser refuses to read a file that has changed since it was chosen. */

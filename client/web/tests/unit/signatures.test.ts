@@ -1,7 +1,7 @@
 import { create } from "@bufbuild/protobuf";
 import { expect, test } from "@playwright/test";
 import { SignatureSchema } from "../../src/gen/fabscope/v1/upload_pb";
-import { folderDistance, signatureMatcher } from "../../src/project/signatures";
+import { folderDistance, signatureMatcher } from "../../src/upload/signatures";
 
 const match = signatureMatcher([
   create(SignatureSchema, { format: "binary", contentPatterns: ["^\\x80\\x00"] }),
