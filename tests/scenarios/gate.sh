@@ -9,7 +9,7 @@ git init -q -b main repo
 cd repo
 
 # The program is the file `design`: a kernel's name, its calls, and the ms of each.
-cat >"$work/profile" <<'END'
+cat >"$work/profile" <<'SCRIPT'
 #!/usr/bin/env bash
 # Runs the design into the folder `out`, with a noise of up to 0.3 %.
 mkdir -p out
@@ -24,7 +24,7 @@ awk -v n="$(wc -l <"${0%/*}/serial")" -v card="${CARD:-u55c_base_3}" '
     printf "%s,%d,%f,%f,%f,%f,\n", $1, $2, $2 * ms, 0.98 * ms, ms, 1.02 * ms
   }
   END { print "\nGuidance Parameters\nParameter,Element,Value,\nAPPLICATION_RUN_TIME_MS,all,1000," }' design >out/summary.csv
-END
+SCRIPT
 chmod +x "$work/profile"
 
 # commit TAG [DESIGN]
@@ -429,6 +429,7 @@ job_exits() {
   ((code == $1)) || fail "$snippet: expected the exit code $1, but got $code: $(cat "$work/raw")"
 }
 
+# shellcheck disable=SC2317 # The functions of the systems are called by name.
 test_TheSnippetOfEachCiSystemGuardsItsBranch() {
   mkdir "$work/bin"
   cat >"$work/bin/make" <<END
