@@ -47,8 +47,19 @@ PhaseSweep::PhaseSweep(const Profile& profile, const Selection& selection)
   const std::vector<TrackId> enqueues = TopLayerTracks(profile, v1::TRACK_ROLE_KERNEL_ENQUEUE);
   computes_from_device_ =
       enqueues.empty() || (!lost && executions >= CountSpans(profile, enqueues));
-  if (computes_from_device_) return;
-  for (const TrackId track : enqueues) assign(track, kCompute);
+  for (const TrackId track : enqueues) {
+    if (!computes_from_device_) assign(track, kCompute);
+  }
+  if (selection.has_window()) FindWorkOutside(profile);
+}
+
+void PhaseSweep::FindWorkOutside(const Profile& profile) {
+  for (const stored::v1::ChunkInfo& chunk : profile.chunks()) {
+    if (work_[chunk.track()] != kCompute && work_[chunk.track()] != kTransfer) continue;
+    const v1::Clock& clock = profile.clocks(profile.tracks(chunk.track()).clock());
+    has_work_before_ = has_work_before_ || Corrected(clock, chunk.first_start()) < now_;
+    has_work_after_ = has_work_after_ || Corrected(clock, chunk.last_end()) > end_;
+  }
 }
 
 void PhaseSweep::AdvanceTo(int64_t time) {
@@ -60,7 +71,7 @@ void PhaseSweep::AdvanceTo(int64_t time) {
     if (busy(kLoad)) {
       phases_.load += step;
     } else if (busy(kCompute) || busy(kTransfer)) {
-      const bool first = phases_.active() == 0;
+      const bool first = phases_.active() == 0 && !has_work_before_;
       (first ? phases_.setup : phases_.host) += std::exchange(pending_host_, 0);
       (first ? phases_.setup : phases_.untraced) += std::exchange(pending_untraced_, 0);
       int64_t& alone = busy(kCompute) ? phases_.compute : phases_.transfer;
@@ -74,7 +85,13 @@ void PhaseSweep::AdvanceTo(int64_t time) {
 
 Phases PhaseSweep::Finish() {
   AdvanceTo(end_);
-  (phases_.active() == 0 ? phases_.setup : phases_.teardown) += pending_host_ + pending_untraced_;
+  const bool has_begun = phases_.active() > 0 || has_work_before_;
+  if (has_begun && has_work_after_) {
+    phases_.host += pending_host_;
+    phases_.untraced += pending_untraced_;
+  } else {
+    (has_begun ? phases_.teardown : phases_.setup) += pending_host_ + pending_untraced_;
+  }
   return phases_;
 }
 

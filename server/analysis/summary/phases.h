@@ -48,6 +48,8 @@ class PhaseSweep {
  private:
   enum Work : uint8_t { kLoad, kCompute, kTransfer, kHost, kNoWork };
 
+  // A pause at the edge of a window is part of the active window if work lies beyond it.
+  void FindWorkOutside(const Profile& profile);
   void AdvanceTo(int64_t time);
 
   std::vector<Work> work_;
@@ -59,6 +61,8 @@ class PhaseSweep {
   int64_t pending_host_ = 0;
   int64_t pending_untraced_ = 0;
   Phases phases_;
+  bool has_work_before_ = false;
+  bool has_work_after_ = false;
 };
 
 }  // namespace fabscope

@@ -1,6 +1,5 @@
 // What aiecompiler says about the graph and the array.
 #include <map>
-#include <set>
 
 #include "base/paths.h"
 #include "server/import/aie/array_facts.h"
@@ -127,19 +126,14 @@ v1::Graph GraphOf(const Json& root) {
     port.set_kind(KindOfPort(type["type"].Text(), type["elementType"].Text()));
     ReadPortMapping(port_mappings[id], port);
   }
-  // Before placement, the compiler lists each net a second time, as `D_NAME`.
-  std::set<std::pair<int32_t, int32_t>> joined;
   for (const auto& [id, described] : root["nets"].Members()) {
     if (!ports.contains(described["srcPort"].Text()) ||
         !ports.contains(described["dstPort"].Text()))
       continue;
-    const int32_t source = ports[described["srcPort"].Text()];
-    const int32_t target = ports[described["dstPort"].Text()];
-    if (!joined.emplace(source, target).second) continue;
     v1::GraphNet& net = *graph.add_nets();
     net.set_name(ToText(id));
-    net.set_source(source);
-    net.set_target(target);
+    net.set_source(ports[described["srcPort"].Text()]);
+    net.set_target(ports[described["dstPort"].Text()]);
   }
   return graph;
 }

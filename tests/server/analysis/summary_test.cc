@@ -78,6 +78,19 @@ TEST(SummaryTest, PercentilesEqualSortingAcrossChunks) {
   }
 }
 
+TEST(SummaryTest, APauseInAWindowKeepsThePhaseThatItHasInTheWholeRun) {
+  const MemoryRun run = ImportPlanted({{6, "KERNEL_ENQUEUE,3,4,1,0", 100, 200},
+                                       {6, "KERNEL_ENQUEUE,3,4,1,0", 800, 900},
+                                       {1, "OPENCL_API_CALL,1", 0, 1000}});
+  for (const auto& [start, phase] :
+       {std::pair(10, "set-up"), {400, "active window"}, {930, "teardown"}}) {
+    v1::GetSummaryRequest request;
+    request.mutable_window()->set_start(start);
+    request.mutable_window()->set_end(start + 50);
+    EXPECT_EQ(Figure(run.Summary(request).tables(), "wall_time", phase, "share_pct"), 100) << phase;
+  }
+}
+
 TEST(SummaryTest, PhasesEqualClassifyingEachNanosecond) {
   std::mt19937_64 random(8);
   const std::vector<PlantedSpan> kinds = {
