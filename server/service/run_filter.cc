@@ -64,14 +64,14 @@ absl::Status Normalise(RunCondition& term) {
         "the fields are test, commit, branch, platform, status, target, pinned, excluded, order, "
         "create_time and labels.KEY");
   }
-  static const RE2 kShortHash("([0-9a-f]{7,39})(-dirty)?");
+  static const RE2 kShortHash("([0-9a-fA-F]{4,39})(-dirty)?");
   std::string digits;
   std::string ending;
   if (term.field == "commit" && equality &&
       RE2::FullMatch(term.value, kShortHash, &digits, &ending)) {
     term.comparison = term.comparison == "=" ? "~" : "!~";
-    term.value = fmt::format("^{}([0-9a-f]{{{}}}|[0-9a-f]{{{}}})?{}$", digits, 40 - digits.size(),
-                             64 - digits.size(), ending);
+    term.value = fmt::format("^({}|{}([0-9a-f]{{{}}}|[0-9a-f]{{{}}})?){}$", digits, Lower(digits),
+                             40 - digits.size(), 64 - digits.size(), ending);
     return absl::OkStatus();
   }
   return equality || term.comparison == ":" ? absl::OkStatus()

@@ -97,7 +97,7 @@ test_EachReviewKeepsItsOwnReasonAndToken() {
   fabscope upload --metric a=1 --name r --commit '' >/dev/null
   FABSCOPE_TOKEN=$(make_admin_token)
   export FABSCOPE_TOKEN
-  other=$(fabscope token create --role admin --description 'night shift' --format json | jq -r .secret)
+  other=$(fabscope token create --role admin --all-projects --description 'night shift' --format json | jq -r .secret)
   fabscope pin r --note 'Release 3'
   fabscope dismiss r --note noise
   FABSCOPE_TOKEN=$other fabscope accept r 2>said

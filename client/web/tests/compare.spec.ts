@@ -57,6 +57,26 @@ test("a click on a name shows both partners", MAIN, async ({ page }) => {
   await expect(page).toHaveURL(/from=/);
   for (const [i, side] of ["base", "candidate"].entries())
     expect(await shows(sides[i]!, await startOfSelected(page, side))).toBe(true);
+  const widths = await Promise.all(
+    sides.map(async (side) => (await side.view()).reduce((start, end) => end - start)),
+  );
+  expect(widths[1]! / widths[0]!).toBeCloseTo(1, 1);
+});
+
+test("a tile can be renamed, though its name has a comma", async ({ page }) => {
+  await open(page, "samples", "hang", "hang");
+  await page.getByLabel("Renamed").fill("Tile 0,2=Tile 1,2");
+  const asked = page.waitForRequest(
+    (request) => request.postDataBuffer()?.includes("Tile 0,2") ?? false,
+  );
+  await page.keyboard.press("Enter");
+  expect((await asked).postDataBuffer()?.includes("Tile 1,2")).toBe(true);
+});
+
+test("the search goes back from a view that lies after every match", async ({ page }) => {
+  await page.goto("/projects/samples/runs/fir/timeline?from=208000000&to=209000000&search=fir");
+  await page.getByRole("button", { name: "Previous" }).click();
+  await expect(page).toHaveURL(/span=/);
 });
 
 test(

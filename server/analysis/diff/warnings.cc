@@ -57,7 +57,7 @@ void WarnOfCapture(const DiffPlan& plan, Side side, v1::Diff& diff) {
   std::set<std::string_view> of_other;
   std::set<std::string_view> own;
   for (const TrackGroup& group : plan.groups) {
-    if (!group.tracks[side].empty()) own.insert(group.kind);
+    if (!group.tracks[side].empty() && !group.untraced_in) own.insert(group.kind);
     if (!group.tracks[OtherSide(side)].empty()) of_other.insert(group.kind);
   }
   std::erase_if(own, [&](std::string_view kind) { return of_other.contains(kind); });

@@ -36,6 +36,13 @@ Observation OfPort(const Facts& facts, const TransferFigures& port, std::optiona
   seen.spot = facts.LongestSpan([&](const v1::Track& track) {
     return track.role() == v1::TRACK_ROLE_CU_EXECUTION && track.compute_unit() == unit;
   });
+  // A burst is too short to look at, so its row is shown over the unit's longest call.
+  const auto own = std::ranges::find_if(facts.profile.tracks(), [&](const v1::Track& track) {
+    return track.role() == v1::TRACK_ROLE_PORT && track.activity() == port.direction &&
+           track.span_count() > 0 &&
+           EqualsIgnoringCase(track.compute_unit() + "/" + track.port(), port.port);
+  });
+  if (seen.spot && own != facts.profile.tracks().end()) seen.spot->track = own->id();
   return seen;
 }
 

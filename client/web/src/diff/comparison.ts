@@ -21,9 +21,12 @@ export function olderFirst(first: Run, second: Run): [Run, Run] {
   return (byCommit || first.order - second.order) > 0n ? [second, first] : [first, second];
 }
 
+// A comma before a digit is part of a tile's name, as in "Tile 0,2".
+const BETWEEN_RENAMES = /(?:;|,(?!\d))\s*(?=.*=)/;
+
 /** A field that cannot be read gives a sentence in place of the settings. */
 export function readFields(typed: Typed, unit: TimeUnit | undefined): Comparison | string {
-  const pairs = typed.map.split(/[,;]\s*(?=[^,;]*=)/).filter((pair) => pair.trim());
+  const pairs = typed.map.split(BETWEEN_RENAMES).filter((pair) => pair.trim());
   const names = pairs.map((pair) => pair.split("=").map((name) => name.trim()));
   if (names.some((both) => both.length !== 2 || both.includes("")))
     return "Write each renaming as OLD=NEW, with commas between them.";

@@ -2,7 +2,7 @@
 import { useEffect, useMemo, useRef } from "react";
 import { api, useCall } from "../api";
 import type { Span } from "../gen/fabscope/v1/trace_pb";
-import { axisThrough, mapped, withKnot, type Axis, type Knot } from "../timeline/axis";
+import { axisThrough, mapped, type Axis, type Knot } from "../timeline/axis";
 import { stretchOfSpan } from "../timeline/scene";
 import type { Stretch, Viewport } from "../timeline/viewport";
 import { setParams, useIdParam, useParams } from "../url";
@@ -13,6 +13,13 @@ export function selectSpan(side: Side, id: bigint | undefined): void {
 }
 
 export function showPair({ base, candidate }: Partial<Record<Side, Span>>): void {
+  // A filter could hide what the jump is to show.
+  setParams({
+    "base.tracks": null,
+    "candidate.tracks": null,
+    "base.names": null,
+    "candidate.names": null,
+  });
   selectSpan(base ? "base" : "candidate", (base ?? candidate)?.id);
   document.querySelector('[aria-label="Timelines"]')?.scrollIntoView({ block: "start" });
 }
@@ -42,7 +49,8 @@ export function usePair(comparison: Comparison, knots: Knot[], viewport: Viewpor
   const isTyped = comparison.alignment !== undefined;
   const axis = useMemo(() => {
     if (!base || !candidate || isTyped) return axisThrough(knots);
-    return axisThrough(withKnot(knots, [Number(base.start), Number(candidate.start)]));
+    // Around a pair, one fixed offset keeps both sides at one scale.
+    return axisThrough([[Number(base.start), Number(candidate.start)]]);
   }, [knots, base, candidate, isTyped]);
 
   const key = scope && `${scope.case} ${scope.value}`;

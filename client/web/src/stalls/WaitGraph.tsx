@@ -15,7 +15,19 @@ export const BLOCKED: Emphasis = { name: "blocked", color: COLORS.red };
 const HOLDER: Emphasis = { name: "holder", color: COLORS.sky };
 const FOUND: Emphasis = { name: "found", color: COLORS.orange };
 
-function drawingOf({ nodes, ports, nets }: Graph): Drawing {
+interface GraphDrawing extends Drawing {
+  /** By net. Before placement, the compiler lists each connection twice. */
+  arrowOfNet: number[];
+}
+
+function drawingOf({ nodes, ports, nets }: Graph): GraphDrawing {
+  const arrowOfEnds = new Map<string, number>();
+  const drawn: typeof nets = [];
+  const arrowOfNet = nets.map((net) => {
+    const ends = `${net.source} ${net.target}`;
+    if (!arrowOfEnds.has(ends)) arrowOfEnds.set(ends, drawn.push(net) - 1);
+    return arrowOfEnds.get(ends)!;
+  });
   const nodeOf = (port: number) => nodes[ports[port]!.node]!.name;
   return {
     boxes: nodes.map(({ name, kind, function: code, tile }) => ({
@@ -24,7 +36,8 @@ function drawingOf({ nodes, ports, nets }: Graph): Drawing {
       lines: [code, tile ? `tile ${tileText(tile)}` : wordOf(NodeKind, kind)].filter(Boolean),
       kind: kind === NodeKind.KERNEL ? "unit" : "host",
     })),
-    arrows: nets.map(({ name, source, target }) => {
+    arrowOfNet,
+    arrows: drawn.map(({ name, source, target }) => {
       const ends = [ports[source]!, ports[target]!];
       const kind = wordOf(PortKind, Math.max(...ends.map((port) => port.kind)));
       const buffers = new Set(ends.flatMap((port) => port.buffers.map((buffer) => buffer.name)));
@@ -42,7 +55,11 @@ interface Emphases {
   arrows: Map<number, Emphasis>;
 }
 
-function emphasesOf(drawing: Drawing, diagnosis: Diagnosis | undefined, found: string[]): Emphases {
+function emphasesOf(
+  drawing: GraphDrawing,
+  diagnosis: Diagnosis | undefined,
+  found: string[],
+): Emphases {
   const { stalledPath = [], holderPath = [] } = diagnosis ?? {};
   const emphases: Emphases = { boxes: new Map(), arrows: new Map() };
   drawing.arrows.forEach(({ from, to }, i) => {
@@ -55,7 +72,7 @@ function emphasesOf(drawing: Drawing, diagnosis: Diagnosis | undefined, found: s
   ] as const) {
     for (const { waiter, net } of path) {
       emphases.boxes.set(waiter, emphasis);
-      if (net !== undefined) emphases.arrows.set(net, emphasis);
+      if (net !== undefined) emphases.arrows.set(drawing.arrowOfNet[net]!, emphasis);
     }
   }
   for (const id of found) {

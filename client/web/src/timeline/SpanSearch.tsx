@@ -22,6 +22,23 @@ interface Props {
   onFind: (id: bigint) => void;
 }
 
+/** Where no span follows a moment to go back from, halves the time before it. */
+async function lastBefore(
+  moment: number,
+  firstFrom: (start?: bigint) => Promise<Span | undefined>,
+): Promise<Span | undefined> {
+  let last = await firstFrom();
+  if (!last) return undefined;
+  let [reached, beyond] = [last.start, BigInt(Math.ceil(moment))];
+  while (beyond - reached > 1n) {
+    const middle = (reached + beyond) / 2n;
+    const later = await firstFrom(middle);
+    if (later) [last, reached] = [later, later.start > middle ? later.start : middle];
+    else beyond = middle;
+  }
+  return last;
+}
+
 /** Goes on from the selected span if that is in view, and else from the view's start. */
 async function findSpan(
   { run, clock }: Trace,
@@ -42,7 +59,7 @@ async function findSpan(
   const from = selected && isInView(selected) ? selected : undefined;
   if (direction === "beforeSpan") {
     const anchor = from ?? (await fromView());
-    const found = anchor && (await beside(anchor));
+    const found = await (anchor ? beside(anchor) : lastBefore(view.start, first));
     if (!found) throw new Error("There is none before.");
     return found;
   }

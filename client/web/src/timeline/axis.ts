@@ -28,13 +28,6 @@ export const axisThrough = (knots: Knot[]): Axis => ({
 
 export const SAME_AXIS = axisThrough([[0, 0]]);
 
-/** With `knot`, and without those that contradict it. */
-export const withKnot = (knots: Knot[], knot: Knot): Knot[] => [
-  ...knots.filter(([shared, own]) => shared < knot[0] && own < knot[1]),
-  knot,
-  ...knots.filter(([shared, own]) => shared > knot[0] && own > knot[1]),
-];
-
 export const mapped = (
   { start, end }: { start: number; end: number },
   map: (time: number) => number,
