@@ -16,7 +16,7 @@ project=quickstart
 runs=("$@")
 if (($# == 0)); then
   project=samples
-  runs=("$root"/deploy/samples/{fir-synthetic,firmware,hang-synthetic,frames})
+  runs=("$root"/deploy/samples/{fir-synthetic,fir-build-synthetic,firmware,hang-synthetic,frames})
 fi
 for run in "${runs[@]}"; do
   [[ -e $run ]] || { echo "$run does not exist. Usage: $0 [RUN_DIR...]" >&2; exit 2; }

@@ -1,9 +1,9 @@
-fabscope_library(fabscope_model model LINK fabscope_present ZLIB::ZLIB)
+fabscope_library(fabscope_model model LINK fabscope_present re2::re2 ZLIB::ZLIB)
 # At -O2, g++ 12 does not vectorise the loops over columns.
 target_compile_options(fabscope_model PRIVATE $<$<CONFIG:Release>:-O3>)
-fabscope_library(fabscope_catalog catalog LINK fabscope_model re2::re2)
+fabscope_library(fabscope_catalog catalog LINK fabscope_model fabscope_signatures re2::re2)
 fabscope_library(fabscope_import import import/parse import/select import/spans
-  import/aie import/chrome import/gprof import/xrt
+  import/aie import/build import/chrome import/gprof import/xrt
   LINK fabscope_catalog fabscope_signatures simdjson::simdjson re2::re2 pugixml::pugixml
        PkgConfig::libdw PkgConfig::libelf ${FABSCOPE_IBERTY_LIBRARY})
 fabscope_unit_for_each_folder(fabscope_import)
@@ -14,7 +14,8 @@ set_source_files_properties(import/xrt/vtf_spans.cc analysis/summary/trace_scan.
 fabscope_library(fabscope_analysis analysis/trace analysis/functions analysis/stalls analysis/summary analysis/timeline
   LINK fabscope_catalog)
 target_compile_options(fabscope_analysis PRIVATE $<$<CONFIG:Release>:-O3>)
-fabscope_library(fabscope_diff analysis/diff LINK fabscope_analysis re2::re2)
+fabscope_library(fabscope_builds analysis/builds LINK fabscope_analysis)
+fabscope_library(fabscope_diff analysis/diff LINK fabscope_builds re2::re2)
 fabscope_library(fabscope_history analysis/history LINK fabscope_diff Boost::headers)
 # Boost.Math is slow to compile.
 set_source_files_properties(analysis/history/statistics.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
@@ -24,7 +25,7 @@ set(rules_page ${PROJECT_SOURCE_DIR}/docs/rules.md)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${rules_page})
 file(READ ${rules_page} rules_text)
 file(CONFIGURE OUTPUT rules_page.inc CONTENT "R\"page(@rules_text@)page\"" @ONLY)
-fabscope_library(fabscope_guidance analysis/diagram analysis/guidance LINK fabscope_analysis)
+fabscope_library(fabscope_guidance analysis/diagram analysis/guidance LINK fabscope_builds)
 target_include_directories(fabscope_guidance PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
 # Each migration becomes one string literal of a list, in the order of their numbers.

@@ -7,6 +7,7 @@
 namespace fabscope {
 
 SignatureRows AieSignatures();
+SignatureRows BuildSignatures();
 SignatureRows ChromeSignatures();
 SignatureRows GprofSignatures();
 SignatureRows XrtSignatures();

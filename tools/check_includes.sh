@@ -20,7 +20,7 @@ for layer in import analysis store; do
   forbid "$layer uses only the catalog and model" "server/(?!model/|catalog/|$layer/)" "server/$layer"
 done
 
-families=(aie chrome gprof xrt)
+families=(aie build chrome gprof xrt)
 any_family=$(IFS='|' && echo "${families[*]}")
 forbid "the generic import code names no family" "server/import/($any_family)/" \
   server/import/{parse,select,spans} server/import/{import,importer,family,format}.*
@@ -30,7 +30,7 @@ done
 
 # Each folder of analysis may use those before it.
 allowed=
-for question in trace timeline functions summary stalls diagram guidance diff history; do
+for question in trace timeline functions summary builds stalls diagram guidance diff history; do
   allowed+=${allowed:+|}$question
   forbid "$question uses only $allowed" "server/analysis/(?!($allowed)/)" "server/analysis/$question"
 done

@@ -4,6 +4,7 @@
 #include <grpcpp/ext/proto_server_reflection_plugin.h>
 #include <grpcpp/health_check_service_interface.h>
 
+#include "fabscope/v1/build.grpc.pb.h"
 #include "fabscope/v1/check.grpc.pb.h"
 #include "fabscope/v1/diagram.grpc.pb.h"
 #include "fabscope/v1/diff.grpc.pb.h"
@@ -17,6 +18,7 @@
 #include "fabscope/v1/timeline.grpc.pb.h"
 #include "fabscope/v1/token.grpc.pb.h"
 #include "fabscope/v1/upload.grpc.pb.h"
+#include "server/service/calls/build_calls.h"
 #include "server/service/calls/check_calls.h"
 #include "server/service/calls/deletion_calls.h"
 #include "server/service/calls/diagram_calls.h"
@@ -123,6 +125,11 @@ struct GuidanceMethods : GatedService<v1::GuidanceService> {
   FABSCOPE_SERVE(UpdateRule, v1::Rule)
 };
 
+struct BuildMethods : GatedService<v1::BuildService> {
+  using GatedService::GatedService;
+  FABSCOPE_SERVE(GetBuildReport, v1::BuildReport)
+};
+
 struct DiagramMethods : GatedService<v1::DiagramService> {
   using GatedService::GatedService;
   FABSCOPE_SERVE(GetDiagram, v1::Diagram)
@@ -181,6 +188,7 @@ absl::StatusOr<std::unique_ptr<GrpcServer>> GrpcServer::Start(const ListenAddres
   self->services_.push_back(std::make_unique<DiffMethods>(self->gate_));
   self->services_.push_back(std::make_unique<StallMethods>(self->gate_));
   self->services_.push_back(std::make_unique<GuidanceMethods>(self->gate_));
+  self->services_.push_back(std::make_unique<BuildMethods>(self->gate_));
   self->services_.push_back(std::make_unique<DiagramMethods>(self->gate_));
   self->services_.push_back(std::make_unique<FunctionMethods>(self->gate_));
   self->services_.push_back(std::make_unique<HistoryMethods>(self->gate_));

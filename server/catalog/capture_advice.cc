@@ -120,6 +120,12 @@ std::optional<XrtRelease> RuntimeRelease(const v1::Environment& environment) {
   return tools > 2000 ? std::optional(std::llround(*tools * 10)) : std::nullopt;
 }
 
+bool IsBuildAlone(const Profile& profile) {
+  return profile.has_build() && profile.measuring_files().empty() && !profile.aborted() &&
+         profile.tracks().empty() && profile.reported_tables().empty() &&
+         profile.call_profiles().empty();
+}
+
 Flow FlowOf(const Profile& profile) {
   const v1::Target target = profile.environment().target();
   if (target == v1::TARGET_X86_SIMULATION) return Flow::kX86Simulator;

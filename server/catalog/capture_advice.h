@@ -23,4 +23,7 @@ std::string WhyNoTrace(const Profile& profile);
 // For a run with an AI Engine and without its graph. It can follow a colon.
 std::string_view HowToGetGraph(const Profile& profile);
 
+// It has the reports of a build, and nothing that was measured.
+bool IsBuildAlone(const Profile& profile);
+
 }  // namespace fabscope

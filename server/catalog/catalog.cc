@@ -4,6 +4,7 @@
 #include <map>
 
 #include "server/catalog/aie.h"
+#include "server/catalog/build.h"
 #include "server/catalog/functions.h"
 #include "server/catalog/user_metrics.h"
 #include "server/catalog/xrt.h"
@@ -36,7 +37,8 @@ struct Index {
 Index& TheIndex() {
   static Index index = [] {
     Index built_in;
-    for (const Section* section : {&XrtSection(), &AieSection(), &FunctionSection()})
+    for (const Section* section :
+         {&XrtSection(), &AieSection(), &FunctionSection(), &BuildSection()})
       built_in.Add(*section);
     return built_in;
   }();
@@ -50,6 +52,7 @@ MetricKind KindOfDeclared(const MetricDeclaration& metric, const MetricGroup& gr
           .better = measure.better,
           .noise = is_steadier ? Noise::kSmall : measure.noise,
           .survives_loss = measure.survives_loss,
+          .allowance = measure.allowance,
           .is_total = measure.column == column_id::kTotalMs,
           .has_jitter = measure.unit == "ms" && !group.is_from_monitors,
           .gated = metric.gated,
@@ -64,6 +67,7 @@ MetricKind KindOfDeclared(const MetricDeclaration& metric, const MetricGroup& gr
           .is_chosen_by_author = metric.is_chosen_by_author,
           .prominence = metric.prominence,
           .subjects_are_cards = group.subjects_are_cards,
+          .stage_metric = group.stage_metric,
           .diff_rank = group.diff_rank,
           .beside_traces = group.beside_traces};
 }

@@ -35,6 +35,7 @@ struct MetricKind {
   v1::Better better = v1::BETTER_NEITHER;
   Noise noise = Noise::kUsual;
   bool survives_loss = false;
+  std::optional<Allowance> allowance;
   // It is the sum of its calls' times.
   bool is_total = false;
   // The host's timers add to it.
@@ -54,6 +55,7 @@ struct MetricKind {
   bool is_chosen_by_author = false;
   int32_t prominence = 0;
   bool subjects_are_cards = false;
+  std::string_view stage_metric;
   DiffRank diff_rank = DiffRank::kOther;
   BesideTraces beside_traces = BesideTraces::kIfReported;
 };

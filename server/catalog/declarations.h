@@ -68,6 +68,14 @@ enum class Noise : uint8_t {
   kLarge,
 };
 
+// How much worse than its baseline a figure that a tool computes may be: the greater of the two.
+struct Allowance {
+  double share = 0;
+  double amount = 0;
+  // From a baseline of zero, any rise fails.
+  bool holds_zero = false;
+};
+
 // A kind of figure, which many metrics may share.
 struct Measure {
   // Empty for a metric that is computed, and not read from a table.
@@ -78,6 +86,8 @@ struct Measure {
   Noise noise = Noise::kUsual;
   // A share, or the time of one iteration, holds even if part of the capture is lost.
   bool survives_loss = false;
+  // If set, a check goes by it, and not by statistics.
+  std::optional<Allowance> allowance;
 };
 
 // Times of a whole run, from causes to their consequences. Among those that moved together, the
@@ -110,7 +120,7 @@ enum class Work : uint8_t {
 };
 
 // What a subject belongs to, so that a history can follow it through a renaming or a new unit.
-enum class SubjectKind : uint8_t { kOther, kKernel, kComputeUnit, kPartOfUnit };
+enum class SubjectKind : uint8_t { kOther, kKernel, kComputeUnit, kPartOfUnit, kLoop };
 
 // In a table with a column `kind`: the rows of one kind, and what to take from them.
 struct KindOfRow {
@@ -177,6 +187,8 @@ struct MetricGroup {
   bool subjects_are_cards = false;
   // The fabric's monitors count its times, so the host's timers add no jitter.
   bool is_from_monitors = false;
+  // Its figures are compared only between runs in which this metric is equal.
+  std::string_view stage_metric;
   DiffRank diff_rank = DiffRank::kOther;
   BesideTraces beside_traces = BesideTraces::kIfReported;
   std::vector<MetricDeclaration> metrics;

@@ -1,8 +1,11 @@
 // An import in progress: what the readers of all formats share.
 #pragma once
 
+#include <any>
 #include <functional>
+#include <map>
 #include <string>
+#include <typeindex>
 
 #include <absl/container/flat_hash_map.h>
 #include <absl/container/flat_hash_set.h>
@@ -36,6 +39,13 @@ class Import {
   v1::Environment& environment() { return *profile_.mutable_environment(); }
   TraceBuilder& trace() { return trace_; }
   Diagnostics& diagnostics() { return diagnostics_; }
+
+  // What the readers of one family gather for its Finish. It is made at the first call.
+  template <typename Gathered>
+  Gathered& Shared() {
+    std::any& held = shared_[typeid(Gathered)];
+    return held.has_value() ? std::any_cast<Gathered&>(held) : held.emplace<Gathered>();
+  }
 
   // Text comes as its tool wrote it, however it was saved since.
   std::unique_ptr<ByteStream> Bytes(size_t index);
@@ -101,6 +111,7 @@ class Import {
   int64_t reported_cells_ = 0;
   absl::flat_hash_map<std::string, int> table_ids_;
   absl::flat_hash_set<std::string> kernels_;
+  std::map<std::type_index, std::any> shared_;
 };
 
 // Sets `field` unless it has a value: the first file to say something is the most trusted.

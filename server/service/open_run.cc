@@ -51,6 +51,7 @@ v1::Run WithDetails(v1::Run run, const Profile& profile) {
   *run.mutable_diagnostics() = profile.diagnostics();
   v1::RunContents& contents = *run.mutable_contents();
   contents.set_design(!profile.designs().empty());
+  contents.set_build(profile.has_build());
   contents.set_array(profile.has_array());
   contents.set_functions(!profile.call_profiles().empty());
   return run;

@@ -157,8 +157,9 @@ absl::Status CheckRequest(const v1::CreateUploadRequest& request, const Limits& 
     RETURN_IF_ERROR(CheckCommit(ancestor, limits));
   RETURN_IF_ERROR(CheckArrayOptions(request.spec().array(), limits));
   RETURN_IF_ERROR(CheckPaths(request.files(), limits));
-  if (request.files().empty() && request.spec().metrics().empty()) {
-    return Fail(v1::ERROR_REASON_NO_PROFILING_FILES, "an upload needs files or metrics");
+  if (request.files().empty() && request.spec().metrics().empty() && !request.spec().failed()) {
+    return Fail(v1::ERROR_REASON_NO_PROFILING_FILES,
+                "an upload needs files or metrics, unless it failed");
   }
   int64_t room = limits.upload_bytes;
   for (const v1::UploadFile& file : request.files()) {

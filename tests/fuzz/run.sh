@@ -18,6 +18,8 @@ declare -A formats=(
   [aie_reports]="aie_graph aie_metadata aie_status aie_status_text aie_run_summary aie_function_profile
     aie_simulator_log aie_simulator_options aie_throughput aie_output x86sim_deadlock"
   [chrome]="chrome_trace"
+  [vivado]="vivado_timing vivado_utilization vivado_power"
+  [hls]="hls_report hls_summary hls_xml hls_cosim system_estimate build_summary build_guidance build_log aie_core_size"
   [chunk]="chunk"
   [request]="request"
 )

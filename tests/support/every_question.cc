@@ -5,6 +5,7 @@
 #include <google/protobuf/stubs/common.h>
 
 #include "base/text.h"
+#include "server/analysis/builds/report.h"
 #include "server/analysis/diagram/diagram.h"
 #include "server/analysis/diff/diff.h"
 #include "server/analysis/functions/functions.h"
@@ -52,6 +53,7 @@ class Examiner {
     for (const v1::Metric& metric : metrics_) Take(metric);
     Take(guidance::Judge(run_, run_.traced(), {}));
     if (!run_.profile().designs().empty()) Take(DrawDiagram(run_.profile(), run_.traced()));
+    if (run_.profile().has_build()) Take(build::MakeBuildReport(run_.profile(), run_.traced()));
     if (run_.profile().has_array()) AskAboutStalls();
     AskAboutSpans();
     AskAboutFunctions();

@@ -87,6 +87,7 @@ void AddGraphCommand(Commands& commands);
 void AddPlanCommand(Commands& commands);
 void AddGuidanceCommand(Commands& commands);
 void AddRulesCommand(Commands& commands);
+void AddBuildsCommand(Commands& commands);
 void AddDiagramCommand(Commands& commands);
 void AddFunctionsCommand(Commands& commands);
 void AddHistoryCommands(Commands& commands);

@@ -9,7 +9,8 @@ absl::Status ShowSummary(Session& session, const v1::GetSummaryRequest& request)
                    session.server().Call(&v1::SummaryService::Stub::GetSummary, request));
   Report report{.lines = {summary.run()},
                 .tables = {summary.tables().begin(), summary.tables().end()}};
-  if (summary.tables().empty()) report.lines.emplace_back("It has no table of this kind.");
+  if (summary.tables().empty())
+    report.lines.emplace_back("It has no table of this kind. For a build, see `fabscope builds`.");
   report.NoteUnderCutTables("A filter or a window shows other rows.");
   report.AddDiagnostics(summary.diagnostics());
   std::ranges::stable_partition(report.tables,

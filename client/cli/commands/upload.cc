@@ -79,9 +79,11 @@ bool MaySucceedLater(const absl::Status& status) {
 }
 
 absl::Status Upload(Session& session, const UploadFlags& flags) {
-  if (flags.paths.empty() && flags.request.spec().metrics().empty()) {
-    return Fail(v1::ERROR_REASON_BAD_REQUEST,
-                "name the folder that the program ran in, or its files, or give a --metric");
+  if (flags.paths.empty() && flags.request.spec().metrics().empty() &&
+      !flags.request.spec().failed()) {
+    return Fail(
+        v1::ERROR_REASON_BAD_REQUEST,
+        "name the folder that the program ran in, or its files, or give a --metric or --failed");
   }
   FilePatterns patterns = flags.patterns;
   patterns.spool = flags.send.spool;

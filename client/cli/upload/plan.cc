@@ -101,6 +101,14 @@ absl::StatusOr<v1::PlanUploadResponse> PlanLocalFiles(Connection& server,
   ASSIGN_OR_RETURN(const Offer offer, OfferFiles(files, upload.spec().array()));
   ASSIGN_OR_RETURN(v1::PlanUploadResponse plan, Planner(server, upload, files).Plan(offer));
   ListEveryFile(offer, files, plan);
+  // A build can fail before it writes a report, and is a run all the same.
+  if (upload.spec().failed() && plan.run_folders().empty()) {
+    plan.clear_refusal();
+    for (v1::FilePlan& file : *plan.mutable_files()) {
+      if (file.send()) file.set_reason("no run by itself");
+      file.set_send(false);
+    }
+  }
   return plan;
 }
 

@@ -7,6 +7,7 @@ import {
   useQuery,
   type UseQueryResult,
 } from "@tanstack/react-query";
+import { BuildService } from "./gen/fabscope/v1/build_pb";
 import { DiagramService } from "./gen/fabscope/v1/diagram_pb";
 import { DiffService } from "./gen/fabscope/v1/diff_pb";
 import { FunctionService } from "./gen/fabscope/v1/function_pb";
@@ -22,6 +23,7 @@ import { UploadService } from "./gen/fabscope/v1/upload_pb";
 const transport = createConnectTransport({ baseUrl: "/", useBinaryFormat: true });
 
 export const api = {
+  ...createClient(BuildService, transport),
   ...createClient(DiagramService, transport),
   ...createClient(DiffService, transport),
   ...createClient(FunctionService, transport),

@@ -176,8 +176,10 @@ absl::Status CompareTraces(Both<Tables>& traced, Evidence& evidence, v1::Diff& d
   Both<Extent> extents;
   for (const auto& [match, moments, own_extents, first_lone] : outcomes) {
     diff.set_matched_spans(diff.matched_spans() + match.matched_spans());
-    diff.set_added_spans(diff.added_spans() + match.added_spans());
-    diff.set_removed_spans(diff.removed_spans() + match.removed_spans());
+    if (!match.untraced()) {
+      diff.set_added_spans(diff.added_spans() + match.added_spans());
+      diff.set_removed_spans(diff.removed_spans() + match.removed_spans());
+    }
     *diff.add_track_matches() = match;
     for (const Side side : kSides) {
       extents[side] = {std::min(extents[side].start, own_extents[side].start),
@@ -221,6 +223,7 @@ absl::StatusOr<v1::Diff> Compare(const DiffPlan& plan, Both<RunFigures> figures,
   v1::Diff diff;
   diff.set_incomparable(!WhyIncomparable(plan).empty());
   Both<Tables> traced = {std::move(figures[kBase].traced), std::move(figures[kCandidate].traced)};
+  if (!evidence.is_partial) evidence.build = CompareBuilds(plan, traced);
   if (plan.has_traces) RETURN_IF_ERROR(CompareTraces(traced, evidence, diff));
   for (const Side side : kSides) {
     if (!plan.profile(side).has_array()) continue;

@@ -198,6 +198,7 @@ Tables MakeDiffTables(const Evidence& evidence, const Both<Tables>& traced, size
   add(FunctionTable(evidence, v1::TIME_UNIT_NANOSECONDS, max_rows));
   add(FunctionTable(evidence, v1::TIME_UNIT_CYCLES, max_rows));
   add(TransferTable(evidence), "host_transfers");
+  add(evidence.build.loops);
   add(MetricTable(evidence, max_rows));
   add(CompareEnvironments({&evidence.plan.profile(kBase).environment(),
                            &evidence.plan.profile(kCandidate).environment()}));

@@ -4,6 +4,7 @@
 #include "fabscope/v1/metric.pb.h"
 #include "fabscope/v1/stall.pb.h"
 #include "present/table.h"
+#include "server/analysis/diff/build_changes.h"
 #include "server/analysis/diff/name_changes.h"
 #include "server/catalog/catalog.h"
 
@@ -80,6 +81,7 @@ struct Evidence {
   std::vector<MetricChange> metrics;
   std::vector<TileChange> tiles;
   std::vector<FunctionChange> functions;
+  BuildChanges build;
   // Empty for a run without an AI Engine.
   Both<v1::Diagnosis> diagnoses;
 };

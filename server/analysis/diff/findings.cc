@@ -45,6 +45,7 @@ class FindingWriter {
     for (v1::Finding& finding : JudgeTiles(evidence_)) Add(std::move(finding));
     AddKernels(kernels);
     if (!evidence_.is_filtered) AddActiveWindow();
+    for (const v1::Finding& finding : evidence_.build.findings) Add(finding);
     for (v1::Finding& finding : JudgeFunctions(evidence_)) Add(std::move(finding));
     AddNames();
     AddUserMetrics();

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "server/catalog/build.h"
 #include "server/catalog/reported.h"
 
 namespace fabscope::diff {
@@ -40,6 +41,20 @@ std::string CommonSubject(const DiffPlan& plan, Side side, const MetricKind& kin
   return plan.vocabulary.Common(side, subject);
 }
 
+// The metrics of stages that differ between the runs.
+std::set<std::string_view> UnlikeStages(const Both<std::vector<v1::Metric>>& metrics) {
+  std::set<std::string_view> unlike;
+  for (const catalog::MetricGroup& group : catalog::BuildSection().metric_groups) {
+    const auto base = std::ranges::find(metrics[kBase], group.stage_metric, &v1::Metric::name);
+    const auto candidate =
+        std::ranges::find(metrics[kCandidate], group.stage_metric, &v1::Metric::name);
+    if (base != metrics[kBase].end() && candidate != metrics[kCandidate].end() &&
+        base->value() != candidate->value())
+      unlike.insert(group.stage_metric);
+  }
+  return unlike;
+}
+
 // Best is a source that both runs have, and that is not known to be wrong.
 int WorthOfPair(const Both<const v1::Metric*>& pair) {
   if (pair[kBase] == nullptr || pair[kCandidate] == nullptr) return 0;
@@ -57,10 +72,12 @@ std::vector<MetricChange> CompareMetrics(
   std::map<std::pair<std::string, std::string>, std::map<v1::Source, Both<const v1::Metric*>>>
       figures;
   Both<std::set<std::pair<std::string_view, v1::Source>>> measured;
+  const std::set<std::string_view> unlike_stages = UnlikeStages(metrics);
   for (const Side side : kSides) {
     for (const v1::Metric& metric : metrics[side]) {
       const MetricKind kind = KindOfMetric(metric.name(), metric.source());
       if (!IsListed(plan, kind, metric.source())) continue;
+      if (!kind.stage_metric.empty() && unlike_stages.contains(kind.stage_metric)) continue;
       const std::string subject = CommonSubject(plan, side, kind, metric.subject());
       figures[{metric.name(), subject}][metric.source()][side] = &metric;
       measured[side].emplace(metric.name(), metric.source());

@@ -24,7 +24,7 @@ constexpr std::string_view kRulesPage =
 std::vector<const Rule*> AllRules() {
   std::vector<const Rule*> rules;
   for (const auto list :
-       {CaptureRules, SettingRules, StallRules, ComputeRules, MemoryRules, HostRules}) {
+       {CaptureRules, SettingRules, StallRules, ComputeRules, MemoryRules, HostRules, BuildRules}) {
     for (const Rule& rule : list()) rules.push_back(&rule);
   }
   return rules;
@@ -95,10 +95,19 @@ std::string WhyNoData(const Rule& rule, const Facts& facts) {
   return fmt::format("{} {}", rule.lacking, AdviceOnCapture(facts.profile, *rule.needs));
 }
 
+// Rules for a build say nothing of a run without one, and the reverse.
+bool Applies(const Rule& rule, const Profile& profile) {
+  const bool is_for_builds = std::ranges::count(BuildRules(), rule.id, &Rule::id) > 0;
+  return is_for_builds ? profile.has_build() : !IsBuildAlone(profile);
+}
+
 void Rank(std::vector<v1::RuleResult>& results) {
   std::ranges::stable_sort(results, {}, [](const v1::RuleResult& result) {
-    const bool hangs = result.outcome() == v1::RULE_OUTCOME_NOT_MET && result.rule() == "AIE_HANG";
-    return std::tuple(result.outcome(), !hangs, -result.max_gain_ms());
+    // A design that does not work comes before one that is slow.
+    const bool is_broken = result.outcome() == v1::RULE_OUTCOME_NOT_MET &&
+                           (result.rule() == "AIE_HANG" || result.rule() == "TIMING_SLACK" ||
+                            result.rule() == "CORE_STACK");
+    return std::tuple(result.outcome(), !is_broken, -result.max_gain_ms());
   });
 }
 
@@ -116,6 +125,7 @@ absl::StatusOr<v1::Guidance> Judge(const TraceReader& reader, const Tables& trac
   v1::Guidance guidance;
   std::vector<v1::RuleResult> all;
   for (const Rule* rule : AllRules()) {
+    if (!Applies(*rule, facts.profile)) continue;
     const v1::Rule described = Describe(*rule, settings);
     if (described.muted()) {
       guidance.add_muted_rules(described.id());

@@ -46,6 +46,7 @@ struct Rule {
   Observations (*observe)(const Facts& facts);
 };
 
+std::span<const Rule> BuildRules();
 std::span<const Rule> CaptureRules();
 std::span<const Rule> ComputeRules();
 std::span<const Rule> HostRules();

@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "present/figures.h"
 #include "present/history_text.h"
+#include "server/analysis/history/builds.h"
 #include "server/analysis/history/drifts.h"
 #include "server/analysis/history/metric_shifts.h"
 #include "server/analysis/history/points.h"
@@ -241,14 +242,16 @@ void AddReviews(const std::vector<v1::Run>& runs, const std::vector<ShiftGroup>&
   }
 }
 
-// From every source, since a time needs the count of its own.
+// From every source, since a time needs the count of its own. A build's figure needs its stage.
 RunHistory OnlyCounts(const RunHistory& history) {
   RunHistory counts;
   for (const auto& [key, figures] : history.series) {
-    const std::string count = catalog::KindOfMetric(key.metric, key.source).calls.count;
-    if (count.empty()) continue;
-    const auto found = history.series.find({count, key.subject, key.source});
-    if (found != history.series.end()) counts.series.insert(*found);
+    const catalog::MetricKind kind = catalog::KindOfMetric(key.metric, key.source);
+    for (const SeriesKey& needed : {SeriesKey{kind.calls.count, key.subject, key.source},
+                                    {std::string(kind.stage_metric), "", key.source}}) {
+      const auto found = history.series.find(needed);
+      if (found != history.series.end()) counts.series.insert(*found);
+    }
   }
   return counts;
 }
@@ -273,6 +276,7 @@ std::vector<v1::Change> ChangesOf(const std::vector<v1::Run>& runs, MetricShifts
 }  // namespace
 
 std::vector<v1::Change> FindChanges(RunHistory history, const v1::Policy& policy) {
+  FollowRenamedLoops(std::array{&history});
   const SubjectChanges subjects = AlignSubjects(history);
   const RunHistory counts = OnlyCounts(history);
   DropOtherSources(history);

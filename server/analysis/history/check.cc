@@ -8,6 +8,7 @@
 #include "base/paths.h"
 #include "present/history_text.h"
 #include "server/analysis/history/budgets.h"
+#include "server/analysis/history/builds.h"
 #include "server/analysis/history/excuses.h"
 #include "server/analysis/history/points.h"
 #include "server/analysis/history/readings.h"
@@ -57,6 +58,7 @@ SubjectChanges AlignAllSubjects(CheckedRuns& runs) {
   std::vector<RunHistory*> parts = {&runs.baseline};
   for (AcceptedRun& accepted : runs.accepted) parts.push_back(&accepted.figures);
   parts.push_back(&runs.candidates);
+  FollowRenamedLoops(parts);
   RunHistory all;
   for (const RunHistory* part : parts) all.Append(*part);
   SubjectChanges changes = AlignSubjects(all);
@@ -186,6 +188,7 @@ void CheckTest(CheckedRuns runs, const CheckRules& rules, v1::TestCheck& test) {
   const std::vector<v1::CheckResult> budgets = JudgeBudgetsOf(runs, rules.policy);
   const DroppedRuns dropped = DropOtherReadings(runs);
   test.mutable_baseline_text()->append(TextOf(dropped));
+  for (const std::string& note : DropUnlikeStages(runs)) test.add_notes(note);
   const SubjectChanges subjects = AlignAllSubjects(runs);
   for (const auto& [old_name, new_name] : subjects.renamed_kernels)
     test.add_notes(RenameNote(old_name, new_name));
@@ -198,6 +201,8 @@ void CheckTest(CheckedRuns runs, const CheckRules& rules, v1::TestCheck& test) {
     result.set_pooled(subjects.IsPooled({result.metric(), result.subject(), result.source()}));
     if (result.pooled()) result.set_detail("over all its units; " + result.detail());
   }
+
+  JudgeTiming(runs.candidates, policy, results);
 
   const bool has_baseline = !runs.baseline.runs.empty();
   const bool has_verdict = std::ranges::any_of(results, IsVerdict);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "server/analysis/diff/change.h"
+#include "server/analysis/history/builds.h"
 #include "server/analysis/history/drifts.h"
 #include "server/analysis/history/readings.h"
 #include "server/analysis/history/statistics.h"
@@ -130,8 +131,13 @@ MetricShifts FindMetricShifts(const RunHistory& history, const RunHistory& count
   const Readings readings(history.runs);
   MetricShifts found;
   for (const auto& [key, figures] : history.series) {
-    for (const std::vector<RunFigure>& read_alike : readings.Separate(key, figures))
-      finder.Add(key, read_alike, found);
+    std::map<size_t, double> stages = StagesOf(counts, key);
+    for (const std::vector<RunFigure>& read_alike : readings.Separate(key, figures)) {
+      std::map<double, std::vector<RunFigure>> by_stage;
+      for (const RunFigure& figure : read_alike)
+        by_stage[stages.empty() ? 0 : stages[figure.run]].push_back(figure);
+      for (const auto& [stage, alike] : by_stage) finder.Add(key, alike, found);
+    }
   }
   return found;
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <span>
 
 #include <fmt/core.h>
 
@@ -10,6 +11,7 @@
 #include "present/history_text.h"
 #include "server/analysis/history/statistics.h"
 #include "server/analysis/history/work.h"
+#include "server/catalog/catalog.h"
 
 namespace fabscope::history {
 namespace {
@@ -84,6 +86,32 @@ void JudgeByBounds(const Probe& probe, const Bounds& bounds, v1::CheckResult& re
                                 Rounded(result.slow_repeat())));
 }
 
+// A tool computes such a figure, so repeats say nothing about its noise.
+void JudgeByAllowance(const Probe& probe, const catalog::Allowance& allowance,
+                      v1::CheckResult& result) {
+  constexpr size_t kRecent = 5;
+  const double sign = probe.traits.better == v1::BETTER_LOWER ? 1 : -1;
+  const auto recent = std::span(probe.baseline).last(std::min(probe.baseline.size(), kRecent));
+  double baseline = BetterMedian({recent.begin(), recent.end()}, probe.traits.better);
+  const auto margin_at = [&](double level) {
+    if (probe.traits.min_effect) return *probe.traits.min_effect * std::abs(level);
+    return allowance.holds_zero && level == 0
+               ? 0
+               : std::max(allowance.share * std::abs(level), allowance.amount);
+  };
+  // An improvement sets the level at once, but one lucky placement does not.
+  if (sign * (baseline - recent.back()) > margin_at(baseline)) baseline = recent.back();
+  const double margin = margin_at(baseline);
+  result.set_baseline(baseline);
+  result.set_limit(baseline + sign * margin);
+  if (baseline != 0) result.set_change_pct(100 * (result.value() - baseline) / std::abs(baseline));
+  result.set_detail("against " + Counted(std::ssize(recent), "run"));
+  const double worse_by = sign * (result.value() - baseline);
+  result.set_outcome(worse_by > margin    ? v1::CHECK_OUTCOME_FAILED
+                     : worse_by < -margin ? v1::CHECK_OUTCOME_IMPROVED
+                                          : v1::CHECK_OUTCOME_PASSED);
+}
+
 void NoteDrift(const Probe& probe, v1::CheckResult& result) {
   if (!probe.drift) return;
   const Drift& drift = *probe.drift;
@@ -119,15 +147,28 @@ double BetterMedian(std::vector<double> values, v1::Better better) {
 }
 
 std::vector<v1::CheckResult> JudgeProbes(const std::vector<Probe>& probes, double false_alarms) {
+  const auto allowance_of = [](const Probe& probe) {
+    return probe.key.source == v1::SOURCE_USER
+               ? std::nullopt
+               : catalog::KindOfMetric(probe.key.metric, probe.key.source).allowance;
+  };
   std::vector<std::optional<Noise>> noises(probes.size());
-  std::ranges::transform(probes, noises.begin(), NoiseOfProbe);
+  std::ranges::transform(probes, noises.begin(), [&](const Probe& probe) {
+    return allowance_of(probe) ? std::nullopt : NoiseOfProbe(probe);
+  });
   const Noise common = CommonNoise(noises);
-  const double tail = false_alarms / static_cast<double>(probes.size());
+  const auto measured =
+      std::ranges::count_if(probes, [&](const Probe& probe) { return !allowance_of(probe); });
+  const double tail = false_alarms / static_cast<double>(measured);
   std::vector<v1::CheckResult> results;
   for (size_t i = 0; i < probes.size(); ++i) {
     const Probe& probe = probes[i];
     results.push_back(BeginResult(probe));
     if (probe.candidates.empty() || probe.baseline.empty()) continue;
+    if (const std::optional<catalog::Allowance> allowance = allowance_of(probe)) {
+      JudgeByAllowance(probe, *allowance, results.back());
+      continue;
+    }
     const std::optional<Noise>& noise = noises[i];
     JudgeByBounds(probe, noise ? ByStatistics(probe, *noise, common, tail) : ByFewRuns(probe),
                   results.back());

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "present/time_columns.h"
 #include "server/analysis/functions/functions.h"
+#include "server/analysis/summary/build_metrics.h"
 #include "server/analysis/summary/device_figures.h"
 #include "server/analysis/summary/reported_tables.h"
 #include "server/catalog/catalog.h"
@@ -228,6 +229,10 @@ std::vector<v1::Metric> DeriveMetrics(const Profile& profile, const Tables& trac
   for (const v1::Design& design : profile.designs())
     metrics.AddDesign(design, profile.designs_size() > 1);
   metrics.AddFunctions(profile);
+  build::ListMetrics(profile.build(), [&](std::string_view name, std::string_view subject,
+                                          std::optional<double> value) {
+    metrics.Add(name, subject, value, v1::SOURCE_REPORTED);
+  });
   return std::move(metrics).Take();
 }
 

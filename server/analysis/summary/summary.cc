@@ -242,7 +242,9 @@ class SummaryMaker {
   }
 
   void AddEmpty(const TableKind& kind) {
-    if (!IsNamed(kind.id) && (!kind.filled_by || !AdviceApplies(kind, profile_))) return;
+    if (!IsNamed(kind.id) &&
+        (!kind.filled_by || IsBuildAlone(profile_) || !AdviceApplies(kind, profile_)))
+      return;
     v1::Table table = MakeTable(kind.id, kind.title, v1::SOURCE_UNSPECIFIED, {});
     table.set_empty_reason(WhyEmpty(kind));
     Add(std::move(table));

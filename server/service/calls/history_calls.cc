@@ -58,10 +58,11 @@ absl::StatusOr<std::vector<v1::Change>> ChangesOfMetric(const Call& call, Series
   std::vector<v1::Change> changes = history::FindChangesOfMetric(figures, {}, policy);
   if (changes.empty()) return changes;
   const std::string own_count = catalog::KindOfMetric(query.metric, v1::SOURCE_USER).calls.count;
+  const std::string stage(catalog::KindOfMetric(query.metric, v1::SOURCE_REPORTED).stage_metric);
   query.test = cohort.cohort.test();
   query.subject.reset();
   std::vector<int64_t> ids;
-  for (const std::string& metric : {own_count, std::string(metric_id::kKernelEnqueues)}) {
+  for (const std::string& metric : {own_count, stage, std::string(metric_id::kKernelEnqueues)}) {
     if (metric.empty()) continue;
     query.metric = metric;
     ASSIGN_OR_RETURN(const std::vector<StoredSeries> found, SelectSeries(call.database(), query));

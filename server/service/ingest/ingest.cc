@@ -16,7 +16,9 @@
 #include "server/analysis/summary/trace_tables.h"
 #include "server/analysis/timeline/pyramid.h"
 #include "server/analysis/trace/clock_fit.h"
+#include "server/catalog/capture_advice.h"
 #include "server/import/importer.h"
+#include "server/model/build.h"
 #include "server/service/ingest/current_revisions.h"
 #include "server/store/stored_files.h"
 #include "server/store/stored_trace.h"
@@ -72,6 +74,9 @@ ImportOutcome OutcomeOf(const Profile& profile, const Tables& traced, const v1::
   if (profile.aborted()) run.set_status(v1::RUN_STATUS_ABORTED);
   run.set_platform(spec.platform().empty() ? DerivePlatform(profile.environment())
                                            : spec.platform());
+  // A build that never ran is comparable with those for the same chip.
+  if (run.platform().empty() && IsBuildAlone(profile))
+    run.set_platform(build::DieOf(profile.build()));
   *run.mutable_revisions() = RevisionsOfImport(profile);
   run.set_target(profile.environment().target());
   run.set_binary_id(diff::BinaryId(profile));

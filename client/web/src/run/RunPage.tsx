@@ -1,5 +1,6 @@
 import type { JSX } from "react";
 import { api, useCall } from "../api";
+import { BuildView } from "../builds/BuildView";
 import { Page, viewAt, type View } from "../components/Page";
 import { Loaded } from "../components/States";
 import { DiagramView } from "../diagram/DiagramView";
@@ -14,6 +15,7 @@ import { Overview } from "./Overview";
 const VIEWS: View<{ run: Run }>[] = [
   ["", "Overview", Overview],
   ["guidance", "Guidance", GuidanceView],
+  ["build", "Build", BuildView],
   ["diagram", "Diagram", DiagramView],
   ["timeline", "Timeline", TimelineView],
   ["stalls", "AI Engine stalls", StallsView],
@@ -23,6 +25,7 @@ const VIEWS: View<{ run: Run }>[] = [
 function emptyViewsOf({ contents, spanCount, files, pruned }: Run): string[] {
   const hasData = {
     guidance: files.length > 0 && !pruned,
+    build: contents?.build,
     diagram: contents?.design,
     timeline: spanCount > 0n && !pruned,
     stalls: contents?.array,

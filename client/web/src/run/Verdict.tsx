@@ -1,6 +1,7 @@
 import type { JSX } from "react";
 import { Link } from "wouter";
 import { api, useCall } from "../api";
+import { BuildHeadline } from "../builds/BuildView";
 import { Loaded, Notice, Prose } from "../components/States";
 import { counted } from "../format";
 import { Severity } from "../gen/fabscope/v1/diagnostic_pb";
@@ -39,6 +40,7 @@ export function Verdict({ run }: { run: Run }): JSX.Element {
           <Link href={linkTo(run.copyOf)}>{lastPart(run.copyOf)}</Link>, of another commit.
         </Notice>
       )}
+      {run.contents?.build && <BuildHeadline run={run} />}
       {problems.length > 0 && (
         <Notice tone="warning">
           <b>The capture is incomplete or doubtful.</b>

@@ -1,5 +1,6 @@
 #include <set>
 
+#include <absl/strings/str_replace.h>
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
@@ -101,6 +102,17 @@ Files WithIni(const std::string& lines, const std::string& parameters = "") {
   return With(Summarized("", parameters), {{"xrt.ini", lines}});
 }
 
+// A folder of synthetic reports, with one figure replaced.
+std::function<Files(double)> ReportWith(const std::string& path, const std::string& text,
+                                        const std::string& format) {
+  return [=](double x) {
+    Files files = ReadFolder(FABSCOPE_SOURCE_DIR "/" + path);
+    for (auto& [name, content] : files)
+      content = absl::StrReplaceAll(content, {{text, fmt::format(fmt::runtime(format), x)}});
+    return files;
+  };
+}
+
 struct Sides {
   std::vector<std::string> rules;
   std::function<Files(double)> run;
@@ -111,7 +123,13 @@ struct Sides {
 };
 
 std::vector<Sides> BothSidesOfEachRule() {
+  const std::string sample = "deploy/samples/fir-build-synthetic/";
   return {
+      {{"TIMING_SLACK"}, ReportWith(sample + "vivado", "-0.250 ", "{:6.3f} "), 0, -0.001},
+      {{"RESOURCE_USE"}, ReportWith(sample + "vivado", "180.5", "{:5}"), 172.5, 189, 87.5},
+      {{"LOOP_II"}, ReportWith(sample + "hls/syn/report", " 4 |", " {} |"), 1, 2, 1},
+      {{"CLOCK_LOWERED"}, ReportWith("tests/fixtures/build", "270.0", "{}"), 300, 285, 5},
+      {{"CORE_STACK"}, ReportWith("tests/fixtures/build", ": 1100", ": {}"), 1024, 1280, 125},
       {{"KERNEL_READ_TRANSFER_SIZE", "KERNEL_WRITE_TRANSFER_SIZE"},
        [](double x) { return Summarized(PortTable(x, 50)); },
        0.513,

@@ -1,0 +1,115 @@
+#!/usr/bin/env bash
+# The reports of builds: real ones against the values that the corpus lists, and edits of the synthetic sample.
+# shellcheck source=tests/scenarios/common.sh
+source "$(dirname "$0")/common.sh"
+
+upload_cases() {
+  [[ -n ${FABSCOPE_CORPUS:-} ]] || skip "FABSCOPE_CORPUS does not name a folder of real runs"
+  local name
+  for name; do
+    fabscope upload "$FABSCOPE_CORPUS/builds/$name"-*/ --name "$name" --test "${name%-[0-9]}" --commit '' >/dev/null
+  done
+}
+
+# check_exits CODE ARGUMENT...: leaves the output in `said`.
+check_exits() {
+  local code=0
+  fabscope check "${@:2}" >said 2>&1 || code=$?
+  ((code == $1)) || fail "'check ${*:2}' gave $code: $(cat said)"
+}
+
+field_of_build() { fabscope builds "$1" --format json | jq -r "$2"; }
+
+# upload_edited NAME SED_SCRIPT...: the sample, with its timing met.
+upload_edited() {
+  rm -rf build
+  cp -r "$samples/fir-build-synthetic" build
+  sed -i 's/-0\.250  *-0\.350  *2 /'"$(printf '%6s%11s%25s ' 0.250 0.000 0)/" build/vivado/timing_summary_routed.rpt
+  local script
+  for script in "${@:2}"; do find build -type f -exec sed -i "$script" {} +; done
+  fabscope upload build --name "$1" --test fir --commit '' >/dev/null
+}
+
+test_EveryRealBuildGivesItsExpectedFigures() {
+  serve
+  upload_cases
+  for folder in "$FABSCOPE_CORPUS"/builds/*/; do
+    name=$(basename "$folder")
+    fabscope upload "$folder" --name "$name" --commit '' >/dev/null
+    fabscope builds "$name" >/dev/null
+    fabscope metrics "$name" --format json | jq -r --arg case "$name" '.metrics[] | [$case, .name, .subject, .value] | @tsv'
+  done >found
+  awk -F'\t' 'NR == FNR { found[$1, $2, $3] = $4; next }
+    FNR > 1 && !(($1, $2, $3) in found && found[$1, $2, $3] == $4 + 0) { print $0, "found:", found[$1, $2, $3] }
+    END { if (FNR < 1000) print "too few rows" }' found "$FABSCOPE_CORPUS/builds/EXPECTED.tsv" >wrong
+  expect_equal "$(cat wrong)" ""
+  # What the reports do not know has no figure.
+  awk -F'\t' 'NR == FNR { expected[$1, $2, $3]; names[$2]; next }
+    $2 in names && !(($1, $2, $3) in expected)' "$FABSCOPE_CORPUS/builds/EXPECTED.tsv" found >surplus
+  expect_equal "$(cat surplus)" ""
+}
+
+test_RealRunsJoinTheirBuildsOnlyOnEvidence() {
+  serve
+  upload_cases ultra96-encoder-tree kv260-canny-3 vck190-calo-pl ku3-cnn-3 ku3-cnn-4
+  expect_equal "$(field_of_build ultra96-encoder-tree '[.join, .tables[0].id] | join(" ")')" "BUILD_JOIN_SAME estimate_and_measurement"
+  # 69,504 cycles at 250 MHz.
+  expect_equal "$(field_of_build ku3-cnn-4 '.tables[0].rows[] | select(.[1] == "fc1") | .[4] * 1000 | round')" 278
+  expect_equal "$(field_of_build vck190-calo-pl .join)" BUILD_JOIN_SAME
+  expect_equal "$(field_of_build kv260-canny-3 '[.join == "BUILD_JOIN_SAME", (.tables | any(.id == "estimate_and_measurement"))] | any')" false
+  fabscope diff ku3-cnn-3 ku3-cnn-4 --format json | jq -r '.findings[].text' >said
+  expect_text said "latency of fc1 went from 340,840 to 69,504 cycles (-80 %). A measured call went from 1.44 ms to 304 us (-79 %)."
+}
+
+test_TheGateJudgesRealBuilds() {
+  serve
+  upload_cases ku035-nic-failed kv260-canny-1 kv260-canny-2 u55c-hls4ml-scaled-1 u55c-hls4ml-scaled-2 artix7-unconstrained
+  check_exits 1 ku035-nic-failed
+  expect_text said 'by 0.003 ns on clk_200mhzmhz_mmcm_out'
+  check_exits 1 kv260-canny-2 --baseline kv260-canny-1
+  expect_text said 'hls.latency_max_cycles[canny_top]'
+  check_exits 0 u55c-hls4ml-scaled-2 --baseline u55c-hls4ml-scaled-1
+  check_exits 2 artix7-unconstrained
+}
+
+test_TheGateAllowsForScatterAndFollowsARenamedLoop() {
+  serve
+  upload_edited base
+  upload_edited scatter 's/21168/21400/; s/ 0\.250 / 0.004 /'
+  check_exits 0 scatter --baseline base
+  upload_edited larger 's/21168/23000/'
+  check_exits 1 larger --baseline base
+  expect_text said area.lut
+  upload_edited moved 's/LOOP_21_2/LOOP_25_2/g'
+  check_exits 0 moved --baseline base
+  upload_edited slower 's/LOOP_21_2/LOOP_25_2/g; /LOOP_25_2 *|/s/ 4 |/ 7 |/'
+  check_exits 1 slower --baseline base
+  expect_text said 'loop.ii[fir/VITIS_LOOP_25_2]'
+  fabscope diff base slower --format json | jq -r '.findings[].text' >said
+  expect_text said 'The II of the loop fir/VITIS_LOOP_25_2 went from 4 to 7'
+}
+
+test_OnlyLikeStagesAreCompared() {
+  serve
+  upload_edited routed
+  fabscope upload build/vivado/full_util_synthed.rpt --name early --test fir --commit '' >/dev/null
+  fabscope diff routed early --format json | jq -r '.findings[].text, .tables[].rows[][0]' >said
+  expect_text said "The area is not compared: the base's report is routed, and the candidate's synthesised."
+  ! grep -F area.lut said || fail "the diff compares the LUTs"
+  check_exits 1 early --baseline routed
+  expect_text said 'area.* are not compared'
+}
+
+test_ABuildThatFailedWithoutAReportIsARun() {
+  serve
+  mkdir empty
+  echo notes >empty/notes.txt
+  refuses 'no profiling file' fabscope upload empty
+  fabscope upload empty --failed --name a --commit '' >/dev/null
+  fabscope upload --failed --name b --commit '' >/dev/null
+  expect_equal "$(fabscope runs --format json | jq -c '[.runs[].status]')" '["RUN_STATUS_FAILED","RUN_STATUS_FAILED"]'
+  expect_equal "$(stored_files a)" ""
+  check_exits 1 b
+}
+
+"test_$1"

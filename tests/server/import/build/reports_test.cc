@@ -1,0 +1,146 @@
+// The reports here are synthetic. tests/scenarios/builds.sh has the real ones.
+#include <random>
+
+#include <absl/strings/str_replace.h>
+#include <gmock/gmock.h>
+
+#include "server/analysis/builds/report.h"
+#include "server/analysis/summary/metrics.h"
+#include "server/model/loop_names.h"
+#include "tests/support/every_question.h"
+#include "tests/support/memory_run.h"
+
+namespace fabscope::testing {
+namespace {
+
+using ::testing::HasSubstr;
+using ::testing::IsNan;
+using ::testing::Pair;
+
+constexpr const char* kTimingFile = "vivado/timing_summary_routed.rpt";
+constexpr const char* kModuleFile = "hls/syn/report/fir_csynth.rpt";
+
+Files SampleBuild() {
+  Files files;
+  for (const std::string folder : {"vivado/", "hls/", "hls/syn/report/"}) {
+    for (const auto& [name, text] :
+         ReadFolder(FABSCOPE_SOURCE_DIR "/deploy/samples/fir-build-synthetic/" + folder))
+      files[folder + name] = text;
+  }
+  return files;
+}
+
+Files OtherReports() { return ReadFolder(FABSCOPE_SOURCE_DIR "/tests/fixtures/build"); }
+
+std::string Edited(const std::string& text, const std::string& from, const std::string& to) {
+  EXPECT_THAT(text, HasSubstr(from));
+  return absl::StrReplaceAll(text, {{from, to}});
+}
+
+double OfBuild(const MemoryRun& run, const std::string& metric, const std::string& subject = "") {
+  return run.Metric(metric, subject, v1::SOURCE_REPORTED);
+}
+
+std::string VerdictOn(const MemoryRun& run, std::string_view topic) {
+  const v1::BuildReport report = build::MakeBuildReport(run.profile(), run.traced());
+  const auto found = std::ranges::find(report.verdicts(), topic, &v1::BuildVerdict::topic);
+  return found == report.verdicts().end() ? "" : found->text();
+}
+
+TEST(BuildReportsTest, TheSampleGivesItsFiguresHoweverItWasSaved) {
+  for (const std::string line_end : {"\n", "\r\n", "\r", "\n\n"}) {
+    Files files = SampleBuild();
+    for (auto& [path, text] : files) text = Edited(text, "\n", line_end);
+    const MemoryRun run(files);
+    ASSERT_TRUE(run.status().ok()) << run.status();
+    EXPECT_THAT(run.Diagnostics(), ::testing::IsEmpty());
+    EXPECT_EQ(OfBuild(run, "timing.wns_ns", "clk_kernel"), -0.25);
+    EXPECT_THAT(OfBuild(run, "timing.wns_ns", "clk_in"), IsNan());
+    EXPECT_EQ(OfBuild(run, "timing.failing_endpoints"), 2);
+    EXPECT_EQ(OfBuild(run, "area.lut"), 21168);
+    EXPECT_EQ(OfBuild(run, "area.bram"), 180.5);
+    EXPECT_THAT(OfBuild(run, "area.uram"), IsNan());
+    EXPECT_EQ(OfBuild(run, "kernel_area.lut", "fir"), 14168);
+    EXPECT_EQ(OfBuild(run, "power.estimated_w"), 2.5);
+    EXPECT_EQ(OfBuild(run, "hls.interval_max_cycles", "fir"), 4171);
+    EXPECT_EQ(OfBuild(run, "loop.ii", "fir/VITIS_LOOP_21_2"), 4);
+    EXPECT_EQ(run.profile().build().timing().paths(0).logic_levels(), 12);
+    EXPECT_THAT(VerdictOn(run, "loops"),
+                HasSubstr("4 for a target of 1 (a carried dependence, at fir.cpp:24)"));
+  }
+}
+
+TEST(BuildReportsTest, TheOtherFormatsGiveTheirFigures) {
+  const MemoryRun run(OtherReports());
+  EXPECT_THAT(run.Diagnostics(), ::testing::IsEmpty());
+  EXPECT_EQ(OfBuild(run, "hls.lut", "blur"), 1200);
+  EXPECT_THAT(OfBuild(run, "hls.latency_max_cycles", "blur"), IsNan());
+  EXPECT_EQ(OfBuild(run, "loop.ii", "rows/each_row"), 2);
+  EXPECT_EQ(OfBuild(run, "loop.trip_count", "blur/drain"), 72);
+  EXPECT_EQ(OfBuild(run, "cosim.latency_max_cycles", "blur"), 1200);
+  EXPECT_EQ(OfBuild(run, "hls.interval_max_cycles", "scale"), 185);
+  EXPECT_THAT(OfBuild(run, "hls.dsp", "scale"), IsNan());
+  EXPECT_EQ(OfBuild(run, "core.program_bytes", "7,2"), 3200);
+  EXPECT_NEAR(OfBuild(run, "clock.lowered_pct"), 10, 1e-9);
+  EXPECT_EQ(run.profile().build().steps(0).duration_ms(), 60'000);
+  EXPECT_EQ(VerdictOn(run, "stack"), "Core 7,2 needs 1100 bytes of stack, and has 1024.");
+}
+
+TEST(BuildReportsTest, AnUnconstrainedDesignHasNotMetTiming) {
+  std::string text = SampleBuild()[kTimingFile];
+  for (const std::string figure : {"-0.250", "-0.350", " 0.010", " 1.200"})
+    text = Edited(text, figure + " ", "    NA ");
+  const MemoryRun run(Files{{kTimingFile, text}});
+  EXPECT_THAT(OfBuild(run, "timing.wns_ns"), IsNan());
+  EXPECT_THAT(OfBuild(run, "timing.met"), IsNan());
+  EXPECT_THAT(VerdictOn(run, "timing"), HasSubstr("unknown: no path has a constraint"));
+}
+
+TEST(BuildReportsTest, TheReportOfAnIpIsNeverTheDesigns) {
+  Files files = SampleBuild();
+  const std::string synthesised = files["vivado/full_util_synthed.rpt"];
+  const MemoryRun run(Files{{"p.runs/dma_0_synth_1/dma_0_utilization_synth.rpt", synthesised},
+                            {kModuleFile, files[kModuleFile]}});
+  EXPECT_THAT(OfBuild(run, "area.lut"), IsNan());
+  EXPECT_EQ(OfBuild(MemoryRun(Files{{"p.runs/synth_1/top_utilization_synth.rpt", synthesised}}),
+                    "area.lut"),
+            24000);
+}
+
+TEST(BuildReportsTest, OfTwoSolutionsTheNewerIsReadAndTheOtherNamed) {
+  const std::string older = SampleBuild()[kModuleFile];
+  const std::string newer = Edited(Edited(older, "10:00:00", "11:00:00"), "4170", "2170");
+  const MemoryRun run(
+      Files{{"a/syn/report/fir_csynth.rpt", older}, {"b/syn/report/fir_csynth.rpt", newer}});
+  EXPECT_EQ(OfBuild(run, "hls.latency_max_cycles", "fir"), 2170);
+  EXPECT_THAT(run.Message("stale_file"), HasSubstr("a/syn/report/fir_csynth.rpt"));
+}
+
+TEST(BuildReportsTest, ACutReportNeverGivesAnotherFigure) {
+  Files all = SampleBuild();
+  all.merge(OtherReports());
+  std::mt19937 random(1);
+  for (const auto& [path, text] : all) {
+    const MemoryRun whole(Files{{path, text}});
+    for (int i = 0; i < 12; ++i) {
+      const MemoryRun cut(Files{{path, text.substr(0, random() % text.size())}});
+      if (!cut.status().ok()) continue;
+      EXPECT_EQ(AskEveryQuestion(cut), "") << path;
+      for (const v1::Metric& metric : DeriveMetrics(cut.profile(), cut.traced()))
+        EXPECT_EQ(metric.value(), OfBuild(whole, metric.name(), metric.subject()))
+            << path << " " << metric.name();
+    }
+  }
+}
+
+TEST(BuildReportsTest, ALoopIsFollowedToItsNewLineOnlyWhereThatIsClear) {
+  EXPECT_THAT(build::FindRenamedLoops(
+                  {"f_Pipeline_VITIS_LOOP_9_1/VITIS_LOOP_9_1", "g/VITIS_LOOP_5_1", "g/same"},
+                  {"f_Pipeline_VITIS_LOOP_12_1/VITIS_LOOP_12_1", "g/VITIS_LOOP_6_1",
+                   "g/VITIS_LOOP_8_1", "g/same"}),
+              ::testing::ElementsAre(Pair("f_Pipeline_VITIS_LOOP_9_1/VITIS_LOOP_9_1",
+                                          "f_Pipeline_VITIS_LOOP_12_1/VITIS_LOOP_12_1")));
+}
+
+}  // namespace
+}  // namespace fabscope::testing
