@@ -98,6 +98,8 @@ MetricGroup LoopMetrics() {
           .metrics = {
               {.name = metric_id::kLoopIi, .measure = Computed("cycles", {}), .gated = true},
               {.name = metric_id::kLoopTripCount, .measure = kPlainFact},
+              {.name = metric_id::kLoopPipelined, .measure = kPlainFact},
+              {.name = metric_id::kHlsFunctionIi, .measure = Computed("cycles", {}), .gated = true},
           }};
 }
 

@@ -1,10 +1,34 @@
 #include "server/model/build.h"
 
+#include <cmath>
+
 #include <re2/re2.h>
 
 #include "base/text.h"
 
 namespace fabscope::build {
+namespace {
+
+// The summary is of the requested clocks, and calls them by other names than the linker does. A
+// slower clock mends its own setup and that of paths to and from it, but no hold.
+bool FailsBeyondLoweredClocks(const BuildFacts& build) {
+  const Timing& timing = build.timing();
+  const auto is_lowered = [&](const ClockTiming& clock) {
+    return std::ranges::any_of(build.clocks(), [&](const v1::DesignClock& chosen) {
+      return LoweringPct(chosen) > 0 &&
+             std::abs(clock.period_ns() * chosen.requested_mhz() / 1000 - 1) < 0.01;
+    });
+  };
+  Slack beyond_setup = timing.slack();
+  beyond_setup.clear_setup();
+  beyond_setup.clear_failing_setup_endpoints();
+  return Fails(beyond_setup, timing.origin().stage()) ||
+         std::ranges::any_of(timing.clocks(), [&](const ClockTiming& clock) {
+           return clock.slack().setup() < 0 && !is_lowered(clock);
+         });
+}
+
+}  // namespace
 
 std::string_view StageText(Stage stage) {
   switch (stage) {
@@ -45,12 +69,8 @@ const v1::DesignClock* MostLoweredClock(const BuildFacts& build) {
 v1::TimingOutcome TimingOutcomeOf(const BuildFacts& build) {
   const Timing& timing = build.timing();
   if (MostLoweredClock(build) != nullptr) {
-    // The summary is of the requested clocks. A slower clock mends setup, but not hold.
-    Slack beyond_setup = timing.slack();
-    beyond_setup.clear_setup();
-    beyond_setup.clear_failing_setup_endpoints();
-    return Fails(beyond_setup, timing.origin().stage()) ? v1::TIMING_OUTCOME_MISSED
-                                                        : v1::TIMING_OUTCOME_CLOCK_LOWERED;
+    return FailsBeyondLoweredClocks(build) ? v1::TIMING_OUTCOME_MISSED
+                                           : v1::TIMING_OUTCOME_CLOCK_LOWERED;
   }
   if (!build.has_timing()) return v1::TIMING_OUTCOME_UNKNOWN;
   if (Fails(timing.slack(), timing.origin().stage())) return v1::TIMING_OUTCOME_MISSED;

@@ -46,6 +46,11 @@ v1::TimingOutcome TimingOutcomeOf(const BuildFacts& build);
 
 bool MissesItsIi(const Pipeline& pipeline);
 
+// A module that only wraps a loop is not pipelined itself, whatever the summary says.
+inline bool IsPipelinedFunction(const Module& module) {
+  return module.pipeline().has_ii() && module.loops().empty();
+}
+
 // Null if there is none.
 const Synthesis* FindSynthesis(const BuildFacts& build, std::string_view top);
 

@@ -48,7 +48,7 @@ TEST_F(ServerTest, UsesATeamsOwnDatabase) {
   EXPECT_THAT(
       Shell(
           R"(read -r _ grpc _ < <(exec fabscope-server --data-dir unused --grpc 127.0.0.1:0 --http 127.0.0.1:0 \
-        --database "postgresql://fabscope@:5432/team?host=$PWD/data/postgres"); trap "kill $!" EXIT
+        --database "postgresql://fabscope@:5432/team?host=$PWD/data/postgres" 2>team.log); trap "kill $!" EXIT
       fabscope upload "$SAMPLES/frames" --project p --server "${grpc#grpc=}")"),
       HasSubstr("Stored"));
   EXPECT_EQ(Sql("SELECT count(*) FROM runs;\n\\c team\nSELECT count(*) FROM runs"), "0\n1\n");

@@ -86,7 +86,29 @@ test_TheGateAllowsForScatterAndFollowsARenamedLoop() {
   check_exits 1 slower --baseline base
   expect_text said 'loop.ii[fir/VITIS_LOOP_25_2]'
   fabscope diff base slower --format json | jq -r '.findings[].text' >said
-  expect_text said 'The II of the loop fir/VITIS_LOOP_25_2 went from 4 to 7'
+  expect_text said 'The II of fir/VITIS_LOOP_25_2 went from 4 to 7'
+}
+
+test_TheGateSeesTheFirstLoweredClockAndALostPipeline() {
+  serve
+  unknown_trips='/LOOP_21_2 *|/s/1024/   ?/'
+  upload_edited base "$unknown_trips"
+  upload_edited serial "$unknown_trips" '/LOOP_21_2 *|/s/ 4 |/ - |/'
+  check_exits 1 serial --baseline base
+  expect_text said 'loop.ii[fir/VITIS_LOOP_21_2]'
+
+  upload_edited met
+  guidance=$scenarios/../fixtures/build/guidance.json
+  cp "$samples/fir-build-synthetic/vivado/timing_summary_routed.rpt" build/vivado
+  cp "$guidance" build
+  fabscope upload build --name other-clock --test fir --commit '' >/dev/null
+  expect_equal "$(field_of_build other-clock .timing)" TIMING_OUTCOME_MISSED
+  sed 's/300.000000/250/; s/270.0/235.2/' "$guidance" >build/guidance.json
+  fabscope upload build --name lowered --test fir --commit '' >/dev/null
+  expect_equal "$(field_of_build lowered .timing)" TIMING_OUTCOME_CLOCK_LOWERED
+  check_exits 1 lowered --baseline met
+  expect_text said 'a clock was lowered by 5.9 %'
+  check_exits 0 met --baseline lowered
 }
 
 test_OnlyLikeStagesAreCompared() {
@@ -98,6 +120,7 @@ test_OnlyLikeStagesAreCompared() {
   ! grep -F area.lut said || fail "the diff compares the LUTs"
   check_exits 1 early --baseline routed
   expect_text said 'area.* are not compared'
+  expect_equal "$(fabscope history --test fir --metric area.lut --format json | jq -c '[.points[].value]')" '[24000]'
 }
 
 test_ABuildThatFailedWithoutAReportIsARun() {

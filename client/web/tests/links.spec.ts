@@ -141,6 +141,7 @@ test(
 test("tabs without data look so", async ({ page }) => {
   await page.goto(FIR);
   await expect(page.getByRole("navigation").locator(".empty")).toHaveText([
+    "Build",
     "AI Engine stalls",
     "Functions",
   ]);

@@ -52,9 +52,7 @@ std::vector<PlacedPipeline> PipelinesOf(const BuildFacts& build) {
   std::vector<PlacedPipeline> all;
   for (const Synthesis& synthesis : build.syntheses()) {
     for (const Module& module : synthesis.modules()) {
-      // A module that only wraps a loop is not pipelined itself, whatever the summary says.
-      if (module.pipeline().has_ii() && module.loops().empty())
-        all.push_back({module.name(), &module.pipeline()});
+      if (IsPipelinedFunction(module)) all.push_back({module.name(), &module.pipeline()});
       for (const Loop& loop : module.loops()) {
         if (loop.pipeline().has_ii())
           all.push_back({module.name() + "/" + loop.name(), &loop.pipeline(),

@@ -1,9 +1,13 @@
 #include "server/analysis/builds/join.h"
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include <fmt/format.h>
+
+#include "server/catalog/columns.h"
+#include "server/catalog/xrt.h"
 
 namespace fabscope::build {
 namespace {
@@ -115,10 +119,28 @@ Join JoinByEstimatesOrNames(const Profile& profile, const DeviceFigures& device)
           "system diagram."};
 }
 
+// Without monitors, only the host has timed the kernels. A kernel can have several rows.
+std::vector<UnitFigures> EnqueuesAsUnits(const Profile& profile) {
+  std::map<std::string, UnitFigures> by_kernel;
+  for (const RowView row : RowsOf(profile.reported_tables(), table_id::kKernels)) {
+    UnitFigures& kernel = by_kernel[row.Text(column_id::kKernel)];
+    kernel.kernel = row.Text(column_id::kKernel);
+    kernel.calls += row.Number(column_id::kEnqueues).value_or(0);
+    kernel.host_ms += row.Number(column_id::kTotalMs).value_or(NAN);
+  }
+  std::vector<UnitFigures> units;
+  units.reserve(by_kernel.size());
+  for (const auto& [name, kernel] : by_kernel) units.push_back(kernel);
+  return units;
+}
+
 std::optional<double> ClockOfUnit(const Profile& profile, const UnitFigures& figures) {
   for (const v1::Design& design : profile.designs()) {
     const auto unit =
-        std::ranges::find(design.compute_units(), figures.name, &v1::ComputeUnit::name);
+        std::ranges::find_if(design.compute_units(), [&](const v1::ComputeUnit& each) {
+          return figures.name.empty() ? each.kernel() == figures.kernel
+                                      : each.name() == figures.name;
+        });
     if (unit != design.compute_units().end() && unit->clock_mhz() > 0) return unit->clock_mhz();
   }
   return figures.clock_mhz > 0 ? figures.clock_mhz : std::nullopt;
@@ -141,7 +163,9 @@ Join JoinToRun(const Profile& profile, const Tables& traced) {
         fmt::format(" But HLS's reports of {} are of another synthesis.", fmt::join(others, ", "));
   // There the kernel runs as a program on the host.
   if (profile.environment().target() == v1::TARGET_SOFTWARE_EMULATION) return *join;
-  for (const UnitFigures& unit : device.units) {
+  const bool has_monitors = !device.units.empty();
+  join->is_timed_by_host = !has_monitors;
+  for (const UnitFigures& unit : has_monitors ? device.units : EnqueuesAsUnits(profile)) {
     const Synthesis* synthesis = FindSynthesis(profile.build(), unit.kernel);
     if (synthesis == nullptr || unit.calls == 0 || HasSameEstimate(profile, *synthesis) == false)
       continue;

@@ -27,6 +27,8 @@ struct Join {
   std::string text;
   // Empty unless the outcome is SAME or LIKELY.
   std::vector<MeasuredUnit> units;
+  // Each stands for all enqueues of a kernel, and names no unit.
+  bool is_timed_by_host = false;
 };
 
 Join JoinToRun(const Profile& profile, const Tables& traced);

@@ -49,8 +49,8 @@ v1::Table MeasuredTable(const Join& join) {
                                 {"calls", "Calls"}});
   for (const MeasuredUnit& unit : join.units) {
     const double estimate = unit.cycles.value_or(NAN) / unit.clock_mhz.value_or(NAN) / 1000;
-    AddRow(table, {unit.unit, unit.kernel, unit.cycles, unit.clock_mhz, estimate, unit.mean_ms,
-                   unit.mean_ms - estimate, unit.mean_ms / estimate, unit.calls});
+    AddRow(table, {TextOrUnknown(unit.unit), unit.kernel, unit.cycles, unit.clock_mhz, estimate,
+                   unit.mean_ms, unit.mean_ms - estimate, unit.mean_ms / estimate, unit.calls});
     if (unit.is_clock_assumed)
       AddNote(table, "The run does not give its clock, so HLS's target is assumed.");
     if (!unit.cycles)
@@ -58,6 +58,10 @@ v1::Table MeasuredTable(const Join& join) {
               "There is no estimate where a loop's count depends on the data, or where reports "
               "disagree.");
   }
+  if (join.is_timed_by_host)
+    AddNote(table,
+            "No monitor timed the units. These are enqueues, which include the launch and any wait "
+            "in the queue, and may be several calls each.");
   AddNote(table,
           "The estimate leaves out waits for memory and streams, and some microseconds for each "
           "call. Judge a short kernel by the difference.");

@@ -5,33 +5,17 @@
 
 #include <fmt/format.h>
 
-#include "present/figures.h"
 #include "server/analysis/builds/findings.h"
 #include "server/analysis/builds/join.h"
+#include "server/analysis/diff/loop_changes.h"
 #include "server/analysis/diff/phrases.h"
-#include "server/analysis/summary/build_metrics.h"
 #include "server/catalog/build.h"
 #include "server/catalog/catalog.h"
-#include "server/model/loop_names.h"
 
 namespace fabscope::diff {
 namespace {
 
 constexpr size_t kMaxFindingsOfKind = 4;
-constexpr int kMaxLoopRows = 1000;
-
-std::string CountText(double count) {
-  return count == std::floor(count) && std::abs(count) < 1e15 ? Grouped(std::llround(count))
-                                                              : Rounded(count);
-}
-
-// "from 100 to 20 (-80 %)".
-std::string CountFromTo(const Change& change, std::string_view unit = "") {
-  const double pct = 100 * change.difference() / change.values[kBase];
-  return fmt::format("from {} to {}{}{}", CountText(change.values[kBase]),
-                     CountText(change.values[kCandidate]), unit,
-                     std::isfinite(pct) ? fmt::format(" ({:+.0f} %)", pct) : "");
-}
 
 // By the allowance of the gate, in either direction.
 bool IsBeyondAllowance(const Change& change, std::string_view metric) {
@@ -49,7 +33,7 @@ double MeasuredMs(const build::Join& join, const std::string& kernel) {
     total += unit.mean_ms * unit.calls;
     calls += unit.calls;
   }
-  return calls > 0 ? total / calls : NAN;
+  return calls > 0 && !join.is_timed_by_host ? total / calls : NAN;
 }
 
 class BuildComparer {
@@ -66,7 +50,9 @@ class BuildComparer {
       AddTiming();
       AddLoweredClock();
       AddLatencies();
-      AddLoops();
+      LoopChanges loops = CompareLoops(base_, candidate_);
+      changes_.loops = std::move(loops.table);
+      AddGreatest(std::move(loops.findings), "loops");
       AddArea();
       AddDoubt();
     }
@@ -136,6 +122,17 @@ class BuildComparer {
   }
 
   void AddLoweredClock() {
+    const Both<const v1::DesignClock*> lowered = {build::MostLoweredClock(base_),
+                                                  build::MostLoweredClock(candidate_)};
+    if (base_.clocks().empty() && lowered[kCandidate] != nullptr)
+      Add("timing", lowered[kCandidate]->name(), v1::EFFECT_REGRESSION,
+          fmt::format("The linker lowered {}; the base's reports show no such thing.",
+                      build::LoweringText(*lowered[kCandidate])));
+    if (candidate_.clocks().empty() && lowered[kBase] != nullptr)
+      Add("timing", lowered[kBase]->name(), v1::EFFECT_NEUTRAL,
+          fmt::format(
+              "In the base the linker lowered {}; the candidate's reports show no such thing.",
+              build::LoweringText(*lowered[kBase])));
     for (const v1::DesignClock& after : candidate_.clocks()) {
       const auto before = std::ranges::find(base_.clocks(), after.name(), &v1::DesignClock::name);
       if (before == base_.clocks().end() || before->achieved_mhz() == after.achieved_mhz())
@@ -211,76 +208,6 @@ class BuildComparer {
     for (const build::MeasuredUnit& unit : joins_[side].units)
       calls += unit.kernel == kernel ? unit.calls : 0;
     return calls;
-  }
-
-  void AddLoops() {
-    const Both<std::map<std::string, build::LoopFigures>> loops = {build::LoopsByName(base_),
-                                                                   build::LoopsByName(candidate_)};
-    Both<std::set<std::string>> names;
-    for (const Side side : kSides) {
-      for (const auto& [name, figures] : loops[side]) names[side].insert(name);
-    }
-    const std::map<std::string, std::string> renamed =
-        build::FindRenamedLoops(names[kBase], names[kCandidate]);
-    v1::Table& table = changes_.loops =
-        MakeTable("loops", "Loops that changed", v1::SOURCE_REPORTED,
-                  {{"loop", "Loop"},
-                   {"base_loop", "In the base"},
-                   {"base_ii", "Base II"},
-                   {"candidate_ii", "Candidate II"},
-                   {"base_trip_count", "Base trips"},
-                   {"candidate_trip_count", "Candidate trips"}});
-    std::vector<WeighedFinding> found;
-    std::set<std::string> added = names[kCandidate];
-    for (const auto& [old_name, before] : loops[kBase]) {
-      const std::string& name = renamed.contains(old_name) ? renamed.at(old_name) : old_name;
-      if (added.erase(name) == 0) continue;
-      const build::LoopFigures& after = loops[kCandidate].at(name);
-      if (before.ii == after.ii && before.trip_count == after.trip_count) continue;
-      if (table.rows_size() < kMaxLoopRows)
-        AddRow(table, {name, name == old_name ? Cell() : Cell(old_name), before.ii, after.ii,
-                       before.trip_count, after.trip_count});
-      if (before.ii && before.ii != after.ii) found.push_back(FindingOfLoop(name, before, after));
-    }
-    for (const std::string& name : base_.syntheses().empty() ? std::set<std::string>() : added) {
-      const build::LoopFigures& after = loops[kCandidate].at(name);
-      if (!build::MissesItsIi(after.loop->pipeline()) ||
-          !std::ranges::all_of(base_.syntheses(), &build::Synthesis::has_all_modules))
-        continue;
-      if (table.rows_size() < kMaxLoopRows)
-        AddRow(table, {name, "none", Cell(), after.ii, Cell(), after.trip_count});
-      found.push_back(
-          {MakeFinding("loop", name, v1::EFFECT_NEUTRAL,
-                       fmt::format("The loop {} is new, and misses its II with {:g}{}.", name,
-                                   after.loop->pipeline().ii(), CauseClause(after)))});
-    }
-    AddGreatest(std::move(found), "loops");
-  }
-
-  static std::string CauseClause(const build::LoopFigures& loop) {
-    const std::string cause = build::CauseText(loop.loop->pipeline());
-    return cause.empty() ? "" : " (" + cause + ")";
-  }
-
-  static WeighedFinding FindingOfLoop(const std::string& name, const build::LoopFigures& before,
-                                      const build::LoopFigures& after) {
-    const double old_ii = before.ii.value_or(0);
-    if (!after.ii)
-      return {MakeFinding(
-          "loop", name, v1::EFFECT_NEUTRAL,
-          fmt::format("The loop {} had an II of {:g}, and now has none.", name, old_ii))};
-    // Fewer trips of more work each may well be the quicker.
-    const bool has_same_trips = before.trip_count == after.trip_count;
-    const Change ii{{old_ii, *after.ii}};
-    const Change trips{{before.trip_count.value_or(NAN), after.trip_count.value_or(NAN)}};
-    return {
-        MakeFinding("loop", name, has_same_trips ? EffectOfTime(ii) : v1::EFFECT_NEUTRAL,
-                    fmt::format("The II of the loop {} went from {:g} to {:g}{}{}.", name, old_ii,
-                                *after.ii, ii.difference() > 0 ? CauseClause(after) : "",
-                                has_same_trips || !trips.is_known()
-                                    ? ""
-                                    : ", and its trips " + CountFromTo(trips))),
-        std::abs(ii.difference()) * after.trip_count.value_or(1)};
   }
 
   static void NoteResources(const std::string& subject, std::string_view prefix,

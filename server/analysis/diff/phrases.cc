@@ -52,4 +52,15 @@ std::string HowMuchOftener(const Change& count) {
                      Rounded(count.values[kBase]), Rounded(count.values[kCandidate]));
 }
 
+std::string CountFromTo(const Change& change, std::string_view unit) {
+  const auto text = [](double count) {
+    return count == std::floor(count) && std::abs(count) < 1e15 ? Grouped(std::llround(count))
+                                                                : Rounded(count);
+  };
+  const double pct = 100 * change.difference() / change.values[kBase];
+  return fmt::format("from {} to {}{}{}", text(change.values[kBase]),
+                     text(change.values[kCandidate]), unit,
+                     std::isfinite(pct) ? fmt::format(" ({:+.0f} %)", pct) : "");
+}
+
 }  // namespace fabscope::diff

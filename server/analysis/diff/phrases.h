@@ -34,4 +34,7 @@ std::string LevelsClause(const LevelRange& levels, v1::TimeUnit unit = v1::TIME_
 // "1,000 more times (from 1,000 to 2,000)".
 std::string HowMuchOftener(const Change& count);
 
+// "from 100 to 20 (-80 %)".
+std::string CountFromTo(const Change& change, std::string_view unit = "");
+
 }  // namespace fabscope::diff

@@ -5,6 +5,8 @@
 
 #include <fmt/core.h>
 
+#include "base/text.h"
+#include "present/history_text.h"
 #include "server/analysis/history/traits.h"
 #include "server/catalog/build.h"
 #include "server/catalog/catalog.h"
@@ -43,6 +45,40 @@ std::string HowTimingIsMissed(const RunHistory& candidates, size_t run) {
       return text + " on " + key.subject;
   }
   return text;
+}
+
+struct Unsoundness {
+  SeriesKey key;
+  v1::CheckOutcome outcome = v1::CHECK_OUTCOME_FAILED;
+  std::string detail;
+};
+
+std::vector<Unsoundness> FindUnsoundness(const CheckedRuns& runs) {
+  std::vector<Unsoundness> found;
+  for (const auto& [key, figures] : runs.candidates.series) {
+    if (key.source != v1::SOURCE_REPORTED) continue;
+    const auto no = std::ranges::find(figures, 0, &RunFigure::value);
+    if (key.metric == metric_id::kClockLoweredPct) {
+      // Only some uploads name the clocks that were not lowered.
+      const double pct = std::ranges::max(figures, {}, &RunFigure::value).value;
+      if (pct > 0 && !runs.baseline.runs.empty() && !runs.baseline.series.contains(key))
+        found.push_back(
+            {.key = key,
+             .detail = fmt::format(
+                 "a clock was lowered by {:.1f} %, and the baseline shows no such thing", pct)});
+    } else if (no == figures.end()) {
+      continue;
+    } else if (key.metric == metric_id::kTimingMet) {
+      found.push_back({.key = key, .detail = HowTimingIsMissed(runs.candidates, no->run)});
+    } else if (key.metric == metric_id::kCosimPassed) {
+      found.push_back({.key = key, .detail = "the co-simulation failed"});
+    } else if (key.metric == metric_id::kTimingConstrained) {
+      found.push_back({{std::string(metric_id::kTimingMet), "", key.source},
+                       v1::CHECK_OUTCOME_NO_VERDICT,
+                       "no path has a constraint, so timing is unknown"});
+    }
+  }
+  return found;
 }
 
 }  // namespace
@@ -90,6 +126,24 @@ std::map<size_t, double> StagesOf(const RunHistory& history, const SeriesKey& ke
   return stages;
 }
 
+std::string KeepNewestStage(const RunHistory& stages, RunHistory& figures) {
+  std::set<size_t> dropped;
+  double newest = 0;
+  for (auto& [key, own] : figures.series) {
+    std::map<size_t, double> by_run = StagesOf(stages, key);
+    if (by_run.empty()) continue;
+    newest = by_run.rbegin()->second;
+    for (const RunFigure& figure : own) {
+      if (by_run[figure.run] != newest) dropped.insert(figure.run);
+    }
+    std::erase_if(own, [&](const RunFigure& figure) { return dropped.contains(figure.run); });
+  }
+  if (dropped.empty()) return "";
+  return fmt::format("The newest report is {}, so this leaves out {} of another stage.",
+                     build::StageText(static_cast<build::Stage>(newest)),
+                     Counted(std::ssize(dropped), "run"));
+}
+
 std::vector<std::string> DropUnlikeStages(CheckedRuns& runs) {
   std::set<std::string> notes;
   for (auto& [key, figures] : runs.baseline.series) {
@@ -109,32 +163,37 @@ std::vector<std::string> DropUnlikeStages(CheckedRuns& runs) {
   return {notes.begin(), notes.end()};
 }
 
-void JudgeTiming(const RunHistory& candidates, const v1::Policy& policy,
-                 std::vector<v1::CheckResult>& results) {
-  if (!TraitsOf({std::string(metric_id::kTimingMet), "", v1::SOURCE_REPORTED}, policy).gated)
-    return;
-  const std::vector<RunFigure>& met = FiguresOfBuilds(candidates, metric_id::kTimingMet);
-  const auto miss = std::ranges::find(met, 0, &RunFigure::value);
-  const bool is_unconstrained =
-      std::ranges::count(FiguresOfBuilds(candidates, metric_id::kTimingConstrained), 0,
-                         &RunFigure::value) > 0;
-  if (miss == met.end() && !is_unconstrained) return;
-  auto result = std::ranges::find(results, metric_id::kTimingMet, &v1::CheckResult::metric);
-  // The constraints vanished, or somebody accepted a miss of this work.
-  if (result != results.end() &&
-      (miss == met.end() || result->outcome() == v1::CHECK_OUTCOME_ACCEPTED))
-    return;
-  if (result == results.end()) result = results.emplace(results.end());
-  result->Clear();
-  result->set_kind(v1::CHECK_KIND_RUN);
-  result->set_name(std::string(metric_id::kTimingMet));
-  result->set_metric(std::string(metric_id::kTimingMet));
-  result->set_source(v1::SOURCE_REPORTED);
-  result->set_outcome(miss == met.end() ? v1::CHECK_OUTCOME_NO_VERDICT : v1::CHECK_OUTCOME_FAILED);
-  result->set_detail(miss == met.end() ? "no path has a constraint, so timing is unknown"
-                                       : HowTimingIsMissed(candidates, miss->run));
-  if (std::ranges::count(candidates.runs, v1::REVIEW_ACCEPTED, &v1::Run::review) > 0)
-    result->set_outcome(v1::CHECK_OUTCOME_ACCEPTED);
+void JudgeSoundness(const CheckedRuns& runs, const v1::Policy& policy,
+                    std::vector<v1::CheckResult>& results) {
+  const bool is_accepted =
+      std::ranges::count(runs.candidates.runs, v1::REVIEW_ACCEPTED, &v1::Run::review) > 0;
+  for (const auto& [key, outcome, detail] : FindUnsoundness(runs)) {
+    if (!TraitsOf(key, policy).gated) continue;
+    const std::string name = FigureName(key.metric, key.subject);
+    auto result = std::ranges::find(results, name, &v1::CheckResult::name);
+    if (result == results.end()) result = results.emplace(results.end());
+    // An acceptance of this work stands, and so does the failure of constraints that vanished.
+    if (result->outcome() == v1::CHECK_OUTCOME_ACCEPTED ||
+        (result->outcome() == v1::CHECK_OUTCOME_FAILED && outcome != v1::CHECK_OUTCOME_FAILED))
+      continue;
+    result->Clear();
+    result->set_kind(v1::CHECK_KIND_RUN);
+    result->set_name(name);
+    result->set_metric(key.metric);
+    result->set_subject(key.subject);
+    result->set_source(key.source);
+    result->set_outcome(is_accepted ? v1::CHECK_OUTCOME_ACCEPTED : outcome);
+    result->set_detail(detail);
+  }
+}
+
+bool MayVanish(const SeriesKey& key, const RunHistory& candidates) {
+  // Edits remove, merge and unroll loops. One that is still there without its II is not pipelined.
+  if (key.metric == metric_id::kLoopIi)
+    return FiguresOfBuilds(candidates, metric_id::kLoopPipelined, key.subject).empty();
+  // A co-simulation that passed is missed by its latency.
+  return key.metric == metric_id::kHlsFunctionIi || key.metric == metric_id::kClockLoweredPct ||
+         key.metric == metric_id::kCosimPassed;
 }
 
 }  // namespace fabscope::history

@@ -14,13 +14,19 @@ void FollowRenamedLoops(std::span<RunHistory* const> parts);
 // lacks it.
 std::map<size_t, double> StagesOf(const RunHistory& history, const SeriesKey& key);
 
+// Keeps the figures of the newest run's stage. Returns a note if there were others.
+std::string KeepNewestStage(const RunHistory& stages, RunHistory& figures);
+
 // Takes from the baseline the figures of another stage than the candidate's. Returns a note for
 // each kind of report that lost all of them.
 std::vector<std::string> DropUnlikeStages(CheckedRuns& runs);
 
-// A build that misses timing fails whatever its baseline did, and one without constraints has no
-// verdict.
-void JudgeTiming(const RunHistory& candidates, const v1::Policy& policy,
-                 std::vector<v1::CheckResult>& results);
+// A build that misses timing or fails its co-simulation fails whatever its baseline did, as does
+// the first whose clock is lowered. One without constraints has no verdict.
+void JudgeSoundness(const CheckedRuns& runs, const v1::Policy& policy,
+                    std::vector<v1::CheckResult>& results);
+
+// Whether a build may lack a gated figure that its baseline has.
+bool MayVanish(const SeriesKey& key, const RunHistory& candidates);
 
 }  // namespace fabscope::history

@@ -202,7 +202,7 @@ void CheckTest(CheckedRuns runs, const CheckRules& rules, v1::TestCheck& test) {
     if (result.pooled()) result.set_detail("over all its units; " + result.detail());
   }
 
-  JudgeTiming(runs.candidates, policy, results);
+  JudgeSoundness(runs, policy, results);
 
   const bool has_baseline = !runs.baseline.runs.empty();
   const bool has_verdict = std::ranges::any_of(results, IsVerdict);

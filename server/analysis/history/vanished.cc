@@ -5,9 +5,9 @@
 #include <utility>
 
 #include "present/history_text.h"
+#include "server/analysis/history/builds.h"
 #include "server/analysis/history/levels.h"
 #include "server/analysis/history/points.h"
-#include "server/catalog/build.h"
 #include "server/catalog/catalog.h"
 
 namespace fabscope::history {
@@ -71,11 +71,7 @@ std::vector<VanishedFigure> FindVanished(const RunHistory& candidates, const Run
         (runs.contains(run) ? having : lacking).insert(commits.PlaceOf(run));
     }
     if (!IsExpected(having, first, commits.size())) continue;
-    // Edits remove, merge and unroll loops. One that is still there without its II is not
-    // pipelined.
-    if (key.metric == metric_id::kLoopIi &&
-        !HasFigure(candidates, {std::string(metric_id::kLoopTripCount), key.subject}))
-      continue;
+    if (MayVanish(key, candidates)) continue;
     // The uploads of one commit may each hold a part of its figures.
     if (!repeats.empty() && !IsInEverySoundRun(runs, baseline)) continue;
     vanished.push_back({.key = key,

@@ -66,6 +66,8 @@ void ListEstimates(const Module& top, const TakeFigure& take) {
 void ListLoops(const BuildFacts& build, const TakeFigure& take) {
   const std::map<std::string, LoopFigures> loops = LoopsByName(build);
   const auto list = [&take](const std::string& subject, const LoopFigures& figures) {
+    if (figures.is_function) return take(metric_id::kHlsFunctionIi, subject, figures.ii);
+    take(metric_id::kLoopPipelined, subject, figures.pipeline->has_ii() ? 1 : 0);
     take(metric_id::kLoopIi, subject, figures.ii);
     take(metric_id::kLoopTripCount, subject, figures.trip_count);
   };
@@ -102,16 +104,19 @@ void ListMetrics(const BuildFacts& build, const TakeFigure& take) {
 
 std::map<std::string, LoopFigures> LoopsByName(const BuildFacts& build) {
   std::map<std::string, LoopFigures> loops;
+  const auto add = [&loops](const std::string& name, LoopFigures own) {
+    own.ii = FABSCOPE_FIELD(*own.pipeline, ii);
+    LoopFigures& all = loops.try_emplace(name, own).first->second;
+    if (all.ii != own.ii) all.ii.reset();
+    if (all.trip_count != own.trip_count) all.trip_count.reset();
+  };
   for (const Synthesis& synthesis : build.syntheses()) {
     for (const Module& module : synthesis.modules()) {
-      for (const Loop& loop : module.loops()) {
-        const LoopFigures own{.ii = FABSCOPE_FIELD(loop.pipeline(), ii),
-                              .trip_count = FABSCOPE_FIELD(loop, trip_count),
-                              .loop = &loop};
-        LoopFigures& all = loops.try_emplace(module.name() + "/" + loop.name(), own).first->second;
-        if (all.ii != own.ii) all.ii.reset();
-        if (all.trip_count != own.trip_count) all.trip_count.reset();
-      }
+      if (IsPipelinedFunction(module))
+        add(module.name(), {.pipeline = &module.pipeline(), .is_function = true});
+      for (const Loop& loop : module.loops())
+        add(module.name() + "/" + loop.name(),
+            {.trip_count = FABSCOPE_FIELD(loop, trip_count), .pipeline = &loop.pipeline()});
     }
   }
   return loops;

@@ -20,10 +20,11 @@ struct LoopFigures {
   std::optional<double> ii;
   std::optional<double> trip_count;
   // The first of them.
-  const Loop* loop = nullptr;
+  const Pipeline* pipeline = nullptr;
+  bool is_function = false;
 };
 
-// By `MODULE/LOOP`.
+// By `MODULE/LOOP`, and pipelined functions by their names.
 std::map<std::string, LoopFigures> LoopsByName(const BuildFacts& build);
 
 }  // namespace fabscope::build

@@ -24,6 +24,8 @@ Stage StageInName(std::string_view name) {
   static const Pattern kWord(
       R"(.*(?:^|[^a-z])(?:post)?(routed?|placed?|phys_?opt(?:ed)?|synth(?:ed|esis|esized)?|init|opted)(?:$|[^a-z]))");
   const std::string lower = Lower(name);
+  static const Pattern kBefore(R"((^|[^a-z])(pre|before)[_-]?(route|place))");
+  if (RE2::PartialMatch(lower, kBefore)) return STAGE_UNSPECIFIED;
   if (RE2::PartialMatch(lower, kPostRoute)) return STAGE_OPTIMISED;
   const std::string_view word = Find(lower, kWord);
   if (word.empty()) return STAGE_UNSPECIFIED;
@@ -80,12 +82,14 @@ struct Candidate {
 };
 
 bool IsOfOneIp(const Candidate& report, size_t designs) {
-  static const Pattern kRunOfIp(R"([^/]_synth_1[/_]|(^|/)link/syn/)");
-  static const Pattern kIpOfLinker(R"(^(ulp|pfm_dynamic|vitis_design|bd_[0-9a-f]{4})_.*_\d+$)");
+  static const Pattern kRunOfIp(R"(_rm_synth_1[/_]|(^|/)link/syn/)");
+  static const Pattern kIpOfLinker(
+      R"(^(ulp|pfm_dynamic|vitis_design|bd_[0-9a-f]{4})_.*_\d+$|_(xbar|auto_[a-z]{2}|\d+)_\d+$)");
   static const Pattern kNumbered(R"(_\d+$)");
   const Origin& origin = report.head.origin;
   if (origin.stage() > STAGE_SYNTHESISED) return false;
-  return RE2::PartialMatch(report.file->path, kRunOfIp) ||
+  return Contains(report.file->path, origin.design() + "_synth_1") ||
+         RE2::PartialMatch(report.file->path, kRunOfIp) ||
          RE2::PartialMatch(origin.design(), kIpOfLinker) ||
          (designs > 1 && RE2::PartialMatch(origin.design(), kNumbered));
 }
@@ -208,6 +212,24 @@ void ChooseReports(std::vector<InputFile>& files) {
   });
   DropReportsOfParts(reports);
   KeepOneOfEachKind(reports);
+}
+
+void WarnOfOlderTiming(Import& import) {
+  const std::vector<InputFile>& files = import.set().files;
+  const auto timing =
+      std::ranges::find(files, import.profile().build().timing().origin().file(), &InputFile::path);
+  if (timing == files.end()) return;
+  const ReportHead own = HeadOfReport(*timing);
+  for (const InputFile& file : files) {
+    const ReportHead other = HeadOfReport(file);
+    const Stage stage = other.origin.stage();
+    if (file.verdict != Verdict::kRead || stage == STAGE_UNSPECIFIED ||
+        stage >= ComparableStage(own.origin.stage()) || !own.date || other.date <= own.date)
+      continue;
+    import.diagnostics().Count(
+        kStaleFile, {timing->path},
+        "it may be of an earlier build: {} is of an earlier stage, but newer", file.path);
+  }
 }
 
 }  // namespace fabscope::build

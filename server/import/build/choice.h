@@ -36,4 +36,7 @@ inline ReportHead HeadOfReport(const InputFile& file) {
 
 void ChooseReports(std::vector<InputFile>& files);
 
+// A run that died in routing leaves new reports of its early stages beside the last timing summary.
+void WarnOfOlderTiming(Import& import);
+
 }  // namespace fabscope::build

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "base/status.h"
 #include "server/catalog/build.h"
 #include "server/import/build/choice.h"
@@ -22,13 +24,20 @@ class BuildFamily : public Family {
 
   absl::Status Choose(std::vector<InputFile>& files, const RunFolder& /*run*/) const override {
     ChooseReports(files);
-    return absl::OkStatus();
+    const auto is_used = [](const InputFile& file) { return file.verdict != Verdict::kUnrelated; };
+    const auto left_out = std::ranges::find_if(files, [](const InputFile& file) {
+      return file.format != nullptr && !file.reason.empty();
+    });
+    if (left_out == files.end() || std::ranges::any_of(files, is_used)) return absl::OkStatus();
+    return Fail(v1::ERROR_REASON_NO_PROFILING_FILES, "no report of the whole design: {} is a {}",
+                left_out->path, left_out->reason);
   }
 
   absl::Status Finish(Import& import) const override {
     AssembleSyntheses(import);
     if (!import.profile().has_build()) return absl::OkStatus();
     FillAreaFromHierarchy(*import.profile().mutable_build());
+    WarnOfOlderTiming(import);
     return ReadLinkerFiles(import);
   }
 

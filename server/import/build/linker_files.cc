@@ -86,7 +86,7 @@ absl::Status ReadStepSummary(Import& import, std::span<const size_t> files) {
 }  // namespace
 
 void NoteLoweredClock(std::string_view message, BuildFacts& build) {
-  static const Pattern kName(R"(clock '?([^\s']+?)(?:'| has an original))");
+  static const Pattern kName(R"((?:clock |MHz for )'?([^\s']+?)(?:'| has an original|\. ))");
   static const Pattern kRequested(R"((?:original frequency equal to|targeting) ([\d.]+) MHz)");
   static const Pattern kAchieved(R"(automatically changed to ([\d.]+) MHz)");
   SetClock(std::string(Find(message, kName)), FigureIn(Find(message, kRequested)),

@@ -86,7 +86,8 @@ const ReportRow* BoxedTables::Take(std::string_view line, const Place& place) {
   } else if (is_ruler && state_ == State::kInHeading) {
     JoinHeadings();
     state_ = State::kInRows;
-  } else if (!is_ruler && !line.starts_with('|')) {
+  } else if (!is_ruler && !line.starts_with('|') &&
+             (state_ != State::kInRows || !Contains(line, "|"))) {
     state_ = State::kOutside;
   } else if (state_ == State::kInHeading) {
     if (heading_lines_.size() < kMaxHeadingLines) heading_lines_.emplace_back(line);
@@ -94,7 +95,8 @@ const ReportRow* BoxedTables::Take(std::string_view line, const Place& place) {
     state_ = State::kInRows;
     has_rows_ = true;
     row_.cells = CellsOf(line);
-    if (!row_.cells.empty() && row_.cells.size() == row_.headings.size()) return &row_;
+    if (line.starts_with('|') && !row_.cells.empty() && row_.cells.size() == row_.headings.size())
+      return &row_;
     import_.diagnostics().Count(kBadRow, place, "a row does not fit its table, and is left out");
   }
   return nullptr;

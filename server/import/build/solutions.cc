@@ -5,6 +5,7 @@
 #include <set>
 
 #include "base/paths.h"
+#include "base/text.h"
 
 namespace fabscope::build {
 namespace {
@@ -38,7 +39,13 @@ ModuleNames TopsAmong(std::string_view folder, const Reports& reports, const Mod
     if (tops.empty()) tops.insert(SubjectOfReport(std::ranges::max(unused, {}, size)));
     return tops;
   }
-  for (const HlsReport* report : unused) tops.insert(SubjectOfReport(report));
+  // A module's XML lists no instances, so nothing shows that its modules are used.
+  const bool has_declared_top = !tops.empty();
+  for (const HlsReport* report : unused) {
+    const bool is_part = Contains(SubjectOfReport(report), "_Pipeline_") ||
+                         (has_declared_top && report->source == HlsSource::kXml);
+    if (!is_part) tops.insert(SubjectOfReport(report));
+  }
   return tops;
 }
 
@@ -116,16 +123,20 @@ void SplitOffRivals(Solution& solution, std::vector<Solution>& rivals) {
   });
 }
 
+// A tree may have a compile for emulation beside the one that was linked.
+bool IsForEmulation(const Solution& solution) { return Contains(solution.lead().file, "hw_emu"); }
+
 void Absorb(const Solution& other, Solution& chosen, Diagnostics& diagnostics) {
   if (HaveSameFigures(chosen.lead().modules.front(), other.lead().modules.front())) {
     chosen.reports.insert(chosen.reports.end(), other.reports.begin(), other.reports.end());
     return SortReports(chosen);
   }
   const std::optional<int64_t> date = DateOfSolution(other);
-  if (date && date < DateOfSolution(chosen)) {
+  if ((date && date < DateOfSolution(chosen)) ||
+      (IsForEmulation(other) && !IsForEmulation(chosen))) {
     diagnostics.Count(
         kStaleFile, {other.lead().file},
-        "its figures for {} are ignored: {} has newer ones; upload each solution by itself",
+        "its figures for {} are ignored for those of {}; upload each solution by itself",
         chosen.top, chosen.lead().file);
     return;
   }
@@ -149,7 +160,8 @@ std::vector<Solution> ChooseSolutions(const std::vector<HlsReport>& reports,
   }
   all.insert(all.end(), rivals.begin(), rivals.end());
   std::ranges::stable_sort(all, std::greater(), [](const Solution& solution) {
-    return std::pair(solution.lead().source != HlsSource::kEstimate, DateOfSolution(solution));
+    return std::tuple(!IsForEmulation(solution), solution.lead().source != HlsSource::kEstimate,
+                      DateOfSolution(solution));
   });
   std::map<std::string, Solution> by_top;
   for (const Solution& solution : all) {

@@ -62,7 +62,7 @@ class SlackTable {
       const auto column = std::ranges::find(ends_, word.end);
       if (column != ends_.end()) {
         figures[column - ends_.begin()] = FigureIn(word.text);
-      } else if (word.end <= first_figure_) {
+      } else if (word.end <= first_figure_ && !FigureIn(word.text)) {
         names.push_back(word.text);
       } else {
         return std::nullopt;
@@ -125,7 +125,11 @@ class TimingReader {
     timing_.mutable_paths()->Add(paths_.begin(), paths_.end());
     for (ClockTiming& clock : *timing_.mutable_clocks())
       Put(clock, &ClockTiming::set_period_ns, periods_[clock.name()]);
-    if (origin.stage() == stored::v1::STAGE_UNSPECIFIED) origin.set_stage(stage_of_nets_);
+    // A name can mislead, as `ddr_init` does. A routed design may still have an estimated net.
+    const bool is_routed = origin.stage() >= stored::v1::STAGE_ROUTED;
+    const bool nets_decide = is_routed ? stage_of_nets_ == stored::v1::STAGE_SYNTHESISED
+                                       : stage_of_nets_ != stored::v1::STAGE_UNSPECIFIED;
+    if (nets_decide) origin.set_stage(stage_of_nets_);
     *timing_.mutable_origin() = std::move(origin);
     return std::move(timing_);
   }

@@ -3,6 +3,7 @@
 #include "base/status.h"
 #include "base/text.h"
 #include "present/history_text.h"
+#include "server/analysis/history/builds.h"
 #include "server/analysis/history/changes.h"
 #include "server/analysis/history/commit_order.h"
 #include "server/analysis/history/points.h"
@@ -58,11 +59,10 @@ absl::StatusOr<std::vector<v1::Change>> ChangesOfMetric(const Call& call, Series
   std::vector<v1::Change> changes = history::FindChangesOfMetric(figures, {}, policy);
   if (changes.empty()) return changes;
   const std::string own_count = catalog::KindOfMetric(query.metric, v1::SOURCE_USER).calls.count;
-  const std::string stage(catalog::KindOfMetric(query.metric, v1::SOURCE_REPORTED).stage_metric);
   query.test = cohort.cohort.test();
   query.subject.reset();
   std::vector<int64_t> ids;
-  for (const std::string& metric : {own_count, stage, std::string(metric_id::kKernelEnqueues)}) {
+  for (const std::string& metric : {own_count, std::string(metric_id::kKernelEnqueues)}) {
     if (metric.empty()) continue;
     query.metric = metric;
     ASSIGN_OR_RETURN(const std::vector<StoredSeries> found, SelectSeries(call.database(), query));
@@ -72,6 +72,24 @@ absl::StatusOr<std::vector<v1::Change>> ChangesOfMetric(const Call& call, Series
   ASSIGN_OR_RETURN(const RunHistory counts,
                    SelectHistory(call.database(), cohort.runs, ids, call.limits().history_figures));
   return history::FindChangesOfMetric(figures, counts, policy);
+}
+
+// One line through a build's figures of several stages would show changes that are none.
+absl::Status KeepOneStage(const Call& call, SeriesQuery query, const CohortRuns& cohort,
+                          RunHistory& figures, v1::History& answer) {
+  query.metric = catalog::KindOfMetric(query.metric, v1::SOURCE_REPORTED).stage_metric;
+  if (query.metric.empty()) return absl::OkStatus();
+  query.test = cohort.cohort.test();
+  query.subject.reset();
+  ASSIGN_OR_RETURN(const std::vector<StoredSeries> found, SelectSeries(call.database(), query));
+  std::vector<int64_t> ids;
+  ids.reserve(found.size());
+  for (const StoredSeries& series : found) ids.push_back(series.id);
+  ASSIGN_OR_RETURN(const RunHistory stages,
+                   SelectHistory(call.database(), cohort.runs, ids, call.limits().history_figures));
+  const std::string note = history::KeepNewestStage(stages, figures);
+  if (!note.empty()) answer.add_notes(note);
+  return absl::OkStatus();
 }
 
 absl::Status RefuseUnknownSeries(const Call& call, SeriesQuery query) {
@@ -155,6 +173,7 @@ absl::StatusOr<v1::History> GetHistory(const Call& call, const v1::GetHistoryReq
       ASSIGN_OR_RETURN(RunHistory figures, SelectHistory(call.database(), cohort.runs, ids, room));
       for (const auto& [name, values] : figures.series) room -= std::ssize(values);
       history::DropOtherSources(figures);
+      RETURN_IF_ERROR(KeepOneStage(call, query, cohort, figures, answer));
       reader.NoteIfReadingsDiffer(figures);
       history::AddPoints(figures, cohort.cohort, policy, answer);
       ASSIGN_OR_RETURN(std::vector<v1::Change> changes,

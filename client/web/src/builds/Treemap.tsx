@@ -39,7 +39,7 @@ export function Treemap({ grid }: { grid: Grid }): JSX.Element | null {
               width={width}
               height={height}
               fill={PALETTE[branch % PALETTE.length]}
-              fillOpacity={0.22}
+              fillOpacity={0.12}
               stroke="currentColor"
               strokeOpacity={0.5}
             />

@@ -99,8 +99,9 @@ TEST(BuildReportsTest, AnUnconstrainedDesignHasNotMetTiming) {
 TEST(BuildReportsTest, TheReportOfAnIpIsNeverTheDesigns) {
   Files files = SampleBuild();
   const std::string synthesised = files["vivado/full_util_synthed.rpt"];
-  const MemoryRun run(Files{{"p.runs/dma_0_synth_1/dma_0_utilization_synth.rpt", synthesised},
-                            {kModuleFile, files[kModuleFile]}});
+  const MemoryRun run(Files{
+      {"p.runs/dma_synth_1/dma_utilization_synth.rpt", Edited(synthesised, "top_wrapper", "dma")},
+      {kModuleFile, files[kModuleFile]}});
   EXPECT_THAT(OfBuild(run, "area.lut"), IsNan());
   EXPECT_EQ(OfBuild(MemoryRun(Files{{"p.runs/synth_1/top_utilization_synth.rpt", synthesised}}),
                     "area.lut"),
@@ -114,6 +115,21 @@ TEST(BuildReportsTest, OfTwoSolutionsTheNewerIsReadAndTheOtherNamed) {
       Files{{"a/syn/report/fir_csynth.rpt", older}, {"b/syn/report/fir_csynth.rpt", newer}});
   EXPECT_EQ(OfBuild(run, "hls.latency_max_cycles", "fir"), 2170);
   EXPECT_THAT(run.Message("stale_file"), HasSubstr("a/syn/report/fir_csynth.rpt"));
+}
+
+TEST(BuildReportsTest, AModulesXmlBesideTheTopsIsNoTopFunction) {
+  const std::string top = OtherReports()["csynth.xml"];
+  std::string module = Edited(top, ">blur<", ">helper<");
+  module = Edited(module, "ModuleInformation", "Other");
+  const MemoryRun run(Files{{"csynth.xml", top}, {"helper_csynth.xml", module}});
+  EXPECT_EQ(OfBuild(run, "hls.lut", "blur"), 1200);
+  EXPECT_THAT(OfBuild(run, "hls.lut", "helper"), IsNan());
+}
+
+TEST(BuildReportsTest, UnplacedNetsShowTheStageWhateverTheNameSays) {
+  const MemoryRun run(
+      Files{{kTimingFile, SampleBuild()[kTimingFile] + "    net (fo=3, unplaced)   0.800\n"}});
+  EXPECT_THAT(VerdictOn(run, "timing"), HasSubstr("only synthesised"));
 }
 
 TEST(BuildReportsTest, ACutReportNeverGivesAnotherFigure) {
