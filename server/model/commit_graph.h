@@ -19,7 +19,7 @@ class CommitGraph {
     int64_t time_us = 0;
   };
 
-  void Add(std::string id, Node node) { nodes_.try_emplace(std::move(id), std::move(node)); }
+  void Add(std::string id, Node node) { nodes_.emplace(std::move(id), std::move(node)); }
 
   // Null for a commit that is unknown, or known only as another's parent.
   const Node* Find(const std::string& id) const;
