@@ -15,7 +15,9 @@ fabscope_library(fabscope_analysis analysis/trace analysis/functions analysis/st
   LINK fabscope_catalog)
 target_compile_options(fabscope_analysis PRIVATE $<$<CONFIG:Release>:-O3>)
 fabscope_library(fabscope_builds analysis/builds LINK fabscope_analysis)
-fabscope_library(fabscope_diff analysis/diff LINK fabscope_builds re2::re2)
+fabscope_library(fabscope_path analysis/path LINK fabscope_analysis)
+target_compile_options(fabscope_path PRIVATE $<$<CONFIG:Release>:-O3>)
+fabscope_library(fabscope_diff analysis/diff LINK fabscope_builds fabscope_path re2::re2)
 fabscope_library(fabscope_history analysis/history LINK fabscope_diff Boost::headers)
 # Boost.Math is slow to compile.
 set_source_files_properties(analysis/history/statistics.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
@@ -25,7 +27,7 @@ set(rules_page ${PROJECT_SOURCE_DIR}/docs/rules.md)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${rules_page})
 file(READ ${rules_page} rules_text)
 file(CONFIGURE OUTPUT rules_page.inc CONTENT "R\"page(@rules_text@)page\"" @ONLY)
-fabscope_library(fabscope_guidance analysis/diagram analysis/guidance LINK fabscope_builds)
+fabscope_library(fabscope_guidance analysis/diagram analysis/guidance LINK fabscope_builds fabscope_path)
 target_include_directories(fabscope_guidance PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
 # Each migration becomes one string literal of a list, in the order of their numbers.

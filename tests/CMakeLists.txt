@@ -28,6 +28,7 @@ add_custom_target(unit_test_programs)
 fabscope_tests(unit_tests client server/analysis server/catalog server/import server/model LINK fabscope_cli)
 fabscope_tests(trace_tests server/analysis/diff server/analysis/stalls server/analysis/timeline)
 fabscope_tests(view_tests server/analysis/guidance server/import/aie server/import/build server/import/gprof server/import/xrt)
+fabscope_tests(path_tests server/analysis/path)
 fabscope_tests(history_tests server/analysis/history)
 fabscope_tests(e2e_tests e2e LINK fabscope_api)
 add_dependencies(e2e_tests fabscope fabscope-static fabscope-server fabscope-bench frames)
@@ -58,7 +59,7 @@ add_test(NAME RandomKills COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/faults/kills.sh 12
 add_test(NAME FullDisk COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/faults/full_disk.sh)
 # At their defaults, these few take minutes and gigabytes.
 add_test(NAME Limits COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/faults/limits.sh
-  diff_spans=100000 history_figures=20000 history_points=20000 program_bytes=50000000)
+  diff_spans=100000 history_figures=20000 history_points=20000 path_spans=100000 program_bytes=50000000)
 add_test(NAME OnCitus COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/faults/citus.sh)
 set_tests_properties(RandomKills FullDisk Limits OnCitus PROPERTIES
   ENVIRONMENT FABSCOPE_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY} TIMEOUT 1200 SKIP_RETURN_CODE 77)

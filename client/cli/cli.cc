@@ -62,13 +62,13 @@ CommandLine::CommandLine()
                "Print the script that makes bash complete commands");
   Commands commands(app, chosen);
   for (const auto add :
-       {AddUploadCommands,   AddListCommands,         AddShowCommand,     AddSummaryCommand,
-        AddGuidanceCommand,  AddRulesCommand,         AddDiagramCommand,  AddBuildsCommand,
-        AddFunctionsCommand, AddTracksCommand,        AddTimelineCommand, AddSpanCommands,
-        AddExportCommand,    AddDiffCommands,         AddStallCommands,   AddGraphCommand,
-        AddPlanCommand,      AddRecipesCommand,       AddCheckIniCommand, AddHistoryCommands,
-        AddCheckCommand,     AddPolicyCommand,        AddMarkCommands,    AddDownloadCommand,
-        AddUpkeepCommands,   AddRefreshStatusCommand, AddTokenCommands}) {
+       {AddUploadCommands,  AddListCommands,     AddShowCommand,          AddSummaryCommand,
+        AddGuidanceCommand, AddPathCommands,     AddRulesCommand,         AddDiagramCommand,
+        AddBuildsCommand,   AddFunctionsCommand, AddTracksCommand,        AddTimelineCommand,
+        AddSpanCommands,    AddExportCommand,    AddDiffCommands,         AddStallCommands,
+        AddGraphCommand,    AddPlanCommand,      AddRecipesCommand,       AddCheckIniCommand,
+        AddHistoryCommands, AddCheckCommand,     AddPolicyCommand,        AddMarkCommands,
+        AddDownloadCommand, AddUpkeepCommands,   AddRefreshStatusCommand, AddTokenCommands}) {
     add(commands);
   }
 }

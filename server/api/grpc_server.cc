@@ -11,6 +11,7 @@
 #include "fabscope/v1/function.grpc.pb.h"
 #include "fabscope/v1/guidance.grpc.pb.h"
 #include "fabscope/v1/history.grpc.pb.h"
+#include "fabscope/v1/path.grpc.pb.h"
 #include "fabscope/v1/policy.grpc.pb.h"
 #include "fabscope/v1/run.grpc.pb.h"
 #include "fabscope/v1/stall.grpc.pb.h"
@@ -26,6 +27,7 @@
 #include "server/service/calls/function_calls.h"
 #include "server/service/calls/guidance_calls.h"
 #include "server/service/calls/history_calls.h"
+#include "server/service/calls/path_calls.h"
 #include "server/service/calls/policy_calls.h"
 #include "server/service/calls/refresh_calls.h"
 #include "server/service/calls/run_calls.h"
@@ -130,6 +132,12 @@ struct BuildMethods : GatedService<v1::BuildService> {
   FABSCOPE_SERVE(GetBuildReport, v1::BuildReport)
 };
 
+struct PathMethods : GatedService<v1::PathService> {
+  using GatedService::GatedService;
+  FABSCOPE_SERVE(GetCriticalPath, v1::CriticalPath)
+  FABSCOPE_SERVE(GetWhatIf, v1::WhatIf)
+};
+
 struct DiagramMethods : GatedService<v1::DiagramService> {
   using GatedService::GatedService;
   FABSCOPE_SERVE(GetDiagram, v1::Diagram)
@@ -189,6 +197,7 @@ absl::StatusOr<std::unique_ptr<GrpcServer>> GrpcServer::Start(const ListenAddres
   self->services_.push_back(std::make_unique<StallMethods>(self->gate_));
   self->services_.push_back(std::make_unique<GuidanceMethods>(self->gate_));
   self->services_.push_back(std::make_unique<BuildMethods>(self->gate_));
+  self->services_.push_back(std::make_unique<PathMethods>(self->gate_));
   self->services_.push_back(std::make_unique<DiagramMethods>(self->gate_));
   self->services_.push_back(std::make_unique<FunctionMethods>(self->gate_));
   self->services_.push_back(std::make_unique<HistoryMethods>(self->gate_));

@@ -24,6 +24,7 @@ const std::map<std::string_view, int64_t Limits::*>& LimitsByName() {
       FABSCOPE_LIMIT(nesting),
       FABSCOPE_LIMIT(open_spans),
       FABSCOPE_LIMIT(diff_spans),
+      FABSCOPE_LIMIT(path_spans),
       FABSCOPE_LIMIT(history_runs),
       FABSCOPE_LIMIT(history_points),
       FABSCOPE_LIMIT(history_figures),

@@ -38,6 +38,8 @@ struct Limits {
   // Of each run in a diff, which holds about 16 bytes for every span and 80 for those of a few
   // tracks.
   int64_t diff_spans = 25'000'000;
+  // Calls, transfers and kernel runs in a critical path, which holds about 100 bytes for each.
+  int64_t path_spans = 25'000'000;
   // Of one test in a history, or of the commit in a check.
   int64_t history_runs = 10'000;
   // In the answer about one metric.

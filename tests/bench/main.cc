@@ -15,6 +15,7 @@
 #include "server/model/chunk_codec.h"
 #include "tests/support/array_model.h"
 #include "tests/support/bundle.h"
+#include "tests/support/host_model.h"
 #include "tests/support/synthetic_trace.h"
 #include "tests/support/trace_encoder.h"
 #include "tests/support/written_program.h"
@@ -115,6 +116,11 @@ int Main(const std::vector<std::string>& words) {
         model, number(3), [](const std::string& piece) { fmt::print("{}", piece); }, number(4));
     return 0;
   }
+  if (words.size() == 3 && words[0] == "host") {
+    const HostRun run = Simulate({.style = HostStyle::kDoubleBuffered, .rounds = number(1)});
+    for (const auto& [name, content] : run.files) std::ofstream(words[2] + "/" + name) << content;
+    return 0;
+  }
   if (words.size() == 1 && words[0] == "graph") {
     fmt::print("{}", GraphJsonOf(ReferenceDesign(0, 1)));
     return 0;
@@ -163,7 +169,7 @@ int Main(const std::vector<std::string>& words) {
              "START END\n"
              "  | vcd FIFO_DEPTH ITERATIONS CYCLES DATA_SIGNALS | graph | frames COUNT | program "
              "FUNCTIONS FOLDER\n"
-             "  | chain KERNELS FOLDER | unpack SEED FOLDER\n");
+             "  | chain KERNELS FOLDER | host ROUNDS FOLDER | unpack SEED FOLDER\n");
   return 2;
 }
 

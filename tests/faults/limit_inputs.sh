@@ -123,6 +123,15 @@ diff_spans() {
   ask diff "p/r$1" "p/r$1"
   refusal='spans'
 }
+path_spans() {
+  # A round has eight spans. One call more makes the queue, and the rest are added here.
+  fabscope-bench host $((($1 - 1) / 8)) in
+  seq $((($1 - 1) % 8)) | awk '{ printf "%d,0,%d.0,1,OPENCL_API_CALL,1\n%d,%d,%d.5,1,OPENCL_API_CALL,1\n", 1e9 + 2 * $1, $1, 1e9 + 2 * $1 + 1, 1e9 + 2 * $1, $1 }' >calls
+  sed -i '/^EVENTS/r calls' in/opencl_trace.csv
+  "${action[@]}" --name "path$1" >/dev/null
+  ask critical-path "p/path$1"
+  refusal='limit path_spans'
+}
 history_runs() {
   figures 100
   printf '{"parent": "projects/p", "metric": "a_ms", "scope": {"maxRuns": %d}}' "$1" >in/body

@@ -75,6 +75,16 @@ test_CasesOfHostAndFabric() {
   lacks --profile.exec summary --table compute_units
 }
 
+test_CasesOfBounds() {
+  given launch-overhead
+  expect_equal "$(unmet LAUNCH_OVERHEAD)" 1
+  # The window begins and ends with the kernel's own time, so it lacks one overhead in all.
+  is_near "$(results LAUNCH_OVERHEAD | grep -oP 'about \K\d+(?= us for each)')" 113 2
+  given stream-backpressure-unreported/run
+  expect_equal "$(ask guidance --format json | jq -r '.results[0] | "\(.rule) \(.subject) \(.actual)"')" 'STREAM_STALLS mid_1/out 70'
+  shows 'the AI Engine does not take the data' guidance
+}
+
 test_CasesOfDesigns() {
   given aie-streams-lost-in-diagram/run
   expect_equal "$(ask diagram --format json | jq '.designs[0].streams | length')" 3

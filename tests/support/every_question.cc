@@ -10,6 +10,7 @@
 #include "server/analysis/diff/diff.h"
 #include "server/analysis/functions/functions.h"
 #include "server/analysis/guidance/guidance.h"
+#include "server/analysis/path/report.h"
 #include "server/analysis/stalls/capture_plan.h"
 #include "server/analysis/stalls/diagnosis.h"
 #include "server/analysis/stalls/stall_list.h"
@@ -55,6 +56,7 @@ class Examiner {
     if (!run_.profile().designs().empty()) Take(DrawDiagram(run_.profile(), run_.traced()));
     if (run_.profile().has_build()) Take(build::MakeBuildReport(run_.profile(), run_.traced()));
     if (run_.profile().has_array()) AskAboutStalls();
+    AskAboutPath();
     AskAboutSpans();
     AskAboutFunctions();
     const auto plan = diff::DiffPlan::Make({&run_, &run_}, {}, {});
@@ -82,6 +84,19 @@ class Examiner {
     const auto found = stalls::FindStalls(run_, list, {.limit = 2});
     for (const v1::Stall& stall : found.value_or(std::vector<v1::Stall>()))
       Take(stalls::ExplainOneStall(run_, stall.id()));
+  }
+
+  void AskAboutPath() {
+    v1::GetCriticalPathRequest view;
+    view.set_width(16);
+    Take(path::FindCriticalPath(run_, run_.traced(), view, {}));
+    view.mutable_window()->set_end(INT64_MAX);
+    Take(path::FindCriticalPath(run_, run_.traced(), view, {}));
+    v1::GetWhatIfRequest change;
+    (*change.mutable_speed_ups())["*"] = 1e-6;
+    (*change.mutable_units())["*"] = 2;
+    change.set_overlap(true);
+    Take(path::Predict(run_, run_.traced(), change, {}));
   }
 
   void AskAboutSpans() {

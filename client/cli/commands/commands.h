@@ -86,6 +86,7 @@ void AddStallCommands(Commands& commands);
 void AddGraphCommand(Commands& commands);
 void AddPlanCommand(Commands& commands);
 void AddGuidanceCommand(Commands& commands);
+void AddPathCommands(Commands& commands);
 void AddRulesCommand(Commands& commands);
 void AddBuildsCommand(Commands& commands);
 void AddDiagramCommand(Commands& commands);

@@ -135,9 +135,9 @@ void AddDiffCommands(Commands& commands) {
   AddRepeatedOption(diff.command, "--table", "Only this table",
                     [&tables = diff.flags.tables](const std::string& id) { tables.push_back(id); })
       ->type_name("")
-      ->check(CLI::IsMember({"tiles", "wall_time", "active_window", "names", "names_cycles",
-                             "flat_profile", "flat_profile_cycles", "host_transfers", "metrics",
-                             "environment", "tracks"}));
+      ->check(CLI::IsMember({"tiles", "wall_time", "active_window", "critical_path", "names",
+                             "names_cycles", "flat_profile", "flat_profile_cycles",
+                             "host_transfers", "metrics", "environment", "tracks"}));
 
   const auto pairs =
       commands.Add("pairs", "List a diff's matched, added and removed spans",

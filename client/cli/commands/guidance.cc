@@ -26,36 +26,64 @@ std::string WindowFlags(const v1::RuleResult& result) {
                      window.clock().empty() ? "" : fmt::format(" --clock '{}'", window.clock()));
 }
 
-// A paragraph on one rule's results, of which the first is the gravest.
-void AddAdvice(const std::vector<const v1::RuleResult*>& results, size_t rank, bool all,
-               std::vector<std::string>& lines) {
-  const v1::RuleResult& first = *results.front();
-  const auto gain = [](const v1::RuleResult& result) {
-    return DurationText(1e6 * result.max_gain_ms());
+using Results = std::vector<const v1::RuleResult*>;
+
+// In the order of their first results.
+template <typename KeyOf>
+std::vector<Results> Grouping(const Results& results, const KeyOf& key_of) {
+  std::map<std::string, size_t> places;
+  std::vector<Results> groups;
+  for (const v1::RuleResult* result : results) {
+    const auto [place, is_new] = places.emplace(std::invoke(key_of, *result), groups.size());
+    if (is_new) groups.emplace_back();
+    groups[place->second].push_back(result);
+  }
+  return groups;
+}
+
+std::string GainText(const Results& results) {
+  std::optional<double> most_ms;
+  for (const v1::RuleResult* result : results) {
+    if (result->has_max_gain_ms()) most_ms = std::max(most_ms.value_or(0), result->max_gain_ms());
+  }
+  if (!most_ms) return "";
+  return *most_ms > 0 ? fmt::format(": up to {} to win", DurationText(1e6 * *most_ms))
+                      : ": nothing to win in this run";
+}
+
+// One rule's results, of which the first is the gravest.
+void AddRuleLines(const Results& results, std::string_view indent, bool all,
+                  std::vector<std::string>& lines) {
+  const auto add = [&](const std::string& line) {
+    lines.push_back(fmt::format("{}{}", indent, line));
   };
-  lines.emplace_back();
-  lines.push_back(
-      fmt::format("{}. {}{}", rank, first.title(),
-                  first.has_max_gain_ms() ? fmt::format(": up to {} to win", gain(first)) : ""));
   for (size_t i = 0; i < results.size() && (all || i < kSubjectsPerRule); ++i) {
     const v1::RuleResult& result = *results[i];
-    // A figure without a unit only says yes or no.
-    std::vector<std::string> parts;
-    if (!result.unit().empty()) {
-      parts.push_back(fmt::format("{}, should be {}", FigureText(result.actual(), result.unit()),
-                                  ConditionText(result.met_if(), result.threshold(), "")));
-    }
-    if (!result.detail().empty()) parts.push_back(result.detail());
+    std::vector<std::string> parts = {result.shortfall(), result.detail()};
+    std::erase(parts, "");
     if (parts.empty() && result.subject().empty()) continue;
-    lines.push_back(fmt::format("   {}{}{}", result.subject(),
-                                result.subject().empty() || parts.empty() ? "" : ": ",
-                                fmt::join(parts, "; ")));
+    add(fmt::format("{}{}{}", result.subject(),
+                    result.subject().empty() || parts.empty() ? "" : ": ", fmt::join(parts, "; ")));
   }
   if (!all && results.size() > kSubjectsPerRule)
-    lines.push_back(fmt::format("   and {} more", results.size() - kSubjectsPerRule));
-  lines.push_back("   Fix: " + first.fix());
-  if (first.has_window()) lines.push_back("   On the timeline: " + WindowFlags(first));
-  lines.push_back("   " + first.link());
+    add(fmt::format("and {} more", results.size() - kSubjectsPerRule));
+  const v1::RuleResult& first = *results.front();
+  add("Fix: " + first.fix());
+  if (first.has_window()) add("On the timeline: " + WindowFlags(first));
+  add(first.link());
+}
+
+void AddItem(const Results& results, size_t rank, bool all, std::vector<std::string>& lines) {
+  const std::vector<Results> rules = Grouping(results, &v1::RuleResult::rule);
+  const v1::RuleResult& first = *results.front();
+  lines.emplace_back();
+  lines.push_back(fmt::format(
+      "{}. {}{}", rank, first.cause().empty() ? first.title() : first.cause(), GainText(results)));
+  if (first.cause().empty()) return AddRuleLines(results, "   ", all, lines);
+  for (const Results& rule : rules) {
+    lines.push_back("   " + rule.front()->title());
+    AddRuleLines(rule, "     ", all, lines);
+  }
 }
 
 v1::Table ResultTable(const v1::Guidance& guidance, bool in_full) {
@@ -68,7 +96,7 @@ v1::Table ResultTable(const v1::Guidance& guidance, bool in_full) {
                                {"threshold", "Threshold"},
                                {"unit", "Unit"},
                                {"detail", "Detail"}});
-  for (const char* id : {"max_gain_ms", "window", "fix", "link"}) {
+  for (const char* id : {"max_gain_ms", "window", "fix", "link", "cause"}) {
     if (in_full) AddColumn(table, {id, id});
   }
   for (const v1::RuleResult& result : guidance.results()) {
@@ -83,7 +111,7 @@ v1::Table ResultTable(const v1::Guidance& guidance, bool in_full) {
                                result.detail()};
     if (in_full) {
       cells.insert(cells.end(), {result.has_max_gain_ms() ? Cell(result.max_gain_ms()) : Cell(),
-                                 WindowFlags(result), result.fix(), result.link()});
+                                 WindowFlags(result), result.fix(), result.link(), result.cause()});
     }
     AddRow(table, cells);
   }
@@ -92,13 +120,10 @@ v1::Table ResultTable(const v1::Guidance& guidance, bool in_full) {
 
 Report AdviceReport(const v1::Guidance& guidance, bool all) {
   std::map<std::string, v1::RuleOutcome> outcomes;
-  std::vector<std::string> order;
-  std::map<std::string, std::vector<const v1::RuleResult*>> not_met;
+  Results not_met;
   for (const v1::RuleResult& result : guidance.results()) {
-    const bool is_new = outcomes.emplace(result.rule(), result.outcome()).second;
-    if (result.outcome() != v1::RULE_OUTCOME_NOT_MET) continue;
-    if (is_new) order.push_back(result.rule());
-    not_met[result.rule()].push_back(&result);
+    outcomes.emplace(result.rule(), result.outcome());
+    if (result.outcome() == v1::RULE_OUTCOME_NOT_MET) not_met.push_back(&result);
   }
   const auto count = [&](v1::RuleOutcome outcome) {
     return std::ranges::count(outcomes | std::views::values, outcome);
@@ -109,10 +134,16 @@ Report AdviceReport(const v1::Guidance& guidance, bool all) {
       count(v1::RULE_OUTCOME_NO_DATA),
       guidance.muted_rules().empty() ? "" : fmt::format(", {} muted", guidance.muted_rules_size()),
       all ? "" : " --all lists every result.")}};
-  if (!order.empty())
-    report.lines.emplace_back(
-        "These are rules of thumb. The times to win are upper bounds, and overlap.");
-  for (size_t i = 0; i < order.size(); ++i) AddAdvice(not_met[order[i]], i + 1, all, report.lines);
+  if (!guidance.bound_text().empty())
+    report.lines.insert(report.lines.begin(), {guidance.bound_text(), ""});
+  if (!not_met.empty()) {
+    report.lines.push_back(
+        fmt::format("These are rules of thumb. The times to win are upper bounds{}, and overlap.",
+                    guidance.gains_are_replayed() ? " from a replay of the trace"
+                                                  : " that no replay has checked"));
+  }
+  const std::vector<Results> items = Grouping(not_met, ItemOf);
+  for (size_t i = 0; i < items.size(); ++i) AddItem(items[i], i + 1, all, report.lines);
   if (all) report.tables.push_back(ResultTable(guidance, /*in_full=*/false));
   return report;
 }

@@ -10,6 +10,7 @@
 #include "server/analysis/diff/findings.h"
 #include "server/analysis/diff/function_changes.h"
 #include "server/analysis/diff/metric_changes.h"
+#include "server/analysis/diff/path_changes.h"
 #include "server/analysis/diff/summary_changes.h"
 #include "server/analysis/diff/tile_changes.h"
 #include "server/analysis/diff/time_map.h"
@@ -224,6 +225,8 @@ absl::StatusOr<v1::Diff> Compare(const DiffPlan& plan, Both<RunFigures> figures,
   diff.set_incomparable(!WhyIncomparable(plan).empty());
   Both<Tables> traced = {std::move(figures[kBase].traced), std::move(figures[kCandidate].traced)};
   if (!evidence.is_partial) evidence.build = CompareBuilds(plan, traced);
+  if (plan.has_traces && !evidence.is_filtered && !diff.incomparable())
+    RETURN_IF_ERROR(ComparePaths(traced, evidence));
   if (plan.has_traces) RETURN_IF_ERROR(CompareTraces(traced, evidence, diff));
   for (const Side side : kSides) {
     if (!plan.profile(side).has_array()) continue;

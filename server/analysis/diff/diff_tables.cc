@@ -53,8 +53,9 @@ void BorrowRemarks(const Both<Tables>& traced, std::string_view id, v1::Table& t
 }
 
 v1::Table PhaseTable(std::string_view id, std::string_view title,
-                     const std::vector<PhaseChange>& phases, const TimeColumns& time) {
-  v1::Table table = MakeTable(id, title, v1::SOURCE_TRACE, {{"phase", "Phase"}});
+                     const std::vector<PhaseChange>& phases, const TimeColumns& time,
+                     const ColumnSpec& key = {"phase", "Phase"}) {
+  v1::Table table = MakeTable(id, title, v1::SOURCE_TRACE, {key});
   AddTimeChangeColumns(table, "time", "Time", time);
   time.Add(table, "difference", "Difference");
   for (const auto& [name, change] : phases) {
@@ -193,6 +194,7 @@ Tables MakeDiffTables(const Evidence& evidence, const Both<Tables>& traced, size
   add(TileTable(evidence));
   add(PhaseTable("wall_time", "Wall time", evidence.wall_time, time), "wall_time");
   add(PhaseTable("active_window", "Active window", evidence.active_window, time), "active_window");
+  add(PhaseTable("critical_path", "Critical path", evidence.path, time, {"part", "Part"}));
   add(NameTable(evidence, v1::TIME_UNIT_NANOSECONDS, max_rows));
   add(NameTable(evidence, v1::TIME_UNIT_CYCLES, max_rows));
   add(FunctionTable(evidence, v1::TIME_UNIT_NANOSECONDS, max_rows));

@@ -77,6 +77,9 @@ struct Evidence {
   std::vector<NameChange> names;
   std::vector<PhaseChange> wall_time;
   std::vector<PhaseChange> active_window;
+  // The parts of the critical path, and a sentence if any moved.
+  std::vector<PhaseChange> path;
+  std::string path_move;
   std::vector<TransferChange> transfers;
   std::vector<MetricChange> metrics;
   std::vector<TileChange> tiles;

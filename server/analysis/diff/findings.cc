@@ -57,6 +57,8 @@ class FindingWriter {
         kernels, "queueing", [](const WeighedFinding& found) { return found.finding.topic(); });
     if (queueing != kernels.end()) Add(queueing->finding);
     AddVerdictIfQuiet();
+    if (!evidence_.path_move.empty())
+      Add(MakeFinding("critical_path", "", v1::EFFECT_NEUTRAL, evidence_.path_move));
     AddSharedBinary();
     for (v1::Finding& finding : *diff_.mutable_findings()) {
       if (!incomparable.empty()) finding.set_effect(v1::EFFECT_NEUTRAL);

@@ -153,6 +153,7 @@ absl::StatusOr<DiffPlan> DiffPlan::Make(Both<const TraceReader*> traces,
   }
   ApplyFilter(comparison.filter(), on_one_axis, plan);
   ApplyWindow(window, plan);
+  plan.limits = limits;
   for (const Side side : kSides) {
     const int64_t count = SpansInChunks(plan.profile(side),
                                         SelectedChunks(plan.profile(side), plan.selections[side]));

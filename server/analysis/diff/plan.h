@@ -31,6 +31,7 @@ struct DiffPlan {
   Both<Selection> selections;
   int64_t offset = 0;
   std::string offset_basis;
+  Limits limits;
 };
 
 }  // namespace fabscope::diff

@@ -11,32 +11,6 @@
 namespace fabscope::guidance {
 namespace {
 
-// The runtime's own count comes last, as it grows with every load of the xclbin.
-std::map<std::string, double> CountUnits(const Facts& facts) {
-  std::map<std::string, double> counts;
-  for (const v1::Design& design : facts.profile.designs()) {
-    std::map<std::string, double> own;
-    for (const v1::ComputeUnit& unit : design.compute_units()) {
-      if (unit.kernel() != kArrayKernel) ++own[unit.kernel()];
-    }
-    counts.merge(own);
-  }
-  double loads = 0;
-  for (const RowView row : RowsOf(facts.profile.reported_tables(), table_id::kOpenclApiCalls)) {
-    if (row.Text(column_id::kFunction) == "clCreateProgramWithBinary")
-      loads = row.Number(column_id::kCalls).value_or(0);
-  }
-  std::map<std::string, double> seen;
-  for (const UnitFigures& unit : facts.device.units) ++seen[unit.kernel];
-  for (const auto& [kernel, value] : facts.Parameters("KERNEL_COUNT")) {
-    double& count = seen[std::string(kernel)];
-    if (loads <= 1) count = std::max(count, ParseDouble(value).value_or(0));
-  }
-  counts.merge(seen);
-  std::erase_if(counts, [](const auto& entry) { return entry.second == 0; });
-  return counts;
-}
-
 // Only OpenCL programs fill the summary's table, though every summary has it.
 std::optional<std::map<std::string, double>> CountEnqueues(const Facts& facts) {
   std::map<std::string, double> counts;
@@ -62,15 +36,37 @@ bool StartsKernelsUnnamed(const Profile& profile) {
          });
 }
 
+absl::StatusOr<CriticalPath> FindPath(const TraceReader& reader, const Tables& traced,
+                                      const Limits& limits) {
+  if (!path::HasCommands(reader.profile()))
+    return Fail(v1::ERROR_REASON_NO_DATA, "no kernel run or transfer is traced");
+  ASSIGN_OR_RETURN(path::Program program, path::ReadProgram(reader, traced, limits));
+  return CriticalPath(reader.profile(), std::move(program));
+}
+
 }  // namespace
 
-absl::StatusOr<Facts> Facts::Of(const TraceReader& reader, const Tables& traced) {
+CriticalPath::CriticalPath(const Profile& profile, path::Program read)
+    : program(std::move(read)),
+      chain(profile, program, path::Replay(program, path::Change(program)), {},
+            [this](const path::Step& step) {
+              path::Step& longest = longest_steps[{step.kind, step.subject}];
+              if (step.length() >= longest.length()) longest = step;
+            }),
+      verdict(program, chain) {}
+
+absl::StatusOr<Facts> Facts::Of(const TraceReader& reader, const Tables& traced,
+                                const Limits& limits) {
   Facts facts{reader.profile(), traced, DeviceFigures(reader.profile(), traced)};
   ASSIGN_OR_RETURN(facts.activity, ScanActivity(reader));
+  facts.critical = FindPath(reader, traced, limits);
+  const v1::ErrorReason reason = ReasonOf(facts.critical.status());
+  if (reason != v1::ERROR_REASON_NO_DATA && reason != v1::ERROR_REASON_LIMIT_EXCEEDED)
+    RETURN_IF_ERROR(facts.critical.status());
   if (facts.profile.has_array()) {
     ASSIGN_OR_RETURN(facts.diagnosis, stalls::Diagnose(reader));
   }
-  facts.units_of_kernel = CountUnits(facts);
+  facts.units_of_kernel = CountUnitsOfKernels(facts.profile, facts.device.units);
   facts.enqueues = CountEnqueues(facts);
   facts.has_unnamed_starts = StartsKernelsUnnamed(facts.profile);
   return facts;
@@ -120,6 +116,15 @@ std::string Facts::SubjectOf(std::string_view device_name, std::string_view name
 const UnitFigures* Facts::FindUnit(std::string_view name) const {
   const auto found = std::ranges::find(device.units, name, &UnitFigures::name);
   return found == device.units.end() ? nullptr : &*found;
+}
+
+std::string Facts::KernelOfUnit(std::string_view name) const {
+  if (const UnitFigures* unit = FindUnit(name)) return unit->kernel;
+  for (const v1::Design& design : profile.designs()) {
+    const auto unit = std::ranges::find(design.compute_units(), name, &v1::ComputeUnit::name);
+    if (unit != design.compute_units().end()) return unit->kernel();
+  }
+  return units_of_kernel.size() == 1 ? units_of_kernel.begin()->first : "";
 }
 
 std::optional<Spot> Facts::LongestSpan(const std::function<bool(const v1::Track&)>& wanted) const {

@@ -5,14 +5,11 @@
 
 #include "fabscope/v1/stall.pb.h"
 #include "server/analysis/guidance/activity.h"
+#include "server/analysis/path/verdict.h"
 #include "server/analysis/summary/device_figures.h"
 #include "server/catalog/reported.h"
 
 namespace fabscope::guidance {
-
-// The linker lists the AI Engine array as a unit of this kernel, but no host ever calls it.
-inline constexpr std::string_view kArrayKernel = "ai_engine";
-inline constexpr std::string_view kArrayUnit = "ai_engine_0";
 
 // Where the timeline shows something.
 struct Spot {
@@ -20,9 +17,20 @@ struct Spot {
   std::optional<TrackId> track;
 };
 
+struct CriticalPath {
+  CriticalPath(const Profile& profile, path::Program read);
+
+  path::Program program;
+  // Of each kind and subject, the step that best shows it.
+  std::map<std::pair<v1::PathPartKind, path::Index>, path::Step> longest_steps;
+  path::Chain chain;
+  path::Verdict verdict;
+};
+
 struct Facts {
   // Both arguments must outlive the facts.
-  static absl::StatusOr<Facts> Of(const TraceReader& reader, const Tables& traced);
+  static absl::StatusOr<Facts> Of(const TraceReader& reader, const Tables& traced,
+                                  const Limits& limits);
 
   std::vector<Parameter> Parameters(std::string_view key) const {
     return ParametersNamed(profile, key);
@@ -43,6 +51,9 @@ struct Facts {
   // Null if it has no figures.
   const UnitFigures* FindUnit(std::string_view name) const;
 
+  // Empty if the files do not say.
+  std::string KernelOfUnit(std::string_view name) const;
+
   // The longest span of the tracks that `wanted` takes.
   std::optional<Spot> LongestSpan(const std::function<bool(const v1::Track&)>& wanted) const;
   Spot SpotOf(Stretch stretch, std::optional<TrackId> track = std::nullopt) const;
@@ -51,9 +62,10 @@ struct Facts {
   const Tables& traced;
   DeviceFigures device;
   Activity activity;
+  // Of a run with a trace of kernel runs or transfers, or else why it has none.
+  absl::StatusOr<CriticalPath> critical = absl::UnknownError("not sought");
   // Of a run with an AI Engine.
   std::optional<v1::Diagnosis> diagnosis;
-  // How many compute units each kernel has, as far as the files say.
   std::map<std::string, double> units_of_kernel;
   // By kernel, if the run counts them.
   std::optional<std::map<std::string, double>> enqueues;

@@ -8,7 +8,9 @@
 #include "base/text.h"
 #include "present/operators.h"
 #include "present/rule_text.h"
+#include "server/analysis/guidance/remedies.h"
 #include "server/analysis/guidance/rule.h"
+#include "server/analysis/path/report.h"
 #include "server/catalog/capture_advice.h"
 
 namespace fabscope::guidance {
@@ -23,8 +25,8 @@ constexpr std::string_view kRulesPage =
 // Among results without a time to win, this order stands: what spoils the figures comes first.
 std::vector<const Rule*> AllRules() {
   std::vector<const Rule*> rules;
-  for (const auto list :
-       {CaptureRules, SettingRules, StallRules, ComputeRules, MemoryRules, HostRules, BuildRules}) {
+  for (const auto list : {CaptureRules, SettingRules, BoundRules, StallRules, ComputeRules,
+                          MemoryRules, HostRules, BuildRules}) {
     for (const Rule& rule : list()) rules.push_back(&rule);
   }
   return rules;
@@ -59,7 +61,8 @@ v1::Rule Describe(const Rule& rule, const RuleSettings& settings) {
   return described;
 }
 
-v1::RuleResult ResultOf(const v1::Rule& rule, const Observation& seen) {
+v1::RuleResult ResultOf(const v1::Rule& rule, const Observation& seen, Remedy remedy,
+                        Remedies& remedies) {
   v1::RuleResult result;
   result.set_rule(rule.id());
   result.set_title(rule.title());
@@ -83,8 +86,13 @@ v1::RuleResult ResultOf(const v1::Rule& rule, const Observation& seen) {
   result.set_fix(seen.fix.empty() ? rule.fix() : seen.fix);
   if (seen.spot) *result.mutable_window() = seen.spot->window;
   if (seen.spot && seen.spot->track) result.set_track(*seen.spot->track);
-  if (seen.max_gain_ms > 0 && std::isfinite(*seen.max_gain_ms))
+  result.set_shortfall(ShortfallText(*seen.actual, rule.met_if(), result.threshold(), rule.unit()));
+  result.set_cause(remedies.CauseOf(remedy, seen));
+  if (const std::optional<double> gain = remedies.ReplayedGainMs(remedy, seen)) {
+    result.set_max_gain_ms(*gain);
+  } else if (seen.max_gain_ms > 0 && std::isfinite(*seen.max_gain_ms)) {
     result.set_max_gain_ms(*seen.max_gain_ms);
+  }
   return result;
 }
 
@@ -101,14 +109,45 @@ bool Applies(const Rule& rule, const Profile& profile) {
   return is_for_builds ? profile.has_build() : !IsBuildAlone(profile);
 }
 
-void Rank(std::vector<v1::RuleResult>& results) {
-  std::ranges::stable_sort(results, {}, [](const v1::RuleResult& result) {
-    // A design that does not work comes before one that is slow.
-    const bool is_broken = result.outcome() == v1::RULE_OUTCOME_NOT_MET &&
-                           (result.rule() == "AIE_HANG" || result.rule() == "TIMING_SLACK" ||
-                            result.rule() == "CORE_STACK");
-    return std::tuple(result.outcome(), !is_broken, -result.max_gain_ms());
+// A design that does not work comes before one that is slow, and then what bounds the run.
+int PrecedenceOf(const v1::RuleResult& result, v1::Bound bound) {
+  const std::string& rule = result.rule();
+  if (rule == "AIE_HANG" || rule == "TIMING_SLACK" || rule == "CORE_STACK") return 2;
+  if (bound == v1::BOUND_KERNEL) return rule == "KERNEL_BOUND" ? 1 : 0;
+  if (bound == v1::BOUND_TRANSFER) return rule == "TRANSFER_BOUND" ? 1 : 0;
+  return bound == v1::BOUND_HOST && (rule == "HOST_BOUND" || rule == "LAUNCH_OVERHEAD") ? 1 : 0;
+}
+
+// The results of one item stay together, and it ranks as its gravest does.
+void Rank(v1::Bound bound, std::vector<v1::RuleResult>& results) {
+  std::ranges::stable_sort(results, {}, [&](const v1::RuleResult& result) {
+    const bool is_met = result.outcome() != v1::RULE_OUTCOME_NOT_MET;
+    const bool is_share = result.rule().ends_with("_BOUND");
+    return std::tuple(result.outcome(), is_met ? 0 : -PrecedenceOf(result, bound),
+                      -result.max_gain_ms(), is_met || !is_share);
   });
+  const auto others = std::ranges::find_if(results, [](const v1::RuleResult& result) {
+    return result.outcome() != v1::RULE_OUTCOME_NOT_MET;
+  });
+  std::map<std::string, size_t> ranks;
+  for (auto result = results.begin(); result != others; ++result)
+    ranks.emplace(ItemOf(*result), ranks.size());
+  std::ranges::stable_sort(results.begin(), others, {},
+                           [&](const v1::RuleResult& result) { return ranks[ItemOf(result)]; });
+}
+
+void AddBound(const Facts& facts, v1::Guidance& guidance) {
+  if (facts.critical.ok()) {
+    guidance.set_bound_by(facts.critical->verdict.bound);
+    guidance.set_bound_text(facts.critical->verdict.text);
+    guidance.set_gains_are_replayed(path::CanBeTrusted(facts.critical->program));
+  } else if (path::HasCommands(facts.profile)) {
+    guidance.set_bound_by(v1::BOUND_UNKNOWN);
+    guidance.set_bound_text("No path is known: " + MessageOf(facts.critical.status()) + ".");
+  } else if (const auto shares = path::DescribeShares(facts.profile, facts.traced); shares.ok()) {
+    guidance.set_bound_by(shares->bound_by());
+    guidance.set_bound_text(shares->text());
+  }
 }
 
 }  // namespace
@@ -120,9 +159,11 @@ std::vector<v1::Rule> DescribeRules(const RuleSettings& settings) {
 }
 
 absl::StatusOr<v1::Guidance> Judge(const TraceReader& reader, const Tables& traced,
-                                   const RuleSettings& settings) {
-  ASSIGN_OR_RETURN(const Facts facts, Facts::Of(reader, traced));
+                                   const RuleSettings& settings, const Limits& limits) {
+  ASSIGN_OR_RETURN(const Facts facts, Facts::Of(reader, traced, limits));
+  Remedies remedies(facts);
   v1::Guidance guidance;
+  AddBound(facts, guidance);
   std::vector<v1::RuleResult> all;
   for (const Rule* rule : AllRules()) {
     if (!Applies(*rule, facts.profile)) continue;
@@ -138,16 +179,16 @@ absl::StatusOr<v1::Guidance> Judge(const TraceReader& reader, const Tables& trac
     std::vector<v1::RuleResult> results;
     for (const Observation& seen : observations) {
       if (seen_before.emplace(seen.subject, seen.actual).second)
-        results.push_back(ResultOf(described, seen));
+        results.push_back(ResultOf(described, seen, rule->remedy, remedies));
     }
-    Rank(results);
+    Rank(guidance.bound_by(), results);
     const size_t kept = std::min(results.size(), kMaxResultsPerRule);
     guidance.set_omitted_results(guidance.omitted_results() +
                                  static_cast<int32_t>(results.size() - kept));
     std::move(results.begin(), results.begin() + static_cast<ptrdiff_t>(kept),
               std::back_inserter(all));
   }
-  Rank(all);
+  Rank(guidance.bound_by(), all);
   guidance.mutable_results()->Add(all.begin(), all.end());
   return guidance;
 }

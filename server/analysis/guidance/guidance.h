@@ -7,6 +7,7 @@
 
 #include "fabscope/v1/guidance.pb.h"
 #include "present/table.h"
+#include "server/model/limits.h"
 #include "server/model/trace.h"
 
 namespace fabscope::guidance {
@@ -19,6 +20,6 @@ std::vector<v1::Rule> DescribeRules(const RuleSettings& settings);
 
 // `traced` is ComputeTraceTables of everything. The answer lacks the run's name and the links.
 absl::StatusOr<v1::Guidance> Judge(const TraceReader& reader, const Tables& traced,
-                                   const RuleSettings& settings);
+                                   const RuleSettings& settings, const Limits& limits = {});
 
 }  // namespace fabscope::guidance

@@ -18,16 +18,15 @@ constexpr std::string_view kLacksHostTrace = "No transfer or kernel is traced.";
 constexpr const char* kEmulatedTimes = "Under emulation, the host's times mean nothing.";
 
 Observation OfHostLink(const Facts& facts, const TransferFigures& link, double actual) {
-  return {"",
-          actual,
-          fmt::format("{} in {}", ByteSize(std::llround(link.traffic.bytes())),
-                      Counted(std::llround(link.traffic.transfers()), "transfer")),
-          "",
-          facts.is_emulated() ? std::nullopt : link.active_ms(),
-          facts.LongestSpan([&](const v1::Track& track) {
+  return {.actual = actual,
+          .detail = fmt::format("{} in {}", ByteSize(std::llround(link.traffic.bytes())),
+                                Counted(std::llround(link.traffic.transfers()), "transfer")),
+          .max_gain_ms = facts.is_emulated() ? std::nullopt : link.active_ms(),
+          .spot = facts.LongestSpan([&](const v1::Track& track) {
             return track.role() == v1::TRACK_ROLE_HOST_TRANSFER &&
                    track.activity() == link.direction;
-          })};
+          }),
+          .direction = link.direction};
 }
 
 template <v1::Activity kDirection>
@@ -114,7 +113,7 @@ Observations ObserveLongestGap(const Facts& facts) {
        facts.SpotOf(activity.longest_gap)}};
 }
 
-constexpr std::string_view kMergeFix = "Merge small transfers; PCIe does best with 1 to 2 MB.";
+constexpr std::string_view kMergeFix = "Merge small transfers, as each has a fixed cost.";
 constexpr std::string_view kLinkFix =
     "Move larger, page-aligned buffers, and keep several transfers in flight.";
 
@@ -131,7 +130,8 @@ std::span<const Rule> HostRules() {
        .threshold = 4.096,
        .fix = kMergeFix,
        .lacking = kLacksHostTransfers,
-       .observe = ObserveHostSizes<ACTIVITY_READ>},
+       .observe = ObserveHostSizes<ACTIVITY_READ>,
+       .remedy = Remedy::kFasterTransfers},
       {.id = "HOST_WRITE_TRANSFER_SIZE",
        .title = "Mean size of the host's writes",
        .unit = "KB",
@@ -139,7 +139,8 @@ std::span<const Rule> HostRules() {
        .threshold = 4.096,
        .fix = kMergeFix,
        .lacking = kLacksHostTransfers,
-       .observe = ObserveHostSizes<ACTIVITY_WRITE>},
+       .observe = ObserveHostSizes<ACTIVITY_WRITE>,
+       .remedy = Remedy::kFasterTransfers},
       {.id = "HOST_READ_TRANSFER_UTIL",
        .title = "Bandwidth use of the host's reads",
        .unit = "%",
@@ -147,7 +148,8 @@ std::span<const Rule> HostRules() {
        .threshold = 5,
        .fix = kLinkFix,
        .lacking = kLacksHostTransfers,
-       .observe = ObserveHostBandwidth<ACTIVITY_READ>},
+       .observe = ObserveHostBandwidth<ACTIVITY_READ>,
+       .remedy = Remedy::kFasterTransfers},
       {.id = "HOST_WRITE_TRANSFER_UTIL",
        .title = "Bandwidth use of the host's writes",
        .unit = "%",
@@ -155,7 +157,8 @@ std::span<const Rule> HostRules() {
        .threshold = 5,
        .fix = kLinkFix,
        .lacking = kLacksHostTransfers,
-       .observe = ObserveHostBandwidth<ACTIVITY_WRITE>},
+       .observe = ObserveHostBandwidth<ACTIVITY_WRITE>,
+       .remedy = Remedy::kFasterTransfers},
       {.id = "HOST_MIGRATE_MEM",
        .title = "Calls of clEnqueueMigrateMemObjects",
        .unit = "calls",
@@ -163,7 +166,8 @@ std::span<const Rule> HostRules() {
        .threshold = 0,
        .fix = "Move buffers with clEnqueueMigrateMemObjects, not with read and write calls.",
        .lacking = "The run shows no OpenCL call.",
-       .observe = ObserveMigrations},
+       .observe = ObserveMigrations,
+       .remedy = Remedy::kFasterTransfers},
       {.id = "P2P_HOST_TRANSFERS",
        .title = "Host transfers of peer-to-peer buffers",
        .unit = "transfers",
@@ -185,7 +189,8 @@ std::span<const Rule> HostRules() {
        .threshold = 1,
        .fix = "Align the memory to 4 KiB, or let the runtime allocate it, to spare a copy.",
        .lacking = kLacksOpenClSummary,
-       .observe = ObserveAlignment},
+       .observe = ObserveAlignment,
+       .remedy = Remedy::kFasterTransfers},
       {.id = "TRANSFER_OVERLAP",
        .title = "Overlap of transfers with compute",
        .unit = "%",
@@ -193,7 +198,8 @@ std::span<const Rule> HostRules() {
        .threshold = 10,
        .fix = "Use two sets of buffers, and move the next data while the kernel works on the last.",
        .lacking = "This needs a trace with both transfers and kernel runs.",
-       .observe = ObserveOverlap},
+       .observe = ObserveOverlap,
+       .remedy = Remedy::kOverlap},
       {.id = "IDLE_GAP",
        .title = "Longest gap in the device's work",
        .unit = "%",
@@ -202,7 +208,8 @@ std::span<const Rule> HostRules() {
        .fix = "See what the host does in this window, and move that before the work or beside it.",
        .lacking = kLacksHostTrace,
        .needs = Capture::kHostCalls,
-       .observe = ObserveLongestGap},
+       .observe = ObserveLongestGap,
+       .remedy = Remedy::kFasterHost},
   };
   return kRules;
 }

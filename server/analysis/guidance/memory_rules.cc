@@ -31,6 +31,7 @@ Observation OfPort(const Facts& facts, const TransferFigures& port, std::optiona
                    actual,
                    fmt::format("{} in {}", ByteSize(std::llround(port.traffic.bytes())),
                                Counted(std::llround(port.traffic.transfers()), "transfer"))};
+  seen.unit = unit;
   if (const std::optional<double> ms = PortMs(facts, port))
     seen.max_gain_ms = *ms * (1 - std::min(port.traffic.bandwidth_pct(), 100.0) / 100);
   seen.spot = facts.LongestSpan([&](const v1::Track& track) {
@@ -74,6 +75,8 @@ Observations ObserveBankBandwidth(const Facts& facts) {
     double active_ms = 0;
     double peak_mb_s = 0;
     std::optional<double> held_up_ms;
+    // The one that it holds up longest.
+    std::string_view unit;
   };
   std::map<std::string, Bank> banks;
   for (const TransferFigures& port : facts.device.ports) {
@@ -83,6 +86,7 @@ Observations ObserveBankBandwidth(const Facts& facts) {
     bank.bytes += port.traffic.bytes();
     bank.active_ms = std::max(bank.active_ms, *port.active_ms());
     bank.peak_mb_s = std::max(bank.peak_mb_s, *port.peak_mb_s);
+    if (PortMs(facts, port) > bank.held_up_ms) bank.unit = UnitOfPort(port.port);
     bank.held_up_ms = std::max(bank.held_up_ms, PortMs(facts, port));
   }
   Observations all;
@@ -91,6 +95,7 @@ Observations ObserveBankBandwidth(const Facts& facts) {
     const double share = std::min(rate / bank.peak_mb_s, 1.0);
     all.push_back({name, 100 * share, fmt::format("{} MB/s", Rounded(rate)), "",
                    bank.held_up_ms.value_or(0) * (1 - share)});
+    all.back().unit = bank.unit;
   }
   return all;
 }
@@ -148,6 +153,7 @@ Observations ObserveUnreadData(const Facts& facts) {
       FindDirection(facts.device.host, v1::ACTIVITY_WRITE)->active_ms();
   all[0].max_gain_ms = write_ms ? std::optional(*write_ms * (1 - *all[0].actual)) : std::nullopt;
   all[0].spot.reset();
+  all[0].direction = v1::ACTIVITY_WRITE;
   return all;
 }
 
@@ -181,6 +187,7 @@ Observations ObservePortWidths(const Facts& facts) {
     Observation& seen = all.emplace_back(
         Observation{port, bits, fmt::format("its memory has {} bits", memory_bits)});
     seen.highest_threshold = memory_bits;
+    seen.unit = UnitOfPort(port);
     if (gains.contains(Lower(port)))
       seen.max_gain_ms = gains[Lower(port)] * (1 - bits / memory_bits);
   }
@@ -231,7 +238,8 @@ Observations ObserveBankSharing(const Facts& facts) {
 Observations ObserveSmallBuffers(const Facts& facts) {
   const std::vector<Parameter> buffers = facts.Parameters("KERNEL_BUFFER_INFO");
   if (buffers.empty()) return {};
-  if (!facts.ParameterSum("MEMORY_USAGE", "PLRAM")) return {{.detail = "The device has no PLRAM."}};
+  if (facts.is_embedded() || !facts.ParameterSum("MEMORY_USAGE", "PLRAM"))
+    return {{.detail = "The device has no PLRAM."}};
   const std::vector<Parameter> sizes = facts.Parameters("PLRAM_SIZE_BYTES");
   const double room = sizes.empty() ? 0 : ParseDouble(sizes.front().value).value_or(0);
   Observations all;
@@ -270,7 +278,8 @@ std::span<const Rule> MemoryRules() {
        .fix = kBurstFix,
        .lacking = kLacksPortCounters,
        .needs = Capture::kPorts,
-       .observe = ObservePortSizes<ACTIVITY_READ>},
+       .observe = ObservePortSizes<ACTIVITY_READ>,
+       .remedy = Remedy::kFasterKernel},
       {.id = "KERNEL_WRITE_TRANSFER_SIZE",
        .title = "Mean size of a port's writes",
        .unit = "KB",
@@ -279,7 +288,8 @@ std::span<const Rule> MemoryRules() {
        .fix = kBurstFix,
        .lacking = kLacksPortCounters,
        .needs = Capture::kPorts,
-       .observe = ObservePortSizes<ACTIVITY_WRITE>},
+       .observe = ObservePortSizes<ACTIVITY_WRITE>,
+       .remedy = Remedy::kFasterKernel},
       {.id = "KERNEL_READ_TRANSFER_UTIL",
        .title = "Bandwidth use of a port's reads",
        .unit = "%",
@@ -288,7 +298,8 @@ std::span<const Rule> MemoryRules() {
        .fix = kBandwidthFix,
        .lacking = kLacksPortCounters,
        .needs = Capture::kPorts,
-       .observe = ObservePortBandwidth<ACTIVITY_READ>},
+       .observe = ObservePortBandwidth<ACTIVITY_READ>,
+       .remedy = Remedy::kFasterKernel},
       {.id = "KERNEL_WRITE_TRANSFER_UTIL",
        .title = "Bandwidth use of a port's writes",
        .unit = "%",
@@ -297,7 +308,8 @@ std::span<const Rule> MemoryRules() {
        .fix = kBandwidthFix,
        .lacking = kLacksPortCounters,
        .needs = Capture::kPorts,
-       .observe = ObservePortBandwidth<ACTIVITY_WRITE>},
+       .observe = ObservePortBandwidth<ACTIVITY_WRITE>,
+       .remedy = Remedy::kFasterKernel},
       {.id = "KERNEL_READ_TRANSFER_AMOUNT_MIN",
        .title = "Data that kernels read, against what the host wrote",
        .unit = "times",
@@ -306,7 +318,8 @@ std::span<const Rule> MemoryRules() {
        .fix = "Send only the data that the kernels read.",
        .lacking = kLacksPortCounters,
        .needs = Capture::kPorts,
-       .observe = ObserveUnreadData},
+       .observe = ObserveUnreadData,
+       .remedy = Remedy::kFasterTransfers},
       {.id = "KERNEL_READ_TRANSFER_AMOUNT_MAX",
        .title = "Repeated reading of the host's data",
        .unit = "times",
@@ -315,7 +328,8 @@ std::span<const Rule> MemoryRules() {
        .fix = "Read data once, and keep it in a buffer on the chip.",
        .lacking = kLacksPortCounters,
        .needs = Capture::kPorts,
-       .observe = ObserveReadAmount},
+       .observe = ObserveReadAmount,
+       .remedy = Remedy::kFasterKernel},
       {.id = "KERNEL_PORT_DATA_WIDTH",
        .title = "Width of a memory port",
        .unit = "bits",
@@ -324,7 +338,8 @@ std::span<const Rule> MemoryRules() {
        .fix = "Use a wider data type, such as hls::vector or ap_uint, or set "
               "m_axi_max_widen_bitwidth.",
        .lacking = "No port's width is known: upload the run summary or the xclbin too.",
-       .observe = ObservePortWidths},
+       .observe = ObservePortWidths,
+       .remedy = Remedy::kFasterKernel},
       {.id = "DDR_BANK_CONNECTIONS",
        .title = "Ports that share a memory bank",
        .unit = "ports",
@@ -341,7 +356,8 @@ std::span<const Rule> MemoryRules() {
        .fix = kBankFix,
        .lacking = kLacksPortCounters,
        .needs = Capture::kPorts,
-       .observe = ObserveBankBandwidth<ACTIVITY_READ>},
+       .observe = ObserveBankBandwidth<ACTIVITY_READ>,
+       .remedy = Remedy::kFasterKernel},
       {.id = "DDR_BANK_WRITE_TRANSFER_UTIL",
        .title = "Bandwidth use of a bank's writes",
        .unit = "%",
@@ -350,7 +366,8 @@ std::span<const Rule> MemoryRules() {
        .fix = kBankFix,
        .lacking = kLacksPortCounters,
        .needs = Capture::kPorts,
-       .observe = ObserveBankBandwidth<ACTIVITY_WRITE>},
+       .observe = ObserveBankBandwidth<ACTIVITY_WRITE>,
+       .remedy = Remedy::kFasterKernel},
       {.id = "PLRAM_USAGE",
        .title = "Size of a buffer that is not in PLRAM",
        .unit = "KB",

@@ -21,16 +21,33 @@ struct Observation {
   std::string detail;
   // If not empty, the rule is met whatever the figure, for this reason.
   std::string excuse;
-  // These two count only if it is not met.
+  // These two count only if it is not met. A replay narrows the gain to what the run allows.
   std::optional<double> max_gain_ms;
   std::optional<Spot> spot;
   // The most that can be asked of this subject.
   double highest_threshold = HUGE_VAL;
   // In place of the rule's, where that would not suit this run.
   std::string fix;
+  // What the rule's remedy applies to, where that is known. A unit stands for its kernel.
+  std::string unit;
+  std::string kernel;
+  v1::Activity direction = v1::ACTIVITY_UNSPECIFIED;
 };
 
 using Observations = std::vector<Observation>;
+
+// What a fix changes. It decides how the gain is replayed, and which results make one item.
+enum class Remedy : uint8_t {
+  kOther,
+  kFasterKernel,
+  kFurtherUnit,
+  kFreerStream,
+  kFasterTransfers,
+  kOverlap,
+  kBusierUnits,
+  kFasterHost,
+  kFewerLaunches,
+};
 
 struct Rule {
   std::string_view id;
@@ -44,8 +61,10 @@ struct Rule {
   // What would give it data, if a setting can.
   std::optional<Capture> needs;
   Observations (*observe)(const Facts& facts);
+  Remedy remedy = Remedy::kOther;
 };
 
+std::span<const Rule> BoundRules();
 std::span<const Rule> BuildRules();
 std::span<const Rule> CaptureRules();
 std::span<const Rule> ComputeRules();

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include "base/enum_words.h"
+#include "base/text.h"
 #include "present/figures.h"
 #include "server/analysis/guidance/rule.h"
 #include "server/analysis/trace/cores.h"
@@ -68,6 +69,52 @@ Observations ObserveUnitStalls(const Facts& facts) {
                    facts.LongestSpan([&](const v1::Track& track) {
                      return track.compute_unit() == name && track.activity() == kind.activity;
                    })});
+    all.back().unit = name;
+  }
+  return all;
+}
+
+// The unit that takes what a port sends. Empty if neither the row nor the design names it.
+std::string ReceiverOf(const Facts& facts, const RowView& row) {
+  for (const v1::Design& design : facts.profile.designs()) {
+    for (const v1::Stream& stream : design.streams()) {
+      if (EqualsIgnoringCase(stream.source() + "/" + stream.source_port(),
+                             row.Text(column_id::kSourcePort)))
+        return stream.target();
+    }
+  }
+  const std::vector<std::string_view> parts = Split(row.Text(column_id::kTargetPort), '/');
+  return parts.size() > 1 ? std::string(parts.front()) : "";
+}
+
+Observations ObserveStreamStalls(const Facts& facts) {
+  const std::vector<RowView> rows = RowsOf(facts.profile.reported_tables(), table_id::kStreams);
+  std::map<std::string_view, double> stalls_of_sender;
+  for (const RowView& row : rows) {
+    double& most = stalls_of_sender[Split(row.Text(column_id::kSourcePort), '/').front()];
+    most = std::max(most, row.Number(column_id::kLinkStallPct).value_or(0));
+  }
+  double busiest_ms = 0;
+  for (const UnitFigures& unit : facts.device.units)
+    busiest_ms = std::max(busiest_ms, unit.host_ms);
+  Observations all;
+  for (const RowView& row : rows) {
+    const std::optional<double> share = row.Number(column_id::kLinkStallPct);
+    if (!share || *share > 101) continue;
+    const std::string& source = row.Text(column_id::kSourcePort);
+    const std::string receiver = ReceiverOf(facts, row);
+    Observation& seen = all.emplace_back(
+        Observation{Contains(source, "/") ? source : row.Text(column_id::kTargetPort), share});
+    if (*share == 0) continue;
+    const std::string named = receiver == kArrayUnit ? "the AI Engine" : receiver;
+    seen.detail = fmt::format("{} does not take the data as fast as it comes{}",
+                              named.empty() ? "its receiver" : named,
+                              2 * stalls_of_sender[receiver] > *share && !receiver.empty()
+                                  ? ", but is itself held up by a stream that it sends"
+                                  : "");
+    // A sender that runs freely has no time of its own, and works for as long as the others.
+    const UnitFigures* sender = facts.FindUnit(Split(source, '/').front());
+    seen.max_gain_ms = (sender != nullptr ? sender->host_ms : busiest_ms) * *share / 100;
   }
   return all;
 }
@@ -151,7 +198,19 @@ std::span<const Rule> StallRules() {
            "deepen the FIFOs.",
        .lacking = "No stalls were counted.",
        .needs = Capture::kUnitStalls,
-       .observe = ObserveUnitStalls},
+       .observe = ObserveUnitStalls,
+       .remedy = Remedy::kFasterKernel},
+      {.id = "STREAM_STALLS",
+       .title = "Back-pressure on a stream",
+       .unit = "%",
+       .met_if = OPERATOR_BELOW,
+       .threshold = 10,
+       .fix = "Speed up the receiver of the last stalled stream in the chain. A deeper FIFO helps "
+              "only against bursts.",
+       .lacking = "No stream's stalls were counted.",
+       .needs = Capture::kPorts,
+       .observe = ObserveStreamStalls,
+       .remedy = Remedy::kFreerStream},
   };
   return kRules;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/enum_words.h"
+#include "base/text.h"
 #include "server/analysis/summary/reported_tables.h"
 #include "server/catalog/reported.h"
 #include "server/catalog/xrt.h"
@@ -194,6 +195,33 @@ DeviceFigures::DeviceFigures(const Profile& profile, const Tables& traced)
       !RowsOf(profile.reported_tables(), table_id::kComputeUnits).empty())
     counter_scale = wrong_clock->correction().rate();
   for (UnitFigures& unit : units) unit.host_ms = counter_scale * unit.total_ms;
+}
+
+// The runtime's own count comes last, as it grows with every load of the xclbin.
+std::map<std::string, double> CountUnitsOfKernels(const Profile& profile,
+                                                  const std::vector<UnitFigures>& units) {
+  std::map<std::string, double> counts;
+  for (const v1::Design& design : profile.designs()) {
+    std::map<std::string, double> own;
+    for (const v1::ComputeUnit& unit : design.compute_units()) {
+      if (unit.kernel() != kArrayKernel) ++own[unit.kernel()];
+    }
+    counts.merge(own);
+  }
+  double loads = 0;
+  for (const RowView row : RowsOf(profile.reported_tables(), table_id::kOpenclApiCalls)) {
+    if (row.Text(column_id::kFunction) == "clCreateProgramWithBinary")
+      loads = row.Number(column_id::kCalls).value_or(0);
+  }
+  std::map<std::string, double> seen;
+  for (const UnitFigures& unit : units) ++seen[unit.kernel];
+  for (const auto& [kernel, value] : ParametersNamed(profile, "KERNEL_COUNT")) {
+    double& count = seen[std::string(kernel)];
+    if (loads <= 1) count = std::max(count, ParseDouble(value).value_or(0));
+  }
+  counts.merge(seen);
+  std::erase_if(counts, [](const auto& entry) { return entry.second == 0; });
+  return counts;
 }
 
 v1::Traffic TrafficOf(const RowView& row, std::string_view share_column) {

@@ -11,6 +11,10 @@
 
 namespace fabscope {
 
+// The linker lists the AI Engine array as a unit of this kernel, but no host ever calls it.
+inline constexpr std::string_view kArrayKernel = "ai_engine";
+inline constexpr std::string_view kArrayUnit = "ai_engine_0";
+
 struct UnitFigures {
   std::string device;
   std::string name;
@@ -76,6 +80,10 @@ void SetUseOfUnits(const std::vector<UnitFigures>& units, v1::Table& table);
 
 // UniformReportedTables, with the use of each unit that every view shows.
 Tables ReportedTablesWithUse(const Profile& profile, const Tables& traced);
+
+// How many compute units each kernel has, as far as the files say.
+std::map<std::string, double> CountUnitsOfKernels(const Profile& profile,
+                                                  const std::vector<UnitFigures>& units);
 
 // From a row of transfers. `share_column` has its use of the bandwidth.
 v1::Traffic TrafficOf(const RowView& row, std::string_view share_column);

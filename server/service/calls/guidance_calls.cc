@@ -38,7 +38,7 @@ absl::StatusOr<v1::Guidance> GetGuidance(const Call& call, const v1::GetGuidance
   ASSIGN_OR_RETURN(const RuleSettings settings,
                    ReadSettings<v1::RuleSetting>(call.database(), name.project));
   ASSIGN_OR_RETURN(v1::Guidance answer,
-                   run.Blame(guidance::Judge(run.Trace(call), traced, settings)));
+                   run.Blame(guidance::Judge(run.Trace(call), traced, settings, call.limits())));
   answer.set_run(run.name());
   for (v1::RuleResult& result : *answer.mutable_results())
     result.set_link(LinkOfRule(call, result.rule()));

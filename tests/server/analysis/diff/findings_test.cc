@@ -44,10 +44,11 @@ std::string VerdictOf(const v1::Diff& diff, const std::string& name, const std::
   return "absent";
 }
 
-TEST(FindingsTest, ASlowerUnitLeadsAndItsQueueingComesLast) {
+TEST(FindingsTest, ASlowerUnitLeadsAndItsQueueingComesLater) {
   const v1::Diff diff =
       DiffOf(MemoryRun(KernelRun(10, kMs, false)), MemoryRun(KernelRun(10, 3 * kMs, true))).value();
-  EXPECT_THAT(TopicsOf(diff), ElementsAre("compute_unit", "active_window", "queueing"));
+  EXPECT_THAT(TopicsOf(diff),
+              ElementsAre("compute_unit", "active_window", "queueing", "critical_path"));
   EXPECT_EQ(diff.findings(0).effect(), v1::EFFECT_REGRESSION);
   EXPECT_THAT(diff.findings(0).text(), HasSubstr("takes 3 times as long"));
 }

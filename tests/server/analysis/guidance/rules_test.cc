@@ -7,6 +7,7 @@
 #include "server/analysis/guidance/guidance.h"
 #include "server/analysis/summary/metrics.h"
 #include "tests/support/array_model.h"
+#include "tests/support/native_calls.h"
 #include "tests/support/span_rows.h"
 #include "tests/support/xrt_text.h"
 
@@ -89,6 +90,40 @@ Files Overlapping(double hidden_ms) {
                        Events(5, Ns(100 - hidden_ms), Ns(110 - hidden_ms), 4,
                               "WRITE_BUFFER,4096,0x0,6,0x1"))
                .Text()}};
+}
+
+// The native API writes, works by itself, and runs a kernel, for so many milliseconds each.
+Files Rounds(double kernel_ms, double write_ms, double host_ms) {
+  const int64_t written = 10 + std::llround(write_ms);
+  const int64_t started = written + std::llround(host_ms);
+  NativeCalls calls;
+  calls.Write(10, written)
+      .Call("xrt::run::start", started, started)
+      .Call("xrt::run::wait", started, started + std::llround(kernel_ms));
+  return {{"native_trace.csv", calls.Text()}};
+}
+
+// Two runs in 100 us, of which so many go to launching the second.
+Files Launches(double overhead_us) {
+  const int64_t overhead = std::llround(1000 * overhead_us);
+  const std::string enqueue = "KERNEL_ENQUEUE,3,4,1,0";
+  return {{"opencl_trace.csv",
+           OpenClTrace(Events(1, 0, 0, 2, "OPENCL_API_CALL,2") + Events(3, 0, 50'000, 6, enqueue) +
+                       Events(5, 0, 50'000, 1, "OPENCL_API_CALL,1") +
+                       Events(7, 50'000, 50'000, 2, "OPENCL_API_CALL,2") +
+                       Events(9, 50'000, 100'000, 6, enqueue))
+               .Text()},
+          {"device_trace_0.csv", DeviceTrace(Events(1, 0, 50'000, 1, "KERNEL,3,5") +
+                                             Events(3, 50'000 + overhead, 100'000, 1, "KERNEL,3,5"))
+                                     .Text()}};
+}
+
+// Ten runs of 10 ms on one unit, of which so many are enqueued while the one before still runs.
+Files Queueing(double queued) {
+  NamedSpans runs;
+  for (int i = 0; i < 10; ++i)
+    runs.push_back({"vadd", Ns(10 * i - (i > 0 && i <= queued ? 5 : 0)), Ns(10 * i + 10)});
+  return With(Summarized("", "KERNEL_COUNT,vadd,1,\n"), TraceOf({{"card:design:vadd", runs}}));
 }
 
 Files SimulatedArray(int fifo_depth) {
@@ -190,6 +225,21 @@ std::vector<Sides> BothSidesOfEachRule() {
       {{"OBJECTS_RELEASED"}, Parameter("OBJECTS_RELEASED,all,{},\n"), 1, 0},
       {{"BUFFER_ALIGNMENT"}, Parameter("KERNEL_BUFFER_INFO,k|a|DDR[0]|{},4096,\n"), 1, 0},
       {{"TRANSFER_OVERLAP"}, Overlapping, 1.1, 1, 10},
+      {{"KERNEL_BOUND"}, [](double x) { return Rounds(x, 100 - x, 0); }, 29, 40},
+      {{"TRANSFER_BOUND"}, [](double x) { return Rounds(100 - x, x, 0); }, 29, 40},
+      {{"HOST_BOUND"}, [](double x) { return Rounds(100 - x, 0, x); }, 29, 40},
+      {{"LAUNCH_OVERHEAD"}, Launches, 9, 20},
+      {{"QUEUED_ENQUEUES"}, Queueing, 4, 5, 50},
+      {{"STREAM_STALLS"},
+       [](double x) {
+         return Summarized(
+             fmt::format("Data Transfer: Streams\nDevice,Master Port,Slave Port,Number Of "
+                         "Transfers,Link Stall (%),\n"
+                         "card-0,k_1/out,k_2/in,1024,{},\n",
+                         x));
+       },
+       9.9,
+       10},
       {{"IDLE_GAP"}, TwoEnqueues, 61, 75, 20},
       {{"UNUSED_CUS"}, [](double x) { return UnitRun(x, 50); }, 1, 0},
       {{"OVERUSED_CUS"}, [](double x) { return UnitRun(x, 50); }, 999, 1000},
@@ -360,10 +410,12 @@ TEST(RulesTest, WithoutMonitorsTheKernelRulesHaveNoDataAndNothingFails) {
 
 TEST(RulesTest, ResultsAreRankedByTheTimeToWinAndPointAtTheTrace) {
   const v1::Guidance guidance = GuidanceOf(TwoEnqueues(130));
-  EXPECT_EQ(guidance.results(0).rule(), "IDLE_GAP");
-  EXPECT_EQ(guidance.results(0).max_gain_ms(), 80);
-  EXPECT_EQ(guidance.results(0).window().start(), Ns(50));
-  EXPECT_EQ(guidance.results(0).window().end(), Ns(130));
+  EXPECT_EQ(guidance.results(0).rule(), "KERNEL_BOUND");
+  EXPECT_EQ(guidance.results(0).max_gain_ms(), 100);
+  const v1::RuleResult gap = ResultFor(guidance, "IDLE_GAP");
+  EXPECT_EQ(gap.max_gain_ms(), 80);
+  EXPECT_EQ(gap.window().start(), Ns(50));
+  EXPECT_EQ(gap.window().end(), Ns(130));
   EXPECT_EQ(ResultFor(guidance, "SERIAL_ENQUEUES").max_gain_ms(), 50);
 
   const v1::Guidance loading =
