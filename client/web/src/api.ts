@@ -13,6 +13,7 @@ import { DiffService } from "./gen/fabscope/v1/diff_pb";
 import { FunctionService } from "./gen/fabscope/v1/function_pb";
 import { GuidanceService } from "./gen/fabscope/v1/guidance_pb";
 import { HistoryService } from "./gen/fabscope/v1/history_pb";
+import { PathService } from "./gen/fabscope/v1/path_pb";
 import { RunService } from "./gen/fabscope/v1/run_pb";
 import { StallService } from "./gen/fabscope/v1/stall_pb";
 import { SummaryService } from "./gen/fabscope/v1/summary_pb";
@@ -29,6 +30,7 @@ export const api = {
   ...createClient(FunctionService, transport),
   ...createClient(GuidanceService, transport),
   ...createClient(HistoryService, transport),
+  ...createClient(PathService, transport),
   ...createClient(RunService, transport),
   ...createClient(StallService, transport),
   ...createClient(SummaryService, transport),

@@ -110,7 +110,7 @@ test("advice names its subject, and a jump shows its row with a margin", MAIN, a
   await page
     .getByRole("link", { name: "Use of a compute unit: krnl_calculateCurVelModel_1" })
     .click();
-  await expect(page.getByRole("article", { name: "CU_UTIL" })).toBeInViewport();
+  await expect(region(page, "CU_UTIL")).toBeInViewport();
   await page.getByRole("link", { name: "Show on the timeline" }).first().click();
   const timeline = new TimelineOnPage(page);
   const row = timeline.root.locator(".label[aria-current]");

@@ -39,7 +39,7 @@ test("the overview has the verdict, the wall time, the files and sortable tables
 
 test("guidance leads to its rule and to its place on the timeline", async ({ page }) => {
   await page.goto("/projects/samples/runs/fir/guidance");
-  const stalls = page.getByRole("article", { name: "CU_STALLS" });
+  const stalls = region(page, "CU_STALLS");
   await expect(stalls).toContainText("17.24 %, should be below 10 %");
   await stalls.getByRole("link", { name: "CU_STALLS" }).click();
   await page.reload();

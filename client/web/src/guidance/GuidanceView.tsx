@@ -8,7 +8,8 @@ import { counted, wordOf } from "../format";
 import { RuleOutcome, type RuleResult } from "../gen/fabscope/v1/guidance_pb";
 import type { Run } from "../gen/fabscope/v1/run_pb";
 import { lastPart, linkTo, projectOf, useParam } from "../url";
-import { adviceOf, gainText, tallyText, type Advice } from "./advice";
+import { adviceOf, gainText, groupedBy, tallyText, type Advice } from "./advice";
+import { BoundNotice } from "./BoundNotice";
 import { SpotLink } from "./SpotLink";
 
 const SHOWN_SUBJECTS = 5;
@@ -17,11 +18,8 @@ const ruleLink = (run: Run, rule: string) =>
   linkTo("rules", rule, { project: lastPart(projectOf(run.name)) });
 
 function Subject({ run, result }: { run: Run; result: RuleResult }) {
-  const { subject, unit, detail } = result;
-  // A figure without a unit only says yes or no.
-  const parts = [unit && `${result.actualText}, should be ${result.condition}`, detail].filter(
-    Boolean,
-  );
+  const { subject, shortfall, detail } = result;
+  const parts = [shortfall, detail].filter(Boolean);
   if (!subject && parts.length === 0) return null;
   return (
     <li>
@@ -36,21 +34,18 @@ function Subject({ run, result }: { run: Run; result: RuleResult }) {
   );
 }
 
-function AdviceCard({ run, advice, rank }: { run: Run; advice: Advice; rank: number }) {
-  const [first] = advice;
+function RuleSection({ run, results }: { run: Run; results: Advice }) {
+  const [first] = results;
   const isChosen = useParam("rule")[0] === first.rule;
-  const card = useRef<HTMLElement>(null);
+  const section = useRef<HTMLElement>(null);
   useEffect(() => {
-    if (isChosen) card.current?.scrollIntoView({ block: "center" });
+    if (isChosen) section.current?.scrollIntoView({ block: "center" });
   }, [isChosen]);
-  const subjects = advice.map((result, i) => <Subject key={i} run={run} result={result} />);
+  const subjects = results.map((result, i) => <Subject key={i} run={run} result={result} />);
   return (
-    <article aria-label={first.rule} aria-current={isChosen || undefined} ref={card}>
+    <section aria-label={first.rule} aria-current={isChosen || undefined} ref={section}>
       <div className="toolbar">
-        <h2>
-          {rank}. {first.title}
-        </h2>
-        {gainText(first) && <span className="badge warning">{gainText(first)}</span>}
+        {first.cause && <h3>{first.title}</h3>}
         <Link href={ruleLink(run, first.rule)}>{first.rule}</Link>
       </div>
       <ul>{subjects.slice(0, SHOWN_SUBJECTS)}</ul>
@@ -61,6 +56,23 @@ function AdviceCard({ run, advice, rank }: { run: Run; advice: Advice; rank: num
         </details>
       )}
       <b>Fix:</b> <Prose text={first.fix} />
+    </section>
+  );
+}
+
+function AdviceCard({ run, advice, rank }: { run: Run; advice: Advice; rank: number }) {
+  const title = advice[0].cause || advice[0].title;
+  return (
+    <article className="advice" aria-label={title}>
+      <div className="toolbar">
+        <h2>
+          {rank}. {title}
+        </h2>
+        {gainText(advice) && <span className="badge warning">{gainText(advice)}</span>}
+      </div>
+      {groupedBy(advice, ({ rule }) => rule).map((results) => (
+        <RuleSection key={results[0].rule} run={run} results={results} />
+      ))}
     </article>
   );
 }
@@ -98,14 +110,16 @@ function OtherResults({ run, results }: { run: Run; results: RuleResult[] }) {
 export function GuidanceView({ run }: { run: Run }): JSX.Element {
   return (
     <Loaded query={useCall(api.getGuidance, { run: run.name })} what="the guidance">
-      {({ results, mutedRules, omittedResults }) => {
+      {(guidance) => {
+        const { results, mutedRules, omittedResults, gainsAreReplayed } = guidance;
         const advice = adviceOf(results);
         return (
           <>
+            <BoundNotice guidance={guidance} />
             <Notice>
               {tallyText(results)}.
               {advice.length > 0 &&
-                " These are rules of thumb. The times to win are upper bounds, and overlap."}
+                ` These are rules of thumb. The times to win are upper bounds ${gainsAreReplayed ? "from a replay of the trace" : "that no replay has checked"}, and overlap.`}
               {mutedRules.length > 0 && ` Muted: ${mutedRules.join(", ")}.`}
               {omittedResults > 0 && ` ${counted(omittedResults, "lesser result")} left out.`}
             </Notice>

@@ -7,6 +7,7 @@ import { DiagramView } from "../diagram/DiagramView";
 import { FunctionsView } from "../functions/FunctionsView";
 import type { Run } from "../gen/fabscope/v1/run_pb";
 import { GuidanceView } from "../guidance/GuidanceView";
+import { PathView } from "../path/PathView";
 import { StallsView } from "../stalls/StallsView";
 import { TimelineView } from "../timeline/TimelineView";
 import { lastPart, projectOf } from "../url";
@@ -15,6 +16,7 @@ import { Overview } from "./Overview";
 const VIEWS: View<{ run: Run }>[] = [
   ["", "Overview", Overview],
   ["guidance", "Guidance", GuidanceView],
+  ["path", "Critical path", PathView],
   ["build", "Build", BuildView],
   ["diagram", "Diagram", DiagramView],
   ["timeline", "Timeline", TimelineView],
@@ -25,6 +27,7 @@ const VIEWS: View<{ run: Run }>[] = [
 function emptyViewsOf({ contents, spanCount, files, pruned }: Run): string[] {
   const hasData = {
     guidance: files.length > 0 && !pruned,
+    path: files.length > 0 && !pruned,
     build: contents?.build,
     diagram: contents?.design,
     timeline: spanCount > 0n && !pruned,

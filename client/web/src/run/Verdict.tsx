@@ -6,9 +6,24 @@ import { Loaded, Notice, Prose } from "../components/States";
 import { counted } from "../format";
 import { Severity } from "../gen/fabscope/v1/diagnostic_pb";
 import { RunStatus, type Run } from "../gen/fabscope/v1/run_pb";
-import { adviceOf, gainText, tallyText } from "../guidance/advice";
+import { adviceOf, gainText, tallyText, type Advice } from "../guidance/advice";
+import { BoundNotice } from "../guidance/BoundNotice";
 import { SpotLink } from "../guidance/SpotLink";
 import { lastPart, linkTo } from "../url";
+
+function Item({ run, advice }: { run: Run; advice: Advice }) {
+  const [first, ...others] = advice;
+  return (
+    <li>
+      <Link href={linkTo(run.name, "guidance", { rule: first.rule })}>
+        {first.cause || first.title + (first.subject && `: ${first.subject}`)}
+      </Link>
+      {!first.cause && others.length > 0 && ` and ${counted(others.length, "other")}`}
+      {gainText(advice) && ` (${gainText(advice)})`}. <Prose text={first.fix} />{" "}
+      <SpotLink run={run.name} result={first} />
+    </li>
+  );
+}
 
 export function Verdict({ run }: { run: Run }): JSX.Element {
   const guidance = useCall(api.getGuidance, { run: run.name });
@@ -57,6 +72,7 @@ export function Verdict({ run }: { run: Run }): JSX.Element {
           </ul>
         </Notice>
       )}
+      {guidance.data && <BoundNotice guidance={guidance.data} />}
       <Loaded query={guidance} what="the guidance">
         {({ results }) => {
           const advice = adviceOf(results).filter(
@@ -73,16 +89,8 @@ export function Verdict({ run }: { run: Run }): JSX.Element {
               <b>What to improve first</b> ·{" "}
               <Link href={linkTo(run.name, "guidance")}>all guidance</Link>
               <ol>
-                {advice.slice(0, 3).map(([first, ...others]) => (
-                  <li key={first.rule}>
-                    <Link href={linkTo(run.name, "guidance", { rule: first.rule })}>
-                      {first.title}
-                      {first.subject && `: ${first.subject}`}
-                    </Link>
-                    {others.length > 0 && ` and ${counted(others.length, "other")}`}
-                    {gainText(first) && ` (${gainText(first)})`}. <Prose text={first.fix} />{" "}
-                    <SpotLink run={run.name} result={first} />
-                  </li>
+                {advice.slice(0, 3).map((item, i) => (
+                  <Item key={i} run={run} advice={item} />
                 ))}
               </ol>
             </Notice>

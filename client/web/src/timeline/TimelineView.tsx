@@ -1,10 +1,12 @@
-import type { JSX } from "react";
+import { useMemo, type JSX } from "react";
 import { api, downloadLink, useCall } from "../api";
-import { optionsOf, SelectField } from "../components/Fields";
+import { optionsOf, SelectField, useSwitch } from "../components/Fields";
+import { Legend } from "../components/Legend";
 import { Failure, Loaded, Notice } from "../components/States";
 import { CompareTo } from "../diff/CompareTo";
 import type { Run } from "../gen/fabscope/v1/run_pb";
-import type { Span } from "../gen/fabscope/v1/trace_pb";
+import { TrackRole, type Span } from "../gen/fabscope/v1/trace_pb";
+import { marksOfPath, offPath, PATH_LEGEND } from "../path/parts";
 import { setParams, useParam } from "../url";
 import { FilterFields, ZoomControls } from "./controls";
 import { GESTURE_HELP } from "./gestures";
@@ -16,6 +18,8 @@ import { Timeline } from "./Timeline";
 import { openTrace, type Trace } from "./trace";
 import { stretchOf, useViewport, type Stretch } from "./viewport";
 
+const WORK_ROLES = [TrackRole.KERNEL_ENQUEUE, TrackRole.CU_EXECUTION, TrackRole.HOST_TRANSFER];
+
 function setRange(range: Stretch | undefined) {
   setParams({ range: range && `${Math.floor(range.start)}_${Math.ceil(range.end)}` });
 }
@@ -24,6 +28,13 @@ function Explorer({ run, trace }: { run: Run; trace: Trace }) {
   const viewport = useViewport(trace);
   const selection = useSelectedSpan(trace, "span", viewport);
   const spot = useSpot(trace);
+  const hasPath =
+    trace.clock === "host" && trace.tracks.some(({ role }) => WORK_ROLES.includes(role));
+  const [wantsPath, pathSwitch] = useSwitch("path", "Critical path");
+  const pathMarks = useMemo(
+    () => (hasPath && wantsPath ? marksOfPath(trace.run) : undefined),
+    [hasPath, wantsPath, trace.run],
+  );
   const [rangeText] = useParam("range");
   const [rangeStart, rangeEnd] = rangeText.split("_");
   const range = stretchOf(rangeStart, rangeEnd);
@@ -51,7 +62,9 @@ function Explorer({ run, trace }: { run: Run; trace: Trace }) {
           Summarise view
         </button>
         <CompareTo run={run} />
+        {hasPath && pathSwitch}
       </div>
+      {pathMarks && <Legend entries={PATH_LEGEND} />}
       <Timeline
         trace={trace}
         viewport={viewport}
@@ -59,6 +72,8 @@ function Explorer({ run, trace }: { run: Run; trace: Trace }) {
         maxHeight={range ? "45vh" : "100vh - 15.5rem"}
         selected={span}
         spot={spot}
+        colorOf={pathMarks && offPath}
+        fetchMarks={pathMarks}
         arrows={arrows}
         range={range}
         onSelect={(id) => setParams({ span: id, spot: null, row: null })}
