@@ -65,6 +65,12 @@ TEST_F(CorpusPathTest, GuidanceLeadsWithWhatBoundsTheRun) {
   }
 }
 
+TEST_F(CorpusPathTest, TheHostCanWinTheTimeThatACallTakesToGiveItsCommand) {
+  UploadRun("f1-mmult-device-trace-2020.1");
+  // Its clEnqueueTask starts at 5274.418 ms, and the kernel is queued at 5287.052.
+  EXPECT_GT(Ask<v1::Guidance>("guidance c/latest").results(0).max_gain_ms(), 12.6);
+}
+
 TEST_F(CorpusPathTest, AnEmbeddedBoardGetsNoAdviceForACard) {
   for (const char* run : {"kv260-canny-native-2025.2", "ultra96-mmult-1-2020.1",
                           "ultra96-lzw-1-baseline-2020.2", "edge-vadd-all-traces-2022.2"}) {

@@ -80,6 +80,8 @@ test_CasesOfBounds() {
   expect_equal "$(unmet LAUNCH_OVERHEAD)" 1
   # The window begins and ends with the kernel's own time, so it lacks one overhead in all.
   is_near "$(results LAUNCH_OVERHEAD | grep -oP 'about \K\d+(?= us for each)')" 113 2
+  given pl-deadlock
+  shows 'unknown: the run hangs' guidance
   given stream-backpressure-unreported/run
   expect_equal "$(ask guidance --format json | jq -r '.results[0] | "\(.rule) \(.subject) \(.actual)"')" 'STREAM_STALLS mid_1/out 70'
   shows 'the AI Engine does not take the data' guidance

@@ -107,11 +107,10 @@ test("advice names its subject, and a jump shows its row with a margin", MAIN, a
   needsCorpus();
   await page.setViewportSize({ width: 1280, height: 720 });
   await page.goto("/projects/corpus/runs/motor");
-  await page
-    .getByRole("link", { name: "Use of a compute unit: krnl_calculateCurVelModel_1" })
-    .click();
-  await expect(region(page, "CU_UTIL")).toBeInViewport();
-  await page.getByRole("link", { name: "Show on the timeline" }).first().click();
+  await page.getByRole("link", { name: "The host", exact: true }).click();
+  await expect(region(page, "HOST_BOUND")).toBeInViewport();
+  await expect(region(page, "CU_UTIL")).toContainText("krnl_calculateCurVelModel_1");
+  await region(page, "CU_UTIL").getByRole("link", { name: "Show on the timeline" }).first().click();
   const timeline = new TimelineOnPage(page);
   const row = timeline.root.locator(".label[aria-current]");
   await expect(row).toHaveText("Write");

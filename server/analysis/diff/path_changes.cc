@@ -35,7 +35,17 @@ absl::Status FindPathOf(const DiffPlan& plan, Side side, const Tables& traced,
   return absl::OkStatus();
 }
 
-std::string MoveText(const Both<const RunPath*>& paths, const std::vector<PhaseChange>& parts) {
+// The time has gone from one kernel to another, which the sums by kind do not show.
+bool HasOtherKernel(const RunPath& base, const RunPath& candidate, const Vocabulary& vocabulary) {
+  if (base.verdict.bound != v1::BOUND_KERNEL || candidate.verdict.bound != v1::BOUND_KERNEL)
+    return false;
+  const path::Part& leader = *base.chain.Longest(v1::PATH_PART_KIND_KERNEL);
+  const std::string name(vocabulary.Common(kBase, leader.subject));
+  return 2 * candidate.chain.TimeOf(v1::PATH_PART_KIND_KERNEL, name) < leader.ns;
+}
+
+std::string MoveText(const Both<const RunPath*>& paths, const std::vector<PhaseChange>& parts,
+                     const Vocabulary& vocabulary) {
   const auto bound = [&](Side side) {
     const auto& [chain, verdict] = *paths[side];
     return fmt::format("{} ({:.0f} %)", verdict.who,
@@ -43,17 +53,19 @@ std::string MoveText(const Both<const RunPath*>& paths, const std::vector<PhaseC
   };
   std::vector<PhaseChange> moved = parts;
   std::erase_if(moved, [](const PhaseChange& part) { return !part.time.changed; });
-  if (moved.empty()) return "";
+  const bool is_same = paths[kBase]->verdict.who == paths[kCandidate]->verdict.who;
+  const std::string bounds =
+      fmt::format("The base is bound by {}, and the candidate {} {}.", bound(kBase),
+                  is_same ? "still by" : "by", bound(kCandidate));
+  if (moved.empty())
+    return HasOtherKernel(*paths[kBase], *paths[kCandidate], vocabulary) ? bounds : "";
   std::ranges::stable_sort(moved, std::greater(), [](const PhaseChange& part) {
     return std::abs(part.time.difference());
   });
   std::vector<std::string> clauses;
   for (size_t i = 0; i < std::min<size_t>(moved.size(), 2); ++i)
     clauses.push_back(fmt::format("{} time went {}", moved[i].name, FromTo(moved[i].time)));
-  const bool is_same = paths[kBase]->verdict.bound == paths[kCandidate]->verdict.bound;
-  return fmt::format("The base is bound by {}, and the candidate {} {}. On the critical path, {}.",
-                     bound(kBase), is_same ? "still by" : "by", bound(kCandidate),
-                     fmt::join(clauses, ", and "));
+  return fmt::format("{} On the critical path, {}.", bounds, fmt::join(clauses, ", and "));
 }
 
 }  // namespace
@@ -82,7 +94,7 @@ absl::Status ComparePaths(const Both<Tables>& traced, Evidence& evidence) {
                              Change::OfFigure(times, kOverallRatio,
                                               std::max(kLeastMovedShare * longer, kHostJitterNs))});
   }
-  evidence.path_move = MoveText(paths, evidence.path);
+  evidence.path_move = MoveText(paths, evidence.path, plan.vocabulary);
   return absl::OkStatus();
 }
 

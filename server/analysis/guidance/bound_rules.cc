@@ -89,7 +89,7 @@ Observations ForEachKernel(const CriticalPath& critical, const Observe& observe)
 }
 
 Observations ObserveKernelShares(const Facts& facts, const CriticalPath& critical) {
-  return ForEachKernel(critical, [&](const path::Resource& kernel, path::Index place) {
+  Observations all = ForEachKernel(critical, [&](const path::Resource& kernel, path::Index place) {
     Observation seen =
         OfPart(critical, critical.chain.TimeOf(v1::PATH_PART_KIND_KERNEL, kernel.name));
     if (seen.actual > 1) seen.detail += LoopsOf(facts, kernel.name);
@@ -98,6 +98,18 @@ Observations ObserveKernelShares(const Facts& facts, const CriticalPath& critica
       seen.fix = "Make it faster. `fabscope what-if` shows how much a speed-up would win.";
     return seen;
   });
+  // Kernels that share the time can bound the run although none of them does.
+  const int64_t together = critical.chain.TimeOf(v1::PATH_PART_KIND_KERNEL);
+  const path::Part* longest = critical.chain.Longest(v1::PATH_PART_KIND_KERNEL);
+  if (longest != nullptr && 3 * longest->ns < 2 * together) {
+    Observation& seen = all.emplace_back(OfPart(critical, together));
+    seen.subject = "all kernels";
+    seen.detail += fmt::format(", led by {} with {}", longest->subject, Ns(longest->ns));
+    seen.fix =
+        "Speed up the longest first, or let them work at once on successive data. "
+        "`fabscope critical-path` lists them.";
+  }
+  return all;
 }
 
 Observations ObserveTransferShare(const Facts& facts, const CriticalPath& critical) {
@@ -113,8 +125,17 @@ Observations ObserveHostShare(const Facts& facts, const CriticalPath& critical) 
                        "may be waiting for that."}};
   const int64_t calls = critical.chain.TimeOf(v1::PATH_PART_KIND_HOST_CALL);
   const int64_t untraced = critical.chain.TimeOf(v1::PATH_PART_KIND_UNTRACED_HOST_WORK);
-  Observation seen = OfPart(critical, calls + untraced);
-  seen.detail += fmt::format(": {} in calls, and {} outside any", Ns(calls), Ns(untraced));
+  const int64_t launches = critical.chain.TimeOf(v1::PATH_PART_KIND_LAUNCH_OVERHEAD);
+  Observation seen = OfPart(critical, calls + untraced + launches);
+  seen.detail += fmt::format(": {} in calls, {} outside any, and {} of launch overhead", Ns(calls),
+                             Ns(untraced), Ns(launches));
+  if (launches > calls + untraced) {
+    seen.fix = "Give the device fewer and larger commands, or give the next before the last ends.";
+  } else if (untraced > 4 * calls) {
+    seen.fix =
+        "See what the host does outside its calls, and do that before the device's work or "
+        "beside it. A user range around it shows it on the timeline.";
+  }
   seen.spot = SpotOfLongest(facts, calls > untraced ? v1::PATH_PART_KIND_HOST_CALL
                                                     : v1::PATH_PART_KIND_UNTRACED_HOST_WORK);
   return {seen};
@@ -167,7 +188,7 @@ std::span<const Rule> BoundRules() {
        .title = "A kernel's share of the critical path",
        .unit = "%",
        .met_if = OPERATOR_BELOW,
-       .threshold = 30,
+       .threshold = 20,
        .fix =
            "Make the kernel faster: see that its main loop is pipelined with an II of 1, then do "
            "more in each cycle. "

@@ -53,7 +53,9 @@ CriticalPath::CriticalPath(const Profile& profile, path::Program read)
               path::Step& longest = longest_steps[{step.kind, step.subject}];
               if (step.length() >= longest.length()) longest = step;
             }),
-      verdict(program, chain) {}
+      verdict(program, chain) {
+  verdict.AddRunnerUp(profile, program, path::Change(program), chain);
+}
 
 absl::StatusOr<Facts> Facts::Of(const TraceReader& reader, const Tables& traced,
                                 const Limits& limits) {

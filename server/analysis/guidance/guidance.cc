@@ -115,7 +115,7 @@ int PrecedenceOf(const v1::RuleResult& result, v1::Bound bound) {
   if (rule == "AIE_HANG" || rule == "TIMING_SLACK" || rule == "CORE_STACK") return 2;
   if (bound == v1::BOUND_KERNEL) return rule == "KERNEL_BOUND" ? 1 : 0;
   if (bound == v1::BOUND_TRANSFER) return rule == "TRANSFER_BOUND" ? 1 : 0;
-  return bound == v1::BOUND_HOST && (rule == "HOST_BOUND" || rule == "LAUNCH_OVERHEAD") ? 1 : 0;
+  return bound == v1::BOUND_HOST && rule == "HOST_BOUND" ? 1 : 0;
 }
 
 // The results of one item stay together, and it ranks as its gravest does.

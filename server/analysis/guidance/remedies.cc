@@ -24,30 +24,28 @@ std::string Remedies::KernelOf(const Observation& seen) const {
 }
 
 std::string Remedies::CauseOf(Remedy remedy, const Observation& seen) const {
+  constexpr const char* kTransfers = "Transfers";
+  constexpr const char* kHost = "The host";
+  const v1::Bound bound = facts_.critical.ok() ? facts_.critical->verdict.bound : v1::BOUND_UNKNOWN;
   switch (remedy) {
     case Remedy::kFasterKernel:
     case Remedy::kFurtherUnit: {
       const std::string kernel = KernelOf(seen);
-      std::string title =
-          kernel.empty() ? "the kernels' use of memory" : path::KernelPhrase(kernel);
+      std::string title = kernel.empty() ? "the kernels together" : path::KernelPhrase(kernel);
       title.front() = static_cast<char>(std::toupper(title.front()));
       return title;
     }
     case Remedy::kFasterTransfers:
+      return kTransfers;
     case Remedy::kOverlap:
-      return "Transfers";
-    case Remedy::kBusierUnits: {
-      const v1::Bound bound =
-          facts_.critical.ok() ? facts_.critical->verdict.bound : v1::BOUND_UNKNOWN;
+      return bound == v1::BOUND_TRANSFER ? kTransfers : "";
+    case Remedy::kBusierUnits:
       // What bounds the run is what keeps its units idle.
-      if (bound == v1::BOUND_HOST) return CauseOf(Remedy::kFasterHost, seen);
-      if (bound == v1::BOUND_TRANSFER) return CauseOf(Remedy::kFasterTransfers, seen);
-      return "Idle compute units";
-    }
+      if (bound == v1::BOUND_HOST) return kHost;
+      return bound == v1::BOUND_TRANSFER ? kTransfers : "Idle compute units";
     case Remedy::kFasterHost:
-      return "The host";
     case Remedy::kFewerLaunches:
-      return "Launch overhead";
+      return kHost;
     default:
       return "";
   }
@@ -94,7 +92,9 @@ std::optional<double> Remedies::ReplayedGainMs(Remedy remedy, const Observation&
   if (is_in_kernels || remedy == Remedy::kFasterTransfers) most_ms = Shorten(remedy, seen, change);
   change.overlap = remedy == Remedy::kOverlap || remedy == Remedy::kBusierUnits;
   change.without_host = remedy == Remedy::kFasterHost || remedy == Remedy::kBusierUnits;
-  change.without_launches = remedy == Remedy::kFewerLaunches;
+  change.without_launches = change.without_host || remedy == Remedy::kFewerLaunches;
+  // Buffers that let transfers overlap do the same for the host's own work.
+  if (remedy == Remedy::kOverlap) most_ms = HUGE_VAL;
   for (size_t i = 0; i < program.resources.size() && remedy == Remedy::kFurtherUnit; ++i)
     change.servers[i] += program.resources[i].name == seen.kernel ? 1 : 0;
 

@@ -14,6 +14,7 @@ struct Function {
   CallKind kind = CallKind::kOther;
   bool makes_queue = false;
   bool writes_register = false;
+  bool polls = false;
 };
 
 bool IsAnyOf(std::string_view name, std::initializer_list<std::string_view> names) {
@@ -51,6 +52,7 @@ class CallReader {
     const Function& function = FunctionNamed(span.name);
     program_.queues += function.makes_queue ? 1 : 0;
     program_.writes_registers = program_.writes_registers || function.writes_register;
+    if (function.polls) program_.polls.push_back(span.start);
     HostCall call{.start = span.start,
                   .end = span.end(),
                   .name = span.name,
@@ -82,7 +84,10 @@ class CallReader {
         Function{.kind = KindOfFunction(name),
                  .makes_queue = name.starts_with("clCreateCommandQueue"),
                  .writes_register = name.ends_with("::write_register") ||
-                                    IsAnyOf(name, {"xrtKernelWriteRegister", "xclRegWrite"})});
+                                    IsAnyOf(name, {"xrtKernelWriteRegister", "xclRegWrite"}),
+                 .polls = name.ends_with("::read_register") ||
+                          IsAnyOf(name, {"xrt::run::state", "xrtRunState", "clGetEventInfo",
+                                         "xrtKernelReadRegister", "xclRegRead"})});
   }
 
   void AddMinor(const HostCall& call) {

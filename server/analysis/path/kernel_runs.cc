@@ -14,8 +14,10 @@ namespace {
 
 using Runs = std::vector<Command>;
 
-// A wait of the native API that takes less found its run already over.
+// A wait of the native API that takes less found its run already over. On a slow host it may take
+// longer, which shows only beside a run of a hundred times that.
 constexpr int64_t kIdleWaitNs = 30'000;
+constexpr int64_t kSlowIdleWaitNs = 200'000;
 // More than this is likelier a wrong clock in the counters than overhead.
 constexpr int64_t kMostCountedOverheadNs = 250'000;
 constexpr int kMostInferredUnits = 32;
@@ -116,7 +118,9 @@ class KernelRuns {
     const Index wait = waits_.Find(run.finish);
     if (wait == kNone) return false;
     const int64_t waited = run.finish - program_.calls[wait].start;
-    return waited < kIdleWaitNs && 2 * waited < run.finish - run.submit;
+    const int64_t lasted = run.finish - run.submit;
+    return (waited < kIdleWaitNs && 2 * waited < lasted) ||
+           (waited < kSlowIdleWaitNs && 100 * waited < lasted);
   }
 
   // Gives each enqueue the time and the kernel of its execution, if they fit one to one.
@@ -197,6 +201,7 @@ class KernelRuns {
     const std::optional<int> declared = DeclaredUnits(runs);
     kernel.servers = declared ? *declared : InferUnits(runs);
     kernel.are_servers_inferred = !declared && MostAtOnce(runs) > 1;
+    kernel.is_only_bounded = seen_to_end.empty() && !CountedMean(runs);
     if (kernel.estimated_runs > 0) EstimateEnds(kernel.servers, std::move(seen_to_end), runs);
     QueueFor(kernel.servers, runs);
     kernel.counted_overhead = CountedOverhead(runs);
@@ -219,7 +224,10 @@ class KernelRuns {
     Servers servers(units);
     for (Command& run : runs) {
       const int64_t begin = std::max(run.submit, servers.first_free().free_at);
-      if (WasOverBeforeItsWait(run)) run.end = run.finish = std::min(run.finish, begin + duration);
+      if (WasOverBeforeItsWait(run)) {
+        run.end = std::min(program_.calls[waits_.Find(run.finish)].start, begin + duration);
+        run.finish = run.end;
+      }
       servers.Occupy(run.end);
     }
   }

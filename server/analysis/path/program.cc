@@ -6,6 +6,7 @@
 #include "server/analysis/path/reading.h"
 #include "server/analysis/trace/layers.h"
 #include "server/model/clock.h"
+#include "server/model/diagnostic_kinds.h"
 
 namespace fabscope::path {
 namespace {
@@ -125,6 +126,7 @@ absl::StatusOr<Program> ReadProgram(const TraceReader& reader, const Tables& tra
   const v1::Target target = profile.environment().target();
   program.is_emulated =
       target == v1::TARGET_HARDWARE_EMULATION || target == v1::TARGET_SOFTWARE_EMULATION;
+  program.hangs = FindDiagnostic(profile, kHang) != nullptr;
 
   RETURN_IF_ERROR(ReadSpans(reader, traced, tracks, program));
   FindWhenServersWereFree(program);

@@ -80,6 +80,8 @@ struct Resource {
   bool are_servers_inferred = false;
   // Runs of the native API that were over before the host waited, so that their end is unknown.
   int64_t estimated_runs = 0;
+  // All of them were, and no counter timed them: the trace shows only the most that they took.
+  bool is_only_bounded = false;
   // What a command typically takes to begin once it is given, its needs are met, or a server is
   // free.
   int64_t lag_after_call = 0;
@@ -137,6 +139,8 @@ struct Program {
   // By start.
   std::vector<HostCall> calls;
   std::vector<MinorCall> minor_calls;
+  // The starts of the calls that only ask whether work is done.
+  std::vector<int64_t> polls;
   // By begin. A command needs only earlier ones.
   std::vector<Command> commands;
   std::vector<Resource> resources;
@@ -150,6 +154,7 @@ struct Program {
   // What the trace lacks, and what was inferred in its place.
   bool is_opencl = false;
   bool is_emulated = false;
+  bool hangs = false;
   bool has_lost_spans = false;
   bool writes_registers = false;
   bool declares_needs = false;

@@ -81,6 +81,11 @@ class Replayer {
           replayed.start + (call.kind == CallKind::kLoadsDesign ? duration : HostTime(duration));
       return;
     }
+    if (change_.without_host && !overlaps_) {
+      replayed.end = std::max(replayed.start, work.replayed);
+      if (work.replayed > replayed.start) replayed.ends_after = work.command;
+      return;
+    }
     if (overlaps_ && call.kind == CallKind::kMovesData) {
       const Command& transfer = program_.commands[work.command];
       replayed.end =
@@ -136,9 +141,8 @@ class Replayer {
 
     const int64_t last = std::max({given.measured, supplied.measured, served.measured});
     // Without the host's calls, the time between commands is all that shows of it.
-    const bool has_lags = command.call == kNone
-                              ? !change_.without_host
-                              : !(change_.without_launches && resource.is_kernel());
+    const bool is_lag_the_hosts = command.call == kNone || !resource.is_kernel();
+    const bool has_lags = !(is_lag_the_hosts ? change_.without_host : change_.without_launches);
     ReplayedCommand replayed{.begin = kNever};
     const auto consider = [&](const Readiness& cause, int64_t typical_lag,
                               ReplayedCommand::Cause kind) {

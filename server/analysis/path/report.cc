@@ -196,7 +196,8 @@ absl::StatusOr<v1::CriticalPath> FindCriticalPath(const TraceReader& reader, con
       request.width() == 0 ? 0 : std::max(static_cast<double>(view) / request.width(), 1.0));
   const Chain chain(profile, program, replay, bounds, [&](const Step& step) { steps.Add(step); });
 
-  const Verdict verdict(program, chain, bounds.start ? "this window" : "the active window");
+  Verdict verdict(program, chain, bounds.start ? "this window" : "the active window");
+  if (!bounds.start) verdict.AddRunnerUp(profile, program, Change(program), chain);
   v1::CriticalPath answer;
   answer.set_bound_by(verdict.bound);
   answer.set_text(verdict.text);

@@ -57,8 +57,10 @@ std::string DetailOf(const Chain& chain, v1::Bound bound, std::string_view who) 
 
 std::string WhyUnknown(const Program& program, const Chain& chain, v1::Bound first,
                        v1::Bound second, std::string_view whole) {
-  if (chain.length == 0) return fmt::format("{} takes no time", whole);
+  if (TimeOf(chain, first) == 0 && chain.TimeOf(PATH_PART_KIND_UNEXPLAINED) == 0)
+    return fmt::format("{} takes no time", whole);
   if (program.is_emulated) return "under emulation, the trace's times are those of the emulator";
+  if (program.hangs) return "the run hangs, and its trace lacks the work that never ended";
   const int64_t unexplained = chain.TimeOf(PATH_PART_KIND_UNEXPLAINED);
   if (unexplained > TimeOf(chain, first) - TimeOf(chain, second) &&
       10 * unexplained > chain.length) {
@@ -66,6 +68,13 @@ std::string WhyUnknown(const Program& program, const Chain& chain, v1::Bound fir
         "for {} of {} ({}), {}", Duration(unexplained), whole, Percent(chain, unexplained),
         program.calls.empty() ? "nothing is traced, and the run has no trace of the host's calls"
                               : "the trace does not show what was waited for");
+  }
+  if (first == v1::BOUND_KERNEL &&
+      std::ranges::find(program.resources, chain.Longest(PATH_PART_KIND_KERNEL)->subject,
+                        &Resource::name)
+          ->is_only_bounded) {
+    return "every kernel run was over before the host waited for it, so only a device trace can "
+           "show how much of the time is the kernel's";
   }
   if (first == v1::BOUND_HOST && HasUnseenWork(program)) {
     return fmt::format(
@@ -163,7 +172,7 @@ double ShareOf(const Chain& chain, int64_t ns) {
 }
 
 bool CanBeTrusted(const Program& program) {
-  return !program.is_emulated && !HasUnseenWork(program);
+  return !program.is_emulated && !program.hangs && !HasUnseenWork(program);
 }
 
 Verdict::Verdict(const Program& program, const Chain& chain, std::string_view whole) {
@@ -185,7 +194,30 @@ Verdict::Verdict(const Program& program, const Chain& chain, std::string_view wh
   if (has_rival)
     evidence += fmt::format("; {} more ({}) goes to {}", Duration(second), Percent(chain, second),
                             WhoOf(chain, ranking[1]));
+  if (const int64_t loads = chain.end - chain.start - chain.length; 100 * loads > chain.length)
+    evidence +=
+        fmt::format(". That leaves out {} of loading xclbins between the work", Duration(loads));
   text = fmt::format("The run is bound {}by {}: {}.", has_rival ? "most " : "", who, evidence);
+}
+
+void Verdict::AddRunnerUp(const Profile& profile, const Program& program, Change change,
+                          const Chain& chain) {
+  if (bound == v1::BOUND_UNKNOWN) return;
+  for (size_t i = 0; i < program.resources.size(); ++i) {
+    if (bound == (program.resources[i].is_kernel() ? v1::BOUND_KERNEL : v1::BOUND_TRANSFER))
+      change.scales[i] = 0;
+  }
+  change.without_host = bound == v1::BOUND_HOST;
+  change.without_launches = bound == v1::BOUND_HOST;
+  const Chain rest(profile, program, Replay(program, change));
+  const int64_t gain = std::max<int64_t>(chain.length - rest.length, 0);
+  const Verdict next(program, rest);
+  if (4 * gain > TimeOf(chain, bound) || next.bound == v1::BOUND_UNKNOWN) return;
+  const std::string remark =
+      fmt::format(". But at most {} can be won there, as it would then be bound by {}",
+                  Duration(gain), next.who);
+  evidence += remark;
+  text.insert(text.size() - 1, remark);
 }
 
 std::vector<std::string> NotesOn(const Program& program) {

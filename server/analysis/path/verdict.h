@@ -29,6 +29,11 @@ struct Verdict {
   // `whole` is what the chain is the length of, such as "the active window".
   Verdict(const Program& program, const Chain& chain, std::string_view whole = "the active window");
 
+  // Says so if another chain is nearly as long, since the bound's share then promises too much.
+  // `chain` is the whole one of the program with `change`.
+  void AddRunnerUp(const Profile& profile, const Program& program, Change change,
+                   const Chain& chain);
+
   v1::Bound bound = v1::BOUND_UNKNOWN;
   // Such as "the kernel vadd" or "transfers". Empty if the bound is unknown.
   std::string who;

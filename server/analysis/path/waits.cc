@@ -178,6 +178,15 @@ class WaitFinder {
   Lists<Index>::Entries awaited_;
 };
 
+// The host asked again and again from `paused` on, and stopped asking once the work had finished.
+bool PolledUntil(const Program& program, int64_t paused, int64_t finish, int64_t resumed) {
+  const auto first_from = [&](int64_t time) {
+    return std::ranges::lower_bound(program.polls, time);
+  };
+  const auto after_finish = first_from(resumed) - first_from(finish);
+  return first_from(paused) < first_from(finish) && after_finish >= 1 && after_finish <= 2;
+}
+
 // A host that polls, or sleeps until a callback, makes its next call just after a command ends. One
 // that is busy does so only by chance, so nearly all such pauses must show it.
 void FindUntracedWaits(SortedIndex& finishes, Program& program) {
@@ -197,6 +206,11 @@ void FindUntracedWaits(SortedIndex& finishes, Program& program) {
       call.prompted_by = last;
       continue;
     }
+    if (PolledUntil(program, previous.end, program.commands[last].finish, call.start)) {
+      call.prompted_by = last;
+      ++program.untraced_waits;
+      continue;
+    }
     ++pauses;
     if (lag > std::min(pause / 5, kLongestWakeUpNs)) continue;
     prompts.emplace_back(i, last);
@@ -206,7 +220,7 @@ void FindUntracedWaits(SortedIndex& finishes, Program& program) {
   if (10 * std::ssize(prompts) < 9 * pauses || (pauses < kConvincingCount && !are_very_close))
     return;
   for (const auto& [call, command] : prompts) program.calls[call].prompted_by = command;
-  program.untraced_waits = std::ssize(prompts);
+  program.untraced_waits += std::ssize(prompts);
 }
 
 }  // namespace

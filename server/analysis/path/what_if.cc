@@ -210,7 +210,8 @@ absl::StatusOr<v1::WhatIf> Predict(const TraceReader& reader, const Tables& trac
   ASSIGN_OR_RETURN(const Change change, ChangeOf(program, request));
   const Chain measured(profile, program, Replay(program, Change(program)));
   const Chain predicted(profile, program, Replay(program, change));
-  const Verdict then(program, predicted);
+  Verdict then(program, predicted);
+  then.AddRunnerUp(profile, program, change, predicted);
 
   v1::WhatIf answer;
   answer.set_measured_ms(static_cast<double>(measured.length) / kNsPerMs);

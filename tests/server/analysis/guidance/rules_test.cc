@@ -225,7 +225,7 @@ std::vector<Sides> BothSidesOfEachRule() {
       {{"OBJECTS_RELEASED"}, Parameter("OBJECTS_RELEASED,all,{},\n"), 1, 0},
       {{"BUFFER_ALIGNMENT"}, Parameter("KERNEL_BUFFER_INFO,k|a|DDR[0]|{},4096,\n"), 1, 0},
       {{"TRANSFER_OVERLAP"}, Overlapping, 1.1, 1, 10},
-      {{"KERNEL_BOUND"}, [](double x) { return Rounds(x, 100 - x, 0); }, 29, 40},
+      {{"KERNEL_BOUND"}, [](double x) { return Rounds(x, 100 - x, 0); }, 19, 40},
       {{"TRANSFER_BOUND"}, [](double x) { return Rounds(100 - x, x, 0); }, 29, 40},
       {{"HOST_BOUND"}, [](double x) { return Rounds(100 - x, 0, x); }, 29, 40},
       {{"LAUNCH_OVERHEAD"}, Launches, 9, 20},

@@ -106,6 +106,52 @@ TEST(CriticalPathTest, AHostThatMayBeWaitingForUnseenWorkIsNotBlamed) {
             v1::BOUND_HOST);
 }
 
+TEST(CriticalPathTest, AHostThatPollsIsWaiting) {
+  NativeCalls calls;
+  std::string executions;
+  for (int64_t start = 10; start < 500; start += 50) {
+    calls.Call("xrt::run::start", start, start);
+    for (int64_t poll = start + 1; poll < start + 50; ++poll)
+      calls.Call("xrt::run::state", poll, poll);
+    executions += Events(start, start * kMs, (start + 48) * kMs + kMs / 2, 1, "KERNEL,3,5");
+  }
+  Files files = NativeRun(calls);
+  files["device_trace_0.csv"] = DeviceTrace(executions).Text();
+  const v1::CriticalPath path = PathOf(MemoryRun(files));
+  EXPECT_EQ(path.bound_by(), v1::BOUND_KERNEL) << path.text();
+  EXPECT_THAT(path.notes(), Contains(HasSubstr("polled")));
+}
+
+TEST(CriticalPathTest, AKernelThatNeverHeldTheHostUpIsNotBlamed) {
+  NativeCalls calls;
+  const auto add_round = [&](int64_t start) {
+    calls.Call("xrt::run::start", start, start).Call("xrt::run::wait", start + 9, start + 9);
+  };
+  add_round(10);
+  EXPECT_EQ(PathOf(MemoryRun(NativeRun(calls))).bound_by(), v1::BOUND_UNKNOWN);
+  for (int64_t start = 20; start < 200; start += 10) add_round(start);
+  EXPECT_EQ(PathOf(MemoryRun(NativeRun(calls))).bound_by(), v1::BOUND_HOST);
+}
+
+TEST(CriticalPathTest, AChainThatIsNearlyAsLongIsNamed) {
+  const MemoryRun run(NativeRun(NativeCalls()
+                                    .Call("xrt::run::start", 10, 10)
+                                    .Write(10, 58)
+                                    .Call("xrt::run::wait", 58, 60)
+                                    .Read(60, 61)));
+  EXPECT_THAT(PathOf(run).text(),
+              HasSubstr("at most 2 ms can be won there, as it would then be bound by transfers"));
+}
+
+TEST(CriticalPathTest, ADiffNoticesThatAnotherKernelBoundsTheRun) {
+  const auto run = [](int64_t fft_ms, int64_t fir_ms) {
+    return TraceOf({{"card:design:fft", {{"fft", 0, fft_ms * kMs}}},
+                    {"card:design:fir", {{"fir", fft_ms * kMs, (fft_ms + fir_ms) * kMs}}}});
+  };
+  EXPECT_THAT(DiffOf(MemoryRun(run(20, 1)), MemoryRun(run(1, 20))).value().DebugString(),
+              HasSubstr("bound by the kernel fft (100 %), and the candidate by the kernel fir"));
+}
+
 TEST(CriticalPathTest, GapsAreNobodysWithoutTheHostsCalls) {
   const v1::CriticalPath path =
       PathOf(MemoryRun(TraceOf({{"card:design:vadd", RegularSpans("vadd", 0, 50 * kMs, kMs, 4)}})));
