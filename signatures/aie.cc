@@ -31,9 +31,9 @@ SignatureRows RawTraceSignatures() {
 }
 
 SignatureRows ArraySignatures() {
-  const std::string device = LineOpens(R"(aie\.device\()");
+  const std::string device = R"(\b(aie|AIE)\.(device|tile)\()";
   const std::string no_script = "^([^#]|#[^!])";
-  const std::string no_raw_trace = "MLIR, which is sent only beside a raw AI Engine trace";
+  const std::string no_trace = "MLIR, which is sent only beside an AI Engine trace, or by itself";
   return {
       {.format = "aie_vcd",
        .content = {Opens(R"(\$)"), R"(\$var\s[^\n]*(array|shim)\.tile_\d+_\d+\.)"}},
@@ -75,13 +75,15 @@ SignatureRows ArraySignatures() {
       {.format = "aie_mlir",
        .name = R"(\.mlir$)",
        .content = {device},
-       .beside_format = "aie_trace",
-       .withheld_reason = no_raw_trace},
+       .beside_formats = {"aie_trace", "aie_trace_json"},
+       .or_alone = true,
+       .withheld_reason = no_trace},
       {.format = "aie_mlir",
        .unless_name = kSourceOrProse,
        .content = {Opens("module|//"), device},
-       .beside_format = "aie_trace",
-       .withheld_reason = no_raw_trace},
+       .beside_formats = {"aie_trace", "aie_trace_json"},
+       .or_alone = true,
+       .withheld_reason = no_trace},
       {.format = "aie_status_text",
        .unless_name = kSourceOrProse,
        .content = {LineOpens(
@@ -92,6 +94,8 @@ SignatureRows ArraySignatures() {
       {.format = "x86sim_deadlock",
        .unless_name = kSourceOrProse,
        .content = {LineOpens("x86simulator: Detected deadlock"), no_script}},
+      JsonObjectWith("npu_layer_times", {R"("record_timer_ts")"}),
+      JsonObjectWith("npu_layer_names", {R"("events")", R"("op_type")", R"("start"\s*:\s*true)"}),
       {.format = "aie_timestamps", .content = {"^AMD AIE DATA 01"}},
       {.format = "aie_ctf", .content = {R"(^(/\* CTF 1\.|\xc1\x1f\xfc\xc1|\x57\x1d\xd1\x75))"}},
   };

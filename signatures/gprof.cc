@@ -10,7 +10,7 @@ SignatureRows GprofSignatures() {
       {.format = "elf",
        .unless_name = R"(\.so(\.|$))",
        .content = {R"(^\x7fELF[\s\S]{12}([\x02\x03]\x00|\x00[\x02\x03]))"},
-       .beside_format = "gmon",
+       .beside_formats = {"gmon"},
        .withheld_reason = "program that no gmon file here seems to be of; name it to send it"},
   };
 }

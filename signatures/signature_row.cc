@@ -41,7 +41,8 @@ void AddSignatures(const SignatureRows& rows, v1::ListSignaturesResponse& list) 
     signature.set_ignore_case(row.ignore_case);
     signature.set_head_bytes(row.head_bytes);
     signature.set_only_if_named(row.only_if_named);
-    signature.set_beside_format(row.beside_format);
+    signature.mutable_beside_formats()->Add(row.beside_formats.begin(), row.beside_formats.end());
+    signature.set_or_alone(row.or_alone);
     signature.set_withheld_reason(row.withheld_reason);
     signature.set_lists_files(row.lists_files);
   }

@@ -23,7 +23,8 @@ struct SignatureRow {
   bool ignore_case = false;
   int32_t head_bytes = kSignatureBytes;
   bool only_if_named = false;
-  std::string beside_format;
+  std::vector<std::string> beside_formats;
+  bool or_alone = false;
   std::string withheld_reason;
   bool lists_files = false;
 };

@@ -39,7 +39,45 @@ MetricGroup TileMetrics() {
           {.name = "tile.memory_stall_pct", .measure = StalledShare(column_id::kMemoryStallPct)},
           {.name = "tile.cascade_stall_cycles", .measure = Cycles(column_id::kCascadeStallCycles)},
           {.name = "tile.cascade_stall_pct", .measure = StalledShare(column_id::kCascadeStallPct)},
+          {.name = "tile.vector_pct",
+           .measure = {.column = column_id::kVectorPct,
+                       .unit = "%",
+                       .better = v1::BETTER_HIGHER,
+                       .survives_loss = true}},
       }};
+}
+
+MetricGroup SteadyMetrics() {
+  return {.tables = {table_id::kTileSteady},
+          .subject_columns = {column_id::kTile},
+          .metrics = {{.name = "tile.steady_lock_stall_pct",
+                       .measure = StalledShare(column_id::kSteadyLockStallPct)}}};
+}
+
+MetricGroup TileFunctionMetrics() {
+  return {.tables = {table_id::kTileFunctions},
+          .subject_columns = {column_id::kTile, column_id::kFunction},
+          .metrics = {{.name = "tile.function_cycles",
+                       .measure = CyclesOfAnIteration(column_id::kP50Cycles)}}};
+}
+
+MetricGroup LayerMetrics() {
+  return {.tables = {table_id::kLayers},
+          .subject_columns = {column_id::kLayer},
+          .beside_traces = BesideTraces::kLeftOut,
+          .metrics = {
+              {.name = "layer.calls", .measure = CountIn(column_id::kCalls)},
+              {.name = "layer.p50_cycles", .measure = CyclesOfAnIteration(column_id::kP50Cycles)}}};
+}
+
+MetricGroup InferenceMetrics() {
+  return {.tables = {table_id::kInferences},
+          .subject_columns = {column_id::kPart},
+          .beside_traces = BesideTraces::kLeftOut,
+          .metrics = {{.name = "inference.p50_cycles",
+                       .measure = CyclesOfAnIteration(column_id::kP50Cycles),
+                       .gated = true,
+                       .prominence = 3}}};
 }
 
 MetricGroup PlioMetrics() {
@@ -54,13 +92,22 @@ MetricGroup PlioMetrics() {
 
 const Section& AieSection() {
   static const Section kSection{
-      .tables = {{.id = table_id::kTiles,
-                  .title = "Tiles",
-                  .place = Place::kArray,
-                  .rivalry = Rivalry::kBoth},
-                 {.id = table_id::kTileStalls, .title = "Stalls of tiles", .place = Place::kArray},
-                 {.id = table_id::kTileEvents, .title = "Events of tiles", .place = Place::kArray}},
-      .metric_groups = {TileMetrics(), PlioMetrics()}};
+      .tables =
+          {{.id = table_id::kTiles,
+            .title = "Tiles",
+            .place = Place::kArray,
+            .rivalry = Rivalry::kBoth},
+           {.id = table_id::kTileSteady, .title = "Steady state of tiles", .place = Place::kArray},
+           {.id = table_id::kFifoWaits, .title = "Waits by FIFO", .place = Place::kArray},
+           {.id = table_id::kTileFunctions, .title = "Functions of tiles", .place = Place::kArray},
+           {.id = table_id::kInferences,
+            .title = "Inferences and subgraphs",
+            .place = Place::kArray},
+           {.id = table_id::kLayers, .title = "Layers", .place = Place::kArray},
+           {.id = table_id::kTileStalls, .title = "Stalls of tiles", .place = Place::kArray},
+           {.id = table_id::kTileEvents, .title = "Events of tiles", .place = Place::kArray}},
+      .metric_groups = {TileMetrics(), SteadyMetrics(), TileFunctionMetrics(), LayerMetrics(),
+                        InferenceMetrics(), PlioMetrics()}};
   return kSection;
 }
 

@@ -132,8 +132,9 @@ Flow FlowOf(const Profile& profile) {
   if (target == v1::TARGET_AIE_SIMULATION) return Flow::kAieSimulator;
   if (target == v1::TARGET_SOFTWARE_EMULATION) return Flow::kSoftwareEmulation;
   // Only XRT's own trace has a buffer that it divides among the streams.
-  const bool has_array_trace = HasFile(profile, "aie_trace") || HasFile(profile, "aie_trace_json");
-  if (has_array_trace && profile.array().total_buffer_bytes() == 0) return Flow::kMlirAie;
+  const bool has_array_files = HasFile(profile, "aie_trace") ||
+                               HasFile(profile, "aie_trace_json") || HasFile(profile, "aie_mlir");
+  if (has_array_files && profile.array().total_buffer_bytes() == 0) return Flow::kMlirAie;
   const bool has_only_functions = !profile.call_profiles().empty() && profile.tracks().empty() &&
                                   profile.reported_tables().empty();
   return has_only_functions ? Flow::kProgram : Flow::kXrt;
@@ -166,7 +167,7 @@ std::string WhyNoTrace(const Profile& profile) {
 std::string_view HowToGetGraph(const Profile& profile) {
   switch (FlowOf(profile)) {
     case Flow::kMlirAie:
-      return "the graph of an mlir-aie design is not read";
+      return "upload the MLIR that was generated for the build too";
     case Flow::kX86Simulator:
       return "a build for x86simulator places no kernel; compile with `--target=hw`, and upload "
              "its report";

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <cstdint>
+#include <optional>
 
 #include "fabscope/v1/trace.pb.h"
 #include "server/model/span.h"
@@ -25,6 +26,14 @@ inline v1::TimeUnit UnitOf(v1::ClockKind kind) {
 }
 
 inline v1::TimeUnit UnitOf(const v1::Clock& clock) { return UnitOf(clock.kind()); }
+
+// Nothing for cycles whose rate is unknown.
+inline std::optional<double> NsPerTick(const v1::Clock& clock) {
+  if (clock.kind() != v1::CLOCK_KIND_CYCLES) return 1;
+  if (clock.period_ns_numerator() <= 0 || clock.period_ns_denominator() <= 0) return std::nullopt;
+  return static_cast<double>(clock.period_ns_numerator()) /
+         static_cast<double>(clock.period_ns_denominator());
+}
 
 // A time as written, with the clock's correction applied. Never decreases with `time`.
 inline int64_t Corrected(const v1::Clock& clock, int64_t time) {

@@ -27,7 +27,9 @@ inline constexpr DiagnosticKind kHaltedCore{"halted_core", v1::SEVERITY_WARNING}
 inline constexpr DiagnosticKind kHang{"hang", v1::SEVERITY_WARNING};
 inline constexpr DiagnosticKind kIneffectiveDelay{"ineffective_delay", v1::SEVERITY_WARNING};
 inline constexpr DiagnosticKind kJoinedFile{"joined_file", v1::SEVERITY_WARNING};
+inline constexpr DiagnosticKind kLostEvents{"lost_events", v1::SEVERITY_WARNING};
 inline constexpr DiagnosticKind kMissingFile{"missing_file", v1::SEVERITY_WARNING};
+inline constexpr DiagnosticKind kStaleDesign{"stale_design", v1::SEVERITY_WARNING};
 inline constexpr DiagnosticKind kStaleFile{"stale_file", v1::SEVERITY_WARNING};
 inline constexpr DiagnosticKind kStartWithoutEnd{"start_without_end", v1::SEVERITY_WARNING};
 inline constexpr DiagnosticKind kTraceBufferFull{"trace_buffer_full", v1::SEVERITY_WARNING};
@@ -38,6 +40,7 @@ inline constexpr DiagnosticKind kUnknownName{"unknown_name", v1::SEVERITY_WARNIN
 inline constexpr DiagnosticKind kUnknownSlots{"unknown_slots", v1::SEVERITY_WARNING};
 inline constexpr DiagnosticKind kUnsupportedStream{"unsupported_stream", v1::SEVERITY_WARNING};
 inline constexpr DiagnosticKind kWrappedBins{"wrapped_bins", v1::SEVERITY_WARNING};
+inline constexpr DiagnosticKind kWrappedRing{"wrapped_ring", v1::SEVERITY_WARNING};
 
 inline constexpr DiagnosticKind kClampedSpan{"clamped_span", v1::SEVERITY_INFO};
 inline constexpr DiagnosticKind kCopiedFile{"copied_file", v1::SEVERITY_INFO};
@@ -48,7 +51,9 @@ inline constexpr DiagnosticKind kInferredKernels{"inferred_kernels", v1::SEVERIT
 inline constexpr DiagnosticKind kLeakedEvent{"leaked_event", v1::SEVERITY_INFO};
 inline constexpr DiagnosticKind kRebasedTimes{"rebased_times", v1::SEVERITY_INFO};
 inline constexpr DiagnosticKind kRuntimeTransfers{"runtime_transfers", v1::SEVERITY_INFO};
+inline constexpr DiagnosticKind kSeveralDesigns{"several_designs", v1::SEVERITY_INFO};
 inline constexpr DiagnosticKind kSeveralLaunches{"several_launches", v1::SEVERITY_INFO};
+inline constexpr DiagnosticKind kShiftedNames{"shifted_names", v1::SEVERITY_INFO};
 inline constexpr DiagnosticKind kStopsAtEvent1{"stops_at_event1", v1::SEVERITY_INFO};
 inline constexpr DiagnosticKind kUnawaitedRuns{"unawaited_runs", v1::SEVERITY_INFO};
 inline constexpr DiagnosticKind kUnplacedTrace{"unplaced_trace", v1::SEVERITY_INFO};

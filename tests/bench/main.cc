@@ -16,6 +16,7 @@
 #include "tests/support/array_model.h"
 #include "tests/support/bundle.h"
 #include "tests/support/host_model.h"
+#include "tests/support/npu_model.h"
 #include "tests/support/synthetic_trace.h"
 #include "tests/support/trace_encoder.h"
 #include "tests/support/written_program.h"
@@ -121,6 +122,11 @@ int Main(const std::vector<std::string>& words) {
     for (const auto& [name, content] : run.files) std::ofstream(words[2] + "/" + name) << content;
     return 0;
   }
+  if (words.size() == 3 && words[0] == "npu") {
+    const NpuRun run = SimulateNpu({.outputs = number(1), .waiting_share = 0.6});
+    for (const auto& [name, content] : run.files) std::ofstream(words[2] + "/" + name) << content;
+    return 0;
+  }
   if (words.size() == 1 && words[0] == "graph") {
     fmt::print("{}", GraphJsonOf(ReferenceDesign(0, 1)));
     return 0;
@@ -164,12 +170,13 @@ int Main(const std::vector<std::string>& words) {
     fmt::print(stderr, "{}", MessageOf(status));
     return status.ok() ? 0 : 2;
   }
-  fmt::print(stderr,
-             "usage: fabscope-bench generate SPANS SEED EDIT_RATE | import FILE | view SERVER RUN "
-             "START END\n"
-             "  | vcd FIFO_DEPTH ITERATIONS CYCLES DATA_SIGNALS | graph | frames COUNT | program "
-             "FUNCTIONS FOLDER\n"
-             "  | chain KERNELS FOLDER | host ROUNDS FOLDER | unpack SEED FOLDER\n");
+  fmt::print(
+      stderr,
+      "usage: fabscope-bench generate SPANS SEED EDIT_RATE | import FILE | view SERVER RUN "
+      "START END\n"
+      "  | vcd FIFO_DEPTH ITERATIONS CYCLES DATA_SIGNALS | graph | frames COUNT | program "
+      "FUNCTIONS FOLDER\n"
+      "  | chain KERNELS FOLDER | host ROUNDS FOLDER | npu OUTPUTS FOLDER | unpack SEED FOLDER\n");
   return 2;
 }
 

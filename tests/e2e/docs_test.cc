@@ -19,7 +19,7 @@ std::vector<std::string> PagesInOrder() {
   std::vector<std::string> pages = {"README.md"};
   const std::string readme = ReadPage(pages[0]);
   re2::StringPiece rest(readme);
-  for (std::string page; RE2::FindAndConsume(&rest, R"(\n\| \[(docs/\w+\.md)\])", &page);)
+  for (std::string page; RE2::FindAndConsume(&rest, R"(\n\| \[(docs/[\w-]+\.md)\])", &page);)
     pages.push_back(page);
   return pages;
 }
@@ -56,10 +56,12 @@ class DocsTest : public EndToEndTest {
     Shell(has_corpus_ ? R"sh(cd "$FABSCOPE_CORPUS"
         fabscope upload xrt/ultra96-mmult-1-2020.1 --project mmult --name before
         fabscope upload xrt/ultra96-mmult-2-2020.1 --project mmult --name after
-        fabscope upload aie/npu-matmul-buffer-full --project matmul)sh"
+        fabscope upload aie/npu-matmul-buffer-full --project matmul
+        fabscope upload npu/vecscalar-2025 --project npu)sh"
                       : R"sh(fabscope-bench vcd 64 20 20000 0 >steady.vcd
         for name in before after; do fabscope upload "$SAMPLES/fir-synthetic" --project mmult --name $name; done
-        fabscope upload steady.vcd --project matmul)sh");
+        fabscope upload steady.vcd --project matmul
+        fabscope upload steady.vcd --project npu)sh");
   }
 
   void Follow(const std::string& commands, const std::string& shown) {
@@ -73,7 +75,7 @@ class DocsTest : public EndToEndTest {
       EXPECT_THAT(outcome.output, ::testing::HasSubstr("xrt::bo::sync"));
     }
     // These examples show real runs, for which synthetic ones stand in without the corpus.
-    if (!has_corpus_ && RE2::PartialMatch(commands, " (mmult|matmul)/")) return;
+    if (!has_corpus_ && RE2::PartialMatch(commands, " (mmult|matmul|npu)/")) return;
     EXPECT_EQ(FirstMissingLine(absl::StrReplaceAll(shown, addresses), outcome.output), "")
         << outcome.output;
   }

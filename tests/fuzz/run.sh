@@ -15,6 +15,8 @@ declare -A formats=(
   [gprof]="gmon elf"
   [vcd]="aie_vcd aie_ctf"
   [aie_trace]="aie_trace aie_trace_json aie_mlir aie_trace_config options"
+  [mlir]="aie_mlir"
+  [layers]="npu_layer_times npu_layer_names"
   [aie_reports]="aie_graph aie_metadata aie_status aie_status_text aie_run_summary aie_function_profile
     aie_simulator_log aie_simulator_options aie_throughput aie_output x86sim_deadlock"
   [chrome]="chrome_trace"

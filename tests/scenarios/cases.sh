@@ -196,6 +196,16 @@ test_CasesOfXrtsArrayFiles() {
   shows 'second dump' stalls
 }
 
+test_CasesOfSteadyStates() {
+  given aie-two-kernels-one-core/run
+  expect_equal "$(ask plan --iteration 1000 --format json | jq -r '"\(.steadyFromIteration) \(.periodCycles) \(.targetStartCycle)"')" '1 3300 3296010'
+  shows 'unnamed 2 32' stalls
+  given aie-wait-between-launches/run
+  shows 'sets the pace: it waits only 0.1 %' stalls
+  shows 'a pause of 30,000 cycles' stalls
+  expect_equal "$(unmet TILE_STALLS)" 0
+}
+
 test_CasesOfMlirAie() {
   for case in control-mlir mlir-write32-operands; do
     given "$case/run"

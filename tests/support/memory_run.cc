@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "base/status.h"
+#include "server/analysis/stalls/trace_review.h"
 #include "server/analysis/summary/metrics.h"
 #include "server/analysis/summary/reported_tables.h"
 #include "server/analysis/summary/summary.h"
@@ -80,6 +81,7 @@ absl::Status MemoryRun::Ingest(const Files& files, const Limits& limits, size_t 
   MemoryFiles source(files, stretch_bytes);
   ASSIGN_OR_RETURN(profile_, ImportFiles(source, *this, limits, options));
   RETURN_IF_ERROR(CorrectDeviceClocks(*this, profile_));
+  RETURN_IF_ERROR(stalls::ReviewArrayTrace(*this, profile_));
   ASSIGN_OR_RETURN(const Selection everything, Selection::Of(profile_, {}, {}));
   ASSIGN_OR_RETURN(traced_, ComputeTraceTables(*this, everything));
   QualifyReportedTables(traced_, profile_);

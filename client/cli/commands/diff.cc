@@ -137,7 +137,7 @@ void AddDiffCommands(Commands& commands) {
       ->type_name("")
       ->check(CLI::IsMember({"tiles", "wall_time", "active_window", "critical_path", "names",
                              "names_cycles", "flat_profile", "flat_profile_cycles",
-                             "host_transfers", "metrics", "environment", "tracks"}));
+                             "host_transfers", "metrics", "loops", "environment", "tracks"}));
 
   const auto pairs =
       commands.Add("pairs", "List a diff's matched, added and removed spans",

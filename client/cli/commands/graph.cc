@@ -9,7 +9,7 @@ namespace fabscope::cli {
 namespace {
 
 std::string DescribePort(const v1::GraphPort& port) {
-  std::string text = port.channel();
+  std::string text = port.fifo().empty() ? port.channel() : port.dma_channel();
   for (const v1::GraphBuffer& buffer : port.buffers()) {
     text +=
         fmt::format("{}{} in {}", text.empty() ? "" : "; ", buffer.name(), TileText(buffer.tile()));
@@ -27,21 +27,27 @@ absl::Status ShowGraph(Session& session, const v1::GetGraphRequest& request) {
                 {{"node", "Node"}, {"kind", "Kind"}, {"function", "Function"}, {"tile", "Tile"}});
   for (const v1::GraphNode& node : graph.nodes())
     AddRow(nodes, {node.name(), WordOf(node.kind()), node.function(),
-                   node.has_tile() ? TileText(node.tile()) : ""});
+                   node.has_tile() || node.has_place()
+                       ? TileText(node.has_tile() ? node.tile() : node.place())
+                       : ""});
   v1::Table nets = MakeTable("nets", "Nets", v1::SOURCE_UNSPECIFIED,
                              {{"net", "Net"},
                               {"source", "Source"},
                               {"source_place", "At"},
                               {"target", "Target"},
-                              {"target_place", "At"}});
+                              {"target_place", "At"},
+                              {"depth", "Depth"},
+                              {"object", "Object"}});
   for (const v1::GraphNet& net : graph.nets()) {
     const v1::GraphPort& source = graph.ports().at(net.source());
     const v1::GraphPort& target = graph.ports().at(net.target());
-    AddRow(nets,
-           {net.name(), source.name(), DescribePort(source), target.name(), DescribePort(target)});
+    AddRow(nets, {net.name(), source.name(), DescribePort(source), target.name(),
+                  DescribePort(target), net.depth() > 0 ? Cell(net.depth()) : Cell(),
+                  net.object_type().empty() ? Cell() : Cell(net.object_type())});
   }
   nets.set_empty_reason(
-      "Only the placement is known; upload Work/reports/compiler_report.json for the nets.");
+      "Only the placement is known; upload Work/reports/compiler_report.json, or for mlir-aie "
+      "the MLIR with the object FIFOs, for the nets.");
   session.Print(graph, {.tables = {nodes, nets}});
   return absl::OkStatus();
 }

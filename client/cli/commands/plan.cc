@@ -16,13 +16,16 @@ absl::Status ShowCapturePlan(Session& session, const v1::PlanCaptureRequest& req
       "Tile {} shows {} iterations, steady from iteration {} at a mean of {} cycles each.",
       TileText(plan.tile()), plan.iterations_seen(), plan.steady_from_iteration(),
       Rounded(plan.period_cycles()))}};
+  report.lines.push_back(fmt::format("Iteration {} starts at about cycle {}.",
+                                     plan.target_iteration(), Grouped(plan.target_start_cycle())));
   if (plan.has_iterations_in_buffer())
     report.lines.push_back(fmt::format("The trace buffer holds about {}.",
                                        Counted(plan.iterations_in_buffer(), "iteration")));
   report.lines.insert(report.lines.end(), plan.notes().begin(), plan.notes().end());
   for (const v1::CaptureRecipe& recipe : plan.recipes()) {
     if (!report.picture.empty()) report.picture.emplace_back();
-    report.picture.push_back(fmt::format("# {} In xrt.ini:", Printable(recipe.text())));
+    report.picture.push_back(
+        fmt::format("# {} In {}:", Printable(recipe.text()), Printable(recipe.place())));
     for (const std::string& need : recipe.needs()) report.picture.push_back("# " + Printable(need));
     std::ranges::transform(recipe.lines(), std::back_inserter(report.picture), Printable);
   }
@@ -36,7 +39,7 @@ absl::Status ShowCapturePlan(Session& session, const v1::PlanCaptureRequest& req
 
 void AddPlanCommand(Commands& commands) {
   const auto plan =
-      commands.Add("plan", "Print the xrt.ini lines that capture a later part of an AI Engine run",
+      commands.Add("plan", "Print the settings that capture a later part of an AI Engine run",
                    "radar/latest --iteration 90", ShowCapturePlan);
   v1::PlanCaptureRequest& wanted = plan.flags;
   AddRunArgument(plan.command, "RUN", *wanted.mutable_run());

@@ -28,7 +28,7 @@ struct ShownColumn {
 int DecimalsFor(double number, const std::string& unit) {
   if (number == std::floor(number)) return 0;
   const int for_three_digits = 2 - static_cast<int>(std::floor(std::log10(std::abs(number))));
-  return unit == "%" ? 1 : std::clamp(for_three_digits, 3, 6);
+  return unit == "%" || unit == "cycles" ? 1 : std::clamp(for_three_digits, 3, 6);
 }
 
 std::string NumberText(double number, const std::string& unit, int decimals_of_unit) {

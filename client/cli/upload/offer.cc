@@ -103,15 +103,15 @@ std::set<std::string> CompanionsOf(const std::string& path, const LocalFile& par
 // The files that their signatures alone let go.
 std::set<std::string> MatchingFiles(const FilesByFormat& groups) {
   std::set<std::string> paths;
+  std::set<std::string> if_alone;
   for (const auto& [format, files] : groups) {
     std::map<std::string, std::map<std::string, const LocalFile*>> by_partner_format;
     for (const auto& [path, file] : files) {
       if (file->signature == nullptr || file->signature->only_if_named()) continue;
-      const std::string& needed = file->signature->beside_format();
-      if (needed.empty()) {
-        paths.insert(path);
-      } else if (groups.contains(needed)) {
-        by_partner_format[needed][path] = file;
+      if (file->signature->beside_formats().empty()) paths.insert(path);
+      if (file->signature->or_alone() && !IsHidden(path)) if_alone.insert(path);
+      for (const std::string& needed : file->signature->beside_formats()) {
+        if (groups.contains(needed)) by_partner_format[needed][path] = file;
       }
     }
     for (const auto& [needed, candidates] : by_partner_format) {
@@ -119,7 +119,7 @@ std::set<std::string> MatchingFiles(const FilesByFormat& groups) {
         paths.merge(CompanionsOf(path, *partner, candidates));
     }
   }
-  return paths;
+  return paths.empty() && !groups.contains("aie_trace") ? if_alone : paths;
 }
 
 }  // namespace

@@ -69,6 +69,11 @@ function uploadRuns(work: string) {
   mkdirSync(chain);
   execFileSync(join(BIN, "fabscope-bench"), ["chain", "300", chain]);
   upload("samples", "chain", chain, "--test", "chain");
+  const npu = join(work, "npu");
+  mkdirSync(npu);
+  execFileSync(join(BIN, "fabscope-bench"), ["npu", "20", npu]);
+  upload("array", "npu", npu);
+  upload("array", "design", join(npu, "aie.mlir"));
   // The same before it hangs, so that its diagnosis has no path.
   const vcd = join(chain, "synthetic.vcd");
   writeFileSync(vcd, readFileSync(vcd, "utf8").split("#288800\n")[0]!);

@@ -107,11 +107,13 @@ v1::Table TileTable(const Evidence& evidence) {
   AddChangeColumns(table, "period", "Period", "cycles", "_cycles");
   for (const auto& [kind, activity] : kStallKinds)
     AddChangeColumns(table, WordOf(kind) + "_stall", "Stalled on " + WordOf(kind), "%", "_pct");
+  AddChangeColumns(table, "vector", "Vector", "%", "_pct");
   for (const TileChange& tile : evidence.tiles) {
     std::vector<Cell> cells = {tile.tile, tile.kernel};
     AddChangeCells(cells, tile.kernel_time);
     AddChangeCells(cells, tile.period);
     for (const Change& share : tile.stall_shares) AddChangeCells(cells, share);
+    AddChangeCells(cells, tile.vector_share);
     AddRow(table, cells);
   }
   return table;

@@ -40,8 +40,11 @@ struct TileChange {
   // In cycles.
   Change kernel_time;
   Change period;
-  // In percent, in the order of kStallKinds.
+  // In percent. Those of the stalls are of the steady state, in the order of kStallKinds.
+  Change vector_share;
   std::vector<Change> stall_shares;
+  // The medians of those that both runs time, where the core runs several.
+  std::map<std::string, Change> functions;
 };
 
 struct FunctionChange {

@@ -7,6 +7,7 @@
 #include "server/analysis/diff/binaries.h"
 #include "server/analysis/diff/function_changes.h"
 #include "server/analysis/diff/kernel_findings.h"
+#include "server/analysis/diff/layer_changes.h"
 #include "server/analysis/diff/phrases.h"
 #include "server/analysis/diff/summary_changes.h"
 #include "server/analysis/diff/tile_changes.h"
@@ -43,6 +44,7 @@ class FindingWriter {
     if (incomparable.empty()) AddIfUnrelated();
     const std::vector<WeighedFinding> kernels = JudgeKernels(evidence_);
     for (v1::Finding& finding : JudgeTiles(evidence_)) Add(std::move(finding));
+    for (v1::Finding& finding : JudgeLayers(evidence_)) Add(std::move(finding));
     AddKernels(kernels);
     if (!evidence_.is_filtered) AddActiveWindow();
     for (const v1::Finding& finding : evidence_.build.findings) Add(finding);
@@ -151,6 +153,7 @@ class FindingWriter {
       if (group.role == v1::TRACK_ROLE_TILE_EVENT && !evidence_.tiles.empty() &&
           !evidence_.is_filtered)
         continue;
+      if (group.role == v1::TRACK_ROLE_LAYER || group.role == v1::TRACK_ROLE_INFERENCE) continue;
       if (group.role == v1::TRACK_ROLE_CU_EXECUTION || group.kind == kEnqueueKind ||
           group.axis != evidence_.plan.axis)
         continue;

@@ -27,13 +27,23 @@ std::optional<WeighedFinding> JudgeTile(const TileChange& tile) {
     clauses.push_back(fmt::format("takes {} from one iteration to the next ({})",
                                   HowMuchLonger(tile.period),
                                   FromTo(tile.period, v1::TIME_UNIT_CYCLES)));
-  const Change& lead = tile.kernel_time.changed ? tile.kernel_time : tile.period;
+  Change lead = tile.kernel_time.changed ? tile.kernel_time : tile.period;
+  for (const auto& [function, time] : tile.functions) {
+    if (!time.changed || tile.functions.size() == 1) continue;
+    clauses.push_back(fmt::format("takes {} in {} ({})", HowMuchLonger(time), function,
+                                  FromTo(time, v1::TIME_UNIT_CYCLES)));
+    if (!lead.changed) lead = time;
+  }
+  if (tile.vector_share.changed)
+    clauses.push_back(
+        fmt::format("does vector arithmetic in {:.0f} % of its kernel's cycles instead of {:.0f} %",
+                    tile.vector_share.values[kCandidate], tile.vector_share.values[kBase]));
   for (size_t i = 0; !lead.changed && i < tile.stall_shares.size(); ++i) {
     const Change& share = tile.stall_shares[i];
     if (share.changed)
-      clauses.push_back(fmt::format("is stalled on {} {:.1f} % of the time instead of {:.1f} %",
-                                    WordOf(kStallKinds[i].first), share.values[kCandidate],
-                                    share.values[kBase]));
+      clauses.push_back(
+          fmt::format("is stalled on {} {:.1f} % of its steady state instead of {:.1f} %",
+                      WordOf(kStallKinds[i].first), share.values[kCandidate], share.values[kBase]));
   }
   if (clauses.empty()) return std::nullopt;
   return WeighedFinding{
@@ -42,27 +52,74 @@ std::optional<WeighedFinding> JudgeTile(const TileChange& tile) {
       lead.changed ? std::abs(lead.difference()) : 0};
 }
 
+struct TileRows {
+  // NaN if the run has no such figure.
+  double Whole(std::string_view column) const {
+    return whole ? whole->Number(column).value_or(NAN) : NAN;
+  }
+  double Steady(std::string_view column) const {
+    return steady ? steady->Number(column).value_or(NAN) : NAN;
+  }
+
+  std::optional<RowView> whole;
+  std::optional<RowView> steady;
+  std::map<std::string, double> functions;
+};
+
+// By the candidate's names.
+std::map<std::string, TileRows> RowsByTile(const DiffPlan& plan, Side side, const Tables& traced) {
+  std::map<std::string, TileRows> tiles;
+  const auto rows_of = [&](const RowView& row) -> TileRows& {
+    return tiles[std::string(plan.vocabulary.Common(side, TileGroup(row.Text(column_id::kTile))))];
+  };
+  for (const RowView row : RowsOf(traced, table_id::kTiles)) rows_of(row).whole = row;
+  for (const RowView row : RowsOf(traced, table_id::kTileSteady)) rows_of(row).steady = row;
+  for (const RowView row : RowsOf(traced, table_id::kTileFunctions))
+    rows_of(row).functions[row.Text(column_id::kFunction)] =
+        row.Number(column_id::kP50Cycles).value_or(NAN);
+  return tiles;
+}
+
+TileChange CompareTile(const TileRows& base, const TileRows& candidate) {
+  const auto whole = [&](std::string_view column) {
+    return Both<double>{base.Whole(column), candidate.Whole(column)};
+  };
+  const auto steady = [&](std::string_view column) {
+    return Both<double>{base.Steady(column), candidate.Steady(column)};
+  };
+  // Where kernels take turns, the median period is that of only one of them.
+  const Both<double> rounds = steady(column_id::kRoundIterations);
+  Both<double> period = whole(column_id::kPeriodCycles);
+  if (rounds[kBase] > 1 && rounds[kBase] == rounds[kCandidate]) {
+    for (const Side side : kSides)
+      period[side] = steady(column_id::kRoundCycles)[side] / rounds[side];
+  }
+  TileChange tile{.kernel_time = Change::OfFigure(whole(column_id::kKernelCycles), kSupportedRatio),
+                  .period = Change::OfFigure(period, kSupportedRatio),
+                  .vector_share = Change::OfFigure(whole(column_id::kVectorPct), 1, kStallPoints)};
+  for (const auto& [kind, activity] : kStallKinds)
+    tile.stall_shares.push_back(
+        Change::OfFigure(steady(WordOf(kind) + "_stall_pct"), 1, kStallPoints));
+  for (const auto& [name, cycles] : candidate.functions) {
+    if (base.functions.contains(name))
+      tile.functions[name] = Change::OfFigure({base.functions.at(name), cycles}, kSupportedRatio);
+  }
+  return tile;
+}
+
 }  // namespace
 
 std::vector<TileChange> CompareTiles(const DiffPlan& plan, const Both<Tables>& traced) {
-  std::map<std::string, RowView> of_base;
-  for (const RowView row : RowsOf(traced[kBase], table_id::kTiles))
-    of_base.emplace(plan.vocabulary.Common(kBase, TileGroup(row.Text(column_id::kTile))), row);
+  Both<std::map<std::string, TileRows>> rows;
+  for (const Side side : kSides) rows[side] = RowsByTile(plan, side, traced[side]);
   std::vector<TileChange> tiles;
   for (const RowView row : RowsOf(traced[kCandidate], table_id::kTiles)) {
-    const auto base = of_base.find(TileGroup(row.Text(column_id::kTile)));
-    if (base == of_base.end()) continue;
-    const auto both = [&](const std::string& column) {
-      return Both<double>{base->second.Number(column).value_or(NAN),
-                          row.Number(column).value_or(NAN)};
-    };
+    const std::string key = TileGroup(row.Text(column_id::kTile));
+    if (!rows[kBase].contains(key)) continue;
     TileChange& tile =
-        tiles.emplace_back(TileChange{row.Text(column_id::kTile), row.Text(column_id::kKernel),
-                                      Change::OfFigure(both("kernel_cycles"), kSupportedRatio),
-                                      Change::OfFigure(both("period_cycles"), kSupportedRatio)});
-    for (const auto& [kind, activity] : kStallKinds)
-      tile.stall_shares.push_back(
-          Change::OfFigure(both(WordOf(kind) + "_stall_pct"), 1, kStallPoints));
+        tiles.emplace_back(CompareTile(rows[kBase].at(key), rows[kCandidate].at(key)));
+    tile.tile = row.Text(column_id::kTile);
+    tile.kernel = row.Text(column_id::kKernel);
   }
   return tiles;
 }

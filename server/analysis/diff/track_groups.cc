@@ -133,6 +133,10 @@ class TrackGrouper {
       case v1::TRACK_ROLE_COUNTER:
         part.label = last_label;
         break;
+      case v1::TRACK_ROLE_LAYER:
+      case v1::TRACK_ROLE_INFERENCE:
+        part.kind = Lower(last_label);
+        break;
       case v1::TRACK_ROLE_USER:
         part.kind = "user range";
         part.label = CommonPath(side, track, /*steady=*/true);

@@ -42,9 +42,9 @@ std::string_view FixOfLoss(const v1::Diagnostic& loss) {
 }
 
 Observations ObserveLosses(const Facts& facts) {
-  constexpr std::array<std::string_view, 9> kLosses = {
-      "bad_part",     "bad_row",           "end_before_start", "end_without_start", "few_samples",
-      "missing_file", "start_without_end", "trace_gap",        "wrapped_bins"};
+  constexpr std::array<std::string_view, 10> kLosses = {
+      "bad_part",    "bad_row",      "end_before_start",  "end_without_start", "few_samples",
+      "lost_events", "missing_file", "start_without_end", "trace_gap",         "wrapped_bins"};
   std::map<std::string, Observation> by_file;
   for (const v1::Diagnostic& found : facts.profile.diagnostics()) {
     if (found.severity() != v1::SEVERITY_ERROR && std::ranges::count(kLosses, found.code()) == 0)

@@ -68,6 +68,10 @@ absl::StatusOr<Facts> Facts::Of(const TraceReader& reader, const Tables& traced,
   if (facts.profile.has_array()) {
     ASSIGN_OR_RETURN(facts.diagnosis, stalls::Diagnose(reader));
   }
+  for (const auto& [tile, core] : CoresOf(facts.profile)) {
+    ASSIGN_OR_RETURN(CoreWork work, WorkOf(reader, core));
+    facts.cores.emplace_back(core, std::move(work));
+  }
   facts.units_of_kernel = CountUnitsOfKernels(facts.profile, facts.device.units);
   facts.enqueues = CountEnqueues(facts);
   facts.has_unnamed_starts = StartsKernelsUnnamed(facts.profile);

@@ -7,6 +7,7 @@
 #include "server/analysis/guidance/activity.h"
 #include "server/analysis/path/verdict.h"
 #include "server/analysis/summary/device_figures.h"
+#include "server/analysis/trace/core_work.h"
 #include "server/catalog/reported.h"
 
 namespace fabscope::guidance {
@@ -66,6 +67,7 @@ struct Facts {
   absl::StatusOr<CriticalPath> critical = absl::UnknownError("not sought");
   // Of a run with an AI Engine.
   std::optional<v1::Diagnosis> diagnosis;
+  std::vector<std::pair<Core, CoreWork>> cores;
   std::map<std::string, double> units_of_kernel;
   // By kernel, if the run counts them.
   std::optional<std::map<std::string, double>> enqueues;

@@ -25,8 +25,8 @@ constexpr std::string_view kRulesPage =
 // Among results without a time to win, this order stands: what spoils the figures comes first.
 std::vector<const Rule*> AllRules() {
   std::vector<const Rule*> rules;
-  for (const auto list : {CaptureRules, SettingRules, BoundRules, StallRules, ComputeRules,
-                          MemoryRules, HostRules, BuildRules}) {
+  for (const auto list : {CaptureRules, SettingRules, BoundRules, ArrayRules, StallRules,
+                          ComputeRules, MemoryRules, HostRules, BuildRules}) {
     for (const Rule& rule : list()) rules.push_back(&rule);
   }
   return rules;

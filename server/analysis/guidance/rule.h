@@ -64,6 +64,7 @@ struct Rule {
   Remedy remedy = Remedy::kOther;
 };
 
+std::span<const Rule> ArrayRules();
 std::span<const Rule> BoundRules();
 std::span<const Rule> BuildRules();
 std::span<const Rule> CaptureRules();

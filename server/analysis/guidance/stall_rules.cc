@@ -1,14 +1,11 @@
-// Rules on compute units and AI Engine cores that wait.
+// Rules on compute units and streams that wait.
 #include <algorithm>
 
 #include <fmt/format.h>
 
-#include "base/enum_words.h"
 #include "base/text.h"
 #include "present/figures.h"
 #include "server/analysis/guidance/rule.h"
-#include "server/analysis/trace/cores.h"
-#include "server/catalog/aie.h"
 #include "server/catalog/xrt.h"
 
 namespace fabscope::guidance {
@@ -119,75 +116,11 @@ Observations ObserveStreamStalls(const Facts& facts) {
   return all;
 }
 
-Observations ObserveTileStalls(const Facts& facts) {
-  std::vector<RowView> rows = RowsOf(facts.traced, table_id::kTiles);
-  if (rows.empty()) rows = RowsOf(facts.profile.reported_tables(), table_id::kTiles);
-  std::map<std::pair<std::string, v1::Activity>, Spot> windows;
-  for (const auto& [id, span] : facts.activity.longest_spans) {
-    const v1::Track& track = facts.profile.tracks(id);
-    if (!track.has_tile()) continue;
-    windows[{TextOf(KeyOf(track.tile())), track.activity()}] = facts.SpotOf(span, id);
-  }
-  const double mhz = facts.profile.array().clock_mhz();
-  Observations all;
-  for (const RowView& row : rows) {
-    Observation seen{row.Text(column_id::kTile)};
-    for (const auto& [kind, activity] : kStallKinds) {
-      const std::optional<double> share = row.Number(WordOf(kind) + "_stall_pct");
-      if (!(share > seen.actual)) continue;
-      const double cycles = row.Number(WordOf(kind) + "_stall_cycles").value_or(0);
-      const auto window = windows.find({seen.subject, activity});
-      seen = {
-          seen.subject,
-          share,
-          fmt::format("{} stalls on {} for {}",
-                      row.Text(column_id::kKernel).empty() ? "it" : row.Text(column_id::kKernel),
-                      WordOf(kind), DurationText(cycles, v1::TIME_UNIT_CYCLES)),
-          facts.diagnosis && facts.diagnosis->hung() ? "the run hangs, which AIE_HANG reports" : "",
-          mhz > 0 ? std::optional(cycles / mhz / 1000) : std::nullopt,
-          window == windows.end() ? std::nullopt : std::optional(window->second)};
-    }
-    if (seen.actual) all.push_back(std::move(seen));
-  }
-  return all;
-}
-
-Observations ObserveHang(const Facts& facts) {
-  if (!facts.diagnosis || facts.diagnosis->verdict() == v1::VERDICT_UNKNOWN) return {};
-  const v1::Diagnosis& diagnosis = *facts.diagnosis;
-  Observation seen{"", diagnosis.hung() ? 1 : 0, diagnosis.text()};
-  if (!diagnosis.fix().empty()) seen.detail += " " + diagnosis.fix();
-  if (!diagnosis.stalled_path().empty()) {
-    seen.spot = facts.LongestSpan([&](const v1::Track& track) {
-      return track.has_tile() && KeyOf(track.tile()) == KeyOf(diagnosis.stalled_path(0).tile());
-    });
-  }
-  return {seen};
-}
-
 }  // namespace
 
 std::span<const Rule> StallRules() {
   using enum v1::Operator;
   static constexpr Rule kRules[] = {
-      {.id = "AIE_HANG",
-       .title = "Hang of the AI Engine",
-       .met_if = OPERATOR_AT_MOST,
-       .threshold = 0,
-       .fix = "`fabscope stalls` shows who waits for whom.",
-       .lacking = "The run has no AI Engine trace or status that could tell.",
-       .observe = ObserveHang},
-      {.id = "TILE_STALLS",
-       .title = "A core's greatest kind of stall",
-       .unit = "%",
-       .met_if = OPERATOR_BELOW,
-       .threshold = 20,
-       .fix =
-           "Speed up the bottleneck that `fabscope stalls` names, or deepen the FIFOs and buffers "
-           "between.",
-       .lacking = "No core's stalls are known.",
-       .needs = Capture::kCoreStalls,
-       .observe = ObserveTileStalls},
       {.id = "CU_STALLS",
        .title = "A compute unit's greatest kind of stall",
        .unit = "%",

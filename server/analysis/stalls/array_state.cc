@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/enum_words.h"
+#include "server/analysis/trace/core_work.h"
 
 namespace fabscope::stalls {
 namespace {
@@ -38,13 +39,23 @@ std::vector<TileKey> ArrayState::KnownTiles() const {
   return tiles;
 }
 
+ArrayState::OpenTrack& ArrayState::Open(TrackId track) {
+  OpenTrack& open = open_[track];
+  if (!open.chunks.empty()) return open;
+  const Profile& profile = reader_.profile();
+  open.chunks = SelectedChunks(profile, Selection::OfTracks(profile, {track}));
+  int64_t spans = 0;
+  for (const ChunkPlace& chunk : open.chunks) {
+    open.spans_before[chunk.number] = spans;
+    spans += profile.chunks(chunk.number).span_count();
+  }
+  return open;
+}
+
 std::optional<std::pair<SpanId, Span>> ArrayState::SpanOn(const v1::Track* track) {
   if (track == nullptr || track->span_count() == 0 || !status_.ok()) return std::nullopt;
   const int64_t cycle = cycle_.value_or(track->traced().end() - 1);
-  OpenTrack& open = open_[track->id()];
-  if (open.chunks.empty())
-    open.chunks =
-        SelectedChunks(reader_.profile(), Selection::OfTracks(reader_.profile(), {track->id()}));
+  OpenTrack& open = Open(track->id());
   const auto later = std::ranges::upper_bound(open.chunks, cycle, {}, &ChunkPlace::first_start);
   if (later == open.chunks.begin()) return std::nullopt;
   if (std::exchange(open.number, later[-1].number) != later[-1].number) {
@@ -72,7 +83,8 @@ std::optional<std::pair<SpanId, Span>> ArrayState::StallOf(const Core& core) {
   return std::nullopt;
 }
 
-stored::v1::CoreState ArrayState::CoreIn(const v1::Track& track, const Span& stall) const {
+stored::v1::CoreState ArrayState::CoreIn(SpanId id, const Span& stall) {
+  const v1::Track& track = TrackOfSpan(reader_.profile(), id);
   stored::v1::CoreState state;
   *state.mutable_tile() = track.tile();
   state.set_stall(StallKindOf(track));
@@ -80,6 +92,11 @@ stored::v1::CoreState ArrayState::CoreIn(const v1::Track& track, const Span& sta
   const std::vector<std::string_view> words = Split(reader_.profile().names(stall.detail), ' ');
   state.set_place(std::string(words.front()));
   if (words.size() > 1) state.set_lock(static_cast<int32_t>(ParseInt(words[1]).value_or(0)));
+  if (state.stall() != v1::STALL_KIND_LOCK || !cores_.contains(KeyOf(track.tile()))) return state;
+  const int32_t chunk = ChunkOfSpan(id);
+  const int64_t rank = Open(track.id()).spans_before[chunk] + id - IdOfSpan(chunk, 0);
+  if (const int port = PortOfStall(cores_.at(KeyOf(track.tile())), rank); port != kUnknownPort)
+    state.set_port(port);
   return state;
 }
 
@@ -92,8 +109,7 @@ std::optional<stored::v1::CoreState> ArrayState::CoreAt(const TileKey& tile) {
   }
   if (!cores_.contains(tile)) return std::nullopt;
   const Core& core = cores_.at(tile);
-  if (const auto stall = StallOf(core))
-    return CoreIn(TrackOfSpan(reader_.profile(), stall->first), stall->second);
+  if (const auto stall = StallOf(core)) return CoreIn(stall->first, stall->second);
   stored::v1::CoreState state;
   *state.mutable_tile() = core.longest->tile();
   state.set_finished(core.TrackOf(v1::ACTIVITY_ACTIVE) != nullptr &&

@@ -26,7 +26,7 @@ class ArrayState {
   stored::v1::LockState LockAt(const TileKey& tile, int32_t id);
 
   // As the core stands during this stall.
-  stored::v1::CoreState CoreIn(const v1::Track& track, const Span& stall) const;
+  stored::v1::CoreState CoreIn(SpanId id, const Span& stall);
 
   const absl::Status& status() const { return status_; }
 
@@ -34,10 +34,13 @@ class ArrayState {
   // The chunks of a track, and the last one that was read.
   struct OpenTrack {
     std::vector<ChunkPlace> chunks;
+    // By the number of a chunk: the spans in those before it.
+    std::map<int32_t, int64_t> spans_before;
     int32_t number = -1;
     SpanColumns spans;
   };
 
+  OpenTrack& Open(TrackId track);
   std::optional<std::pair<SpanId, Span>> SpanOn(const v1::Track* track);
   std::optional<std::pair<SpanId, Span>> StallOf(const Core& core);
 

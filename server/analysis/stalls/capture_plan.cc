@@ -5,77 +5,33 @@
 
 #include "base/status.h"
 #include "present/figures.h"
-#include "server/analysis/trace/cores.h"
+#include "server/analysis/stalls/capture_recipes.h"
+#include "server/analysis/trace/core_work.h"
+#include "server/analysis/trace/rounds.h"
 #include "server/analysis/trace/trigger.h"
 #include "server/catalog/capture_advice.h"
+#include "server/model/diagnostic_kinds.h"
 
 namespace fabscope::stalls {
 namespace {
 
 constexpr int64_t kMaxIteration = 1'000'000'000;
-constexpr int64_t kDefaultBufferBytes = 8 << 20;
-constexpr int64_t kMaxBufferBytes = int64_t{1} << 40;
 constexpr double kSteadyTolerance = 0.1;
 
-// The index of the first start from which the periods stay near that of the later half, but for a
+// The index of the first start from which the rounds stay near those of the later half, but for a
 // few.
-size_t FirstSteady(const std::vector<int64_t>& starts) {
-  const double period =
-      *Iterations{{starts.begin() + (std::ssize(starts) - 1) / 2, starts.end()}}.Period();
-  size_t first = starts.size() - 2;
+size_t FirstSteady(const std::vector<int64_t>& starts, size_t round_length) {
+  const std::vector<int64_t> rounds = Differences(starts, round_length);
+  const double usual = *MiddleOf({rounds.begin() + std::ssize(rounds) / 2, rounds.end()});
+  size_t first = rounds.size() - 1;
   size_t outliers = 0;
-  for (size_t i = starts.size() - 1; i-- > 0;) {
-    const bool is_near = std::abs(static_cast<double>(starts[i + 1] - starts[i]) - period) <=
-                         kSteadyTolerance * period;
+  for (size_t i = rounds.size(); i-- > 0;) {
+    const bool is_near =
+        std::abs(static_cast<double>(rounds[i]) - usual) <= kSteadyTolerance * usual;
     outliers += static_cast<size_t>(!is_near);
-    if (is_near && 10 * outliers <= starts.size() - 1 - i) first = i;
+    if (is_near && 10 * outliers <= rounds.size() - i) first = i;
   }
   return first;
-}
-
-void AddRecipes(const Profile& profile, int64_t start_cycles, int64_t buffer_factor,
-                v1::CapturePlan& plan) {
-  const stored::v1::Array& array = profile.array();
-  const int64_t known_bytes = std::max(array.total_buffer_bytes(), array.buffer_bytes());
-  const int64_t bytes =
-      std::min(std::min(known_bytes > 0 ? known_bytes : kDefaultBufferBytes, kMaxBufferBytes) *
-                   buffer_factor,
-               kMaxBufferBytes);
-  if (FlowOf(profile) == Flow::kMlirAie)
-    plan.add_notes(
-        "This trace is not XRT's, and xrt.ini does not steer one that the design sets up itself: "
-        "there, give the buffer the size below, or start the trace from the kernel.");
-  plan.add_notes(
-      "Put these lines into the sections that xrt.ini has already: XRT ignores a whole file in "
-      "which a section or key stands twice.");
-  const std::optional<XrtRelease> release = RuntimeRelease(profile.environment());
-  const auto add = [&](v1::TriggerKind kind, int64_t value,
-                       std::string_view type) -> v1::CaptureRecipe& {
-    v1::CaptureRecipe& recipe = *plan.add_recipes();
-    recipe.mutable_delay()->set_kind(kind);
-    recipe.mutable_delay()->set_value(value);
-    for (std::string& line : IniLines(DelayedTraceSettings(type, value, bytes, release)))
-      recipe.add_lines(std::move(line));
-    return recipe;
-  };
-  v1::CaptureRecipe& by_time = add(v1::TRIGGER_KIND_TIME, start_cycles, "time");
-  by_time.mutable_delay()->set_unit(v1::TIME_UNIT_CYCLES);
-  by_time.add_needs(
-      "No rebuild. The time is in cycles of each core's own running, and holds as long as the "
-      "input arrives as it did in this run.");
-  v1::CaptureRecipe& by_iteration =
-      add(v1::TRIGGER_KIND_ITERATION, plan.target_iteration(), "iteration");
-  if (!array.counts_iterations() && FlowOf(profile) != Flow::kMlirAie)
-    by_iteration.add_needs(
-        "Recompile the graph with --graph-iterator-event, repackage, and write a new SD card "
-        "image.");
-  by_iteration.add_needs(
-      "A tile has only one event0(), which this counts: take any out of the kernels.");
-  if (by_iteration.lines().empty()) {
-    plan.mutable_recipes()->RemoveLast();
-  } else if (array.counts_iterations()) {
-    plan.mutable_recipes()->SwapElements(0, 1);
-  }
 }
 
 std::string_view HowToGetIterations(const stored::v1::Array& array, size_t seen) {
@@ -96,12 +52,13 @@ absl::StatusOr<v1::CapturePlan> PlanNextCapture(const TraceReader& reader,
   }
   const Profile& profile = reader.profile();
   v1::CapturePlan plan;
-  Iterations iterations;
+  CoreWork work;
+  const Iterations& iterations = work.iterations;
   int64_t origin = 0;
   for (const auto& [tile, core] : CoresOf(profile)) {
-    ASSIGN_OR_RETURN(Iterations found, IterationsOf(reader, core));
-    if (found.starts.size() <= iterations.starts.size()) continue;
-    iterations = std::move(found);
+    ASSIGN_OR_RETURN(CoreWork found, WorkOf(reader, core));
+    if (found.iterations.starts.size() <= iterations.starts.size()) continue;
+    work = std::move(found);
     *plan.mutable_tile() = core.longest->tile();
     ASSIGN_OR_RETURN(origin, StartOf(reader, core));
   }
@@ -117,9 +74,12 @@ absl::StatusOr<v1::CapturePlan> PlanNextCapture(const TraceReader& reader,
                 "calls, and this has {}; {}",
                 starts.size(), HowToGetIterations(profile.array(), starts.size()));
   }
-  const size_t steady = FirstSteady(starts);
-  const double period = static_cast<double>(starts.back() - starts[steady]) /
-                        static_cast<double>(starts.size() - 1 - steady);
+  const std::vector<int64_t> unpaused = UnpausedStarts(work);
+  const size_t steady = FirstSteady(unpaused, work.round_length);
+  // Over whole rounds only.
+  const size_t measured = (starts.size() - 1 - steady) / work.round_length * work.round_length;
+  const double period = static_cast<double>(unpaused[steady + measured] - unpaused[steady]) /
+                        static_cast<double>(measured);
   ASSIGN_OR_RETURN(const Skipped before, SkippedByDelay(reader));
   if (!before.iterations || !before.cycles) return UnknownDelay();
   const int64_t skipped = *before.iterations;
@@ -128,6 +88,19 @@ absl::StatusOr<v1::CapturePlan> PlanNextCapture(const TraceReader& reader,
         "This capture was itself delayed, so what came before it is estimated from its period.");
   if (iterations.from_calls)
     plan.add_notes("The kernel has no event0(), so its iterations are inferred from calls.");
+  if (work.round_length > 1) {
+    plan.add_notes(fmt::format(
+        "Its iterations differ, and repeat in rounds of {} that take {}.", work.round_length,
+        DurationText(period * static_cast<double>(work.round_length), v1::TIME_UNIT_CYCLES)));
+  }
+  if (!work.pauses.empty()) {
+    plan.add_notes(fmt::format(
+        "The mean leaves out {} of pauses. If those recur, later iterations start later.",
+        DurationText(static_cast<double>(work.paused_cycles), v1::TIME_UNIT_CYCLES)));
+  }
+  if (FindDiagnostic(profile, kLostEvents) != nullptr)
+    plan.add_notes("The trace lost events, so its counts and times may be too low.");
+  plan.set_iterations_per_round(static_cast<int64_t>(work.round_length));
   plan.set_iterations_seen(std::ssize(starts));
   plan.set_period_cycles(period);
   plan.set_steady_from_iteration(skipped + static_cast<int64_t>(steady) + 1);
@@ -153,15 +126,19 @@ absl::StatusOr<v1::CapturePlan> PlanNextCapture(const TraceReader& reader,
     plan.add_notes("The files do not show how many iterations a trace buffer holds.");
   }
   const int64_t index = plan.target_iteration() - 1 - skipped;
-  const int64_t nearest = std::clamp<int64_t>(index, 0, std::ssize(starts) - 1);
-  const double start = static_cast<double>(*before.cycles + starts[nearest] - origin) +
-                       static_cast<double>(index - nearest - lead) * period;
-  AddRecipes(profile, std::llround(std::clamp(start, 0.0, 1e18)), buffer_factor, plan);
-  for (v1::CaptureRecipe& recipe : *plan.mutable_recipes()) {
-    recipe.set_text(
-        fmt::format("To capture iteration {}, start {}.", plan.target_iteration(),
-                    recipe.delay().value() == 0 ? "at once" : TriggerText(recipe.delay())));
-  }
+  // From the nearest traced iteration that has the same place in its round.
+  const auto round = static_cast<int64_t>(work.round_length);
+  const int64_t last = std::ssize(starts) - 1;
+  const int64_t nearest = index > last ? index - (index - last + round - 1) / round * round
+                                       : std::max<int64_t>(index, 0);
+  const double target =
+      static_cast<double>(starts[nearest]) + static_cast<double>(index - nearest) * period;
+  const auto whole = [](double cycles) { return std::llround(std::clamp(cycles, 0.0, 1e18)); };
+  plan.set_target_start_cycle(whole(target));
+  AddRecipes(profile,
+             whole(target + static_cast<double>(*before.cycles - origin) -
+                   static_cast<double>(lead) * period),
+             buffer_factor, plan);
   return plan;
 }
 

@@ -36,7 +36,8 @@ class Diagnoser {
     if (array_.buffer_full() && !state_.is_snapshot())
       diagnosis_.add_inferred(
           "The trace buffer filled up, so this is the end of the trace and not of the run.");
-    if (verdict == v1::VERDICT_NO_HANG || verdict == v1::VERDICT_WAITING_AT_END)
+    if (verdict == v1::VERDICT_NO_HANG || verdict == v1::VERDICT_WAITING_AT_END ||
+        (verdict == v1::VERDICT_UNKNOWN && !is_any_known_))
       RETURN_IF_ERROR(AddBottleneck(reader_, state_, finder_, diagnosis_));
     RETURN_IF_ERROR(state_.status());
     return std::move(diagnosis_);
@@ -55,6 +56,7 @@ class Diagnoser {
   };
 
   void NoteWhatTheGraphLacks() {
+    if (FindDiagnostic(reader_.profile(), kStaleDesign) != nullptr) return;
     if (!finder_.has_graph()) return diagnosis_.add_inferred(NoteOnMissingGraph(reader_.profile()));
     std::set<TileKey> strangers;
     for (const auto& [tile, core] : stalled_) strangers.insert(tile);
@@ -81,6 +83,7 @@ class Diagnoser {
         stalled.is_lasting = stalled.is_settled || !core->place().empty();
         text += fmt::format(" for the last {} cycles", cycles);
       }
+      if (core->has_port()) text += ", waiting for " + FifoWaitText(finder_.routes(), core->port());
       if (stalled_.size() <= kMaxObservations) diagnosis_.add_observed(text + ".");
     }
     if (array_.reported_stuck()) diagnosis_.add_observed("The runtime reported stuck cores.");
@@ -103,7 +106,7 @@ class Diagnoser {
     }
     ASSIGN_OR_RETURN(const Iterations iterations, IterationsOf(reader_, core));
     stalled.is_settled = all.unfinished > all.longest_finished;
-    const bool has_worked = !iterations.kernel_cycles.empty() || iterations.starts.size() > 1 ||
+    const bool has_worked = !iterations.calls.empty() || iterations.starts.size() > 1 ||
                             (iterations.starts.empty() && all.count > 2);
     if (!has_worked) ++cores_that_never_worked_;
     return all.unfinished;
@@ -227,6 +230,8 @@ class Diagnoser {
   }
 
   const WaitEdge* WaitOnOutside(bool writes) const {
+    // The cores of an MLIR design loop on after the host is done, and stop at whichever FIFO.
+    if (FlowOf(reader_.profile()) == Flow::kMlirAie) return nullptr;
     return FindEdge([&](const StalledCore& core, const WaitEdge& edge) {
       return core.is_settled && edge.writes == writes &&
              edge.awaited->kind() == v1::NODE_KIND_INTERFACE;
@@ -278,6 +283,10 @@ class Diagnoser {
     const std::vector<const WaitEdge*> guessed = FindCycle(/*only_known_ports=*/false);
     if (array_.reported_stuck()) {
       say(v1::VERDICT_STUCK, "The design hangs, but the files do not show why.");
+    } else if (state_.KnownTiles().empty() && array_.has_graph() &&
+               FlowOf(reader_.profile()) == Flow::kMlirAie) {
+      say(v1::VERDICT_UNKNOWN,
+          "No core is traced, so nothing is known of stalls. `fabscope graph` lists the design.");
     } else if (!is_any_known_) {
       say(v1::VERDICT_UNKNOWN,
           "No lock or stream stall of a core is traced, so the files cannot tell whether the run "

@@ -14,9 +14,9 @@ absl::StatusOr<bool> ReportHang(const TraceReader& reader, Profile& profile);
 // From the x86 simulator's own account.
 v1::Diagnosis DiagnoseSimulatorDeadlock(const stored::v1::Array& array);
 
-// Names the bottleneck of a run that does not hang, if the cores' stalls single one out.
-absl::Status AddBottleneck(const TraceReader& reader, const ArrayState& state,
-                           const WaitFinder& finder, v1::Diagnosis& diagnosis);
+// Says what sets the pace of a run that does not hang, by the steady state of its cores.
+absl::Status AddBottleneck(const TraceReader& reader, const ArrayState& state, WaitFinder& finder,
+                           v1::Diagnosis& diagnosis);
 
 std::string NoteOnMissingGraph(const Profile& profile);
 

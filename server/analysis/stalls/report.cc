@@ -35,7 +35,8 @@ absl::StatusOr<v1::StallReport> ReportStalls(const TraceReader& trace, Tables tr
     report.mutable_diagnosis()->add_inferred(
         "The verdict is about the whole trace; the window narrows only the tables.");
   for (const std::string_view id :
-       {table_id::kTiles, table_id::kTileStalls, table_id::kTileStatus}) {
+       {table_id::kTiles, table_id::kTileSteady, table_id::kFifoWaits, table_id::kTileFunctions,
+        table_id::kTileStalls, table_id::kTileStatus}) {
     for (const Tables* tables : {&std::as_const(traced), &profile.reported_tables()}) {
       const v1::Table* table = is_partial && tables != &traced ? nullptr : FindTable(*tables, id);
       if (table != nullptr) *report.add_tables() = *table;

@@ -16,14 +16,13 @@ constexpr size_t kMaxChain = 64;
 
 // From the stall's own wait on, while the awaited kernel is stalled too. A stall that ended is
 // judged in its middle, as by its end the other side is already giving way.
-std::vector<WaitEdge> ChainOf(const v1::Track& track, const Span& stall, ArrayState& state,
-                              WaitFinder& finder) {
+std::vector<WaitEdge> ChainOf(SpanId id, const Span& stall, ArrayState& state, WaitFinder& finder) {
   state.MoveTo(stall.Is(kUnfinished) ? stall.end() - 1
                : stall.Is(kPulses)   ? stall.start
                                      : stall.start + stall.duration / 2);
   std::vector<WaitEdge> chain;
   std::set<TileKey> seen;
-  for (std::optional core = state.CoreIn(track, stall);
+  for (std::optional core = state.CoreIn(id, stall);
        core && chain.size() < kMaxChain && seen.insert(KeyOf(core->tile())).second;) {
     std::vector<WaitEdge> edges = finder.WaitsOf(*core, /*even_in_passing=*/chain.empty());
     if (edges.empty()) break;
@@ -65,10 +64,14 @@ absl::StatusOr<std::vector<v1::Stall>> FindStalls(const TraceReader& reader,
     stall.set_unfinished(span.Is(kUnfinished));
     stall.set_pulses(span.Is(kPulses) ? span.amount : 0);
     stall.set_place(profile.names(span.detail));
-    const std::vector<WaitEdge> chain = ChainOf(track, span, state, finder);
-    if (!chain.empty() && chain.front().port_is_known)
+    const std::vector<WaitEdge> chain = ChainOf(id, span, state, finder);
+    if (const stored::v1::CoreState core = state.CoreIn(id, span); core.has_port()) {
+      const v1::GraphPort& port = profile.array().graph().ports(core.port());
+      stall.set_place(fmt::format("{} ({})", port.fifo(), port.output() ? "room" : "data"));
+    } else if (!chain.empty() && chain.front().port_is_known) {
       stall.set_place(
           std::string(Trim(chain.front().wait.port() + " " + chain.front().wait.buffer())));
+    }
     for (size_t i = 1; i < chain.size(); ++i) {
       if (const std::optional<SpanId> related = state.StallAt(KeyOf(chain[i].wait.tile())))
         stall.add_related(*related);
@@ -92,10 +95,10 @@ absl::StatusOr<v1::Diagnosis> ExplainOneStall(const TraceReader& reader, SpanId 
                                      TextOf(KeyOf(track.tile())), WordOf(StallKindOf(track)),
                                      span.duration, span.start));
   std::vector<std::string> texts;
-  for (const WaitEdge& edge : ChainOf(track, span, state, finder)) {
+  for (const WaitEdge& edge : ChainOf(id, span, state, finder)) {
     *(texts.empty() ? diagnosis.add_stalled_path() : diagnosis.add_holder_path()) = edge.wait;
     texts.push_back(edge.wait.text());
-    if (edge.wait.inferred())
+    if (edge.wait.inferred() && edge.wait.route().empty())
       diagnosis.add_inferred(fmt::format("{} may wait on another port than {}.", edge.wait.waiter(),
                                          edge.wait.port()));
   }

@@ -1,26 +1,27 @@
 #include "server/analysis/stalls/waits.h"
 
-#include <set>
-
 #include <fmt/format.h>
 
 namespace fabscope::stalls {
 
+std::string FifoWaitText(const GraphRoutes& routes, int port) {
+  const v1::GraphPort& own = routes.graph().ports(port);
+  const std::string far = routes.FarEndText(port);
+  const std::string whose =
+      far.empty() ? ""
+                  : fmt::format(", which is {} by {}", own.output() ? "emptied" : "filled", far);
+  return fmt::format("{} in the FIFO {}{}", own.output() ? "room" : "data", own.fifo(), whose);
+}
+
 WaitFinder::WaitFinder(const stored::v1::Array& array, ArrayState& state)
-    : graph_(array.graph()),
-      generation_(array.generation()),
-      state_(state),
-      ports_of_nodes_(graph_.nodes_size()),
-      nets_of_ports_(graph_.ports_size()) {
+    : graph_(array.graph()), generation_(array.generation()), state_(state), routes_(graph_) {
   for (int i = 0; i < graph_.nodes_size(); ++i) {
     if (graph_.nodes(i).has_tile()) nodes_of_tiles_[KeyOf(graph_.nodes(i).tile())].push_back(i);
   }
-  for (int i = 0; i < graph_.ports_size(); ++i)
-    ports_of_nodes_[graph_.ports(i).node()].push_back(i);
-  for (int i = 0; i < graph_.nets_size(); ++i) {
-    for (const int port : {graph_.nets(i).source(), graph_.nets(i).target()})
-      nets_of_ports_[port].push_back(i);
-  }
+}
+
+std::vector<int> WaitFinder::NodesOn(const TileKey& tile) const {
+  return nodes_of_tiles_.contains(tile) ? nodes_of_tiles_.at(tile) : std::vector<int>();
 }
 
 std::string WaitFinder::NameOf(const TileKey& tile) const {
@@ -81,10 +82,11 @@ WaitFinder::Ports WaitFinder::StalledPorts(const stored::v1::CoreState& core) {
       {v1::STALL_KIND_LOCK, v1::PORT_KIND_BUFFER},
       {v1::STALL_KIND_STREAM, v1::PORT_KIND_STREAM},
       {v1::STALL_KIND_CASCADE, v1::PORT_KIND_CASCADE}};
+  if (core.has_port()) return {{core.port()}, true};
   Ports ports;
   if (!kinds.contains(core.stall()) || !nodes_of_tiles_.contains(KeyOf(core.tile()))) return ports;
   for (const int node : nodes_of_tiles_.at(KeyOf(core.tile()))) {
-    std::ranges::copy_if(ports_of_nodes_[node], std::back_inserter(ports.indices), [&](int port) {
+    std::ranges::copy_if(routes_.PortsOf(node), std::back_inserter(ports.indices), [&](int port) {
       return graph_.ports(port).kind() == kinds.at(core.stall());
     });
   }
@@ -99,27 +101,6 @@ WaitFinder::Ports WaitFinder::StalledPorts(const stored::v1::CoreState& core) {
   }
   ports.are_all_needed = ports.are_all_needed || ports.indices.size() == 1;
   return ports;
-}
-
-std::vector<std::pair<int, int>> WaitFinder::FarEnds(int port) const {
-  const bool outward = graph_.ports(port).output();
-  std::vector<std::pair<int, int>> ends;
-  std::set<int> routers;
-  for (std::vector<int> open = {port}; !open.empty();) {
-    const int near = open.back();
-    open.pop_back();
-    for (const int net : nets_of_ports_[near]) {
-      const int far = outward ? graph_.nets(net).target() : graph_.nets(net).source();
-      const int node = graph_.ports(far).node();
-      if (graph_.nodes(node).kind() != v1::NODE_KIND_ROUTER) {
-        ends.emplace_back(net, far);
-      } else if (routers.insert(node).second) {
-        std::ranges::copy_if(ports_of_nodes_[node], std::back_inserter(open),
-                             [&](int next) { return graph_.ports(next).output() == outward; });
-      }
-    }
-  }
-  return ends;
 }
 
 bool WaitFinder::IsStalledOn(int port) {
@@ -149,6 +130,14 @@ WaitEdge WaitFinder::Describe(const stored::v1::CoreState& core, int port_index,
                               wait.waiter(), wait.far_port()));
     return edge;
   }
+  if (!port.fifo().empty()) {
+    std::vector<int> route;
+    routes_.FarEnds(port_index, &route);
+    wait.mutable_route()->Add(route.begin(), route.end());
+    wait.set_buffer(port.fifo());
+    wait.set_text(fmt::format("{} waits for {}", wait.waiter(), FifoWaitText(routes_, port_index)));
+    return edge;
+  }
   const stored::v1::LockState taken = edge.writes ? stored::v1::LOCK_STATE_ACQUIRED_FOR_READ
                                                   : stored::v1::LOCK_STATE_ACQUIRED_FOR_WRITE;
   const auto held = std::ranges::find_if(
@@ -170,22 +159,23 @@ std::vector<WaitEdge> WaitFinder::WaitsOf(const stored::v1::CoreState& core, boo
   const Ports ports = StalledPorts(core);
   std::vector<WaitEdge> edges;
   for (const int port : ports.indices) {
-    std::vector<std::pair<int, int>> ends = FarEnds(port);
+    std::vector<FarEnd> ends = routes_.FarEnds(port);
     // Both ends of one net cannot wait for each other, but a source can be held up by another
     // branch.
     std::erase_if(ends, [&](const auto& end) {
-      return (graph_.ports(port).output() || nets_of_ports_[end.second].size() == 1) &&
-             IsStalledOn(end.second);
+      return (graph_.ports(port).output() || routes_.NetsOf(end.port).size() == 1) &&
+             IsStalledOn(end.port);
     });
-    if (ends.empty() && even_in_passing) ends = FarEnds(port);
+    if (ends.empty() && even_in_passing) ends = routes_.FarEnds(port);
     // Among the branches of a multicast, a kernel is likelier to be full than the fabric.
     const auto is_kernel = [&](const auto& end) {
-      return graph_.nodes(graph_.ports(end.second).node()).has_tile();
+      return graph_.nodes(graph_.ports(end.port).node()).has_tile();
     };
     if (std::ranges::any_of(ends, is_kernel)) std::erase_if(ends, std::not_fn(is_kernel));
     for (const auto& [net, far_port] : ends) {
       WaitEdge& edge = edges.emplace_back(Describe(core, port, net, far_port));
-      edge.port_is_known = ports.are_all_needed;
+      // Of a FIFO's several far ends, any one may be the cause.
+      edge.port_is_known = ports.are_all_needed && !(core.has_port() && ends.size() > 1);
       edge.wait.set_inferred(!ports.are_all_needed || ends.size() > 1);
     }
   }

@@ -3,6 +3,7 @@
 
 #include "fabscope/v1/stall.pb.h"
 #include "server/analysis/stalls/array_state.h"
+#include "server/analysis/trace/graph_routes.h"
 
 namespace fabscope::stalls {
 
@@ -15,12 +16,18 @@ struct WaitEdge {
   bool port_is_known = false;
 };
 
+// Such as "data in the FIFO in, which the host fills".
+std::string FifoWaitText(const GraphRoutes& routes, int port);
+
 class WaitFinder {
  public:
   // Both must outlive this.
   WaitFinder(const stored::v1::Array& array, ArrayState& state);
 
   bool has_graph() const { return !graph_.nets().empty(); }
+  const GraphRoutes& routes() const { return routes_; }
+  // Indices into the graph; empty if it has no kernel there.
+  std::vector<int> NodesOn(const TileKey& tile) const;
   // The kernels on a tile, or else the tile.
   std::string NameOf(const TileKey& tile) const;
 
@@ -39,8 +46,6 @@ class WaitFinder {
   std::optional<TileKey> MemoryToward(const stored::v1::CoreState& core) const;
   // The state of a buffer's lock, where it has one that tells.
   stored::v1::LockState StateOf(const v1::GraphBuffer& buffer);
-  // The nets of a port with their far ports, seeing through routers.
-  std::vector<std::pair<int, int>> FarEnds(int port) const;
   bool IsStalledOn(int port);
   WaitEdge Describe(const stored::v1::CoreState& core, int port, int net, int far_port);
 
@@ -48,8 +53,7 @@ class WaitFinder {
   int32_t generation_;
   ArrayState& state_;
   std::map<TileKey, std::vector<int>> nodes_of_tiles_;
-  std::vector<std::vector<int>> ports_of_nodes_;
-  std::vector<std::vector<int>> nets_of_ports_;
+  GraphRoutes routes_;
 };
 
 }  // namespace fabscope::stalls

@@ -3,7 +3,8 @@
 #include "base/enum_words.h"
 #include "base/status.h"
 #include "present/figures.h"
-#include "server/analysis/trace/cores.h"
+#include "server/analysis/summary/cycle_columns.h"
+#include "server/analysis/summary/work_tables.h"
 #include "server/catalog/aie.h"
 #include "server/catalog/catalog.h"
 
@@ -23,8 +24,12 @@ class TileTableMaker {
       if (!selection_.names.empty() && !IsNamed(track)) continue;
       ASSIGN_OR_RETURN(figures_[track.id()], FiguresOf(reader_, track, selection_));
     }
-    ASSIGN_OR_RETURN(const v1::Table cores, CoreTable());
-    for (v1::Table table : {cores, StallTable(), EventTable()}) {
+    WorkTables work(reader_.profile());
+    ASSIGN_OR_RETURN(const v1::Table cores, CoreTable(work));
+    std::vector<v1::Table> all = std::move(work).Finish();
+    all.insert(all.begin(), cores);
+    all.insert(all.end(), {StallTable(), EventTable()});
+    for (v1::Table& table : all) {
       if (table.rows().empty()) continue;
       for (const auto& [id, figures] : figures_) {
         const std::string& loss = reader_.profile().tracks(id).loss();
@@ -57,7 +62,7 @@ class TileTableMaker {
     return found == figures_.end() || found->second.traced == 0 ? nullptr : &found->second;
   }
 
-  absl::StatusOr<v1::Table> CoreTable() const {
+  absl::StatusOr<v1::Table> CoreTable(WorkTables& work_tables) const {
     v1::Table table = catalog::MakeTraceTable(table_id::kTiles,
                                               {{column_id::kTile, "Tile"},
                                                {column_id::kKernel, "Kernel"},
@@ -71,7 +76,9 @@ class TileTableMaker {
         AddColumn(table, {fmt::format("{}_stall_{}", WordOf(kind), ending),
                           fmt::format("Stalled on {}", WordOf(kind)), unit});
     }
-    for (const auto& [tile, core] : CoresOf(reader_.profile())) {
+    AddColumn(table, {column_id::kVectorPct, "Vector", "%"});
+    const std::map<TileKey, Core> cores = CoresOf(reader_.profile());
+    for (const auto& [tile, core] : cores) {
       if (std::ranges::none_of(
               core.tracks, [&](const auto& entry) { return FiguresFor(entry.second) != nullptr; }))
         continue;
@@ -95,9 +102,16 @@ class TileTableMaker {
             AddNote(table, "A kind of stall without a figure was not traced, so it is unknown.");
         }
       }
+      ASSIGN_OR_RETURN(const CoreWork work, WorkOf(reader_, core, selection_));
+      work_tables.Add(core, work);
+      cells.emplace_back(work.vector_pct);
       AddRow(table, cells);
       if (iterations.from_calls)
         AddNote(table, "Where a kernel has no event0(), its iterations are inferred from calls.");
+    }
+    if (!cores.empty()) {
+      AddTimesBesideCycles(reader_.profile().clocks(cores.begin()->second.longest->clock()),
+                           {column_id::kKernelCycles, column_id::kPeriodCycles}, table);
     }
     return table;
   }

@@ -9,6 +9,7 @@
 #include "base/enum_words.h"
 #include "base/status.h"
 #include "server/analysis/summary/device_figures.h"
+#include "server/analysis/summary/layer_tables.h"
 #include "server/analysis/summary/tile_tables.h"
 #include "server/analysis/summary/trace_scan.h"
 #include "server/analysis/trace/chunks.h"
@@ -345,6 +346,7 @@ absl::StatusOr<Tables> ComputeTraceTables(const TraceReader& reader, const Selec
       SetUseOfUnits(TracedUnits(reader.profile(), tables, selection.start, selection.end), table);
   }
   RETURN_IF_ERROR(AddTileTables(reader, selection, tables));
+  RETURN_IF_ERROR(AddLayerTables(reader, selection, tables));
   return tables;
 }
 

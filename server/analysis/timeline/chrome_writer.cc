@@ -50,7 +50,9 @@ class ChromeWriter : public SpanWriter {
 
   std::string NoteOn(const v1::Clock& clock) const override {
     if (UnitOf(clock) != v1::TIME_UNIT_CYCLES) return "";
-    return "The AI Engine's trace has only cycles; a viewer shows each as a microsecond.";
+    return fmt::format(
+        "The AI Engine's trace has only cycles; a viewer shows each as a microsecond.{}",
+        NsPerTick(clock) ? " Each span's arguments have its times by the clock rate." : "");
   }
 
   void Begin(std::string& out) override {
@@ -122,6 +124,13 @@ class ChromeWriter : public SpanWriter {
     if (span.Is(kPulses)) arguments.push_back(fmt::format(R"("pulses":{})", span.amount));
     if (span.Is(kUnfinished)) arguments.emplace_back(R"("unfinished":true)");
     if (span.Is(kLoadsDesign)) arguments.emplace_back(R"("loads_design":true)");
+    const v1::Clock& clock = profile_.clocks(track.clock());
+    if (const std::optional<double> tick_ns = NsPerTick(clock);
+        tick_ns && UnitOf(clock) == v1::TIME_UNIT_CYCLES) {
+      arguments.push_back(fmt::format(R"("start_ns":{:.3f},"duration_ns":{:.3f})",
+                                      static_cast<double>(span.start) * *tick_ns,
+                                      static_cast<double>(span.duration) * *tick_ns));
+    }
     if (!arguments.empty())
       fmt::format_to(std::back_inserter(out), R"(,"args":{{{}}})", fmt::join(arguments, ","));
   }

@@ -26,11 +26,15 @@ class CsvWriter : public SpanWriter {
 
   std::string NoteOn(const v1::Clock& clock) const override {
     if (UnitOf(clock) != v1::TIME_UNIT_CYCLES) return "";
-    return "Times of the AI Engine are cycles, as the column `unit` says.";
+    return fmt::format(
+        "Times of the AI Engine are cycles, as the column `unit` says{}.",
+        NsPerTick(clock) ? "; `start_ns` and `duration_ns` have them by its clock rate" : "");
   }
 
   void Begin(std::string& out) override {
-    out += "track,role,clock,unit,name,start,duration,detail,bytes,address,value\n";
+    out +=
+        "track,role,clock,unit,name,start,duration,detail,bytes,address,value,start_ns,duration_"
+        "ns\n";
   }
 
   void Add(TrackId track, const Span& span, std::string& out) override {
@@ -45,7 +49,15 @@ class CsvWriter : public SpanWriter {
     out += ',';
     if (described.role() == v1::TRACK_ROLE_COUNTER) fmt::format_to(to, "{}", span.sample());
     if (span.Is(kPulses)) fmt::format_to(to, "{}", span.amount);
-    out += '\n';
+    const std::optional<double> tick_ns = NsPerTick(profile_.clocks(described.clock()));
+    if (tick_ns == 1) {
+      fmt::format_to(to, ",{},{}\n", span.start, span.duration);
+    } else if (tick_ns) {
+      fmt::format_to(to, ",{:.3f},{:.3f}\n", static_cast<double>(span.start) * *tick_ns,
+                     static_cast<double>(span.duration) * *tick_ns);
+    } else {
+      out += ",,\n";
+    }
   }
 
   void End(std::string& /*out*/) override {}

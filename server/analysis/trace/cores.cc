@@ -7,11 +7,32 @@
 namespace fabscope {
 namespace {
 
-constexpr size_t kMaxStarts = 2'000'000;
+// How many of a train's pulses lie before `time`.
+int64_t PulsesBefore(const Span& train, int64_t time) {
+  if (time <= train.start) return 0;
+  return time >= train.end()
+             ? train.amount
+             : std::min(train.amount, (time - train.start - 1) / train.pulse_period() + 1);
+}
 
-template <typename Take>
+// Start-up code calls `main` once, and that calls the kernel again and again.
+std::vector<int64_t> RecurringCalls(const std::vector<int64_t>& calls,
+                                    const std::vector<int64_t>& returns) {
+  std::map<int64_t, std::vector<int64_t>> by_depth;
+  for (size_t i = 0; i < calls.size(); ++i) {
+    by_depth[static_cast<int64_t>(i) -
+             (std::ranges::lower_bound(returns, calls[i]) - returns.begin())]
+        .push_back(calls[i]);
+  }
+  const auto recurring =
+      std::ranges::find_if(by_depth, [](const auto& level) { return level.second.size() > 2; });
+  return recurring == by_depth.end() ? std::vector<int64_t>() : recurring->second;
+}
+
+}  // namespace
+
 absl::Status ForSpansOf(const TraceReader& reader, const v1::Track* track, const Selection& window,
-                        const Take& take) {
+                        const std::function<void(const Span&)>& take) {
   if (track == nullptr || track->span_count() == 0) return absl::OkStatus();
   Selection selection = Selection::OfTracks(reader.profile(), {track->id()});
   selection.start = window.start;
@@ -25,12 +46,10 @@ absl::Status ForSpansOf(const TraceReader& reader, const v1::Track* track, const
   return absl::OkStatus();
 }
 
-// How many of a train's pulses lie before `time`.
-int64_t PulsesBefore(const Span& train, int64_t time) {
-  if (time <= train.start) return 0;
-  return time >= train.end()
-             ? train.amount
-             : std::min(train.amount, (time - train.start - 1) / train.pulse_period() + 1);
+int64_t CyclesWithin(const Span& span, int64_t start, int64_t end) {
+  if (start >= end) return 0;
+  if (span.Is(kPulses)) return PulsesBefore(span, end) - PulsesBefore(span, start);
+  return std::max<int64_t>(std::min(span.end(), end) - std::max(span.start, start), 0);
 }
 
 absl::StatusOr<std::vector<int64_t>> StartsOf(const TraceReader& reader, const v1::Track* track,
@@ -49,27 +68,11 @@ absl::StatusOr<std::vector<int64_t>> StartsOf(const TraceReader& reader, const v
   return starts;
 }
 
-// Start-up code calls `main` once, and that calls the kernel again and again.
-std::vector<int64_t> RecurringCalls(const std::vector<int64_t>& calls,
-                                    const std::vector<int64_t>& returns) {
-  std::map<int64_t, std::vector<int64_t>> by_depth;
-  for (size_t i = 0; i < calls.size(); ++i) {
-    by_depth[static_cast<int64_t>(i) -
-             (std::ranges::lower_bound(returns, calls[i]) - returns.begin())]
-        .push_back(calls[i]);
-  }
-  const auto recurring =
-      std::ranges::find_if(by_depth, [](const auto& level) { return level.second.size() > 2; });
-  return recurring == by_depth.end() ? std::vector<int64_t>() : recurring->second;
-}
-
 std::optional<double> MiddleOf(std::vector<int64_t> values) {
   if (values.empty()) return std::nullopt;
   std::ranges::sort(values);
   return static_cast<double>(values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
 }
-
-}  // namespace
 
 std::string TextOf(const TileKey& tile) { return fmt::format("{},{}", tile.first, tile.second); }
 
@@ -88,6 +91,10 @@ std::map<TileKey, Core> CoresOf(const Profile& profile) {
     if (core.longest == nullptr || TracedCycles(track, {}) > TracedCycles(*core.longest, {}))
       core.longest = &track;
     core.tracks.try_emplace(track.activity(), &track);
+    core.events.try_emplace(*track.path().rbegin(), &track);
+  }
+  for (const stored::v1::CoreProgram& program : profile.array().programs()) {
+    if (cores.contains(KeyOf(program.tile()))) cores.at(KeyOf(program.tile())).program = &program;
   }
   return cores;
 }
@@ -109,9 +116,7 @@ absl::StatusOr<EventFigures> FiguresOf(const TraceReader& reader, const v1::Trac
   EventFigures figures{.traced = TracedCycles(track, window)};
   RETURN_IF_ERROR(ForSpansOf(reader, &track, window, [&](const Span& span) {
     const bool is_train = span.Is(kPulses);
-    const int64_t cycles =
-        is_train ? PulsesBefore(span, window.end) - PulsesBefore(span, window.start)
-                 : std::min(span.end(), window.end) - std::max(span.start, window.start);
+    const int64_t cycles = CyclesWithin(span, window.start, window.end);
     const int64_t length = is_train ? std::min<int64_t>(cycles, 1) : cycles;
     figures.count += is_train ? cycles : 1;
     figures.cycles += cycles;
@@ -128,7 +133,12 @@ std::optional<double> Iterations::Period() const {
   return MiddleOf(std::move(periods));
 }
 
-std::optional<double> Iterations::KernelCycles() const { return MiddleOf(kernel_cycles); }
+std::optional<double> Iterations::KernelCycles() const {
+  std::vector<int64_t> cycles;
+  cycles.reserve(calls.size());
+  for (const KernelCall& call : calls) cycles.push_back(call.end - call.start);
+  return MiddleOf(std::move(cycles));
+}
 
 absl::StatusOr<Iterations> IterationsOf(const TraceReader& reader, const Core& core,
                                         const Selection& window) {
@@ -140,7 +150,7 @@ absl::StatusOr<Iterations> IterationsOf(const TraceReader& reader, const Core& c
   for (size_t i = 0; i < starts.size(); ++i) {
     const auto end = std::ranges::upper_bound(ends, starts[i]);
     if (end != ends.end() && (i + 1 == starts.size() || *end <= starts[i + 1]))
-      iterations.kernel_cycles.push_back(*end - starts[i]);
+      iterations.calls.push_back({starts[i], *end, i});
   }
   const v1::Track* marks = core.TrackOf(v1::ACTIVITY_EVENT0);
   if ((marks != nullptr && marks->span_count() > 0) || core.TrackOf(v1::ACTIVITY_RETURN) == nullptr)
@@ -152,6 +162,21 @@ absl::StatusOr<Iterations> IterationsOf(const TraceReader& reader, const Core& c
   iterations.starts = RecurringCalls(calls, returns);
   iterations.from_calls = !iterations.starts.empty();
   return iterations;
+}
+
+absl::StatusOr<std::vector<int64_t>> VectorCyclesOf(const TraceReader& reader, const Core& core,
+                                                    const std::vector<KernelCall>& calls) {
+  const v1::Track* track = core.TrackOf("INSTR_VECTOR");
+  if (track == nullptr || calls.empty()) return std::vector<int64_t>();
+  std::vector<int64_t> cycles(calls.size());
+  const Selection window{.start = calls.front().start, .end = calls.back().end};
+  size_t first = 0;
+  RETURN_IF_ERROR(ForSpansOf(reader, track, window, [&](const Span& span) {
+    while (first < calls.size() && calls[first].end <= span.start) ++first;
+    for (size_t i = first; i < calls.size() && calls[i].start < span.end(); ++i)
+      cycles[i] += CyclesWithin(span, calls[i].start, calls[i].end);
+  }));
+  return cycles;
 }
 
 absl::StatusOr<int64_t> StartOf(const TraceReader& reader, const Core& core) {

@@ -59,6 +59,12 @@ absl::Status KeepOnlyConfig(std::vector<InputFile>& files, std::string_view path
 
 absl::Status KeepOnlyTrace(std::vector<InputFile>& files, std::string_view path) {
   ASSIGN_OR_RETURN(InputFile* const chosen, FileNamed(files, path));
+  if (chosen->format == &kLayerTimes) {
+    for (InputFile& file : files) {
+      if (&file != chosen && file.format == &kLayerTimes) Forget(file);
+    }
+    return absl::OkStatus();
+  }
   // The user's word counts for more than the start of the file, which may be all padding.
   if (IsOf(*chosen, {nullptr, &kRawTrace}) && !chosen->Is(FileRole::kTrace)) {
     chosen->format = &kRawTrace;
@@ -103,6 +109,13 @@ absl::Status ApplyFileOptions(const v1::ArrayOptions& options, std::vector<Input
     if (has_raw && file.format == &kEdgeJson)
       file.identity = {.role = FileRole::kContext, .stage = ReadStage::kArray, .slot = "slots"};
   }
+  // A design with nothing measured is a run that shows its graph.
+  const bool has_figures = std::ranges::any_of(files, [](const InputFile& file) {
+    return file.format != nullptr && !file.Is(FileRole::kContext);
+  });
+  for (InputFile& file : files) {
+    if (!has_figures && file.format == &kMlir) file.identity.role = FileRole::kCompanion;
+  }
   return absl::OkStatus();
 }
 
@@ -118,14 +131,22 @@ absl::Status ChooseArrayFiles(std::vector<InputFile>& files) {
     if (file.identity.series.empty() || !std::exchange(in_series, true))
       traces.push_back(file.path);
   }
+  if (const auto timelines = ReadFilesOf(files, {&kLayerTimes}); timelines.size() > 1) {
+    for (const InputFile* file : timelines) traces.push_back(file->path);
+  } else if (timelines.empty()) {
+    LeaveOut(files, {&kLayerNames});
+  }
   if (traces.size() > 1) {
     traces.resize(std::min<size_t>(traces.size(), 20));
     return Fail(v1::ERROR_REASON_SEVERAL_RUNS,
                 "these are separate AI Engine traces; choose one with --trace:\n  {}",
                 fmt::join(traces, "\n  "));
   }
-  if (ReadFilesOf(files, {&kRawTrace}).empty())
-    LeaveOut(files, {&kMlir, &kTraceConfig, &kTimestamps});
+  if (ReadFilesOf(files, {&kRawTrace}).empty()) LeaveOut(files, {&kTraceConfig, &kTimestamps});
+  const std::vector<InputFile*> designs = ReadFilesOf(files, {&kMlir});
+  if (ReadFilesOf(files, {&kRawTrace, &kEdgeJson}).empty() && !designs.empty() &&
+      designs.front()->Is(FileRole::kContext))
+    LeaveOut(files, {&kMlir});
   if (!ReadFilesOf(files, {&kRawTrace, &kEdgeJson}).empty()) LeaveOut(files, {&kFunctionProfile});
   const bool has_vcd = !ReadFilesOf(files, {&kVcd}).empty();
   if (on_hardware && !has_vcd)

@@ -33,11 +33,13 @@ class AieFamily : public Family {
 const Family& TheFamily() {
   static const AieFamily kFamily(
       {.id = "aie",
-       .revision = 2,
-       .formats = {&kTimestamps, &kVcd, &kEdgeJson, &kGraphJson, &kControlConfig, &kTraceConfig,
-                   &kStatusJson, &kThroughputJson, &kSimulatorSummary, &kFunctionProfile,
-                   &kSimulatorLog, &kSimulatorOptions, &kStampedOutput, &kCounterCsv, &kMlir,
-                   &kStatusText, &kDeadlockText, &kCtf, &kRawTrace},
+       .revision = 3,
+       .formats = {&kTimestamps,   &kLayerTimes,       &kLayerNames,       &kVcd,
+                   &kEdgeJson,     &kGraphJson,        &kControlConfig,    &kTraceConfig,
+                   &kStatusJson,   &kThroughputJson,   &kSimulatorSummary, &kFunctionProfile,
+                   &kSimulatorLog, &kSimulatorOptions, &kStampedOutput,    &kCounterCsv,
+                   &kMlir,         &kStatusText,       &kDeadlockText,     &kCtf,
+                   &kRawTrace},
        .signatures = AieSignatures(),
        .section = &catalog::AieSection()});
   return kFamily;

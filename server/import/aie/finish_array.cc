@@ -11,20 +11,25 @@
 namespace fabscope::aie {
 
 absl::Status FinishArray(Import& import) {
+  RETURN_IF_ERROR(ReadMlirDesign(import));
   Profile& profile = import.profile();
-  if (!profile.has_array()) {
-    if (import.options().ByteSizeLong() == 0) return absl::OkStatus();
+  const bool has_layers =
+      std::ranges::count(profile.tracks(), v1::TRACK_ROLE_LAYER, &v1::Track::role) > 0;
+  if (!profile.has_array() && !has_layers && import.options().ByteSizeLong() > 0) {
     return Fail(v1::ERROR_REASON_BAD_REQUEST,
                 "the upload has options for an AI Engine's trace, but no AI Engine file; add the "
                 "trace, or leave the options out");
   }
-  stored::v1::Array& array = *profile.mutable_array();
-  if (import.options().has_clock_mhz()) array.set_clock_mhz(import.options().clock_mhz());
+  const double mhz =
+      import.options().has_clock_mhz() ? import.options().clock_mhz() : profile.array().clock_mhz();
   for (v1::Clock& clock : *profile.mutable_clocks()) {
-    if (clock.kind() != v1::CLOCK_KIND_CYCLES || array.clock_mhz() <= 0) continue;
+    if (clock.kind() != v1::CLOCK_KIND_CYCLES || mhz <= 0) continue;
     clock.set_period_ns_numerator(1'000'000);
-    clock.set_period_ns_denominator(std::llround(1000 * array.clock_mhz()));
+    clock.set_period_ns_denominator(std::llround(1000 * mhz));
   }
+  if (!profile.has_array()) return absl::OkStatus();
+  stored::v1::Array& array = *profile.mutable_array();
+  array.set_clock_mhz(mhz);
   std::map<std::pair<int32_t, int32_t>, std::string> kernels;
   for (const v1::GraphNode& node : array.graph().nodes()) {
     if (!node.has_tile()) continue;

@@ -29,6 +29,8 @@ extern const Format kStatusJson;
 extern const Format kCounterCsv;
 extern const Format kCtf;
 extern const Format kTimestamps;
+extern const Format kLayerTimes;
+extern const Format kLayerNames;
 
 // The details of an identity, for the formats that have a text form and another.
 struct Form {
@@ -45,6 +47,9 @@ absl::Status ChooseArrayFiles(std::vector<InputFile>& files);
 
 // Joins up what the separate files said, once all are read.
 absl::Status FinishArray(Import& import);
+
+// Gives the run the graph of its MLIR, if it has any, and each traced core its program.
+absl::Status ReadMlirDesign(Import& import);
 
 // By aie_event_timestamps.bin, if the run has one. The trace must count by the tiles' timers.
 absl::Status PlaceTraceOnHostAxis(Import& import);

@@ -1,4 +1,4 @@
-// The MLIR that mlir-aie generates, read only for how it sets up the trace.
+// The MLIR that mlir-aie generates, and how it sets up the trace. mlir_choice.cc reads its design.
 #include <map>
 
 #include <re2/re2.h>
@@ -12,7 +12,7 @@ namespace fabscope::aie {
 namespace {
 
 std::optional<Identity> RecogniseMlir(const FileHead& head) {
-  static const RE2 kDevice(R"((?m)^\s*aie\.device\()", RE2::Latin1);
+  static const RE2 kDevice(R"(\b(aie|AIE)\.(device|tile)\()", RE2::Latin1);
   if (!Lower(head.path).ends_with(".mlir") && !head.title.starts_with("module") &&
       !head.title.starts_with("//"))
     return std::nullopt;
@@ -31,12 +31,15 @@ std::optional<int64_t> MlirAttribute(const std::string& line, std::string_view n
 
 class MlirReader {
  public:
-  void Read(const std::string& line) {
-    if (Contains(line, "aie.device(")) config_.generation = Contains(line, "(xcvc19") ? 1 : 2;
-    if (Contains(line, "npu.write32")) ReadWrite(line);
-    if (Contains(line, "arith.constant")) ReadConstant(line);
+  void Read(const MlirOp& op) {
+    const std::string& line = op.text;
+    if (op.name == "aie.device") config_.generation = Contains(line, "(xcvc19") ? 1 : 2;
+    if (op.name.ends_with("pu.write32")) ReadWrite(line);
+    if (op.name.ends_with("write32")) ReadMonitors(line);
+    if (op.name == "arith.constant") ReadConstant(line);
     if (Contains(line, "enable_packet = 1") || Contains(line, "aie.trace")) ReadBufferSize(line);
-    if (Contains(line, "aie.tile(") || Contains(line, "aie.trace")) ReadUnlowered(line);
+    if (op.name.ends_with("tile") || Contains(line, "aie.trace")) ReadUnlowered(line);
+    for (const MlirOp& inner : op.body) Read(inner);
   }
 
   SlotConfig Take() && { return std::move(config_); }
@@ -61,7 +64,7 @@ class MlirReader {
 
   // They are attributes, or since July 2026 operands that earlier lines define.
   std::pair<int64_t, int64_t> AddressAndValue(const std::string& line) {
-    static const RE2 kOperands(R"(write32\((%[\w.$-]+), *(%[\w.$-]+)\))", RE2::Latin1);
+    static const RE2 kOperands(R"(write32\((%[\w.$-]+), *(%[\w.$-]+)[,)])", RE2::Latin1);
     std::string address;
     std::string value;
     if (!RE2::PartialMatch(line, kOperands, &address, &value))
@@ -70,12 +73,29 @@ class MlirReader {
     return {constants_.at(address), constants_.at(value)};
   }
 
+  static Source TileWritten(const std::string& line, int64_t address) {
+    return {static_cast<int32_t>(MlirAttribute(line, "column").value_or(address >> 25) & 127),
+            static_cast<int32_t>(MlirAttribute(line, "row").value_or(address >> 20) & 31)};
+  }
+
+  // A byte for each monitor: the port of the switch, of which 1 and 2 are the DMA's, and a bit that
+  // is set for one that leads into the tile.
+  void ReadMonitors(const std::string& line) {
+    const auto [address, value] = AddressAndValue(line);
+    if ((address & 0xF'FFFB) != 0x3'FF00) return;
+    for (int32_t i = 0; i < 4; ++i) {
+      const auto byte = static_cast<int32_t>(value >> (8 * i));
+      if (const int32_t port = byte & 0x1F; port == 1 || port == 2)
+        config_.monitors[TileWritten(line, address)][static_cast<int32_t>(address & 4) + i] = {
+            .sends = (byte & 0x20) == 0, .channel = port - 1};
+    }
+  }
+
   void ReadWrite(const std::string& line) {
     const auto [address, value] = AddressAndValue(line);
     const int64_t offset = address & 0xF'FFFF;
     if ((offset & 0xFFFB) != 0x40E0) return;
-    Source source{static_cast<int32_t>(MlirAttribute(line, "column").value_or(address >> 25) & 127),
-                  static_cast<int32_t>(MlirAttribute(line, "row").value_or(address >> 20) & 31)};
+    Source source = TileWritten(line, address);
     const std::map<int64_t, Module> modules = {
         {3, source.row == 0 ? Module::kInterface : Module::kCore},
         {1, Module::kMemory},
@@ -89,11 +109,14 @@ class MlirReader {
   }
 
   void ReadUnlowered(const std::string& line) {
-    static const RE2 kTile(R"((%\w+) = aie\.tile\((\d{1,2}), *(\d{1,2})\))");
+    static const RE2 kTile(R"((%\w+) = aie\.(?:tile|logical_tile<\w+>)\((\d{1,2}), *(\d{1,2})\))");
     static const RE2 kBlock(R"(aie\.trace @\w+ *\((%\w+)\))");
     static const RE2 kType(R"(aie\.trace\.packet.*type *= *(\w+))");
     static const RE2 kEvent(R"re(aie\.trace\.event *<"(\w{1,80})">)re");
+    static const MlirPattern kPort(R"(port<(\d)> port = DMA channel = (\d) direction = (\w+))");
     std::string word;
+    if (int32_t number = 0, channel = 0; RE2::PartialMatch(line, kPort, &number, &channel, &word))
+      config_.monitors[block_][number] = {.sends = word == "MM2S", .channel = channel};
     if (Source tile; RE2::PartialMatch(line, kTile, &word, &tile.column, &tile.row))
       tiles_[word] = tile;
     if (RE2::PartialMatch(line, kBlock, &word)) {
@@ -120,10 +143,12 @@ class MlirReader {
 
 absl::StatusOr<SlotConfig> ReadSlotsOfMlir(Import& import, size_t file) {
   ASSIGN_OR_RETURN(const std::string text, import.ReadWhole(file));
+  return SlotsOfDevice(ParseMlir(text, import.limits().nesting).root);
+}
+
+SlotConfig SlotsOfDevice(const MlirOp& device) {
   MlirReader reader;
-  for (const std::string_view line : FilledLines(text, SIZE_MAX)) {
-    if (!line.starts_with("//")) reader.Read(std::string(line));
-  }
+  reader.Read(device);
   return std::move(reader).Take();
 }
 

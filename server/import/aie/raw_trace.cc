@@ -1,4 +1,6 @@
 // Raw event traces, as mlir-aie and XRT take them from the hardware.
+#include <ranges>
+
 #include "base/paths.h"
 #include "base/status.h"
 #include "present/table.h"
@@ -69,6 +71,7 @@ class RawTraceReader {
                   "buffer was copied back");
     if (array_.generation() == 0) array_.set_generation(config_.generation);
     if (of_xrt_) NoteHowXrtTraced();
+    FindColumnShift();
     for (auto& [source, stream] : streams_) RETURN_IF_ERROR(FinishStream(source, stream));
     const bool counts_by_timers = of_xrt_ && std::ranges::all_of(streams_, [](const auto& entry) {
                                     return entry.second.frames.start_timer().has_value();
@@ -91,6 +94,15 @@ class RawTraceReader {
     std::string_view path;
     std::string loss;
   };
+
+  void FindColumnShift() {
+    if (import_.options().has_column_shift()) {
+      array_.set_column_shift(import_.options().column_shift());
+    } else if (config_.may_be_shifted && !config_.slots.empty()) {
+      const auto sources = streams_ | std::views::keys;
+      array_.set_column_shift(ShiftOf(config_, {sources.begin(), sources.end()}));
+    }
+  }
 
   void NoteHowXrtTraced() {
     if (array_.first_core_row() == 0) {
@@ -189,11 +201,7 @@ class RawTraceReader {
       }
       return slots;
     }
-    const bool is_shifted = config_.may_be_shifted && !config_.slots.empty();
-    source.column -= options.has_column_shift() ? options.column_shift()
-                     : is_shifted
-                         ? streams_.begin()->first.column - config_.slots.begin()->first.column
-                         : 0;
+    source.column -= array_.column_shift();
     if (const auto found = config_.slots.find(source); found != config_.slots.end())
       return found->second;
     import_.diagnostics().Count(kUnknownSlots, {stream.path},

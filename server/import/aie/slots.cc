@@ -33,4 +33,21 @@ absl::StatusOr<SlotConfig> ReadSlotConfig(Import& import) {
   return SlotConfig();
 }
 
+int32_t ShiftOf(const SlotConfig& config, const std::set<Source>& traced) {
+  std::map<int32_t, int> matches;
+  for (const auto& [source, slots] : config.slots) {
+    for (const Source& seen : traced) {
+      if (seen.row == source.row && seen.module == source.module)
+        ++matches[seen.column - source.column];
+    }
+  }
+  // Without a better one, the lowest columns are put on one another.
+  int32_t best = traced.begin()->column - config.slots.begin()->first.column;
+  int most = matches[best];
+  for (const auto& [shift, count] : matches) {
+    if (count > most) std::tie(best, most) = std::pair(shift, count);
+  }
+  return best;
+}
+
 }  // namespace fabscope::aie

@@ -16,6 +16,11 @@ namespace {
 absl::StatusOr<OpenedRun> OpenArrayRun(const Call& call, const std::string& name) {
   ASSIGN_OR_RETURN(OpenedRun run, OpenRun(call, name));
   if (run.profile.has_array()) return run;
+  if (std::ranges::count(run.profile.tracks(), v1::TRACK_ROLE_LAYER, &v1::Track::role) > 0) {
+    return Fail(v1::ERROR_REASON_NO_DATA,
+                "{} times layers, and shows nothing of cores; `fabscope summary` lists the layers",
+                run.name());
+  }
   return Fail(
       v1::ERROR_REASON_NO_DATA,
       "{} has no AI Engine file; `fabscope summary RUN --table cu_stalls` shows the stalls of "

@@ -11,6 +11,7 @@
 #include "base/status.h"
 #include "server/analysis/diff/binaries.h"
 #include "server/analysis/stalls/diagnosis.h"
+#include "server/analysis/stalls/trace_review.h"
 #include "server/analysis/summary/metrics.h"
 #include "server/analysis/summary/reported_tables.h"
 #include "server/analysis/summary/trace_tables.h"
@@ -93,6 +94,7 @@ absl::StatusOr<Ingested> FillImport(const Call& call, const StoredUpload& upload
   ASSIGN_OR_RETURN(Profile profile, ImportChunks(call, upload, import, at_hand));
   const StoredTrace trace(call.database(), import, profile, call.cancellation, at_hand);
   RETURN_IF_ERROR(CorrectDeviceClocks(trace, profile));
+  RETURN_IF_ERROR(stalls::ReviewArrayTrace(trace, profile));
   std::future<absl::Status> pyramid = std::async(
       std::launch::async, [&] { return StoreRestAndPyramid(call, trace, import, at_hand); });
   ASSIGN_OR_RETURN(const Selection everything, Selection::Of(profile, {}, {}));

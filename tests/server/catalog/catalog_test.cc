@@ -51,6 +51,7 @@ TEST(CatalogTest, TablesKeepTheirOrder) {
       ids,
       "wall_time active_window kernels top_kernels dpu compute_units cu_stalls kernel_functions "
       "host_transfers top_writes top_reads kernel_transfers top_kernel_transfers streams tiles "
+      "tile_steady fifo_waits tile_functions inferences layers "
       "tile_stalls tile_events opencl_api_calls low_overhead_api_calls native_api_calls "
       "hal_api_calls user_ranges user_events devices power counters ");
 }

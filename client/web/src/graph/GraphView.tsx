@@ -13,6 +13,7 @@ import {
 import { useMemo, type JSX } from "react";
 import { clipped } from "../format";
 import { COLORS, useTheme } from "../theme";
+import { layOutOnArray } from "./arrayLayout";
 import { Focus } from "./Focus";
 import {
   layOut,
@@ -95,7 +96,10 @@ export function GraphView({
   choice,
   maxHeight = "100vh - 11rem",
 }: Props): JSX.Element {
-  const layout = useMemo(() => layOut(graph), [graph]);
+  const layout = useMemo(
+    () => (graph.boxes.every(({ place }) => place) ? layOutOnArray(graph) : layOut(graph)),
+    [graph],
+  );
   const nodes = useMemo(
     () => layout.nodes.map((node) => ({ ...node, className: boxes?.get(node.id)?.name })),
     [layout, boxes],

@@ -7,6 +7,8 @@ export interface Box {
   title: string;
   lines: string[];
   kind: string;
+  /** Its tile, for a drawing on the array. */
+  place?: { column: number; row: number };
 }
 
 export interface Arrow {
@@ -39,7 +41,13 @@ type Route = { points: Point[]; width?: number } & Partial<Point>;
 export type BoxNode = Node<{ box: Box }>;
 export type RouteEdge = Edge<{ points: Point[]; center: Point; text: string }>;
 
-export function layOut({ boxes, arrows }: Graph) {
+export interface Layout {
+  nodes: BoxNode[];
+  edges: RouteEdge[];
+  height: number;
+}
+
+export function layOut({ boxes, arrows }: Graph): Layout {
   const layout = new dagre.graphlib.Graph({ multigraph: true });
   layout.setGraph({
     rankdir: "LR",

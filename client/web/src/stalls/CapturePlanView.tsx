@@ -26,9 +26,9 @@ function Plan({ plan }: { plan: CapturePlan }) {
       />
       <Notices texts={plan.notes} />
       <div className="charts three">
-        {plan.recipes.map(({ text, lines, needs }, i) => (
+        {plan.recipes.map(({ text, place, lines, needs }, i) => (
           <article key={i}>
-            <b>{text}</b> In <code>xrt.ini</code>:{" "}
+            <b>{text}</b> In {place}:{" "}
             <CopyButton key={lines.join()} text={`${lines.join("\n")}\n`} />
             <pre>
               <code>{lines.join("\n")}</code>

@@ -12,16 +12,29 @@ const STALL_SHARES = new Set([
   "cascade_stall_pct",
 ]);
 
-/** The cores where they lie, with the first row at the bottom. `tiles` is the table of that id. */
-export function HeatMap({ tiles }: { tiles: Grid }): JSX.Element {
+const VECTOR_SHARE = "vector_pct";
+
+interface Props {
+  /** The tables `tiles` and `tile_steady`. Counters have no steady state. */
+  tiles: Grid;
+  steady?: Grid;
+}
+
+/** The cores where they lie, with the first row at the bottom. */
+export function HeatMap({ tiles, steady }: Props): JSX.Element {
   const [kind] = useParam("heat");
   const [chosen] = useParam("tile");
   const kinds = tiles.columns.filter(
-    ({ id }) => STALL_SHARES.has(id) && tiles.rows.some((row) => row[id] !== undefined),
+    ({ id }) =>
+      (STALL_SHARES.has(id) || id === VECTOR_SHARE) &&
+      tiles.rows.some((row) => row[id] !== undefined),
   );
-  const shareOf = (row: Row) => {
+  const isVector = kind === VECTOR_SHARE;
+  const steadyRows = new Map(steady?.rows.map((row) => [row.tile, row]));
+  const shareOf = (whole: Row) => {
+    const row = { ...whole, ...steadyRows.get(whole.tile) };
     const shares = kinds
-      .filter(({ id }) => !kind || id === kind)
+      .filter(({ id }) => (kind ? id === kind : STALL_SHARES.has(id)))
       .flatMap(({ id }) => row[id] ?? []);
     return shares.length > 0
       ? Math.min(
@@ -48,13 +61,15 @@ export function HeatMap({ tiles }: { tiles: Grid }): JSX.Element {
   const cell = (name: string) => {
     const core = byName.get(name);
     if (!core) return null;
-    const text = `Tile ${name}${core.kernel ? `, ${core.kernel}` : ""}: ${core.share === undefined ? "stalls not traced" : `stalled ${percentText(core.share)}`}`;
+    const [what, color] = isVector ? ["vector arithmetic", COLORS.sky] : ["stalled", COLORS.orange];
+    const unknown = isVector ? "vector use unknown" : "stalls not traced";
+    const text = `Tile ${name}${core.kernel ? `, ${core.kernel}` : ""}: ${core.share === undefined ? unknown : `${what} ${percentText(core.share)}`}`;
     return (
       <button
         title={text}
         aria-label={text}
         aria-pressed={name === chosen}
-        style={{ background: `color-mix(in oklab, ${COLORS.orange} ${core.share ?? 0}%, #f4f6f9)` }}
+        style={{ background: `color-mix(in oklab, ${color} ${core.share ?? 0}%, #f4f6f9)` }}
         onClick={() => pushParams({ tile: name === chosen ? null : name })}
       >
         {core.share?.toFixed(0) ?? "?"}
@@ -71,10 +86,16 @@ export function HeatMap({ tiles }: { tiles: Grid }): JSX.Element {
           value={kind}
           options={[
             ["", "any traced stall"],
-            ...kinds.map(({ id }): [string, string] => [id, id.replace("_stall_pct", " stalls")]),
+            ...kinds.map(({ id }): [string, string] => [
+              id,
+              id === VECTOR_SHARE ? "vector arithmetic" : id.replace("_stall_pct", " stalls"),
+            ]),
           ]}
         />
-        <span className="quiet">Choose a tile to list only its stalls.</span>
+        <span className="quiet">
+          {isVector ? "Within its kernel. " : steady && "In its steady state. "}Choose a tile to
+          list only its stalls.
+        </span>
       </div>
       <div className="overflow-auto">
         <table className="heat">

@@ -32,8 +32,11 @@ function Report({ run, report }: { run: Run; report: StallReport }) {
     selected === undefined ? null : { run: run.name, id: selected },
   );
   const graph = useCall(api.getGraph, { run: run.name });
-  const tiles = useMemo(
-    () => report.tables.filter(({ id }) => id === "tiles").map(gridOf)[0],
+  const [tiles, steady] = useMemo(
+    () =>
+      ["tiles", "tile_steady"].map(
+        (wanted) => report.tables.filter(({ id }) => id === wanted).map(gridOf)[0],
+      ),
     [report],
   );
   const trace = useCall(openTrace, tiles?.rows.length ? { run: run.name, inCycles: true } : null);
@@ -47,7 +50,7 @@ function Report({ run, report }: { run: Run; report: StallReport }) {
     <>
       {report.diagnosis && <DiagnosisView diagnosis={report.diagnosis} label="Diagnosis" />}
       <Notices tone="warning" texts={report.warnings} />
-      {tiles && <HeatMap tiles={tiles} />}
+      {tiles && <HeatMap tiles={tiles} steady={steady} />}
       <div className="charts stalls" ref={workspace}>
         {tiles && (trace.data ?? trace.isLoading) && (
           <StallList

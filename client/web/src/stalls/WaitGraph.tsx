@@ -1,10 +1,10 @@
 // The graph of kernels, with the paths of a diagnosis on it.
 import { useMemo, type JSX } from "react";
 import { Facts } from "../components/Facts";
-import { TextField } from "../components/Fields";
+import { TextField, useSwitch } from "../components/Fields";
 import { Legend } from "../components/Legend";
 import { matchesPattern, numberText, tileText, wordOf } from "../format";
-import { NodeKind, PortKind, type Graph } from "../gen/fabscope/v1/array_pb";
+import { NodeKind, PortKind, type Graph, type GraphNode } from "../gen/fabscope/v1/array_pb";
 import type { Diagnosis } from "../gen/fabscope/v1/stall_pb";
 import { GraphView, type Emphasis } from "../graph/GraphView";
 import type { Graph as Drawing } from "../graph/layout";
@@ -20,7 +20,14 @@ interface GraphDrawing extends Drawing {
   arrowOfNet: number[];
 }
 
-function drawingOf({ nodes, ports, nets }: Graph): GraphDrawing {
+function textOf({ name, kind, function: code, tile, place }: GraphNode) {
+  const lines = [tile ? `tile ${tileText(tile)}` : place ? "" : wordOf(NodeKind, kind)];
+  // A core of an MLIR design is named after its functions, which take a line each.
+  const [title = name, ...others] = place && code ? code.split(", ", 4) : [name, code];
+  return { title, lines: [...others, ...lines].filter(Boolean) };
+}
+
+function drawingOf({ nodes, ports, nets }: Graph, onArray: boolean): GraphDrawing {
   const arrowOfEnds = new Map<string, number>();
   const drawn: typeof nets = [];
   const arrowOfNet = nets.map((net) => {
@@ -30,21 +37,24 @@ function drawingOf({ nodes, ports, nets }: Graph): GraphDrawing {
   });
   const nodeOf = (port: number) => nodes[ports[port]!.node]!.name;
   return {
-    boxes: nodes.map(({ name, kind, function: code, tile }) => ({
-      id: name,
-      title: name,
-      lines: [code, tile ? `tile ${tileText(tile)}` : wordOf(NodeKind, kind)].filter(Boolean),
-      kind: kind === NodeKind.KERNEL ? "unit" : "host",
+    boxes: nodes.map((node) => ({
+      id: node.name,
+      ...textOf(node),
+      kind: node.kind === NodeKind.KERNEL ? "unit" : "host",
+      place: onArray ? node.place : undefined,
     })),
     arrowOfNet,
-    arrows: drawn.map(({ name, source, target }) => {
+    arrows: drawn.map(({ name, source, target, depth }) => {
       const ends = [ports[source]!, ports[target]!];
       const kind = wordOf(PortKind, Math.max(...ends.map((port) => port.kind)));
       const buffers = new Set(ends.flatMap((port) => port.buffers.map((buffer) => buffer.name)));
       return {
         from: nodeOf(source),
         to: nodeOf(target),
-        label: `${name}\n${[...buffers].join(", ") || kind}`.trim(),
+        label:
+          onArray || ends[0]!.fifo
+            ? name + (depth ? `, depth ${depth}` : "")
+            : `${name}\n${[...buffers].join(", ") || kind}`.trim(),
       };
     }),
   };
@@ -70,9 +80,10 @@ function emphasesOf(
     [holderPath, HOLDER],
     [stalledPath, BLOCKED],
   ] as const) {
-    for (const { waiter, net } of path) {
+    for (const { waiter, net, route } of path) {
       emphases.boxes.set(waiter, emphasis);
-      if (net !== undefined) emphases.arrows.set(drawing.arrowOfNet[net]!, emphasis);
+      for (const each of net === undefined ? [] : [net, ...route])
+        emphases.arrows.set(drawing.arrowOfNet[each]!, emphasis);
     }
   }
   for (const id of found) {
@@ -123,7 +134,10 @@ interface Props {
 
 export function WaitGraph({ graph, diagnosis, fallback, tall }: Props): JSX.Element {
   const [[find], [span]] = [useParam("graph.find"), useParam("span")];
-  const drawing = useMemo(() => drawingOf(graph), [graph]);
+  const isPlaced = graph.nodes.every(({ place }) => place);
+  const [byFlow, flowSwitch] = useSwitch("graph.flow", "By the flow of data");
+  const onArray = isPlaced && !byFlow;
+  const drawing = useMemo(() => drawingOf(graph, onArray), [graph, onArray]);
   const found = useMemo(() => findBoxes(drawing, find.trim()), [drawing, find]);
   const { boxes, arrows } = useMemo(
     () => emphasesOf(drawing, diagnosis, found),
@@ -142,6 +156,7 @@ export function WaitGraph({ graph, diagnosis, fallback, tall }: Props): JSX.Elem
           label="Find a kernel"
           invalid={Boolean(find) && found.length === 0}
         />
+        {isPlaced && flowSwitch}
         {find && <span role="status">{numberText(found.length)} found</span>}
         {path.length > 0 && (
           <Legend
@@ -159,7 +174,7 @@ export function WaitGraph({ graph, diagnosis, fallback, tall }: Props): JSX.Elem
         boxes={boxes}
         arrows={arrows}
         focus={focus}
-        choice={`${find} ${span}`}
+        choice={`${find} ${span} ${onArray}`}
         maxHeight={tall ? "70vh" : "20rem"}
       />
       {found.length === 1 && <Neighbours drawing={drawing} id={found[0]!} />}

@@ -58,13 +58,12 @@ const isInHiddenFolder = (file: FileWithPath) => /(^|\/)\..*\//.test(pathOf(file
 /** The files that go only beside one of another format. Of programs, only the nearest do. */
 function companionsAmong(scanned: Scanned[]): Set<Scanned> {
   const candidates = scanned.filter(
-    ({ file, signature }) => signature?.besideFormat && !isInHiddenFolder(file),
+    ({ file, signature }) => signature?.besideFormats.length && !isInHiddenFolder(file),
   );
   const companions = scanned.flatMap((partner) => {
-    if (!partner.signature) return [];
-    const own = candidates.filter(
-      ({ signature }) => signature?.besideFormat === partner.signature?.format,
-    );
+    const format = partner.signature?.format;
+    if (!format) return [];
+    const own = candidates.filter(({ signature }) => signature?.besideFormats.includes(format));
     const distance = ({ file, signature }: Scanned) =>
       signature?.format === "elf" ? folderDistance(pathOf(partner.file), pathOf(file)) : 0;
     const least = own.reduce((sofar, each) => Math.min(sofar, distance(each)), Infinity);
@@ -75,11 +74,14 @@ function companionsAmong(scanned: Scanned[]): Set<Scanned> {
 
 function matching(scanned: Scanned[]): Scanned[] {
   const companions = companionsAmong(scanned);
-  return scanned.filter((each) => {
+  const chosen = scanned.filter((each) => {
     if (!each.signature) return false;
     if (isNamed(each.file)) return true;
-    return each.signature.besideFormat ? companions.has(each) : !each.signature.onlyIfNamed;
+    const { besideFormats, onlyIfNamed } = each.signature;
+    return besideFormats.length > 0 ? companions.has(each) : !onlyIfNamed;
   });
+  if (chosen.length > 0) return chosen;
+  return scanned.filter(({ file, signature }) => signature?.orAlone && !isHidden(file));
 }
 
 async function plan(parent: string, offer: Scanned[], total: number): Promise<PlanUploadResponse> {

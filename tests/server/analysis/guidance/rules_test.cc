@@ -8,6 +8,7 @@
 #include "server/analysis/summary/metrics.h"
 #include "tests/support/array_model.h"
 #include "tests/support/native_calls.h"
+#include "tests/support/npu_model.h"
 #include "tests/support/span_rows.h"
 #include "tests/support/xrt_text.h"
 
@@ -229,6 +230,15 @@ std::vector<Sides> BothSidesOfEachRule() {
       {{"TRANSFER_BOUND"}, [](double x) { return Rounds(100 - x, x, 0); }, 29, 40},
       {{"HOST_BOUND"}, [](double x) { return Rounds(100 - x, 0, x); }, 29, 40},
       {{"LAUNCH_OVERHEAD"}, Launches, 9, 20},
+      {{"VECTOR_USE"},
+       [](double x) {
+         return SimulateNpu({.mac_cycles = 1000,
+                             .vector_cycles = std::llround(10 * x),
+                             .marks_zero = false})
+             .files;
+       },
+       10,
+       9},
       {{"QUEUED_ENQUEUES"}, Queueing, 4, 5, 50},
       {{"STREAM_STALLS"},
        [](double x) {

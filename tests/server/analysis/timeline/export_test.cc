@@ -75,9 +75,10 @@ TEST(ExportTest, AnExportLeftBesideItsRunCountsOnce) {
 
 TEST(ExportTest, CsvKeepsTextAsText) {
   const MemoryRun run(TraceOf({{"General", {{"=1+1, b", 5, 12}}}}));
-  EXPECT_EQ(ExportOf(run, v1::EXPORT_FORMAT_CSV)->data(),
-            "track,role,clock,unit,name,start,duration,detail,bytes,address,value\n"
-            "OpenCL Host Trace/OpenCL API Calls/General,host_api,host,ns,\"'=1+1, b\",5,7,,,,\n");
+  EXPECT_EQ(
+      ExportOf(run, v1::EXPORT_FORMAT_CSV)->data(),
+      "track,role,clock,unit,name,start,duration,detail,bytes,address,value,start_ns,duration_ns\n"
+      "OpenCL Host Trace/OpenCL API Calls/General,host_api,host,ns,\"'=1+1, b\",5,7,,,,,5,7\n");
 }
 
 TEST(ExportTest, SaysSoIfThereAreNoSpansOrOnlyCycles) {

@@ -90,7 +90,7 @@ TEST(NewerArrayFilesTest, MlirOperandsNameSlotsAndAStartAfterAStopIsALaunch) {
         "module {\naie.device(npu2) {\n%a = arith.constant 0x340E0 : i32\n"
         "%v = arith.constant 0x1A2221 : i32\n"
         "aiex.npu.write32(%a, %v) {column = 0 : i32, row = 2 : i32} : i32, i32\n"
-        "aiex.npu.writebd {buffer_length = 2048 : i32, enable_packet = 1 : i32}\n"}});
+        "aiex.npu.writebd {buffer_length = 2048 : i32, enable_packet = 1 : i32}\n}}"}});
   EXPECT_EQ(Figure(run.traced(), "tiles", "0,2", "lock_stall_cycles"), 6);
   EXPECT_EQ(run.profile().array().buffer_bytes(), 8192);
   EXPECT_THAT(run.Diagnostics(), ::testing::ElementsAre(::testing::Key("several_launches")));
