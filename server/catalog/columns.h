@@ -64,6 +64,7 @@ inline constexpr std::string_view kPhase = "phase";
 inline constexpr std::string_view kPipeStallMs = "pipe_stall_ms";
 inline constexpr std::string_view kPort = "port";
 inline constexpr std::string_view kRateMbS = "rate_mb_s";
+inline constexpr std::string_view kMeanPeriodCycles = "mean_period_cycles";
 inline constexpr std::string_view kRoundCycles = "round_cycles";
 inline constexpr std::string_view kRoundIterations = "round_iterations";
 inline constexpr std::string_view kRunningMs = "running_ms";

@@ -22,6 +22,7 @@ inline constexpr DiagnosticKind kEmptyTrace{"empty_trace", v1::SEVERITY_WARNING}
 inline constexpr DiagnosticKind kEndBeforeStart{"end_before_start", v1::SEVERITY_WARNING};
 inline constexpr DiagnosticKind kEndWithoutStart{"end_without_start", v1::SEVERITY_WARNING};
 inline constexpr DiagnosticKind kFewSamples{"few_samples", v1::SEVERITY_WARNING};
+inline constexpr DiagnosticKind kDoubtfulEvents{"doubtful_events", v1::SEVERITY_WARNING};
 inline constexpr DiagnosticKind kGuessedGeneration{"guessed_generation", v1::SEVERITY_WARNING};
 inline constexpr DiagnosticKind kHaltedCore{"halted_core", v1::SEVERITY_WARNING};
 inline constexpr DiagnosticKind kHang{"hang", v1::SEVERITY_WARNING};

@@ -212,7 +212,7 @@ test_CasesOfMlirAie() {
     expect_core 0,2 20
     metric_is tile.kernel_cycles 0,2 699
     warnings_are ''
-    shows buffer_size=8192 plan
+    shows 'buffer_size = 8192 ' plan
   done
   given mlir-buffer-length-words/run
   warnings_are ''

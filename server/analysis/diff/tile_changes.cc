@@ -12,6 +12,7 @@ namespace fabscope::diff {
 namespace {
 
 constexpr double kStallPoints = 5;
+constexpr double kUnevenRatio = 1.1;
 constexpr size_t kMaxTileFindings = 3;
 
 std::optional<WeighedFinding> JudgeTile(const TileChange& tile) {
@@ -27,7 +28,11 @@ std::optional<WeighedFinding> JudgeTile(const TileChange& tile) {
     clauses.push_back(fmt::format("takes {} from one iteration to the next ({})",
                                   HowMuchLonger(tile.period),
                                   FromTo(tile.period, v1::TIME_UNIT_CYCLES)));
-  Change lead = tile.kernel_time.changed ? tile.kernel_time : tile.period;
+  // A faster kernel is no gain if its iterations come more slowly.
+  const bool has_slowed = tile.period.changed && tile.period.difference() > 0;
+  const bool kernel_leads =
+      tile.kernel_time.changed && (!has_slowed || tile.kernel_time.difference() > 0);
+  Change lead = kernel_leads ? tile.kernel_time : tile.period;
   for (const auto& [function, time] : tile.functions) {
     if (!time.changed || tile.functions.size() == 1) continue;
     clauses.push_back(fmt::format("takes {} in {} ({})", HowMuchLonger(time), function,
@@ -38,7 +43,8 @@ std::optional<WeighedFinding> JudgeTile(const TileChange& tile) {
     clauses.push_back(
         fmt::format("does vector arithmetic in {:.0f} % of its kernel's cycles instead of {:.0f} %",
                     tile.vector_share.values[kCandidate], tile.vector_share.values[kBase]));
-  for (size_t i = 0; !lead.changed && i < tile.stall_shares.size(); ++i) {
+  for (size_t i = 0;
+       (!lead.changed || (has_slowed && !kernel_leads)) && i < tile.stall_shares.size(); ++i) {
     const Change& share = tile.stall_shares[i];
     if (share.changed)
       clauses.push_back(
@@ -94,6 +100,11 @@ TileChange CompareTile(const TileRows& base, const TileRows& candidate) {
     for (const Side side : kSides)
       period[side] = steady(column_id::kRoundCycles)[side] / rounds[side];
   }
+  // Waits that come in bursts leave the median as it is.
+  const Both<double> mean = steady(column_id::kMeanPeriodCycles);
+  const bool is_uneven = std::ranges::any_of(
+      kSides, [&](Side side) { return mean[side] > kUnevenRatio * period[side]; });
+  if (is_uneven) period = mean;
   TileChange tile{.kernel_time = Change::OfFigure(whole(column_id::kKernelCycles), kSupportedRatio),
                   .period = Change::OfFigure(period, kSupportedRatio),
                   .vector_share = Change::OfFigure(whole(column_id::kVectorPct), 1, kStallPoints)};

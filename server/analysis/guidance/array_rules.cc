@@ -49,6 +49,8 @@ Observations ObserveCountedStalls(const Facts& facts) {
 Observations ObserveTileStalls(const Facts& facts) {
   if (facts.cores.empty()) return ObserveCountedStalls(facts);
   const GraphRoutes routes(facts.profile.array().graph());
+  stalls::WorkByTile traced;
+  for (const auto& [core, work] : facts.cores) traced[KeyOf(core.longest->tile())] = &work;
   Observations all;
   for (const auto& [core, work] : facts.cores) {
     Observation seen{.detail = "It never got to work, so it has no steady state."};
@@ -60,7 +62,7 @@ Observations ObserveTileStalls(const Facts& facts) {
       seen.spot = facts.SpotOf({work.steady_start, work.steady_end}, core.TrackOf(activity)->id());
       if (kind != v1::STALL_KIND_LOCK) continue;
       seen.detail += stalls::MainWaitText(routes, work);
-      seen.fix = stalls::FixOfMainWait(routes, work);
+      seen.fix = stalls::FixOfMainWait(routes, work, traced);
     }
     if (seen.fix.empty() && facts.diagnosis && facts.diagnosis->bottleneck().empty())
       seen.fix = "Find what it waits for: `fabscope stalls` says what the trace shows of that.";
@@ -77,7 +79,7 @@ Observations ObserveVectorUse(const Facts& facts) {
     const std::string none = stalls::NoVectorText(work);
     Observation& seen = all.emplace_back(Observation{
         .subject = TextOf(KeyOf(core.longest->tile())),
-        .actual = work.vector_pct,
+        .actual = none.empty() ? *work.vector_pct : 0,
         .detail = fmt::format(
             "{} takes {}{}", core.longest->kernel().empty() ? "its kernel" : core.longest->kernel(),
             stalls::CyclesText(*work.iterations.KernelCycles(), facts.profile.array()),

@@ -7,6 +7,7 @@
 #include "server/analysis/stalls/diagnosis.h"
 #include "server/catalog/xrt.h"
 #include "server/model/clock.h"
+#include "server/model/diagnostic_kinds.h"
 
 namespace fabscope::guidance {
 namespace {
@@ -69,6 +70,7 @@ absl::StatusOr<Facts> Facts::Of(const TraceReader& reader, const Tables& traced,
     ASSIGN_OR_RETURN(facts.diagnosis, stalls::Diagnose(reader));
   }
   for (const auto& [tile, core] : CoresOf(facts.profile)) {
+    if (FindDiagnostic(facts.profile, kDoubtfulEvents) != nullptr) break;
     ASSIGN_OR_RETURN(CoreWork work, WorkOf(reader, core));
     facts.cores.emplace_back(core, std::move(work));
   }

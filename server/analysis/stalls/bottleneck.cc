@@ -9,8 +9,10 @@
 namespace fabscope::stalls {
 namespace {
 
-constexpr double kRarelyWaitsPct = 25;
 constexpr double kClearLeadPct = 10;
+
+// A last wait of so many rounds is not just one more of the usual.
+constexpr double kRoundsOfLastingWait = 10;
 
 struct WorkingCore {
   TileKey tile;
@@ -23,9 +25,12 @@ class PaceJudge {
   // `cores` are by their waiting, the least first.
   PaceJudge(const stored::v1::Array& array, WaitFinder& finder, std::vector<WorkingCore> cores,
             v1::Diagnosis& diagnosis)
-      : array_(array), finder_(finder), cores_(std::move(cores)), diagnosis_(diagnosis) {}
+      : array_(array), finder_(finder), cores_(std::move(cores)), diagnosis_(diagnosis) {
+    for (const WorkingCore& core : cores_) works_[core.tile] = &core.work;
+  }
 
   void Judge() {
+    DoubtIfOutputIsLeft();
     const WorkingCore& busiest = cores_.front();
     if (busiest.waiting_pct > kRarelyWaitsPct) {
       BlameOutside(busiest);
@@ -47,10 +52,30 @@ class PaceJudge {
     return (finder_.NodesOn(core.tile).empty() ? "the kernel of " : "") + NameOf(core);
   }
 
+  // Cores loop on after their last data and then wait for more, which is harmless. But room runs
+  // out only if a reader has stopped.
+  void DoubtIfOutputIsLeft() {
+    for (const WorkingCore& core : cores_) {
+      for (const auto& [port, waits] : core.work.waits) {
+        const auto cycles = static_cast<double>(waits.end);
+        if (port == kUnknownPort || !finder_.routes().graph().ports(port).output() ||
+            !core.work.round_cycles || cycles <= kRoundsOfLastingWait * *core.work.round_cycles)
+          continue;
+        diagnosis_.set_verdict(v1::VERDICT_UNKNOWN);
+        diagnosis_.set_text(fmt::format(
+            "After its last iteration, {} waits {} for {}. If more output was due, the run hangs "
+            "because it is not read; the files cannot tell.",
+            NameOf(core), CyclesText(cycles, array_), FifoWaitText(finder_.routes(), port)));
+        return;
+      }
+    }
+  }
+
   // Names the FIFO in the fix, and draws the way to its far end.
   void FollowMainWait(const WorkingCore& core) {
     if (core.work.MainPort() == kUnknownPort) return;
-    if (diagnosis_.fix().empty()) diagnosis_.set_fix(FixOfMainWait(finder_.routes(), core.work));
+    if (diagnosis_.fix().empty())
+      diagnosis_.set_fix(FixOfMainWait(finder_.routes(), core.work, works_));
     stored::v1::CoreState state;
     state.mutable_tile()->set_column(core.tile.first);
     state.mutable_tile()->set_row(core.tile.second);
@@ -102,9 +127,12 @@ class PaceJudge {
                                 ? std::ranges::any_of(finder_.NodesOn(core.tile),
                                                       [&](int node) { return joined[node]; })
                                 : !AreEquals(stage.work, core.work);
-      held_up.push_back(
-          may_wait && core.waiting_pct > stage.waiting_pct + kClearLeadPct &&
-          (port == kUnknownPort || !std::ranges::all_of(routes.FarEnds(port), is_host)));
+      const bool waits_within =
+          port == kUnknownPort || !std::ranges::all_of(routes.FarEnds(port), is_host);
+      const bool is_slowed_by_sibling =
+          std::ranges::count(own_nodes, SlowerSibling(routes, core.work, works_).value_or(-1)) > 0;
+      held_up.push_back(((may_wait && waits_within) || is_slowed_by_sibling) &&
+                        core.waiting_pct > stage.waiting_pct + kClearLeadPct);
     }
     return held_up;
   }
@@ -128,10 +156,12 @@ class PaceJudge {
 
   void AdviseOnKernel(const WorkingCore& core, const std::string& name) {
     const std::string scalar = NoVectorText(core.work);
+    const FunctionTime* function = MainScalarFunction(core.work);
     if (!scalar.empty()) Say(fmt::format("The kernel {}.", scalar));
     if (diagnosis_.fix().empty())
       diagnosis_.set_fix(fmt::format("{} {}, or spread the work over more tiles.",
-                                     scalar.empty() ? "Speed up" : "Vectorise", name));
+                                     scalar.empty() ? "Speed up" : "Vectorise",
+                                     function == nullptr ? name : function->name));
   }
 
   // Whether other cores of the graph run the same functions.
@@ -188,6 +218,7 @@ class PaceJudge {
   const stored::v1::Array& array_;
   WaitFinder& finder_;
   std::vector<WorkingCore> cores_;
+  WorkByTile works_;
   v1::Diagnosis& diagnosis_;
 };
 

@@ -338,7 +338,15 @@ std::string NoteOnMissingGraph(const Profile& profile) {
 absl::StatusOr<v1::Diagnosis> Diagnose(const TraceReader& reader) {
   const stored::v1::Array& array = reader.profile().array();
   if (!array.deadlock_steps().empty()) return DiagnoseSimulatorDeadlock(array);
-  return Diagnoser(reader).Diagnose();
+  if (FindDiagnostic(reader.profile(), kDoubtfulEvents) == nullptr)
+    return Diagnoser(reader).Diagnose();
+  v1::Diagnosis diagnosis;
+  diagnosis.set_verdict(v1::VERDICT_UNKNOWN);
+  diagnosis.set_text(
+      "The MLIR that names the trace's events may be of another build, so it is unknown what the "
+      "cores wait for.");
+  diagnosis.set_fix("Upload the trace with the MLIR that was generated for its build.");
+  return diagnosis;
 }
 
 absl::StatusOr<bool> ReportHang(const TraceReader& reader, Profile& profile) {

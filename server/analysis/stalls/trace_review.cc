@@ -44,6 +44,10 @@ absl::StatusOr<int64_t> CountLostMarkers(const TraceReader& reader, const Core& 
   return 3 * doubled < std::ssize(markers) && !Repeats(markers) ? doubled : 0;
 }
 
+constexpr const char* kOtherOrder =
+    "its lock stalls do not follow the design's order of locks, as also when a kernel takes locks "
+    "itself";
+
 class StallNamer {
  public:
   StallNamer(const GraphRoutes& routes, const stored::v1::CoreProgram& program,
@@ -155,8 +159,7 @@ absl::StatusOr<std::string> NameStalls(const TraceReader& reader, const GraphRou
   if (!namer.mostly_fits()) {
     // Lost events are reason enough.
     if (FindDiagnostic(reader.profile(), kLostEvents) != nullptr) return "";
-    return "its lock stalls do not follow the design's order of locks, as also when a kernel takes "
-           "locks itself";
+    return kOtherOrder;
   }
   std::string doubt = namer.WhyPortsDisagree();
   if (doubt.empty()) namer.WriteNames(program);
@@ -192,6 +195,11 @@ absl::Status ReviewArrayTrace(const TraceReader& reader, Profile& profile) {
         kStaleDesign, {},
         "the MLIR may not be of the trace's build, so no FIFO is named on tile {}: {}",
         TextOf(tile), doubt);
+    // A raw trace has only the numbers of its events.
+    if (doubt == kOtherOrder && profile.array().trace_bytes() > 0)
+      diagnostics.Count(kDoubtfulEvents, {},
+                        "that MLIR also names the trace's events, so any figure of a tile may be "
+                        "of another event; upload the MLIR that was built");
   }
   diagnostics.Sort();
   return absl::OkStatus();

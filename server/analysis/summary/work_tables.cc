@@ -29,6 +29,7 @@ WorkTables::WorkTables(const Profile& profile)
                                   {"end_cycles", "End", "cycles"},
                                   {column_id::kRoundIterations, "Iterations in a round"},
                                   {column_id::kRoundCycles, "Round", "cycles"},
+                                  {column_id::kMeanPeriodCycles, "Mean period", "cycles"},
                                   {column_id::kSteadyLockStallPct, "Lock, with pauses", "%"}})),
       waits_(catalog::MakeTraceTable(table_id::kFifoWaits,
                                      {{column_id::kTile, "Tile"},
@@ -74,6 +75,7 @@ void WorkTables::AddSteadyRow(const Core& core, const CoreWork& work) {
                              work.end_cycles,
                              work.round_cycles ? Cell(work.round_length) : Cell(),
                              work.round_cycles,
+                             work.mean_period_cycles,
                              locks == work.stalled_cycles.end()
                                  ? Cell()
                                  : Cell(ShareOfCycles(locks->second, work.steady_cycles()))};

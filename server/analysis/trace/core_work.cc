@@ -28,6 +28,12 @@ class WorkFinder {
     const std::vector<int64_t> starts = UnpausedStarts(work_);
     work_.round_length = RoundLength(starts);
     work_.round_cycles = MiddleOf(Differences(starts, work_.round_length));
+    if (starts.size() > work_.round_length) {
+      const size_t periods = (starts.size() - 1) / work_.round_length * work_.round_length;
+      work_.mean_period_cycles =
+          static_cast<double>(starts.back() - starts[starts.size() - 1 - periods]) /
+          static_cast<double>(periods);
+    }
     NarrowToWindow();
     RETURN_IF_ERROR(AddUpStalls());
     RETURN_IF_ERROR(AddUpCalls());
@@ -87,9 +93,16 @@ class WorkFinder {
 
   absl::Status FindPauses() {
     const std::vector<int64_t>& starts = work_.iterations.starts;
-    const std::optional<double> period = MiddleOf(Differences(starts, RoundLength(starts)));
+    const std::optional<double> period = MiddleOf(Differences(starts, 1));
     if (!period) return absl::OkStatus();
-    const double shortest = kPeriodsInPause * *period / static_cast<double>(RoundLength(starts));
+    // Where kernels take turns, the median period may be that of a short one.
+    int64_t longest_call = 0;
+    for (const KernelCall& call : work_.iterations.calls)
+      longest_call = std::max(longest_call, call.end - call.start);
+    const double round = MiddleOf(Differences(starts, RoundLength(starts))).value_or(0) /
+                         static_cast<double>(RoundLength(starts));
+    const double usual = std::max(*period, static_cast<double>(longest_call));
+    const double shortest = kPeriodsInPause * std::min(round, usual);
     std::vector<Pause> pauses;
     RETURN_IF_ERROR(
         ForStalls(/*with_memory=*/false, [&](v1::StallKind kind, const Span& span, int64_t rank) {
@@ -103,8 +116,14 @@ class WorkFinder {
                          }) != pauses.end();
     const bool are_few = std::ssize(pauses) <= kMostPauses ||
                          FindDiagnostic(reader_.profile(), kSeveralLaunches) != nullptr;
-    if (!overlap && are_few && kIterationsPerPause * std::ssize(pauses) <= std::ssize(starts))
+    if (overlap || kIterationsPerPause * std::ssize(pauses) > std::ssize(starts))
+      return absl::OkStatus();
+    if (are_few) {
       work_.pauses = std::move(pauses);
+      return absl::OkStatus();
+    }
+    work_.gaps = std::ssize(pauses);
+    for (const Pause& gap : pauses) work_.gap_cycles += gap.end - gap.start;
     return absl::OkStatus();
   }
 

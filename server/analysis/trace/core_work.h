@@ -53,6 +53,9 @@ struct CoreWork {
   int64_t end_cycles = 0;
   std::vector<Pause> pauses;
   int64_t paused_cycles = 0;
+  // Stalls that are as long and rare as pauses, but too many to leave out. Of the whole trace.
+  int64_t gaps = 0;
+  int64_t gap_cycles = 0;
   // Within the steady state, with its pauses and without.
   std::map<v1::StallKind, int64_t> stalled_cycles;
   std::map<v1::StallKind, int64_t> unpaused_cycles;
@@ -67,6 +70,8 @@ struct CoreWork {
   // such a round leaves the pauses out.
   size_t round_length = 1;
   std::optional<double> round_cycles;
+  // From one iteration to the next, over whole rounds and without the pauses.
+  std::optional<double> mean_period_cycles;
 };
 
 // The parts are found in the whole trace. The bounds of `window` narrow what is added up in them.

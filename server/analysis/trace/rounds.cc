@@ -22,7 +22,9 @@ size_t RoundLength(const std::vector<int64_t>& starts) {
     size_t alike = 0;
     for (size_t i = from + length; i < periods.size(); ++i)
       alike += static_cast<double>(std::abs(periods[i] - periods[i - length])) <= tolerance ? 1 : 0;
-    return 10 * alike >= 9 * (periods.size() - from - length);
+    const size_t compared = periods.size() - from - length;
+    // One odd period differs from both its neighbours, and is no pattern.
+    return 10 * alike >= 9 * compared || (length == 1 && compared > 4 && alike + 2 >= compared);
   };
   for (const size_t from : {size_t{0}, periods.size() / 2}) {
     for (size_t length = 1; length <= kLongestRound && 3 * length <= periods.size() - from;

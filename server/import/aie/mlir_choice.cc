@@ -23,14 +23,35 @@ struct DesignCandidate {
   int32_t shift = 0;
   // Why it cannot be the trace's, if it cannot.
   std::string doubt;
+  decltype(SlotConfig::slots) slots;
 };
 
 // Builds that differ only in their sizes have the same outline.
-std::string OutlineOf(const v1::Graph& graph) {
+std::string OutlineOf(const DesignCandidate& design) {
   std::string outline;
-  for (const v1::GraphNode& node : graph.nodes()) outline += node.name() + node.function() + '\n';
-  for (const v1::GraphPort& port : graph.ports()) outline += port.name() + '\n';
+  for (const v1::GraphNode& node : design.graph.nodes())
+    outline += node.name() + node.function() + '\n';
+  for (const v1::GraphPort& port : design.graph.ports()) outline += port.name() + '\n';
+  for (const v1::GraphNet& net : design.graph.nets())
+    outline += fmt::format("{} {}\n", net.source(), net.target());
+  for (const stored::v1::CoreProgram& program : design.programs) {
+    for (const stored::v1::CoreStep& step : program.steps()) {
+      if (step.kind() != stored::v1::STEP_KIND_UNSPECIFIED)
+        outline += fmt::format("{} {}\n", static_cast<int>(step.kind()), step.port());
+    }
+  }
   return outline;
+}
+
+// Either build may be the one that ran. Both have the same outline.
+void ForgetSizesThatDiffer(const v1::Graph& other, v1::Graph& graph) {
+  for (int i = 0; i < graph.nets_size(); ++i) {
+    v1::GraphNet& net = *graph.mutable_nets(i);
+    if (net.depth() != other.nets(i).depth()) net.clear_depth();
+    if (net.object_type() == other.nets(i).object_type()) continue;
+    net.clear_object_type();
+    net.clear_object_bytes();
+  }
 }
 
 int LevelOf(const MlirDesign& design) {
@@ -96,6 +117,11 @@ class DesignChooser {
     } else if (!rival_.empty() && best_->doubt.empty()) {
       best_->doubt = fmt::format("{} holds another design that fits the trace as well", rival_);
     }
+    if (rival_has_other_slots_ && array_.trace_bytes() > 0) {
+      import_.diagnostics().Count(kDoubtfulEvents, {best_->path},
+                                  "this file names the trace's events, but another that fits as "
+                                  "well traces other events; choose one with --trace-config");
+    }
     stored::v1::Array& array = *import_.profile().mutable_array();
     *array.mutable_graph() = std::move(best_->graph);
     if (!traced_.empty()) array.set_column_shift(best_->shift);
@@ -120,7 +146,13 @@ class DesignChooser {
     if (!best_ || candidate.merit > best_->merit) {
       best_ = std::move(candidate);
       rival_.clear();
-    } else if (OutlineOf(candidate.graph) != OutlineOf(best_->graph)) {
+      rival_has_other_slots_ = false;
+      return;
+    }
+    rival_has_other_slots_ = rival_has_other_slots_ || candidate.slots != best_->slots;
+    if (OutlineOf(candidate) == OutlineOf(*best_)) {
+      ForgetSizesThatDiffer(candidate.graph, best_->graph);
+    } else {
       rival_ = candidate.path;
     }
   }
@@ -149,7 +181,7 @@ class DesignChooser {
     const std::vector<int32_t> shifts = ShiftsOntoCores(cores);
     const bool sets_trace_up = !config.slots.empty();
     const bool is_told = import_.options().has_column_shift();
-    DesignCandidate candidate{.path = path};
+    DesignCandidate candidate{.path = path, .slots = config.slots};
     if (is_told) {
       candidate.shift = import_.options().column_shift();
     } else if (sets_trace_up) {
@@ -192,6 +224,7 @@ class DesignChooser {
   std::optional<DesignCandidate> best_;
   // A file with another design that is as good as the best.
   std::string rival_;
+  bool rival_has_other_slots_ = false;
 };
 
 }  // namespace

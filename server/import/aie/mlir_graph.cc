@@ -17,6 +17,16 @@ std::string ChannelName(bool sends, int32_t number) {
   return fmt::format("{}{}", sends ? "mm2s" : "s2mm", number);
 }
 
+std::string NameOfKernel(std::vector<std::string> functions) {
+  // The helpers of mlir-aie's examples, which only mark or flush the trace.
+  std::erase_if(functions, [](const std::string& name) {
+    return name == "event_0" || name == "event_1" || name == "flush_trace";
+  });
+  const std::span named(functions.data(), std::min(functions.size(), kFunctionsInName));
+  return fmt::format("{}{}", fmt::join(named, " + "),
+                     named.size() < functions.size() ? " + ..." : "");
+}
+
 class DesignGraphBuilder {
  public:
   DesignGraphBuilder(const MlirDesign& design, const std::string& prefix, int32_t shift,
@@ -106,9 +116,7 @@ class DesignGraphBuilder {
     for (TileIndex i = 0; i < design_.tiles.size(); ++i) {
       if (design_.tiles[i].core == nullptr) continue;
       const std::vector<std::string> functions = FunctionsOf(*design_.tiles[i].core);
-      const std::span named(functions.data(), std::min(functions.size(), kFunctionsInName));
-      const std::string name = fmt::format("{}{}", fmt::join(named, " + "),
-                                           named.size() < functions.size() ? " + ..." : "");
+      const std::string name = NameOfKernel(functions);
       kernels[i] = {name, functions};
       ++counts[name];
     }
@@ -178,9 +186,7 @@ class DesignGraphBuilder {
       });
     }
     for (const auto& [channel, ring] : design_.rings) {
-      for (const LockUse& use : ring.locks) {
-        if (use.acquires) acquiring_channels_[use.key] = channel;
-      }
+      for (const LockUse& use : ring.locks) channels_of_locks_[use.key].insert(channel);
     }
   }
 
@@ -197,9 +203,9 @@ class DesignGraphBuilder {
       const DmaRing& ring = RingOf(open.back());
       open.pop_back();
       for (const LockUse& use : ring.locks) {
-        const auto next = acquiring_channels_.find(use.key);
-        if (next != acquiring_channels_.end() && group.insert(next->second).second)
-          open.push_back(next->second);
+        for (const Channel& next : std::exchange(channels_of_locks_[use.key], {})) {
+          if (group.insert(next).second) open.push_back(next);
+        }
       }
     }
     const int32_t node = AddNode(TitleOf(first.tile), v1::NODE_KIND_ROUTER, first.tile);
@@ -251,8 +257,11 @@ class DesignGraphBuilder {
     const int32_t from = PortOfChannel(source, name);
     for (const Channel& target : targets) {
       const DmaRing& ring = RingOf(RingOf(target).buffers.empty() ? source : target);
+      // The buffer of a join holds the objects of several cores.
+      const bool leaves_cores =
+          design_.tiles[target.tile].core == nullptr && design_.tiles[source.tile].core != nullptr;
       AddNet(name, from, PortOfChannel(target, name), static_cast<int32_t>(ring.buffers.size()),
-             ring.object);
+             leaves_cores ? RingOf(source).object : ring.object);
     }
   }
 
@@ -316,7 +325,8 @@ class DesignGraphBuilder {
   // By signal.
   std::map<std::string, TileIndex> acquirers_;
   std::map<std::string, TileIndex> releasers_;
-  std::map<std::string, Channel> acquiring_channels_;
+  // Emptied once they are joined in a router.
+  std::map<std::string, std::set<Channel>> channels_of_locks_;
 };
 
 }  // namespace

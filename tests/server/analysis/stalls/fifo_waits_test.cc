@@ -112,6 +112,8 @@ TEST(FifoWaitsTest, ADesignWithOtherLocksNamesNothingAndIsDoubted) {
   NpuRun truth = SimulateNpu({.traces_requests = true});
   absl::StrReplaceAll({{"%b = aie.objectfifo.acquire", "//"}}, &truth.files["aie.mlir"]);
   EXPECT_EQ(MemoryRun(truth.files).Diagnostics()["stale_design"], 1);
+  // The same file names the events.
+  EXPECT_EQ(stalls::Diagnose(MemoryRun(truth.files)).value().verdict(), v1::VERDICT_UNKNOWN);
   Naming naming;
   CountNames(truth, naming);
   EXPECT_EQ(naming.unknown, truth.waits.size());
