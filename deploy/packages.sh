@@ -6,11 +6,12 @@ set -euo pipefail
 declare -A groups=(
   [build]="g++ cmake ninja-build pkg-config postgresql-15 grpc-proto protobuf-compiler
     protobuf-compiler-grpc libabsl-dev libarchive-dev libboost1.81-dev libcli11-dev libdw-dev
+    libcurl4-openssl-dev libsqlite3-dev
     libelf-dev libfmt-dev libgrpc++-dev libiberty-dev libpq-dev libpqxx-dev
     libprotobuf-dev libpugixml-dev libre2-dev libsimdjson-dev libspdlog-dev libssl-dev libzstd-dev
     zlib1g-dev prometheus-cpp-dev libbz2-dev liblzma-dev nettle-dev libxxhash-dev"
   [test]="libgmock-dev libgtest-dev libxrt-dev libxrt-utils uuid-dev binutils-multiarch bsdutils chromium curl
-    firefox-esr git graphviz jq libc-ares2 libevent-2.1-7 openssl procps socat xz-utils zip zstd"
+    firefox-esr git graphviz jq libc-ares2 libevent-2.1-7 openssl procps python3 socat xz-utils zip zstd"
   [cross]="qemu-user gcc-arm-linux-gnueabihf libc6-dev-armhf-cross gcc-aarch64-linux-gnu
     libc6-dev-arm64-cross gcc-powerpc-linux-gnu libc6-dev-powerpc-cross"
   [deb]="dpkg-dev file"

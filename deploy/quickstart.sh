@@ -52,6 +52,11 @@ if [[ -n $last ]]; then
   echo
   "$bin/fabscope" summary "$last"
 fi
+if (($# == 0)); then
+  FABSCOPE_BIN=$bin "$root/deploy/samples/nightly.sh" synthetic 2>/dev/null
+  echo
+  "$bin/fabscope" status --project synthetic
+fi
 
 cat <<END
 

@@ -39,11 +39,16 @@ foreach(migration IN LISTS migrations)
   string(APPEND migration_list "R\"migration(${sql})migration\",\n")
 endforeach()
 file(CONFIGURE OUTPUT migration_list.inc CONTENT "@migration_list@" @ONLY)
-fabscope_library(fabscope_store store LINK fabscope_model PkgConfig::libpqxx PkgConfig::libpq)
+# The private PostgreSQL makes the role for dashboards with the script that the manual gives for others.
+set(reader_script ${PROJECT_SOURCE_DIR}/deploy/dashboards/reader.sql)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${reader_script})
+file(READ ${reader_script} reader_sql)
+file(CONFIGURE OUTPUT reader_script.inc CONTENT "R\"script(@reader_sql@)script\"" @ONLY)
+fabscope_library(fabscope_store store LINK fabscope_catalog PkgConfig::libpqxx PkgConfig::libpq)
 target_include_directories(fabscope_store PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
-fabscope_library(fabscope_service service service/calls service/gate service/ingest
-  LINK fabscope_import fabscope_history fabscope_guidance fabscope_store spdlog::spdlog)
+fabscope_library(fabscope_service service service/calls service/gate service/ingest service/notices service/status
+  LINK fabscope_import fabscope_history fabscope_guidance fabscope_store spdlog::spdlog PkgConfig::libcurl)
 fabscope_library(fabscope_api api
   LINK fabscope_service fabscope_services fabscope_web gRPC::grpc++_reflection Boost::headers OpenSSL::SSL
        PkgConfig::prometheus-cpp-core)

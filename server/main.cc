@@ -12,9 +12,12 @@
 #include "server/api/http_gateway.h"
 #include "server/service/ingest/refresh.h"
 #include "server/service/log.h"
+#include "server/service/notices/sender.h"
+#include "server/service/notices/watcher.h"
 #include "server/service/upkeep.h"
 #include "server/store/migrations.h"
 #include "server/store/private_postgres.h"
+#include "server/store/reader_access.h"
 #include "server/store/tokens.h"
 
 namespace fabscope {
@@ -28,7 +31,9 @@ struct Flags {
   std::string public_url;
   std::string tls_certificate;
   std::string tls_key;
+  std::string sql_reader;
   std::vector<std::string> limits;
+  std::vector<std::string> webhook_hosts;
   bool allow_plaintext = false;
   bool list_limits = false;
   bool no_refresh = false;
@@ -77,6 +82,21 @@ absl::Status CheckExposure(Backend& backend, const Flags& flags) {
               "--allow-plaintext if a proxy or tunnel protects both ports");
 }
 
+absl::StatusOr<std::optional<ReaderPort>> ReaderPortOf(const Flags& flags,
+                                                       const std::optional<TlsIdentity>& tls) {
+  if (flags.sql_reader.empty()) return std::nullopt;
+  ASSIGN_OR_RETURN(const ListenAddress address, ListenAddress::Parse(flags.sql_reader));
+  if (!flags.database.empty() || address.port == 0)
+    return Fail(v1::ERROR_REASON_BAD_REQUEST,
+                "--sql-reader needs a port above 0, and the private PostgreSQL of --data-dir");
+  if (tls) return ReaderPort{address.host, address.port, tls->certificates, tls->key};
+  if (address.IsLoopback() || flags.allow_plaintext) return ReaderPort{address.host, address.port};
+  return Fail(
+      v1::ERROR_REASON_BAD_REQUEST,
+      "the figures would cross the network in clear; give --sql-reader a loopback address, or give "
+      "--tls-cert and --tls-key, or --allow-plaintext");
+}
+
 absl::Status Serve(const Flags& flags, const Limits& limits) {
   ASSIGN_OR_RETURN(ListenAddress grpc_address, ListenAddress::Parse(flags.grpc));
   ASSIGN_OR_RETURN(ListenAddress http_address, ListenAddress::Parse(flags.http));
@@ -84,14 +104,20 @@ absl::Status Serve(const Flags& flags, const Limits& limits) {
     ASSIGN_OR_RETURN(grpc_address.tls, TlsIdentity::Read(flags.tls_certificate, flags.tls_key));
     http_address.tls = grpc_address.tls;
   }
+  ASSIGN_OR_RETURN(const std::optional<ReaderPort> reader_port,
+                   ReaderPortOf(flags, grpc_address.tls));
   const sigset_t signals = BlockSignals();
   std::unique_ptr<PrivatePostgres> postgres;
   if (flags.database.empty()) {
-    ASSIGN_OR_RETURN(postgres, PrivatePostgres::Start(flags.data_dir));
+    ASSIGN_OR_RETURN(postgres, PrivatePostgres::Start(flags.data_dir, reader_port));
   }
   const std::string url = postgres != nullptr ? postgres->url() : flags.database;
   Backend backend(url, limits);
   RETURN_IF_ERROR(Migrate(backend.database));
+  if (reader_port)
+    RETURN_IF_ERROR(
+        AdmitReader(backend.database, std::filesystem::path(flags.data_dir) / "reader-password"));
+  backend.webhook_hosts = flags.webhook_hosts;
   backend.is_public = !grpc_address.IsLoopback() || !http_address.IsLoopback();
   backend.refreshes = !flags.no_refresh;
   RETURN_IF_ERROR(CheckExposure(backend, flags));
@@ -121,10 +147,11 @@ absl::Status Serve(const Flags& flags, const Limits& limits) {
     };
     if (backend.refreshes) RefreshUntilStopped(backend, report, stop);
   });
+  std::jthread watcher([&](const std::stop_token& stop) { WatchUntilStopped(backend, stop); });
+  std::jthread sender([&](const std::stop_token& stop) { DeliverUntilStopped(backend, stop); });
   TendUntilStopped(signals, DatabaseProbe(url, backend.database), postgres.get(), telemetry);
   LogInfo("stopping");
-  sweeper.request_stop();
-  refresher.request_stop();
+  for (std::jthread* worker : {&sweeper, &refresher, &watcher, &sender}) worker->request_stop();
   // The gateway goes first, since its calls pass through the gRPC server.
   const auto deadline =
       std::chrono::system_clock::now() + std::chrono::seconds(limits.drain_seconds);
@@ -198,6 +225,14 @@ void AddFlags(CLI::App& app, Flags& flags) {
   app.add_flag("--allow-plaintext", flags.allow_plaintext,
                "Serve a network without TLS, since a proxy or tunnel protects it")
       ->envname("FABSCOPE_ALLOW_PLAINTEXT");
+  add("--sql-reader", flags.sql_reader, "HOST:PORT", "FABSCOPE_SQL_READER",
+      "Let dashboards read the private PostgreSQL here, as fabscope_reader");
+  app.add_option("--allow-webhook-host", flags.webhook_hosts,
+                 "Let webhooks call this host, though it is private or lacks TLS; repeatable")
+      ->type_name("HOST[:PORT]")
+      ->envname("FABSCOPE_WEBHOOK_HOSTS")
+      ->delimiter(',')
+      ->allow_extra_args(false);
   app.add_option("--limit", flags.limits, "Change a limit; repeatable")
       ->type_name("NAME=N")
       ->envname("FABSCOPE_LIMITS")

@@ -35,7 +35,7 @@ for question in trace timeline functions summary builds path stalls diagram guid
   forbid "$question uses only $allowed" "server/analysis/(?!($allowed)/)" "server/analysis/$question"
 done
 
-forbid "calls use what they share, and not the reverse" 'server/service/calls/' server/service/*.{h,cc} server/service/{gate,ingest}
+forbid "calls use what they share, and not the reverse" 'server/service/calls/' server/service/*.{h,cc} server/service/{gate,ingest,notices,status}
 forbid "service does not know the API layer" 'server/api/' server/service
 forbid "api goes through service" 'server/(import|analysis|store)/' server/api
 forbid "the server does not use a client or a test" 'client/|tests/' server

@@ -154,17 +154,30 @@ void AddKeepDaysOption(CLI::App& command, const std::string& description,
       ->check(CLI::Range(1, INT_MAX).description(""));
 }
 
+void AddBoundOption(CLI::App& command, const std::string& name, const std::string& description,
+                    google::protobuf::RepeatedPtrField<v1::Budget>& bounds) {
+  AddRepeatedOption(command, name, description, [&bounds, name](const std::string& text) {
+    const std::optional<v1::Budget> bound = ParseBudget(text);
+    if (!bound) throw CLI::ValidationError(name, "write a metric, one of < <= > >= and a number");
+    *bounds.Add() = *bound;
+  });
+}
+
+void AddLabelOption(CLI::App& command, const std::string& description,
+                    google::protobuf::Map<std::string, std::string>& labels) {
+  AddRepeatedOption(command, "--label", description, [&labels](const std::string& text) {
+    const size_t equals = text.find('=');
+    if (equals == 0 || equals == std::string::npos)
+      throw CLI::ValidationError("--label", "write KEY=VALUE");
+    labels[text.substr(0, equals)] = text.substr(equals + 1);
+  })->type_name("KEY=VALUE");
+}
+
 void AddExpectationOptions(CLI::App& command,
                            google::protobuf::RepeatedPtrField<v1::Budget>& budgets,
                            google::protobuf::RepeatedPtrField<std::string>& expected_tests) {
-  AddRepeatedOption(command, "--budget", "A bound, such as 'cu.total_ms < 40' or 'fps[4k] >= 30'",
-                    [&budgets](const std::string& text) {
-                      const std::optional<v1::Budget> budget = ParseBudget(text);
-                      if (!budget)
-                        throw CLI::ValidationError("--budget",
-                                                   "write a metric, one of < <= > >= and a number");
-                      *budgets.Add() = *budget;
-                    });
+  AddBoundOption(command, "--budget", "A bound, such as 'cu.total_ms < 40' or 'fps[4k] >= 30'",
+                 budgets);
   AddRepeatedOption(command, "--expect", "A test that each commit must have a run of",
                     [&expected_tests](const std::string& test) { *expected_tests.Add() = test; })
       ->type_name("TEST");

@@ -48,6 +48,11 @@ void AddFilterOptions(CLI::App& command, v1::SpanFilter& filter);
 void AddKeepDaysOption(CLI::App& command, const std::string& description,
                        const std::function<void(int)>& set);
 
+void AddBoundOption(CLI::App& command, const std::string& name, const std::string& description,
+                    google::protobuf::RepeatedPtrField<v1::Budget>& bounds);
+void AddLabelOption(CLI::App& command, const std::string& description,
+                    google::protobuf::Map<std::string, std::string>& labels);
+
 // --budget and --expect.
 void AddExpectationOptions(CLI::App& command,
                            google::protobuf::RepeatedPtrField<v1::Budget>& budgets,

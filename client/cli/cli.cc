@@ -67,7 +67,8 @@ CommandLine::CommandLine()
         AddBuildsCommand,   AddFunctionsCommand, AddTracksCommand,        AddTimelineCommand,
         AddSpanCommands,    AddExportCommand,    AddDiffCommands,         AddStallCommands,
         AddGraphCommand,    AddPlanCommand,      AddRecipesCommand,       AddCheckIniCommand,
-        AddHistoryCommands, AddCheckCommand,     AddPolicyCommand,        AddMarkCommands,
+        AddStatusCommands,  AddTableCommand,     AddHistoryCommands,      AddCheckCommand,
+        AddPolicyCommand,   AddMarkCommands,     AddCorrectionCommands,   AddWebhookCommands,
         AddDownloadCommand, AddUpkeepCommands,   AddRefreshStatusCommand, AddTokenCommands}) {
     add(commands);
   }

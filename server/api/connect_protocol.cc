@@ -12,6 +12,7 @@
 #include "base/json.h"
 #include "base/status.h"
 #include "base/text.h"
+#include "fabscope/v1/dashboard.pb.h"
 #include "fabscope/v1/file.pb.h"
 #include "server/api/web_pages.h"
 
@@ -117,6 +118,28 @@ std::optional<HttpAnswer> ReadPost(const HttpRequest& request, ConnectCall& call
   return answer;
 }
 
+// Nothing unless the path is /projects/P/badge.svg.
+std::optional<ConnectCall> CallForBadge(const boost::urls::url_view& url) {
+  const std::string path = url.path();
+  std::string_view project = path;
+  if (!ConsumePrefix(project, "/projects/") || !ConsumeSuffix(project, "/badge.svg") ||
+      Contains(project, "/"))
+    return std::nullopt;
+  v1::GetBadgeRequest request;
+  request.set_parent("projects/" + ToText(project));
+  for (const boost::urls::param_pct_view parameter : url.encoded_params()) {
+    if (parameter.key == "test")
+      request.set_test(
+          ToText(parameter.value.decode(boost::urls::encoding_opts(/*space_as_plus_=*/true))));
+  }
+  constexpr const char* kMethod = "/fabscope.v1.DashboardService/GetBadge";
+  return ConnectCall{.path = kMethod,
+                     .method = FindMethod(kMethod),
+                     .shape = ConnectCall::Shape::kDownload,
+                     .is_image = true,
+                     .request = request.SerializeAsString()};
+}
+
 }  // namespace
 
 std::variant<ConnectCall, HttpAnswer> RouteRequest(const HttpRequest& request) {
@@ -132,6 +155,7 @@ std::variant<ConnectCall, HttpAnswer> RouteRequest(const HttpRequest& request) {
     answer.headers.emplace_back("Allow", "GET, POST");
     return answer;
   }
+  if (std::optional<ConnectCall> badge = CallForBadge(*url)) return *std::move(badge);
   ConnectCall call{.path = url->path()};
   call.method = FindMethod(call.path);
   if (call.method == nullptr) return AnswerWithPage(call.path, request.accept);
@@ -171,6 +195,8 @@ HttpAnswer AnswerHead(const ConnectCall& call, const std::string& first_message)
                                      call.shape == ConnectCall::Shape::kStream ? "connect+" : "",
                                      call.json ? "json" : "proto")}}};
   }
+  if (call.is_image)
+    return {.headers = {{"Content-Type", "image/svg+xml"}, {"Cache-Control", "no-store"}}};
   v1::FileChunk chunk;
   chunk.ParseFromString(first_message);
   return {.headers = {{"Content-Type", "application/octet-stream"},

@@ -48,6 +48,8 @@ struct ConnectCall {
   std::string path;
   const google::protobuf::MethodDescriptor* method = nullptr;
   Shape shape = Shape::kUnary;
+  // Of a download: it is SVG that the server drew, for a browser to show.
+  bool is_image = false;
   bool json = true;
   // Serialized.
   std::string request;

@@ -6,6 +6,7 @@
 
 #include "fabscope/v1/build.grpc.pb.h"
 #include "fabscope/v1/check.grpc.pb.h"
+#include "fabscope/v1/dashboard.grpc.pb.h"
 #include "fabscope/v1/diagram.grpc.pb.h"
 #include "fabscope/v1/diff.grpc.pb.h"
 #include "fabscope/v1/function.grpc.pb.h"
@@ -13,14 +14,17 @@
 #include "fabscope/v1/history.grpc.pb.h"
 #include "fabscope/v1/path.grpc.pb.h"
 #include "fabscope/v1/policy.grpc.pb.h"
+#include "fabscope/v1/project.grpc.pb.h"
 #include "fabscope/v1/run.grpc.pb.h"
 #include "fabscope/v1/stall.grpc.pb.h"
 #include "fabscope/v1/summary.grpc.pb.h"
 #include "fabscope/v1/timeline.grpc.pb.h"
 #include "fabscope/v1/token.grpc.pb.h"
 #include "fabscope/v1/upload.grpc.pb.h"
+#include "fabscope/v1/webhook.grpc.pb.h"
 #include "server/service/calls/build_calls.h"
 #include "server/service/calls/check_calls.h"
+#include "server/service/calls/dashboard_calls.h"
 #include "server/service/calls/deletion_calls.h"
 #include "server/service/calls/diagram_calls.h"
 #include "server/service/calls/diff_calls.h"
@@ -29,6 +33,7 @@
 #include "server/service/calls/history_calls.h"
 #include "server/service/calls/path_calls.h"
 #include "server/service/calls/policy_calls.h"
+#include "server/service/calls/project_calls.h"
 #include "server/service/calls/refresh_calls.h"
 #include "server/service/calls/run_calls.h"
 #include "server/service/calls/stall_calls.h"
@@ -36,6 +41,7 @@
 #include "server/service/calls/timeline_calls.h"
 #include "server/service/calls/token_calls.h"
 #include "server/service/calls/upload_calls.h"
+#include "server/service/calls/webhook_calls.h"
 
 namespace fabscope {
 namespace {
@@ -168,6 +174,29 @@ struct PolicyMethods : GatedService<v1::PolicyService> {
   FABSCOPE_SERVE(UpdatePolicy, v1::Policy)
 };
 
+struct DashboardMethods : GatedService<v1::DashboardService> {
+  using GatedService::GatedService;
+  FABSCOPE_SERVE(GetStatus, v1::ProjectStatus)
+  FABSCOPE_SERVE(GetBadge, FileStream)
+  FABSCOPE_SERVE(GetRunTable, v1::RunTable)
+};
+
+struct WebhookMethods : GatedService<v1::WebhookService> {
+  using GatedService::GatedService;
+  FABSCOPE_SERVE(CreateWebhook, v1::CreateWebhookResponse)
+  FABSCOPE_SERVE(ListWebhooks, v1::ListWebhooksResponse)
+  FABSCOPE_SERVE(DeleteWebhook, Empty)
+  FABSCOPE_SERVE(TestWebhook, v1::Delivery)
+  FABSCOPE_SERVE(ListDeliveries, v1::ListDeliveriesResponse)
+};
+
+struct ProjectMethods : GatedService<v1::ProjectService> {
+  using GatedService::GatedService;
+  FABSCOPE_SERVE(RenameProject, Empty)
+  FABSCOPE_SERVE(DeleteProject, Empty)
+  FABSCOPE_SERVE(RenameInHistory, v1::RenameInHistoryResponse)
+};
+
 struct TokenMethods : GatedService<v1::TokenService> {
   using GatedService::GatedService;
   FABSCOPE_SERVE(GetCaller, v1::Token)
@@ -203,6 +232,9 @@ absl::StatusOr<std::unique_ptr<GrpcServer>> GrpcServer::Start(const ListenAddres
   self->services_.push_back(std::make_unique<HistoryMethods>(self->gate_));
   self->services_.push_back(std::make_unique<CheckMethods>(self->gate_));
   self->services_.push_back(std::make_unique<PolicyMethods>(self->gate_));
+  self->services_.push_back(std::make_unique<DashboardMethods>(self->gate_));
+  self->services_.push_back(std::make_unique<WebhookMethods>(self->gate_));
+  self->services_.push_back(std::make_unique<ProjectMethods>(self->gate_));
   self->services_.push_back(std::make_unique<TokenMethods>(self->gate_));
 
   grpc::EnableDefaultHealthCheckService(true);

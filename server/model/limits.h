@@ -48,6 +48,11 @@ struct Limits {
   int64_t history_figures = 5'000'000;
   // Budgets, expected tests and metric settings of a project, each.
   int64_t policy_entries = 1000;
+  // Of one SQL query: its time, what SQLite may hold for it, and the rows and bytes of its answer.
+  int64_t sql_seconds = 30;
+  int64_t sql_memory_bytes = int64_t{256} << 20;
+  int64_t sql_rows = 100'000;
+  int64_t sql_answer_bytes = int64_t{32} << 20;
   // Further imports, queries that read whole traces or histories, and downloads or exports wait for
   // their turn and then get BUSY.
   int64_t concurrent_imports = 4;

@@ -7,6 +7,7 @@
 
 #include <functional>
 #include <string>
+#include <vector>
 
 #include "fabscope/v1/file.pb.h"
 #include "fabscope/v1/token.pb.h"
@@ -31,12 +32,14 @@ struct Backend {
   Slots import_slots;
   Slots query_slots;
   Slots download_slots;
-  // These three are set before the first call. The address is such as `http://127.0.0.1:7411`.
+  // These are set before the first call. The address is such as `http://127.0.0.1:7411`.
   std::string web_address;
   // Other machines can reach it, so it needs a token even if the database has none.
   bool is_public = false;
   // It reads outdated runs again.
   bool refreshes = false;
+  // Webhooks may call these, even without TLS or on a private network.
+  std::vector<std::string> webhook_hosts;
 };
 
 struct Call {

@@ -127,16 +127,22 @@ absl::Status CheckSpec(const v1::RunSpec& spec, const Limits& limits) {
   if (!spec.job_url().empty() && !spec.job_url().starts_with("http://") &&
       !spec.job_url().starts_with("https://"))
     return Fail(v1::ERROR_REASON_BAD_REQUEST, "the job's link must start with http:// or https://");
-  RETURN_IF_ERROR(CheckCount("labels", spec.labels_size(), limits.labels_per_run));
-  for (const auto& [key, value] : spec.labels()) {
-    if (key.empty()) return Fail(v1::ERROR_REASON_BAD_REQUEST, "a label needs a key");
-    RETURN_IF_ERROR(CheckText("a label's key", key, limits));
-    RETURN_IF_ERROR(CheckText("a label's value", value, limits));
-  }
+  RETURN_IF_ERROR(CheckLabels(spec.labels(), limits));
   return CheckUserMetrics(spec, limits);
 }
 
 }  // namespace
+
+absl::Status CheckLabels(const google::protobuf::Map<std::string, std::string>& labels,
+                         const Limits& limits) {
+  RETURN_IF_ERROR(CheckCount("labels", std::ssize(labels), limits.labels_per_run));
+  for (const auto& [key, value] : labels) {
+    if (key.empty()) return Fail(v1::ERROR_REASON_BAD_REQUEST, "a label needs a key");
+    RETURN_IF_ERROR(CheckText("a label's key", key, limits));
+    RETURN_IF_ERROR(CheckText("a label's value", value, limits));
+  }
+  return absl::OkStatus();
+}
 
 absl::Status CheckRunId(const std::string& run_id) {
   if (run_id != kLatestRun) return CheckId("a run's name", run_id);
@@ -222,6 +228,12 @@ absl::Status CheckPolicy(const v1::Policy& policy, const Limits& limits) {
   names.insert(names.end(), policy.expected_tests().begin(), policy.expected_tests().end());
   if (std::ranges::count(names, "") > 0)
     return Fail(v1::ERROR_REASON_BAD_REQUEST, "a label or an expected test needs a name");
+  RETURN_IF_ERROR(CheckCount("status figures", policy.status_figures_size(), limits.filter_terms));
+  names.insert(names.end(), policy.status_figures().begin(), policy.status_figures().end());
+  constexpr double kMostHours = 1e6;
+  if (std::isnan(policy.overdue_hours()) || policy.overdue_hours() < 0 ||
+      policy.overdue_hours() > kMostHours)
+    return Fail(v1::ERROR_REASON_BAD_REQUEST, "a test is overdue after 0 to {} hours", kMostHours);
   RETURN_IF_ERROR(CheckRepositoryUrl(policy.repository_url()));
   names.insert(names.end(), {policy.base_branch(), policy.repository_url()});
   for (const v1::Budget& budget : policy.budgets()) {

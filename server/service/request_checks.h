@@ -11,6 +11,8 @@
 
 namespace fabscope {
 
+absl::Status CheckLabels(const google::protobuf::Map<std::string, std::string>& labels,
+                         const Limits& limits);
 absl::Status CheckRunId(const std::string& run_id);
 absl::Status CheckRequest(const v1::PlanUploadRequest& request, const Limits& limits);
 absl::Status CheckRequest(const v1::CreateUploadRequest& request, const Limits& limits);

@@ -6,6 +6,7 @@
 #include "server/store/deleted_runs.h"
 #include "server/store/retention.h"
 #include "server/store/sweep.h"
+#include "server/store/webhooks.h"
 
 namespace fabscope {
 namespace {
@@ -22,6 +23,7 @@ absl::Status SweepOnce(Database& database, bool applies_retention) {
     for (const std::string& run : purged) LogInfo("run_purged", {{"run", run}});
   }
   RETURN_IF_ERROR(SweepExpired(database));
+  RETURN_IF_ERROR(RemoveOldDeliveries(database));
   if (applies_retention) {
     RETURN_IF_ERROR(ApplyRetention(
         database, [](const std::string& run) { LogInfo("run_pruned", {{"run", run}}); }));
@@ -43,6 +45,21 @@ absl::Status DatabaseProbe::Probe() {
   if (!found_silence_) return status;
   return Fail(v1::ERROR_REASON_DATABASE_UNAVAILABLE, "the database has not answered for {} s",
               kProbePatience.count());
+}
+
+void WorkUntilStopped(const std::function<absl::StatusOr<bool>()>& work,
+                      const std::stop_token& stop) {
+  constexpr auto kPauseWhenIdle = std::chrono::seconds(1);
+  constexpr auto kPauseAfterFailure = std::chrono::seconds(10);
+  while (!stop.stop_requested()) {
+    const absl::StatusOr<bool> has_worked = work();
+    if (has_worked.ok()) {
+      if (!*has_worked) SleepUnlessStopped(kPauseWhenIdle, stop);
+    } else if (!stop.stop_requested()) {
+      LogError("upkeep_failed", {{"message", MessageOf(has_worked.status())}});
+      SleepUnlessStopped(kPauseAfterFailure, stop);
+    }
+  }
 }
 
 void SweepUntilStopped(const Database& database, bool applies_retention,

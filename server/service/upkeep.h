@@ -1,6 +1,7 @@
 // What a server does unasked: it probes its database, and sweeps.
 #pragma once
 
+#include <functional>
 #include <stop_token>
 
 #include "server/store/database.h"
@@ -25,6 +26,10 @@ class DatabaseProbe {
   Database& served_;
   bool found_silence_ = false;
 };
+
+// Calls `work` again and again, and pauses whenever it finds nothing to do or fails.
+void WorkUntilStopped(const std::function<absl::StatusOr<bool>()>& work,
+                      const std::stop_token& stop);
 
 // Removes what has expired, now and every 10 minutes. With `applies_retention`, it also purges runs
 // that were deleted a week ago, and prunes runs by their projects' policies.

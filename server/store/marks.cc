@@ -5,6 +5,7 @@
 #include "base/enum_words.h"
 #include "base/json.h"
 #include "base/status.h"
+#include "server/store/corrections.h"
 
 namespace fabscope {
 namespace {
@@ -15,11 +16,8 @@ absl::Status AddReview(Transaction& transaction, const StoredRun& run,
                        const v1::UpdateRunRequest& marks, const v1::Token& caller) {
   ASSIGN_OR_RETURN(
       const SqlRows rows,
-      transaction.Query(
-          "SELECT jsonb_array_length(reviews), review FROM runs WHERE id = $1 FOR NO KEY UPDATE",
-          {run.id}));
-  if (rows.empty())
-    return Fail(v1::ERROR_REASON_NOT_FOUND, "{} has just been deleted", run.run.name());
+      transaction.Query("SELECT jsonb_array_length(reviews), review FROM runs WHERE id = $1",
+                        {run.id}));
   const int64_t count = rows[0].Int(0);
   if (marks.has_after_review() && marks.after_review() != count)
     return Fail(v1::ERROR_REASON_CONFLICT,
@@ -45,6 +43,8 @@ absl::Status AddReview(Transaction& transaction, const StoredRun& run,
 absl::Status UpdateMarks(Database& database, const StoredRun& run,
                          const v1::UpdateRunRequest& marks, const v1::Token& caller) {
   ASSIGN_OR_RETURN(Transaction transaction, database.Begin());
+  RETURN_IF_ERROR(LockRun(transaction, run).status());
+  RETURN_IF_ERROR(CorrectRun(transaction, run.id, marks));
   if (marks.has_review()) RETURN_IF_ERROR(AddReview(transaction, run, marks, caller));
   const auto set = [&](bool is_given, std::string_view column, const SqlValue& value) {
     if (!is_given) return absl::OkStatus();

@@ -44,11 +44,9 @@ absl::Status InsertPoints(Transaction& transaction, int64_t run,
   SqlValues values = {run};
   for (const TextArray& column : columns) values.push_back(column.Value());
   // The statement does not see the series that it adds, so each figure is found in one of the two.
-  return transaction.Run(R"(
+  return transaction.Run(fmt::format(R"(
       WITH figures AS MATERIALIZED (
-        SELECT f.*, project_id, test, platform, target,
-               sha256(convert_to(json_build_array(test, platform, target, metric, subject, source)::text,
-                                 'UTF8')) AS digest
+        SELECT f.*, project_id, test, platform, target, {} AS digest
         FROM runs, unnest($2::text[], $3::text[], $4::text[], $5::float8[], $6::text[], $7::text[])
                    AS f (metric, subject, source, value, quality, caveat)
         WHERE runs.id = $1),
@@ -61,6 +59,7 @@ absl::Status InsertPoints(Transaction& transaction, int64_t run,
         RETURNING id, digest)
       INSERT INTO points
       SELECT $1, coalesce(known.id, added.id), value, quality, caveat FROM known FULL JOIN added USING (digest))",
+                                     kSeriesDigest),
                          values);
 }
 

@@ -8,6 +8,11 @@
 
 namespace fabscope {
 
+// What tells a series from the others of its project, from columns of these names.
+inline constexpr const char* kSeriesDigest =
+    "sha256(convert_to(json_build_array(test, platform, target, metric, subject, source)::text, "
+    "'UTF8'))";
+
 // For these two, the transaction must hold the lock of the run's project.
 absl::Status InsertPoints(Transaction& transaction, int64_t run,
                           const std::vector<v1::Metric>& metrics);

@@ -54,8 +54,10 @@ bool LockWithin(const FileDescriptor& file, std::chrono::seconds patience) {
 PrivatePostgres::PrivatePostgres(const fs::path& data_dir)
     : folder_(data_dir / "postgres"), log_path_(data_dir / "postgres.log") {}
 
-absl::StatusOr<std::unique_ptr<PrivatePostgres>> PrivatePostgres::Start(const fs::path& data_dir) {
+absl::StatusOr<std::unique_ptr<PrivatePostgres>> PrivatePostgres::Start(
+    const fs::path& data_dir, std::optional<ReaderPort> reader_port) {
   std::unique_ptr<PrivatePostgres> postgres(new PrivatePostgres(data_dir));
+  postgres->reader_port_ = std::move(reader_port);
   RETURN_IF_ERROR(postgres->ClaimFolder());
   RETURN_IF_ERROR(postgres->Launch());
   return postgres;
@@ -164,8 +166,10 @@ absl::StatusOr<FileDescriptor> PrivatePostgres::AwaitEarlierProcesses() const {
   if (!LockWithin(lease, std::chrono::seconds(120)))
     return Failure("an earlier PostgreSQL is still running");
   // PostgreSQL would trust the process ids in these, which may be somebody else's by now.
-  for (const char* stale : {"data/postmaster.pid", ".s.PGSQL.5432.lock"})
-    unlinkat(lease.number(), stale, 0);
+  unlinkat(lease.number(), "data/postmaster.pid", 0);
+  for (std::error_code ignored; const fs::path& file : fs::directory_iterator(folder_, ignored)) {
+    if (file.filename().string().starts_with(".s.PGSQL.")) fs::remove(file, ignored);
+  }
   return lease;
 }
 
@@ -187,16 +191,56 @@ absl::Status PrivatePostgres::CreateCluster(const fs::path& programs,
   return absl::OkStatus();
 }
 
+absl::Status PrivatePostgres::WriteOwnFile(const char* name, const std::string& content) const {
+  unlinkat(folder_handle_.number(), name, 0);
+  const FileDescriptor file(
+      openat(folder_handle_.number(), name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
+  const bool is_written =
+      write(file.number(), content.data(), content.size()) == std::ssize(content) &&
+      (geteuid() != 0 || fchown(file.number(), user_, group_) == 0);
+  return is_written ? absl::OkStatus() : SystemFailure("write", folder_ / name);
+}
+
+// Returns PostgreSQL's options for it.
+absl::StatusOr<std::vector<std::string>> PrivatePostgres::PrepareListening() const {
+  constexpr uint16_t kUsualPort = 5432;
+  if (!reader_port_) return std::vector<std::string>{"--port=5432", "--listen_addresses="};
+  const bool has_tls = !reader_port_->key.empty();
+  // The cluster's own rules trust everybody on loopback.
+  RETURN_IF_ERROR(WriteOwnFile(
+      "reader_hba.conf",
+      fmt::format("local all all trust\n{} postgres fabscope_reader all scram-sha-256\n",
+                  has_tls ? "hostssl" : "host")));
+  std::vector<std::string> options = {fmt::format("--port={}", reader_port_->port),
+                                      "--listen_addresses=" + reader_port_->host,
+                                      fmt::format("--hba_file={}/reader_hba.conf", kFolderInChild)};
+  if (has_tls) {
+    RETURN_IF_ERROR(WriteOwnFile("reader.crt", reader_port_->certificates));
+    RETURN_IF_ERROR(WriteOwnFile("reader.key", reader_port_->key));
+    options.insert(options.end(),
+                   {"--ssl=on", fmt::format("--ssl_cert_file={}/reader.crt", kFolderInChild),
+                    fmt::format("--ssl_key_file={}/reader.key", kFolderInChild)});
+  }
+  // The socket is named after the port, and this server and the manual's commands know only one
+  // name.
+  const std::string socket_name = fmt::format(".s.PGSQL.{}", reader_port_->port);
+  if (reader_port_->port != kUsualPort &&
+      symlinkat(socket_name.c_str(), folder_handle_.number(), ".s.PGSQL.5432") != 0)
+    return SystemFailure("link the socket in", folder_);
+  return options;
+}
+
 absl::Status PrivatePostgres::Launch() {
   ASSIGN_OR_RETURN(const fs::path programs, FindPrograms());
   ASSIGN_OR_RETURN(const FileDescriptor lease, AwaitEarlierProcesses());
   if (faccessat(lease.number(), "data", F_OK, 0) != 0)
     RETURN_IF_ERROR(CreateCluster(programs, lease));
-  process_ =
-      Spawn({programs / "postgres", "-D", fmt::format("{}/data", kFolderInChild), "-k",
-             kFolderInChild, "--port=5432", "--listen_addresses=", "--max_connections=200",
-             "--jit=off", "--log_checkpoints=off", "--wal_init_zero=off", "--wal_buffers=16MB"},
-            lease);
+  ASSIGN_OR_RETURN(std::vector<std::string> command, PrepareListening());
+  command.insert(command.begin(),
+                 {programs / "postgres", "-D", fmt::format("{}/data", kFolderInChild), "-k",
+                  kFolderInChild, "--max_connections=200", "--jit=off", "--log_checkpoints=off",
+                  "--wal_init_zero=off", "--wal_buffers=16MB"});
+  process_ = Spawn(command, lease);
   // Recovery after a crash takes as long as it takes.
   while (PQping(url().c_str()) != PQPING_OK) {
     if (process_ < 0 || waitpid(process_, nullptr, WNOHANG) != 0) {

@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -13,13 +14,22 @@
 
 namespace fabscope {
 
-// It listens only on a socket in a folder that others cannot enter. It stops when the thread that
-// started it ends, even by `kill -9`, so use this class from the main thread.
+// Where the role for dashboards, and no other, can connect by TCP.
+struct ReaderPort {
+  std::string host;
+  uint16_t port = 0;
+  // In PEM. With them, only TLS is spoken.
+  std::string certificates;
+  std::string key;
+};
+
+// But for a ReaderPort, it listens only on a socket in a folder that others cannot enter. It stops
+// when the thread that started it ends, even by `kill -9`, so use this class from the main thread.
 class PrivatePostgres {
  public:
   // Creates the database if there is none, and returns once it answers.
   static absl::StatusOr<std::unique_ptr<PrivatePostgres>> Start(
-      const std::filesystem::path& data_dir);
+      const std::filesystem::path& data_dir, std::optional<ReaderPort> reader_port = {});
 
   // The same, but if a server is running on the folder, this uses its database and leaves it
   // running.
@@ -46,12 +56,15 @@ class PrivatePostgres {
   absl::StatusOr<FileDescriptor> AwaitEarlierProcesses() const;
   absl::Status CreateCluster(const std::filesystem::path& programs,
                              const FileDescriptor& lease) const;
+  absl::Status WriteOwnFile(const char* name, const std::string& content) const;
+  absl::StatusOr<std::vector<std::string>> PrepareListening() const;
   absl::Status Launch();
   pid_t Spawn(const std::vector<std::string>& command, const FileDescriptor& lease) const;
   absl::Status Failure(std::string_view what) const;
 
   std::filesystem::path folder_;
   std::filesystem::path log_path_;
+  std::optional<ReaderPort> reader_port_;
   // Locked while this server lives.
   FileDescriptor log_;
   FileDescriptor folder_handle_;

@@ -1,14 +1,14 @@
 #include "server/store/publish.h"
 
 #include <fmt/format.h>
-#include <google/protobuf/struct.pb.h>
 
 #include "base/commit_ids.h"
 #include "base/enum_words.h"
-#include "base/json.h"
 #include "base/status.h"
 #include "server/model/revisions.h"
+#include "server/store/corrections.h"
 #include "server/store/points.h"
+#include "server/store/projects.h"
 #include "server/store/refreshes.h"
 
 namespace fabscope {
@@ -22,13 +22,6 @@ absl::Status Keep(Transaction& transaction, std::string_view table, int64_t id) 
           fmt::format("UPDATE {} SET expire_time = NULL WHERE id = $1 RETURNING id", table), {id}));
   if (!kept.empty()) return absl::OkStatus();
   return Fail(v1::ERROR_REASON_CONFLICT, "the upload expired before it was finished; upload again");
-}
-
-std::string JsonOfLabels(const v1::RunSpec& spec) {
-  google::protobuf::Struct labels;
-  for (const auto& [key, value] : spec.labels())
-    (*labels.mutable_fields())[key].set_string_value(value);
-  return ToJson(labels, JsonLayout::kCompact);
 }
 
 SqlValues ValuesOfImport(const ImportOutcome& outcome) {
@@ -81,10 +74,7 @@ absl::StatusOr<bool> PublishRun(Database& database, const NewRun& run,
   ASSIGN_OR_RETURN(Transaction transaction, database.Begin());
   RETURN_IF_ERROR(transaction.Run("INSERT INTO projects (name) VALUES ($1) ON CONFLICT DO NOTHING",
                                   {run.project}));
-  ASSIGN_OR_RETURN(const SqlRows locked,
-                   transaction.Query("SELECT id FROM projects WHERE name = $1 FOR NO KEY UPDATE",
-                                     {run.project}));
-  const int64_t project = locked[0].Int(0);
+  ASSIGN_OR_RETURN(const int64_t project, LockProject(transaction, run.project));
   ASSIGN_OR_RETURN(
       const SqlRows taken,
       transaction.Query(
@@ -106,13 +96,19 @@ absl::StatusOr<bool> PublishRun(Database& database, const NewRun& run,
         run.project, spec.run_id());
   }
 
+  ASSIGN_OR_RETURN(const SqlRows own,
+                   transaction.Query("SELECT FROM uploads WHERE id = $1 AND project = $2",
+                                     {run.upload, run.project}));
+  if (own.empty())
+    return Fail(v1::ERROR_REASON_CONFLICT,
+                "the upload has expired, or its project was renamed; upload again");
   RETURN_IF_ERROR(Keep(transaction, "uploads", run.upload));
   RETURN_IF_ERROR(Keep(transaction, "imports", outcome.run.import_id()));
   ASSIGN_OR_RETURN(const std::string original, FindOriginal(transaction, project, spec, outcome));
   SqlValues values = ValuesOfImport(outcome);
   values.insert(values.end(),
                 {project, spec.run_id(), run.fingerprint, run.upload, spec.test(), spec.commit(),
-                 spec.branch(), JsonOfLabels(spec),
+                 spec.branch(), JsonOfLabels(spec.labels()),
                  spec.has_order() ? std::to_string(spec.order()) : "", spec.job_url(), original});
   std::ranges::move(ValuesOfCommit(spec), std::back_inserter(values));
   ASSIGN_OR_RETURN(const SqlRows inserted, transaction.Query(R"(
@@ -130,7 +126,7 @@ absl::StatusOr<bool> PublishRun(Database& database, const NewRun& run,
   return true;
 }
 
-absl::Status ReplaceImport(Database& database, const StoredRun& run, const ImportOutcome& outcome,
+absl::Status ReplaceImport(Database& database, const StoredRun& run, ImportOutcome outcome,
                            Replaces replaces) {
   ASSIGN_OR_RETURN(Transaction transaction, database.Begin());
   ASSIGN_OR_RETURN(const LockedRun replaced, LockRun(transaction, run));
@@ -143,6 +139,8 @@ absl::Status ReplaceImport(Database& database, const StoredRun& run, const Impor
   RETURN_IF_ERROR(
       transaction.Run("UPDATE imports SET expire_time = now() + interval '1 hour' WHERE id = $1",
                       {replaced.import}));
+  RETURN_IF_ERROR(
+      RepeatRenames(transaction, run.id, *outcome.run.mutable_platform(), outcome.metrics));
   SqlValues values = ValuesOfImport(outcome);
   values.emplace_back(run.id);
   RETURN_IF_ERROR(transaction.Run(R"(

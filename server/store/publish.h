@@ -36,7 +36,7 @@ absl::StatusOr<bool> PublishRun(Database& database, const NewRun& run,
 // Says what to do if the run has got another import since it was looked up.
 enum class Replaces : bool { kAnyImport, kOnlyTheImportSeen };
 
-absl::Status ReplaceImport(Database& database, const StoredRun& run, const ImportOutcome& outcome,
+absl::Status ReplaceImport(Database& database, const StoredRun& run, ImportOutcome outcome,
                            Replaces replaces);
 
 }  // namespace fabscope

@@ -21,6 +21,12 @@ std::string RunColumns() {
                      MicrosecondsOf("create_time"), MicrosecondsOf("commit_time"));
 }
 
+std::string JsonOfLabels(const google::protobuf::Map<std::string, std::string>& labels) {
+  google::protobuf::Struct object;
+  for (const auto& [key, value] : labels) (*object.mutable_fields())[key].set_string_value(value);
+  return ToJson(object, JsonLayout::kCompact);
+}
+
 absl::StatusOr<StoredRun> RunOfRow(const SqlRow& row) {
   StoredRun stored{.id = row.Int(0), .upload = row.Int(1)};
   v1::Run& run = stored.run;

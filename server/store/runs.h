@@ -49,6 +49,9 @@ struct RunQuery {
 std::string RunColumns();
 absl::StatusOr<StoredRun> RunOfRow(const SqlRow& row);
 
+// As the column `labels` holds them.
+std::string JsonOfLabels(const google::protobuf::Map<std::string, std::string>& labels);
+
 // Returns its id.
 absl::StatusOr<int64_t> FindProject(Database& database, const std::string& project);
 

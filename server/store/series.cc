@@ -10,6 +10,9 @@
 namespace fabscope {
 namespace {
 
+// Past this, reading all of a run's figures is quicker than seeking each series in the index.
+constexpr size_t kMostSeriesSought = 16;
+
 // From the first three cells.
 v1::Cohort CohortOfRow(const SqlRow& row) {
   v1::Cohort cohort;
@@ -69,17 +72,19 @@ absl::StatusOr<RunHistory> SelectHistory(Database& database, std::span<const Sto
   }
   // OFFSET 0 keeps the planner from reading a whole series to find a few runs in it. One row for
   // each series costs a fraction of one for each figure.
-  ASSIGN_OR_RETURN(const SqlRows rows, database.Query(R"(
+  ASSIGN_OR_RETURN(
+      const SqlRows rows,
+      database.Query(fmt::format(R"(
       SELECT metric, subject, source, figures FROM (
         SELECT series_id, string_agg(concat_ws(' ', place - 1, value, nullif(quality, 'good')), ',') AS figures
         FROM (SELECT * FROM unnest($1::bigint[]) WITH ORDINALITY AS r (id, place),
                 LATERAL (SELECT series_id, value, quality FROM points
-                         WHERE run_id = r.id AND ($2::bigint[] = '{}' OR series_id = ANY ($2)) OFFSET 0) p
+                         WHERE run_id = r.id AND ($2::bigint[] = '{{}}' OR {} = ANY ($2)) OFFSET 0) p
               LIMIT $3) found
         GROUP BY series_id) grouped
       JOIN series ON series.id = series_id)",
-                                                      {SqlValue::Array(ids),
-                                                       SqlValue::Array(series), max_figures + 1}));
+                                 series.size() > kMostSeriesSought ? "series_id + 0" : "series_id"),
+                     {SqlValue::Array(ids), SqlValue::Array(series), max_figures + 1}));
   int64_t count = 0;
   for (const SqlRow& row : rows) {
     std::vector<RunFigure>& figures =

@@ -100,6 +100,10 @@ void AddUpkeepCommands(Commands& commands);
 void AddRecipesCommand(Commands& commands);
 void AddCheckIniCommand(Commands& commands);
 void AddRefreshStatusCommand(Commands& commands);
+void AddStatusCommands(Commands& commands);
+void AddTableCommand(Commands& commands);
+void AddCorrectionCommands(Commands& commands);
+void AddWebhookCommands(Commands& commands);
 void AddTokenCommands(Commands& commands);
 
 }  // namespace fabscope::cli

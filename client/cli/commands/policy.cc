@@ -66,9 +66,12 @@ absl::Status ApplyFlags(const PolicyFlags& flags, v1::Policy& policy) {
   if (!named.repository_url().empty())
     policy.set_repository_url(flags.remove ? "" : named.repository_url());
   if (named.keep_days() > 0) policy.set_keep_days(flags.remove ? 0 : named.keep_days());
+  if (named.has_overdue_hours())
+    flags.remove ? policy.clear_overdue_hours() : policy.set_overdue_hours(named.overdue_hours());
   const auto same = [](const std::string& text) { return text; };
   if (Edit(*policy.mutable_series_labels(), named.series_labels(), flags.remove, same) &&
       Edit(*policy.mutable_expected_tests(), named.expected_tests(), flags.remove, same) &&
+      Edit(*policy.mutable_status_figures(), named.status_figures(), flags.remove, same) &&
       Edit(*policy.mutable_budgets(), named.budgets(), flags.remove, PlaceOfBudget) &&
       Edit(*policy.mutable_metrics(), named.metrics(), flags.remove, NameOfSetting))
     return absl::OkStatus();
@@ -82,6 +85,13 @@ v1::Table PolicyTable(const v1::Policy& policy) {
   if (!policy.base_branch().empty()) AddRow(table, {"base branch", policy.base_branch(), ""});
   if (!policy.repository_url().empty()) AddRow(table, {"repository", policy.repository_url(), ""});
   if (policy.keep_days() > 0) AddRow(table, {"retention", Counted(policy.keep_days(), "day"), ""});
+  if (policy.has_overdue_hours())
+    AddRow(
+        table,
+        {"overdue after",
+         policy.overdue_hours() == 0 ? "never" : fmt::format("{} h", policy.overdue_hours()), ""});
+  for (const std::string& figure : policy.status_figures())
+    AddRow(table, {"status figure", figure, ""});
   for (const std::string& label : policy.series_labels())
     AddRow(table, {"series label", label, ""});
   for (const std::string& test : policy.expected_tests())
@@ -187,6 +197,14 @@ void AddPolicyCommand(Commands& commands) {
   AddExpectationOptions(command, *named.mutable_budgets(), *named.mutable_expected_tests());
   AddTextOption(command, "--test", "The one test that the budgets are for", policy.flags.test);
   AddMetricSettingOptions(command, policy.flags);
+  AddRepeatedOption(command, "--status-figure", "A figure for `status` to show; * is any text",
+                    [&named](const std::string& name) { named.add_status_figures(name); })
+      ->type_name("NAME[SUBJECT]");
+  command
+      .add_option_function<double>(
+          "--overdue-hours", [&named](double hours) { named.set_overdue_hours(hours); },
+          "A test is overdue so long after its last run; 0 for never")
+      ->type_name("HOURS");
   AddKeepDaysOption(command,
                     "Drop the files and spans of older runs; try `fabscope prune --dry-run` first",
                     [&named](int days) { named.set_keep_days(days); });

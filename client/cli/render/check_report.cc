@@ -107,7 +107,7 @@ std::string XmlText(std::string_view text) {
 }  // namespace
 
 Report CheckReport(const v1::Check& check, bool all) {
-  Report report{{check.text()}};
+  Report report{{check.text(), check.link()}};
   for (const v1::TestCheck& test : check.tests()) report.tables.push_back(TestTable(test, all));
   return report;
 }

@@ -9,13 +9,6 @@
 namespace fabscope::cli {
 namespace {
 
-void AddLabel(v1::RunSpec& spec, const std::string& text) {
-  const size_t equals = text.find('=');
-  if (equals == 0 || equals == std::string::npos)
-    throw CLI::ValidationError("--label", "write KEY=VALUE");
-  (*spec.mutable_labels())[text.substr(0, equals)] = text.substr(equals + 1);
-}
-
 void AddUserMetric(v1::RunSpec& spec, const std::string& text) {
   const size_t equals = text.rfind('=');
   const std::optional<double> value = ParseDouble(text.substr(equals + 1));
@@ -45,9 +38,7 @@ void AddSpecOptions(CLI::App& command, v1::RunSpec& spec) {
   AddIntegerOption<int64_t>(command, "--order",
                             "The run's place where git gives none; by default the last",
                             [&spec](int64_t order) { spec.set_order(order); });
-  AddRepeatedOption(command, "--label", "A label to filter by", [&spec](const std::string& text) {
-    AddLabel(spec, text);
-  })->type_name("KEY=VALUE");
+  AddLabelOption(command, "A label to filter by", *spec.mutable_labels());
   AddRepeatedOption(command, "--metric", "A figure of your own; NAME[SUBJECT] gives it a subject",
                     [&spec](const std::string& text) { AddUserMetric(spec, text); })
       ->type_name("NAME=VALUE");

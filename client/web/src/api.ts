@@ -4,39 +4,49 @@ import { createConnectTransport } from "@connectrpc/connect-web";
 import {
   keepPreviousData,
   QueryClient,
+  useMutation,
   useQuery,
+  type UseMutationResult,
   type UseQueryResult,
 } from "@tanstack/react-query";
 import { BuildService } from "./gen/fabscope/v1/build_pb";
+import { CheckService } from "./gen/fabscope/v1/check_pb";
+import { DashboardService } from "./gen/fabscope/v1/dashboard_pb";
 import { DiagramService } from "./gen/fabscope/v1/diagram_pb";
 import { DiffService } from "./gen/fabscope/v1/diff_pb";
 import { FunctionService } from "./gen/fabscope/v1/function_pb";
 import { GuidanceService } from "./gen/fabscope/v1/guidance_pb";
 import { HistoryService } from "./gen/fabscope/v1/history_pb";
 import { PathService } from "./gen/fabscope/v1/path_pb";
+import { PolicyService } from "./gen/fabscope/v1/policy_pb";
 import { RunService } from "./gen/fabscope/v1/run_pb";
 import { StallService } from "./gen/fabscope/v1/stall_pb";
 import { SummaryService } from "./gen/fabscope/v1/summary_pb";
 import { TimelineService } from "./gen/fabscope/v1/timeline_pb";
 import { TokenService } from "./gen/fabscope/v1/token_pb";
 import { UploadService } from "./gen/fabscope/v1/upload_pb";
+import { WebhookService } from "./gen/fabscope/v1/webhook_pb";
 
 const transport = createConnectTransport({ baseUrl: "/", useBinaryFormat: true });
 
 export const api = {
   ...createClient(BuildService, transport),
+  ...createClient(CheckService, transport),
+  ...createClient(DashboardService, transport),
   ...createClient(DiagramService, transport),
   ...createClient(DiffService, transport),
   ...createClient(FunctionService, transport),
   ...createClient(GuidanceService, transport),
   ...createClient(HistoryService, transport),
   ...createClient(PathService, transport),
+  ...createClient(PolicyService, transport),
   ...createClient(RunService, transport),
   ...createClient(StallService, transport),
   ...createClient(SummaryService, transport),
   ...createClient(TimelineService, transport),
   ...createClient(TokenService, transport),
   ...createClient(UploadService, transport),
+  ...createClient(WebhookService, transport),
 };
 
 export const reasonOf = (error: unknown): string | null =>
@@ -86,18 +96,29 @@ export function keyOf(method: unknown, request: unknown): unknown[] {
 
 /**
  * Calls `method`, again whenever the request changes, and not at all for null. With `keep`, the last
- * answer stays on the screen until the next has come.
+ * answer stays on the screen until the next has come. With `everyMs`, it asks again so often.
  */
 export function useCall<Request, Response>(
   method: Method<Request, Response>,
   request: NoInfer<Request> | null,
-  { keep = false } = {},
+  { keep = false, everyMs = 0 } = {},
 ): UseQueryResult<Response> {
   return useQuery({
     queryKey: keyOf(method, request),
     queryFn: ({ signal }) => method(request as Request, { signal }),
     enabled: request !== null,
+    refetchInterval: everyMs || false,
     placeholderData: keep && request !== null ? keepPreviousData : undefined,
+  });
+}
+
+/** For a call that changes something. What the page shows is then asked for again. */
+export function useChange<Request, Response>(
+  change: (request: Request) => Promise<Response>,
+): UseMutationResult<Response, Error, Request> {
+  return useMutation({
+    mutationFn: (request: Request) => change(request),
+    onSuccess: () => queryClient.invalidateQueries(),
   });
 }
 
@@ -116,6 +137,7 @@ export function allPages<Request extends object, Response extends { nextPageToke
 
 export const listChanges = allPages(api.listChanges);
 export const listProjects = allPages(api.listProjects);
+export const listSeries = allPages(api.listSeries);
 export const listTests = allPages(api.listTests);
 export const listTracks = allPages(api.listTracks);
 

@@ -118,3 +118,10 @@ export function parseTile(text: unknown): { column: number; row: number } | unde
   const [, column, row] = /^(\d{1,4}),(\d{1,4})$/.exec(String(text)) ?? [];
   return column ? { column: Number(column), row: Number(row) } : undefined;
 }
+
+export function ageText(time: Timestamp, nowMs: number): string {
+  const minutes = Math.max(0, Math.floor((nowMs - timestampDate(time).getTime()) / 60_000));
+  const hours = Math.floor(minutes / 60);
+  if (hours < 2) return `${minutes} min ago`;
+  return hours < 48 ? `${hours} h ago` : `${Math.floor(hours / 24)} days ago`;
+}

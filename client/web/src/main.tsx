@@ -1,6 +1,7 @@
 import "@picocss/pico/css/pico.blue.css";
 import "@xyflow/react/dist/style.css";
 import "./style.css";
+import "./status/status.css";
 import { QueryClientProvider } from "@tanstack/react-query";
 import { createRoot } from "react-dom/client";
 import { Route, Switch } from "wouter";
@@ -13,6 +14,7 @@ import { HomePage } from "./project/HomePage";
 import { ProjectPage } from "./project/ProjectPage";
 import { RunPage } from "./run/RunPage";
 import { SignedIn } from "./SignIn";
+import { CheckPage } from "./status/CheckPage";
 import { Uploads } from "./upload/Uploads";
 
 createRoot(document.getElementById("root")!).render(
@@ -24,6 +26,9 @@ createRoot(document.getElementById("root")!).render(
           <Route path="/rules/:id">{({ id }) => <RulePage id={id} />}</Route>
           <Route path="/projects/:project/diff">
             {({ project }) => <DiffPage project={`projects/${project}`} />}
+          </Route>
+          <Route path="/projects/:project/check">
+            {({ project }) => <CheckPage project={`projects/${project}`} />}
           </Route>
           <Route path="/projects/:project/runs/:run/:view?">
             {({ project, run, view }) => (

@@ -57,6 +57,11 @@ export function diffLink(base: string, candidate: string, params: Params = {}): 
   });
 }
 
+/** The page of the run's commit, or of the run alone if it has none. */
+export function checkLink({ name, commit }: { name: string; commit: string }): string {
+  return linkTo(projectOf(name), "check", commit ? { commit } : { run: lastPart(name) });
+}
+
 export function useTitle(...parts: (string | undefined)[]): void {
   const title = [...parts, "Fabscope"].filter(Boolean).join(" · ");
   useEffect(() => {

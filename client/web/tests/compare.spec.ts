@@ -110,7 +110,7 @@ test("doubled counts show, and runs that cannot be compared get no speeds", asyn
 });
 
 test("the older of two runs on different pages is the base", MAIN, async ({ page }) => {
-  await page.goto("/projects/many");
+  await page.goto("/projects/many/runs");
   await page.getByLabel("Pick r52").check();
   await page.getByRole("button", { name: "Next page" }).click();
   await page.getByLabel("Pick r1", { exact: true }).check();

@@ -53,7 +53,7 @@ test(
   "Back undoes paging, filtering and a change of metric, and the test goes along",
   MAIN,
   async ({ page }) => {
-    await page.goto("/projects/many");
+    await page.goto("/projects/many/runs");
     const first = column(page.getByRole("table"), 2).first();
     await page.getByRole("button", { name: "Next page" }).click();
     await expect(first).toHaveText("r2");
@@ -110,7 +110,7 @@ test("advice names its subject, and a jump shows its row with a margin", MAIN, a
   await page.getByRole("link", { name: "The host", exact: true }).click();
   await expect(region(page, "HOST_BOUND")).toBeInViewport();
   await expect(region(page, "CU_UTIL")).toContainText("krnl_calculateCurVelModel_1");
-  await region(page, "CU_UTIL").getByRole("link", { name: "Show on the timeline" }).first().click();
+  await region(page, "RULEX").getByRole("link", { name: "Show on the timeline" }).first().click();
   const timeline = new TimelineOnPage(page);
   const row = timeline.root.locator(".label[aria-current]");
   await expect(row).toHaveText("Write");

@@ -4,6 +4,7 @@ import { column, HOSTILE, MAIN, region, test } from "./page";
 test("runs are filtered, and two are picked to compare", MAIN, async ({ page }) => {
   await page.goto("/");
   await page.getByRole("link", { name: "samples" }).click();
+  await page.getByRole("link", { name: "Runs", exact: true }).click();
   const names = column(page.getByRole("table"), 2);
   await expect(names).toHaveText(["chain", "delayed", "hang", "firmware", "fir"]);
   await page.getByRole("button", { name: "board=u50" }).click();

@@ -131,6 +131,10 @@ function uploadRuns(work: string) {
     upload("branches", `r${run}`, "--commit", `c${run}`, "--branch", "topic", ...metrics);
   }
   upload("branches", "main", "--branch", "main", "--metric", "frame_ms=40");
+  execFileSync(join(SAMPLES, "nightly.sh"), ["nightly"], {
+    env: { ...process.env, FABSCOPE_BIN: BIN },
+    stdio: "pipe",
+  });
 }
 
 // By their names in the project `corpus`.
@@ -195,6 +199,8 @@ export async function startServer() {
     "127.0.0.1:0",
     "--http",
     "127.0.0.1:0",
+    "--allow-webhook-host",
+    "127.0.0.1",
   ];
   const server = spawn(join(BIN, "fabscope-server"), flags, {
     stdio: ["ignore", "pipe", "ignore"],

@@ -6,6 +6,7 @@
 #include "base/status.h"
 #include "server/analysis/history/verdict.h"
 #include "server/service/gate/cohort_check.h"
+#include "server/service/links.h"
 #include "server/service/open_run.h"
 #include "server/service/request_checks.h"
 
@@ -35,15 +36,6 @@ absl::StatusOr<std::vector<StoredRun>> RunsOfCommit(const Call& call, const std:
                 commit, runs.front().run.commit(), other.run.commit());
   }
   return runs;
-}
-
-// Leaves the runs that are repeats of one measurement.
-void KeepRepeats(std::vector<StoredRun>& runs) {
-  // The uploads of a changed checkout are edits.
-  if (runs.front().run.commit().ends_with(kDirtySuffix)) runs.erase(runs.begin(), runs.end() - 1);
-  // A fresh run makes up for a stale one.
-  const auto is_stale = [](const StoredRun& stored) { return !stored.run.copy_of().empty(); };
-  if (!std::ranges::all_of(runs, is_stale)) std::erase_if(runs, is_stale);
 }
 
 }  // namespace
@@ -80,6 +72,10 @@ absl::StatusOr<v1::Check> CheckRuns(const Call& call, const v1::CheckRunsRequest
                 request.commit());
   }
 
+  // `latest` will be another run by the time that somebody follows the link.
+  v1::CheckRunsRequest linked = request;
+  if (request.has_run()) linked.set_run(runs.front().run.name());
+  if (!request.has_run() && !runs.empty()) linked.set_commit(runs.front().run.commit());
   std::vector<CohortRuns> cohorts = SplitIntoCohorts(std::move(runs), GroupKeys(project.policy));
   const history::CheckRules rules{project.policy, request.require_baseline(), cohorts.size()};
   Lineage lineage(call, project.name, Ancestry::kNearest);
@@ -100,7 +96,10 @@ absl::StatusOr<v1::Check> CheckRuns(const Call& call, const v1::CheckRunsRequest
   }
   RETURN_IF_ERROR(awaited);
   for (const std::string& name : missing) tests.push_back(history::MissingTest(name));
-  return history::Conclude(std::move(tests), {request.budgets().begin(), request.budgets().end()});
+  v1::Check check =
+      history::Conclude(std::move(tests), {request.budgets().begin(), request.budgets().end()});
+  check.set_link(LinkToCheck(call, project.name, std::move(linked)));
+  return check;
 }
 
 }  // namespace fabscope

@@ -18,6 +18,23 @@
 #include "server/store/retention.h"
 
 namespace fabscope {
+namespace {
+
+absl::Status CheckCorrection(const v1::UpdateRunRequest& request, const v1::Run& run,
+                             const Limits& limits) {
+  RETURN_IF_ERROR(CheckTexts("a name", {request.test(), request.branch()}, limits));
+  if (request.has_test() && request.test().empty())
+    return Fail(v1::ERROR_REASON_BAD_REQUEST, "a test needs a name");
+  if (request.labels().empty() && request.removed_labels().empty()) return absl::OkStatus();
+  RETURN_IF_ERROR(CheckTexts(
+      "a label's key", {request.removed_labels().begin(), request.removed_labels().end()}, limits));
+  google::protobuf::Map<std::string, std::string> labels = run.labels();
+  for (const std::string& key : request.removed_labels()) labels.erase(key);
+  for (const auto& [key, value] : request.labels()) labels[key] = value;
+  return CheckLabels(labels, limits);
+}
+
+}  // namespace
 
 absl::StatusOr<v1::ListProjectsResponse> ListProjects(const Call& call,
                                                       const v1::ListProjectsRequest& request) {
@@ -108,6 +125,7 @@ absl::StatusOr<v1::Run> UpdateRun(const Call& call, const v1::UpdateRunRequest& 
   RETURN_IF_ERROR(CheckTexts("the note", {request.note()}, call.limits()));
   RETURN_IF_ERROR(CheckEnum(request.review()));
   ASSIGN_OR_RETURN(const StoredRun before, LookUpRun(call, request.name()));
+  RETURN_IF_ERROR(CheckCorrection(request, before.run, call.limits()));
   if (request.has_pinned() && !request.pinned() && call.caller.role() < v1::ROLE_ADMIN)
     return Fail(v1::ERROR_REASON_FORBIDDEN,
                 "unpinning needs the role admin, since it lets the run be pruned");

@@ -16,10 +16,13 @@
 #include "server/service/request_checks.h"
 #include "server/service/resource_names.h"
 #include "server/store/commits.h"
+#include "server/store/corrections.h"
 #include "server/store/sweep.h"
 
 namespace fabscope {
 namespace {
+
+constexpr const char* kDefaultTest = "default";
 
 // Stored, so its recipe never changes. The order of files, labels and metrics does not matter.
 std::string Fingerprint(const v1::CreateUploadRequest& request, const Profile& profile) {
@@ -57,6 +60,27 @@ absl::StatusOr<v1::FinishUploadResponse> AnswerWithOldRun(const Call& call,
   ASSIGN_OR_RETURN(*response.mutable_run(), GetRun(call, request));
   response.set_already_stored(true);
   return response;
+}
+
+// The id of a run that has these files, and that was corrected to what this upload says. Or
+// nothing.
+absl::StatusOr<std::string> FindCorrectedTwin(const Call& call, const std::string& project,
+                                              v1::CreateUploadRequest request,
+                                              const Ingested& ingested) {
+  ASSIGN_OR_RETURN(const std::vector<CorrectedRun> runs,
+                   SelectRunsCorrectedTo(call.database(), project, request.spec(),
+                                         ingested.outcome.measurement_id));
+  for (const CorrectedRun& run : runs) {
+    ASSIGN_OR_RETURN(const StoredUpload first, FindUpload(call.database(), run.upload));
+    const v1::RunSpec& said = first.request.spec();
+    v1::RunSpec& spec = *request.mutable_spec();
+    spec.set_test(said.test().empty() ? kDefaultTest : said.test());
+    spec.set_branch(said.branch());
+    spec.set_platform(said.platform());
+    *spec.mutable_labels() = said.labels();
+    if (Fingerprint(request, ingested.profile) == run.fingerprint) return run.run_id;
+  }
+  return "";
 }
 
 // The first write of a piece stands, so after a damaged one the next try must start afresh.
@@ -145,7 +169,7 @@ absl::StatusOr<v1::FinishUploadResponse> FinishUpload(const Call& call,
                    FindRunOfUpload(call.database(), upload.id));
   if (finished) return AnswerWithOldRun(call, finished->run.name());
 
-  if (upload.request.spec().test().empty()) upload.request.mutable_spec()->set_test("default");
+  if (upload.request.spec().test().empty()) upload.request.mutable_spec()->set_test(kDefaultTest);
   ASSIGN_OR_RETURN(const Ingested ingested, IngestOrGiveUp(call, upload));
   NewRun run{name.project, upload.request.spec(), Fingerprint(upload.request, ingested.profile),
              upload.id};
@@ -153,7 +177,11 @@ absl::StatusOr<v1::FinishUploadResponse> FinishUpload(const Call& call,
     run.spec.set_run_id(
         fmt::format("{}-{}", IdStem(run.spec.test()), run.fingerprint.substr(0, 10)));
   }
-  const absl::StatusOr<bool> is_new = PublishRun(call.database(), run, ingested.outcome);
+  ASSIGN_OR_RETURN(const std::string twin,
+                   FindCorrectedTwin(call, name.project, upload.request, ingested));
+  if (!twin.empty()) run.spec.set_run_id(twin);
+  const absl::StatusOr<bool> is_new =
+      twin.empty() ? PublishRun(call.database(), run, ingested.outcome) : false;
   if (!is_new.value_or(false))
     AbandonImport(call.backend.database, ingested.outcome.run.import_id()).IgnoreError();
   RETURN_IF_ERROR(is_new.status());

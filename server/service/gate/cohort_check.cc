@@ -92,6 +92,14 @@ absl::Status NoteOtherRepeats(const CheckedCohort& checked, v1::TestCheck& test)
 
 }  // namespace
 
+void KeepRepeats(std::vector<StoredRun>& runs) {
+  // The uploads of a changed checkout are edits.
+  if (runs.front().run.commit().ends_with(kDirtySuffix)) runs.erase(runs.begin(), runs.end() - 1);
+  // A fresh run makes up for a stale one.
+  const auto is_stale = [](const StoredRun& stored) { return !stored.run.copy_of().empty(); };
+  if (!std::ranges::all_of(runs, is_stale)) std::erase_if(runs, is_stale);
+}
+
 absl::StatusOr<v1::TestCheck> CheckCohort(const CheckedCohort& checked,
                                           const history::CheckRules& rules) {
   ASSIGN_OR_RETURN(Baseline baseline, ChooseBaseline(checked));

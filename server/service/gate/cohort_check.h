@@ -5,6 +5,9 @@
 
 namespace fabscope {
 
+// Of one commit's runs in a cohort, oldest first: leaves those that are repeats of one measurement.
+void KeepRepeats(std::vector<StoredRun>& runs);
+
 // BUSY while runs that matter are being read again after an upgrade.
 absl::StatusOr<v1::TestCheck> CheckCohort(const CheckedCohort& checked,
                                           const history::CheckRules& rules);

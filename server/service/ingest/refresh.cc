@@ -11,6 +11,7 @@
 #include "server/service/ingest/ingest.h"
 #include "server/service/log.h"
 #include "server/service/open_run.h"
+#include "server/service/upkeep.h"
 #include "server/store/sweep.h"
 
 namespace fabscope {
@@ -21,7 +22,6 @@ using std::chrono::steady_clock;
 // Outdated runs can come later too, from an older server that shares the database.
 constexpr auto kSurveyInterval = std::chrono::minutes(10);
 constexpr auto kIdlePause = std::chrono::seconds(2);
-constexpr auto kPauseAfterError = std::chrono::seconds(10);
 // A run that brings the server down must not do so at every start.
 constexpr int64_t kMaxTries = 3;
 
@@ -161,15 +161,7 @@ void RefreshUntilStopped(Backend& backend, const std::function<void(const Refres
   const Call call{.backend = backend,
                   .cancellation = Cancellation([&stop] { return stop.stop_requested(); })};
   Refresher refresher(call, report);
-  while (!stop.stop_requested()) {
-    const absl::StatusOr<bool> has_worked = refresher.RefreshNext();
-    if (has_worked.ok()) {
-      if (!*has_worked) SleepUnlessStopped(kIdlePause, stop);
-    } else if (!stop.stop_requested()) {
-      LogError("upkeep_failed", {{"message", MessageOf(has_worked.status())}});
-      SleepUnlessStopped(kPauseAfterError, stop);
-    }
-  }
+  WorkUntilStopped([&] { return refresher.RefreshNext(); }, stop);
 }
 
 absl::StatusOr<int64_t> RefreshFirst(const Call& call, std::span<const StoredRun> runs) {

@@ -7,7 +7,7 @@ import { Effect } from "../gen/fabscope/v1/diff_pb";
 export type Tone = "bad" | "warning" | "good" | "plain";
 
 // So that colour is never the only sign.
-const SIGNS: Record<Tone, string> = { bad: "✕", warning: "!", good: "✓", plain: "i" };
+export const SIGNS: Record<Tone, string> = { bad: "✕", warning: "!", good: "✓", plain: "i" };
 
 export function Notice({
   tone = "plain",

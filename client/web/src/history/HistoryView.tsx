@@ -1,16 +1,18 @@
 import type { JSX } from "react";
-import { allPages, api, useCall } from "../api";
+import { api, listSeries, useCall } from "../api";
 import { optionsOf, SelectField } from "../components/Fields";
+import { MetricPicker } from "../components/MetricPicker";
 import { Loaded, Notice, Notices } from "../components/States";
 import type { Series } from "../gen/fabscope/v1/history_pb";
+import { metricText } from "../metricNames";
 import type { ProjectProps } from "../project/TestField";
-import { useParam } from "../url";
+import { useParam, useParams } from "../url";
 import { ChangeCard } from "./ChangeCard";
 import { firstMetricToShow } from "./firstMetric";
+import { JointChart } from "./JointChart";
 import { ScopeFields, useScope } from "./ScopeFields";
 import { TrendChart } from "./TrendChart";
 
-const listSeries = allPages(api.listSeries);
 const MAX_SUBJECTS = 12;
 const MAX_CHARTS = 24;
 
@@ -34,6 +36,7 @@ function MetricHistory({
   const showsOne = subjects.length > MAX_SUBJECTS;
   const chosen = subject || (showsOne ? subjects[0]![0] : undefined);
   const origin = { metric, subject: chosen };
+  const others = useParams().getAll("with");
   const query = useCall(api.getHistory, { parent: project, ...origin, scope });
   return (
     <>
@@ -53,7 +56,11 @@ function MetricHistory({
         />
       )}
       <ScopeFields project={project} test={test} />
+      <MetricPicker param="with" label="Draw together with" known={known.map(metricText)} />
       <div className="below">
+        {others.length > 0 && (
+          <JointChart project={project} scope={scope} names={[metricText(origin), ...others]} />
+        )}
         <Loaded query={query} what="the history">
           {(history) => (
             <>
@@ -91,7 +98,7 @@ export function HistoryView({ project, tests }: ProjectProps): JSX.Element {
         param="test"
         label="Test"
         value={test}
-        clears={["metric", "subject"]}
+        clears={["metric", "subject", "with"]}
         options={optionsOf(tests.toSorted())}
       />
       <Loaded query={query} what="the metrics">

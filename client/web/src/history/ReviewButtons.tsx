@@ -1,6 +1,5 @@
-import { useMutation } from "@tanstack/react-query";
 import { useState, type JSX } from "react";
-import { api, queryClient } from "../api";
+import { api, queryClient, useChange } from "../api";
 import { Failure } from "../components/States";
 import { dateText } from "../format";
 import { Review, type ReviewRecord } from "../gen/fabscope/v1/run_pb";
@@ -24,18 +23,10 @@ export function ReviewText({ record }: { record: ReviewRecord }): JSX.Element {
 
 export function ReviewButtons({ run, last }: { run: string; last?: ReviewRecord }): JSX.Element {
   const [reason, setReason] = useState("");
-  const update = useMutation({
-    mutationFn: (review: Review) =>
-      api.updateRun({
-        name: run,
-        review,
-        note: review === Review.UNSPECIFIED ? "" : reason,
-        afterReview: last?.number ?? 0,
-      }),
-    onSuccess: () => {
-      setReason("");
-      return queryClient.invalidateQueries();
-    },
+  const update = useChange(async (review: Review) => {
+    const note = review === Review.UNSPECIFIED ? "" : reason;
+    await api.updateRun({ name: run, review, note, afterReview: last?.number ?? 0 });
+    setReason("");
   });
   const button = (next: Review, label: string, title?: string) => (
     <button

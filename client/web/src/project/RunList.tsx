@@ -1,13 +1,18 @@
-import type { JSX } from "react";
+import { useEffect, type JSX } from "react";
 import { Link } from "wouter";
+import { navigate } from "wouter/use-browser-location";
 import { api, useCall } from "../api";
 import { Pager, TextField } from "../components/Fields";
+import { MetricPicker } from "../components/MetricPicker";
 import { Loaded, Notice } from "../components/States";
 import { olderFirst } from "../diff/comparison";
 import { allOf, term } from "../filter";
 import { dateText, shortCommit } from "../format";
 import type { Run } from "../gen/fabscope/v1/run_pb";
+import { metricText } from "../metricNames";
 import { RunBadges } from "../run/RunBadges";
+import { LABEL } from "../table/columns";
+import { RunTableView } from "../table/RunTableView";
 import { diffLink, lastPart, linkTo, pushParams, setParams, useParams } from "../url";
 import { UploadBox } from "../upload/UploadBox";
 import { TestField, type ProjectProps } from "./TestField";
@@ -90,19 +95,90 @@ function ComparePicked({ project, picked }: { project: string; picked: string[] 
   );
 }
 
-export function RunList({ project, tests }: ProjectProps): JSX.Element {
+function ColumnPicker({ project, test }: { project: string; test: string }) {
+  const series =
+    useCall(api.listSeries, { parent: project, test, pageSize: 1000 }).data?.series ?? [];
+  const runs =
+    useCall(api.listRuns, { parent: project, filter: test && term("test", test) }).data?.runs ?? [];
+  const labels = runs.flatMap((run) => Object.keys(run.labels).map((key) => LABEL + key));
+  const prominentFirst = series.toSorted((a, b) => b.prominence - a.prominence);
+  return (
+    <MetricPicker
+      param="column"
+      label="Add a column"
+      known={[...labels, ...prominentFirst.map(metricText)]}
+    />
+  );
+}
+
+function PagedRuns({ project, wholeFilter }: { project: string; wholeFilter: string }) {
   const params = useParams();
-  const [test, filter] = [params.get("test") ?? "", params.get("filter") ?? ""];
-  const [tokens, picked] = [params.getAll("page"), params.getAll("pick")];
+  const [tokens, picked, filter] = [
+    params.getAll("page"),
+    params.getAll("pick"),
+    params.get("filter") ?? "",
+  ];
   const query = useCall(
     api.listRuns,
-    {
-      parent: project,
-      filter: allOf(test && term("test", test), filter),
-      pageSize: 50,
-      pageToken: tokens.at(-1),
-    },
+    { parent: project, filter: wholeFilter, pageSize: 50, pageToken: tokens.at(-1) },
     { keep: true },
+  );
+  return (
+    <Loaded query={query} what="the runs">
+      {({ runs, nextPageToken }) =>
+        runs.length === 0 ? (
+          <Notice>No run matches the filter.</Notice>
+        ) : (
+          <>
+            <div className="overflow-auto">
+              <table aria-label="Runs" className="full">
+                <thead>
+                  <tr>
+                    {[
+                      "Pick",
+                      "Order",
+                      "Run",
+                      "Status",
+                      "Test",
+                      "Commit",
+                      "Branch",
+                      "Platform",
+                      "Labels",
+                      "Uploaded",
+                    ].map((title) => (
+                      <th
+                        key={title}
+                        scope="col"
+                        className={title === "Order" ? "number" : undefined}
+                      >
+                        {title}
+                      </th>
+                    ))}
+                  </tr>
+                </thead>
+                <tbody>
+                  {runs.map((run) => (
+                    <RunRow key={run.name} run={run} picked={picked} filter={filter} />
+                  ))}
+                </tbody>
+              </table>
+            </div>
+            <Pager param="page" tokens={tokens} next={nextPageToken} />
+          </>
+        )
+      }
+    </Loaded>
+  );
+}
+
+export function RunList({ project, tests }: ProjectProps): JSX.Element {
+  const params = useParams();
+  const [test, columns] = [params.get("test") ?? "", params.getAll("column")];
+  const filter = allOf(test && term("test", test), params.get("filter") ?? "");
+  // Clearing the last parameter at the project's own address would lead to its status.
+  useEffect(
+    () => navigate(linkTo(project, "runs") + location.search, { replace: true }),
+    [project],
   );
   return (
     <>
@@ -117,52 +193,14 @@ export function RunList({ project, tests }: ProjectProps): JSX.Element {
           wide
           onEnter
         />
-        <ComparePicked project={project} picked={picked} />
+        <ColumnPicker project={project} test={test} />
+        {columns.length === 0 && <ComparePicked project={project} picked={params.getAll("pick")} />}
       </div>
-      <Loaded query={query} what="the runs">
-        {({ runs, nextPageToken }) =>
-          runs.length === 0 ? (
-            <Notice>No run matches the filter.</Notice>
-          ) : (
-            <>
-              <div className="overflow-auto">
-                <table aria-label="Runs" className="full">
-                  <thead>
-                    <tr>
-                      {[
-                        "Pick",
-                        "Order",
-                        "Run",
-                        "Status",
-                        "Test",
-                        "Commit",
-                        "Branch",
-                        "Platform",
-                        "Labels",
-                        "Uploaded",
-                      ].map((title) => (
-                        <th
-                          key={title}
-                          scope="col"
-                          className={title === "Order" ? "number" : undefined}
-                        >
-                          {title}
-                        </th>
-                      ))}
-                    </tr>
-                  </thead>
-                  <tbody>
-                    {runs.map((run) => (
-                      <RunRow key={run.name} run={run} picked={picked} filter={filter} />
-                    ))}
-                  </tbody>
-                </table>
-              </div>
-              <Pager param="page" tokens={tokens} next={nextPageToken} />
-            </>
-          )
-        }
-      </Loaded>
+      {columns.length > 0 ? (
+        <RunTableView project={project} filter={filter} columns={columns} />
+      ) : (
+        <PagedRuns project={project} wholeFilter={filter} />
+      )}
     </>
   );
 }

@@ -16,6 +16,7 @@ import type { Run } from "../gen/fabscope/v1/run_pb";
 import { Source } from "../gen/fabscope/v1/table_pb";
 import { linkTo, projectOf, useParam } from "../url";
 import { PhaseChart } from "./PhaseChart";
+import { RunActions } from "./RunActions";
 import { RunBadges } from "./RunBadges";
 import { Verdict } from "./Verdict";
 
@@ -127,6 +128,7 @@ export function Overview({ run }: { run: Run }): JSX.Element {
     <>
       <Verdict run={run} />
       <RunFacts run={run} />
+      <RunActions run={run} />
       <div className="charts">
         {best.data?.tables.map(
           (table) =>
