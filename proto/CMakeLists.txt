@@ -10,11 +10,15 @@ list(TRANSFORM service_sources PREPEND ${CMAKE_CURRENT_BINARY_DIR}/)
 list(TRANSFORM message_sources REPLACE "\\.cc$" ".h" OUTPUT_VARIABLE message_headers)
 list(TRANSFORM service_sources REPLACE "\\.cc$" ".h" OUTPUT_VARIABLE service_headers)
 
+# Only the files that differ are replaced, so that one changed message does not rebuild everything.
+set(fresh ${CMAKE_CURRENT_BINARY_DIR}/fresh)
+file(MAKE_DIRECTORY ${fresh})
 add_custom_command(
   OUTPUT ${message_sources} ${service_sources} ${message_headers} ${service_headers}
   COMMAND protobuf::protoc -I ${CMAKE_CURRENT_SOURCE_DIR} -I ${FABSCOPE_GRPC_PROTO_DIR}
-          --cpp_out=${CMAKE_CURRENT_BINARY_DIR} --grpc_out=${CMAKE_CURRENT_BINARY_DIR}
+          --cpp_out=${fresh} --grpc_out=${fresh}
           --plugin=protoc-gen-grpc=$<TARGET_FILE:gRPC::grpc_cpp_plugin> ${protos}
+  COMMAND ${CMAKE_COMMAND} -DFROM=${fresh} -DTO=${CMAKE_CURRENT_BINARY_DIR} -P ${PROJECT_SOURCE_DIR}/cmake/copy_changed.cmake
   DEPENDS ${proto_paths}
   COMMENT "Generating code from the .proto files")
 
