@@ -13,11 +13,12 @@ void AddTimesBesideCycles(const v1::Clock& clock, std::initializer_list<std::str
     std::string_view stem = column;
     ConsumeSuffix(stem, "_cycles");
     const std::string title = table.columns(*FindColumn(table, column)).title();
+    AddColumn(table, {std::string(stem) + "_us", title, "us"});
     for (int row = 0; row < table.rows_size(); ++row) {
       const double cycles = RowView(table, row).Number(column).value_or(NAN);
-      *table.mutable_rows(row)->add_values() = Cell(cycles * *tick_ns / 1000).value();
+      *table.mutable_rows(row)->mutable_values(table.columns_size() - 1) =
+          Cell(cycles * *tick_ns / 1000).value();
     }
-    AddColumn(table, {std::string(stem) + "_us", title, "us"});
   }
 }
 
