@@ -1,6 +1,6 @@
 #include "server/store/uploads.h"
 
-#include "base/compression.h"
+#include "base/pieces.h"
 #include "base/status.h"
 
 namespace fabscope {
@@ -100,7 +100,7 @@ absl::Status ReadPiece(Database& database, const StoredUpload& upload, int32_t f
                                                  "{} AND file_index = {} AND piece_index = {}",
                                                  upload.id, file, piece)));
   const v1::UploadFile& described = upload.request.files(file);
-  if (Decompress(frame, kPieceBytes, content) &&
+  if (DecodePiece(frame, kPieceBytes, content) &&
       std::ssize(content) == SizeOfPiece(described.size_bytes(), piece)) {
     return absl::OkStatus();
   }

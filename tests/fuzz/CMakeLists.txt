@@ -14,6 +14,7 @@ endfunction()
 
 fabscope_fuzzer(import_fuzzer)
 fabscope_fuzzer(chunk_fuzzer)
+fabscope_fuzzer(piece_fuzzer)
 fabscope_fuzzer(request_fuzzer fabscope_api fabscope_cli)
 
 if(FABSCOPE_SANITIZE)

@@ -23,6 +23,7 @@ declare -A formats=(
   [vivado]="vivado_timing vivado_utilization vivado_power"
   [hls]="hls_report hls_summary hls_xml hls_cosim system_estimate build_summary build_guidance build_log aie_core_size"
   [chunk]="chunk"
+  [piece]="xrt_trace xrt_timeline xrt_power aie_profile"
   [request]="request"
 )
 targets=("${@:2}")
@@ -35,7 +36,7 @@ grep -rhoP '^const Format k\w+\{"\K\w+' server/import | while read -r format; do
   [[ -d $work/seeds/$format ]] || { echo "No unit test imports a small file of the format $format." >&2; exit 1; }
   grep -qw "$format" <<<"${formats[*]}" || { echo "No target in $0 has the format $format." >&2; exit 1; }
 done
-cmake --build build/sanitized --target import_fuzzer chunk_fuzzer request_fuzzer
+cmake --build build/sanitized --target import_fuzzer chunk_fuzzer piece_fuzzer request_fuzzer
 
 cd "$work"
 failed=0

@@ -7,7 +7,7 @@
 #include <google/protobuf/io/coded_stream.h>
 #include <google/protobuf/io/zero_copy_stream_impl_lite.h>
 
-#include "base/compression.h"
+#include "base/pieces.h"
 #include "base/sha256.h"
 #include "client/cli/session.h"
 #include "client/cli/upload/plan.h"
@@ -111,7 +111,9 @@ class PieceSender {
     request.set_upload(upload_.name());
     request.set_file_index(piece.file);
     request.set_piece_index(piece.index);
-    request.set_zstd(Compress(bytes));
+    std::string encoded = EncodePiece(bytes);
+    IsInColumns(encoded) ? request.set_columns(std::move(encoded))
+                         : request.set_zstd(std::move(encoded));
     RETURN_IF_ERROR(server_.Call(&v1::UploadService::Stub::WritePiece, request).status());
     progress_.Add(SizeOf(piece));
     return absl::OkStatus();

@@ -5,7 +5,7 @@
 #include <absl/strings/escaping.h>
 #include <google/protobuf/util/message_differencer.h>
 
-#include "base/compression.h"
+#include "base/pieces.h"
 #include "base/sha256.h"
 #include "base/status.h"
 #include "server/import/importer.h"
@@ -147,17 +147,20 @@ absl::StatusOr<google::protobuf::Empty> WritePiece(const Call& call,
                 file.path(), piece, PieceCount(file.size_bytes()));
   }
   const auto expected = static_cast<size_t>(SizeOfPiece(file.size_bytes(), piece));
-  const bool fits = request.has_zstd() ? ContentSize(request.zstd()) == expected &&
-                                             request.zstd().size() < 2 * expected + 1024
-                                       : request.plain().size() == expected;
+  const bool is_packed = request.has_zstd() || request.has_columns();
+  const std::string& packed = request.has_zstd() ? request.zstd() : request.columns();
+  const bool fits = is_packed ? IsInColumns(packed) == request.has_columns() &&
+                                    SizeOfDecoded(packed) == expected &&
+                                    packed.size() < 2 * expected + 1024
+                              : request.plain().size() == expected;
   if (!fits) {
-    return Fail(
-        v1::ERROR_REASON_BAD_REQUEST,
-        "piece {} of {} must be {} bytes, plain or as one Zstandard frame that records its size",
-        piece, file.path(), expected);
+    return Fail(v1::ERROR_REASON_BAD_REQUEST,
+                "piece {} of {} must be {} bytes, plain, in columns or as one Zstandard frame that "
+                "records its size",
+                piece, file.path(), expected);
   }
   RETURN_IF_ERROR(StorePiece(call.database(), upload.id, request.file_index(), piece,
-                             request.has_zstd() ? request.zstd() : Compress(request.plain())));
+                             is_packed ? packed : EncodePiece(request.plain())));
   return google::protobuf::Empty();
 }
 
