@@ -63,8 +63,6 @@ CREATE TABLE watches (
   -- It is looked at when the test has another version, or at due_time.
   version bigint NOT NULL DEFAULT 0,
   due_time timestamptz,
-  -- Runs that were uploaded earlier are no news, though they came under another name.
-  start_time timestamptz,
   PRIMARY KEY (webhook_id, test)
 );
 

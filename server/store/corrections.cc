@@ -18,6 +18,7 @@ absl::Status MoveRunToTest(Transaction& transaction, int64_t run, const std::str
   RETURN_IF_ERROR(DeletePoints(transaction, run));
   RETURN_IF_ERROR(
       transaction.Run("UPDATE runs SET test = $2, corrected = true WHERE id = $1", {run, test}));
+  RETURN_IF_ERROR(JudgeStaleness(transaction, run));
   return InsertPoints(transaction, run, MetricsOfRows(points));
 }
 
@@ -41,7 +42,7 @@ class Renamer {
       ASSIGN_OR_RETURN(count, Mark("runs", has_old_name));
       RETURN_IF_ERROR(Mark("deleted_runs", has_old_name).status());
     }
-    RETURN_IF_ERROR(RestartWatches());
+    if (rename_.kind() == v1::RENAME_KIND_TEST) RETURN_IF_ERROR(CarryWatches());
     RETURN_IF_ERROR(MoveSeries());
     return count;
   }
@@ -159,12 +160,12 @@ class Renamer {
   }
 
   // What the renamed runs show was told under their old name.
-  absl::Status RestartWatches() {
-    return WithMoves(R"(
-        INSERT INTO watches (webhook_id, test, start_time)
-        SELECT id, test, now() FROM webhooks JOIN (SELECT DISTINCT project_id, test FROM moves) m USING (project_id)
-        ON CONFLICT (webhook_id, test) DO UPDATE SET start_time = now(), turn = watches.turn + 1)")
-        .status();
+  absl::Status CarryWatches() {
+    return transaction_.Run(R"(
+        INSERT INTO watches (webhook_id, test, state)
+        SELECT webhook_id, $3, state FROM watches JOIN webhooks ON id = webhook_id WHERE project_id = $1 AND test = $2
+        ON CONFLICT (webhook_id, test) DO UPDATE SET state = watches.state || excluded.state, turn = watches.turn + 1)",
+                            {project_, rename_.old_name(), rename_.new_name()});
   }
 
   Transaction& transaction_;
@@ -176,6 +177,24 @@ class Renamer {
 };
 
 }  // namespace
+
+// A changed checkout may well be committed after its run, and a hash may be written in short.
+absl::Status JudgeStaleness(Transaction& transaction, int64_t run) {
+  return transaction.Run(R"(
+      UPDATE runs SET copy_of = original FROM (
+        SELECT coalesce((
+          SELECT name FROM runs o
+          WHERE (o.project_id, o.measurement_id, o.test) = (r.project_id, r.measurement_id, r.test)
+            AND r.measurement_id != '' AND r.commit != '' AND o.id < r.id AND o.copy_of = '' AND NOT o.excluded
+            AND o.commit NOT IN ('', r.commit) AND o.commit NOT LIKE '%-dirty'
+            AND (o.commit_id = '' OR o.commit_id != r.commit_id)
+            AND NOT (length(o.commit) >= 7 AND starts_with(r.commit_id, o.commit))
+            AND NOT (length(r.commit) >= 7 AND starts_with(o.commit_id, r.commit))
+          ORDER BY o.id + 0 LIMIT 1), '') AS original
+        FROM runs r WHERE id = $1) judged
+      WHERE id = $1 AND copy_of != original)",
+                         {run});
+}
 
 absl::Status CorrectRun(Transaction& transaction, int64_t run,
                         const v1::UpdateRunRequest& request) {

@@ -8,6 +8,9 @@
 
 namespace fabscope {
 
+// Marks the run as a copy if an earlier one of its test has its measurements under another commit.
+absl::Status JudgeStaleness(Transaction& transaction, int64_t run);
+
 // Applies the test, branch and labels that `request` has. The transaction holds the run's lock.
 absl::Status CorrectRun(Transaction& transaction, int64_t run, const v1::UpdateRunRequest& request);
 

@@ -48,24 +48,6 @@ SqlValues ValuesOfCommit(const v1::RunSpec& spec) {
           fmt::format("{}", fmt::join(git.work_ids(), " "))};
 }
 
-// The name of the run that has these measurements under another commit, or nothing. A changed
-// checkout may well be committed after its run, and a hash may be written in short.
-absl::StatusOr<std::string> FindOriginal(Transaction& transaction, int64_t project,
-                                         const v1::RunSpec& spec, const ImportOutcome& outcome) {
-  if (outcome.measurement_id.empty() || spec.commit().empty()) return "";
-  ASSIGN_OR_RETURN(const SqlRows rows,
-                   transaction.Query(R"(
-      SELECT name FROM runs
-      WHERE project_id = $1 AND measurement_id = $2 AND test = $3 AND copy_of = '' AND NOT excluded
-        AND commit NOT IN ('', $4) AND commit NOT LIKE '%-dirty' AND (commit_id = '' OR commit_id != $5)
-        AND NOT (length(commit) >= 7 AND starts_with($5, commit))
-        AND NOT (length($4) >= 7 AND starts_with(commit_id, $4))
-      ORDER BY id LIMIT 1)",
-                                     {project, outcome.measurement_id, spec.test(), spec.commit(),
-                                      CommitIdOf(spec)}));
-  return rows.empty() ? "" : rows[0].Text(0);
-}
-
 }  // namespace
 
 absl::StatusOr<bool> PublishRun(Database& database, const NewRun& run,
@@ -104,23 +86,24 @@ absl::StatusOr<bool> PublishRun(Database& database, const NewRun& run,
                 "the upload has expired, or its project was renamed; upload again");
   RETURN_IF_ERROR(Keep(transaction, "uploads", run.upload));
   RETURN_IF_ERROR(Keep(transaction, "imports", outcome.run.import_id()));
-  ASSIGN_OR_RETURN(const std::string original, FindOriginal(transaction, project, spec, outcome));
   SqlValues values = ValuesOfImport(outcome);
   values.insert(values.end(),
                 {project, spec.run_id(), run.fingerprint, run.upload, spec.test(), spec.commit(),
                  spec.branch(), JsonOfLabels(spec.labels()),
-                 spec.has_order() ? std::to_string(spec.order()) : "", spec.job_url(), original});
+                 spec.has_order() ? std::to_string(spec.order()) : "", spec.job_url()});
   std::ranges::move(ValuesOfCommit(spec), std::back_inserter(values));
   ASSIGN_OR_RETURN(const SqlRows inserted, transaction.Query(R"(
       INSERT INTO runs (import_id, status, platform, target, span_count, warning_count, revisions, binary_id,
                         measurement_id, project_id, name, fingerprint, upload_id, test, commit, branch, labels,
-                        run_order, job_url, copy_of, commit_id, commit_parents, commit_time, commit_subject,
+                        run_order, job_url, commit_id, commit_parents, commit_time, commit_subject,
                         work_ids)
       VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17,
               coalesce(nullif($18, '')::bigint, (SELECT max(run_order) + 1 FROM runs WHERE project_id = $10), 1),
-              $19, $20, $21, $22, to_timestamp(nullif($23, '')::bigint), $24, $25)
+              $19, $20, $21, to_timestamp(nullif($22, '')::bigint), $23, $24)
       RETURNING id)",
                                                              values));
+  if (!outcome.measurement_id.empty())
+    RETURN_IF_ERROR(JudgeStaleness(transaction, inserted[0].Int(0)));
   RETURN_IF_ERROR(InsertPoints(transaction, inserted[0].Int(0), outcome.metrics));
   RETURN_IF_ERROR(transaction.Commit());
   return true;

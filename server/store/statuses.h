@@ -13,6 +13,10 @@ struct CachedStatus {
   int64_t version = 0;
   // Serialized. Nothing if it is not of this version and maker.
   std::optional<std::string> status;
+  // The greatest of all the project's tests.
+  int64_t project_version = 0;
+  // The status holds only until any test of the project changes.
+  bool depends_on_others = false;
 };
 
 // An empty `test` is any.
@@ -24,6 +28,16 @@ absl::StatusOr<std::vector<CachedStatus>> SelectStatuses(Database& database, int
 absl::Status CacheStatus(Database& database, int64_t project, const CachedStatus& cached,
                          const std::string& maker);
 
-absl::StatusOr<int64_t> CountTests(Database& database, int64_t project);
+// Among the runs of a commit that are not excluded, where these labels tell cohorts apart.
+absl::StatusOr<int64_t> CountCohortsOfCommit(Database& database, int64_t project,
+                                             const std::string& commit,
+                                             const std::vector<std::string>& labels);
+
+// Commits of this branch, or of none, whose first run has a higher order and that lack this
+// test. The oldest two.
+absl::StatusOr<std::vector<std::string>> SelectCommitsWithout(Database& database, int64_t project,
+                                                              const std::string& test,
+                                                              const std::string& branch,
+                                                              int64_t after_order);
 
 }  // namespace fabscope

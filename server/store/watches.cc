@@ -5,21 +5,18 @@
 namespace fabscope {
 
 absl::StatusOr<std::vector<Watch>> SelectDueWatches(Database& database) {
-  ASSIGN_OR_RETURN(const SqlRows rows, database.Query(fmt::format(
-                                           R"(
-      SELECT (SELECT name FROM projects WHERE id = due.project_id), id, test, version, turn, start_us,
-             (SELECT max(id + 0) FROM runs WHERE project_id = due.project_id AND test = due.test), state
-      FROM (SELECT project_id, h.id, t.test, t.version, turn, {} AS start_us, state
-            FROM webhooks h JOIN tests t USING (project_id)
-              LEFT JOIN watches w ON w.webhook_id = h.id AND w.test = t.test
-            WHERE w.version IS DISTINCT FROM t.version OR due_time <= now()
-            ORDER BY random() LIMIT 20) due)",
-                                           MicrosecondsOf("greatest(h.create_time, start_time)"))));
+  ASSIGN_OR_RETURN(const SqlRows rows,
+                   database.Query(fmt::format(R"(
+      SELECT p.name, h.id, t.test, t.version, turn, {}, state
+      FROM webhooks h JOIN projects p ON p.id = h.project_id JOIN tests t USING (project_id)
+        LEFT JOIN watches w ON w.webhook_id = h.id AND w.test = t.test
+      WHERE w.version IS DISTINCT FROM t.version OR due_time <= now()
+      ORDER BY random() LIMIT 20)",
+                                              MicrosecondsOf("h.create_time"))));
   std::vector<Watch> watches;
   for (const SqlRow& row : rows) {
-    watches.push_back(
-        {row.Text(0), row.Int(1), row.Text(2), row.Int(3), row.Int(4), row.Int(5), row.Int(6)});
-    watches.back().state.ParseFromString(row.Text(7));
+    watches.push_back({row.Text(0), row.Int(1), row.Text(2), row.Int(3), row.Int(4), row.Int(5)});
+    watches.back().state.ParseFromString(row.Text(6));
   }
   return watches;
 }

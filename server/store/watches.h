@@ -15,8 +15,6 @@ struct Watch {
   int64_t turn = 0;
   // Runs that were uploaded earlier are no news.
   int64_t start_us = 0;
-  // The test's greatest, when this was read.
-  int64_t newest_run_id = 0;
   stored::v1::TestWatch state;
 };
 

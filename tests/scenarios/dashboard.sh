@@ -30,6 +30,31 @@ test_StatusFollowsEveryChangeToRunsAndPolicy() {
   expect_equal "$(status '[.tests[].figures[].metric]')" '["area.dsp","a_ms"]'
 }
 
+test_StatusAgreesWithTheCheckOfItsCommit() {
+  serve
+  local commit=0 value
+  for value in 100 102 98 101 99 100 111; do put --test fft --commit "c$((++commit))" --branch main --metric "a_ms=$value"; done
+  for test in {1..19}; do put --test "t$test" --commit c1 --branch main --metric a_ms=1; done
+  outcomes() {
+    { fabscope status --test fft --format json; fabscope check --commit c7 --format json || true; } |
+      jq -sc 'map(.tests[] | select(.cohort.test == "fft") | .outcome[14:])'
+  }
+  expect_equal "$(outcomes)" '["FAILED","FAILED"]'
+  for test in {1..19}; do put --test "t$test" --commit c7 --branch main --metric a_ms=1; done
+  expect_equal "$(outcomes)" '["PASSED","PASSED"]'
+}
+
+test_ATableComparesNoFiguresOfDifferentStages() {
+  [[ -n ${FABSCOPE_CORPUS:-} ]] || skip "FABSCOPE_CORPUS does not name a folder of real runs"
+  serve
+  put "$FABSCOPE_CORPUS"/builds/artix7-ntt-3-* --name synthesised
+  put "$FABSCOPE_CORPUS"/builds/artix7-ntt-4-* --name routed
+  fabscope table --metric area.lut --relative-to p/synthesised --format json >shown
+  expect_equal "$(jq -c '[.runs[].changePcts[]]' shown)" '[null,0]'
+  expect_text shown 'earlier stage'
+  expect_equal "$(table --higher area.lut --pareto)" routed
+}
+
 test_TheBadgeNeedsTheTokenThatTheRestNeeds() {
   serve
   put --metric a_ms=1
@@ -58,6 +83,8 @@ test_ATableSortsBoundsAndKeepsTheFront() {
   fabscope table --metric fps --label unroll --relative-to p/small --format csv >shown
   expect_text shown 'p/fast,default,,ok,16,50,400'
   expect_text shown "'=cmd"
+  put --name whole --metric lut=100 --metric 'lut[k]=10'
+  expect_equal "$(table --metric 'lut[k]' --where 'lut > 50')" whole
   refuses 'no run has fsp' fabscope table --metric fsp
 }
 
@@ -72,6 +99,10 @@ test_AnEditedRunMovesAndIsNotStoredAgain() {
   expect_equal "$(fabscope runs --format json | jq -c '[.runs[] | [.test, .branch, .labels]]')" '[["fir","main",{"b":"2"}]]'
   put "$samples/fir-synthetic" --test fir --branch main --label b=3
   expect_equal "$(sql 'SELECT count(*) FROM runs')" 2
+
+  put "$samples/frames" --test frames --commit c1
+  put "$samples/frames" --test typo --commit c2
+  expect_equal "$(fabscope edit p/latest --test frames --format json | jq '.copyOf != ""')" true
 }
 
 test_AHistoryIsCarriedAcrossRenamesAndOutlastsAReimport() {

@@ -91,6 +91,11 @@ test_ABrokenBudgetAHungRunAndAnOverdueTestAreToldOnce() {
   fabscope policy --budget 'frame_ms < 40.5' --test fft >/dev/null 2>&1
   for commit in 1 2 3 4; do measure "$commit" $((commit < 3 ? 40 : 41)); done
   settle
+  fabscope rename test fft fourier >/dev/null
+  fabscope upload --test fourier --commit c5 --branch main --metric frame_ms=41 >/dev/null
+  settle
+  fabscope rename test fourier fft >/dev/null
+  settle
   fabscope upload "$samples/hang-synthetic" --test aie --commit h1 --branch main >/dev/null 2>&1
   settle
   expect_equal "$(events)" 'FAILED_CHECK c3, HUNG_RUN h1'
@@ -101,6 +106,55 @@ test_ABrokenBudgetAHungRunAndAnOverdueTestAreToldOnce() {
   fabscope pin p/r1 >/dev/null
   settle
   [[ $(events) =~ ^'FAILED_CHECK c3, HUNG_RUN h1, OVERDUE c'.$ ]] || fail "$(events)"
+}
+
+test_AGreatRegressionRightAfterASmallOneIsToldToo() {
+  prepare
+  for commit in {1..20}; do measure "$commit" $((commit < 13 ? 40 : commit == 13 ? 43 : 400)); done
+  settle
+  expect_equal "$(events)" 'FAILED_CHECK c13, FAILED_CHECK c14'
+}
+
+test_ACrashWithoutAPlatformEndsWithTheNextGoodRun() {
+  prepare
+  for commit in {1..6}; do
+    if ((commit % 3 == 2)); then measure "$commit" 40 --failed; else measure "$commit" 40 --platform u50; fi
+    ((commit < 3)) || settle
+  done
+  expect_equal "$(events)" 'FAILED_CHECK c2, FAILED_CHECK c5'
+  expect_equal "$(fabscope status --test fft --format json | jq -c '[.tests[].outcome]')" '["CHECK_OUTCOME_PASSED"]'
+}
+
+test_OnlyCommittedWorkOnTheBaseBranchIsTold() {
+  prepare
+  for commit in 1 2 3; do measure "$commit" 40; done
+  fabscope upload --test new --commit w1 --branch wip --failed >/dev/null
+  fabscope upload --test fft --commit c3-dirty --branch main --metric frame_ms=400 >/dev/null
+  fabscope upload --test fft --name r4 --commit c4 --branch mian --metric frame_ms=400 >/dev/null
+  settle
+  expect_equal "$(events) $(fabscope status --format json | jq -r .outcome)" ' CHECK_OUTCOME_PASSED'
+  fabscope edit p/r4 --branch main >/dev/null
+  settle
+  expect_equal "$(events)" 'FAILED_CHECK c4'
+}
+
+test_AnExpectedTestThatStopsIsToldOnce() {
+  prepare
+  fabscope policy --expect fir >/dev/null
+  fabscope upload --test fir --commit c1 --branch main --metric a_ms=1 >/dev/null
+  outcome() { fabscope status --test fir --format json | jq -r '.tests[0].outcome[14:]'; }
+  measure 1 40
+  measure 2 40
+  expect_equal "$(outcome)" SKIPPED
+  measure 3 40
+  expect_equal "$(outcome)" FAILED
+  for _ in 1 2; do
+    settle
+    sql "UPDATE watches SET due_time = now() WHERE due_time IS NOT NULL"
+    await sql_is 'SELECT count(*) FROM watches WHERE due_time <= now()' 0
+  done
+  settle
+  expect_equal "$(events)" 'FAILED_CHECK c2'
 }
 
 test_ANoticeIsSignedAndRetriedAndFollowsNoRedirect() {

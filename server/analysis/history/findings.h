@@ -2,26 +2,34 @@
 // next, and later shows as a change, whose place further runs can still move.
 #pragma once
 
+#include <map>
+#include <vector>
+
 #include "fabscope/stored/v1/watch.pb.h"
-#include "server/model/history.h"
 
 namespace fabscope::history {
 
+using Finding = stored::v1::Finding;
+
+// Those of one cohort.
 class KnownFindings {
  public:
-  // `runs` are the cohort's, oldest first. `watch` must outlive this.
-  KnownFindings(const std::vector<v1::Run>& runs, stored::v1::CohortWatch& watch);
+  // `places` counts the cohort's commits, by the ids of their runs. The findings of other runs are
+  // passed over.
+  KnownFindings(std::map<int64_t, int64_t> places, const stored::v1::TestWatch& told);
 
-  // Keeps the finding and returns true, unless it is known.
-  bool Add(const stored::v1::Finding& finding);
+  // Whether it is news. Its run must be the cohort's.
+  bool Add(const Finding& finding);
+
+  const std::vector<Finding>& all() const { return findings_; }
 
  private:
   // The first and the last commit that it may lie just before.
-  std::pair<int64_t, int64_t> PlacesOf(const stored::v1::Finding& finding) const;
-  bool AreOne(const stored::v1::Finding& known, const stored::v1::Finding& found) const;
+  std::pair<int64_t, int64_t> PlacesOf(const Finding& finding) const;
+  bool Covers(const Finding& known, const Finding& found) const;
 
-  std::map<int64_t, int64_t> places_by_order_;
-  stored::v1::CohortWatch& watch_;
+  std::map<int64_t, int64_t> places_;
+  std::vector<Finding> findings_;
 };
 
 }  // namespace fabscope::history

@@ -13,6 +13,7 @@
 #include "present/history_text.h"
 #include "present/operators.h"
 #include "present/table.h"
+#include "server/analysis/history/builds.h"
 #include "server/analysis/history/points.h"
 #include "server/analysis/history/traits.h"
 #include "server/catalog/catalog.h"
@@ -26,6 +27,8 @@ struct TableFigure {
   double value = 0;
   v1::Quality quality = v1::QUALITY_GOOD;
   v1::Source source = v1::SOURCE_UNSPECIFIED;
+  // Of a build's report; the later, the higher.
+  std::optional<double> stage;
 };
 
 // By run.
@@ -37,13 +40,27 @@ ColumnFigures BestFigures(const RunHistory& history, const v1::MetricColumn& col
   for (const v1::Source source : {v1::SOURCE_USER, v1::SOURCE_REPORTED, v1::SOURCE_TRACE}) {
     const auto series = history.series.find({column.metric(), column.subject(), source});
     if (series == history.series.end()) continue;
+    const std::map<size_t, double> stages = StagesOf(history, series->first);
     for (const RunFigure& figure : series->second) {
       std::optional<TableFigure>& known = best[figure.run];
       if (!known || (known->quality == v1::QUALITY_WRONG && figure.quality != v1::QUALITY_WRONG))
-        known = {figure.value, figure.quality, source};
+        known = {figure.value, figure.quality, source,
+                 stages.contains(figure.run) ? std::optional(stages.at(figure.run)) : std::nullopt};
     }
   }
   return best;
+}
+
+std::optional<double> LatestStage(const ColumnFigures& figures, const std::vector<size_t>& runs) {
+  std::optional<double> latest;
+  for (const size_t run : runs) {
+    if (figures[run]) latest = std::max(latest, figures[run]->stage);
+  }
+  return latest;
+}
+
+bool IsOfOtherStage(const TableFigure& figure, std::optional<double> stage) {
+  return figure.stage && stage && figure.stage != stage;
 }
 
 // Numbers come before text, and nothing comes last.
@@ -66,7 +83,8 @@ class Tabulator {
   }
 
   absl::StatusOr<v1::RunTable> Tabulate(const RunHistory& baseline) && {
-    for (const v1::MetricColumn& asked : request_.metrics()) RETURN_IF_ERROR(AddColumns(asked));
+    for (const v1::MetricColumn& asked : request_.metrics())
+      RETURN_IF_ERROR(AddColumns(asked).status());
     const size_t asked_columns = figures_.size();
     for (const v1::Budget& bound : request_.where()) RETURN_IF_ERROR(KeepWithin(bound));
     if (request_.pareto()) KeepFront(asked_columns);
@@ -76,7 +94,9 @@ class Tabulator {
   }
 
  private:
-  absl::Status AddColumns(const v1::MetricColumn& asked) {
+  // Returns the indices of those that it stands for, new or not.
+  absl::StatusOr<std::vector<size_t>> AddColumns(const v1::MetricColumn& asked) {
+    std::vector<size_t> indices;
     std::set<std::string> subjects;
     for (auto series = history_.series.lower_bound({asked.metric()});
          series != history_.series.end() && series->first.metric == asked.metric(); ++series)
@@ -86,7 +106,9 @@ class Tabulator {
       subjects = {asked.subject()};
     for (const std::string& subject : subjects) {
       const std::string name = FigureName(asked.metric(), subject);
-      if (std::ranges::count(table_.columns(), name, &v1::MetricColumn::name) > 0) continue;
+      indices.push_back(std::ranges::find(table_.columns(), name, &v1::MetricColumn::name) -
+                        table_.columns().begin());
+      if (indices.back() < figures_.size()) continue;
       if (figures_.size() == kMostColumns)
         return Fail(v1::ERROR_REASON_LIMIT_EXCEEDED,
                     "a table has at most {} columns of figures; name a subject, as in {}",
@@ -97,7 +119,7 @@ class Tabulator {
       figures_.push_back(BestFigures(history_, column));
       Describe(figures_.back(), column);
     }
-    return absl::OkStatus();
+    return indices;
   }
 
   void Describe(const ColumnFigures& figures, v1::MetricColumn& column) {
@@ -107,6 +129,15 @@ class Tabulator {
     }
     if (sources.empty() && !figures.empty())
       table_.add_notes(fmt::format("None of these runs has {}.", column.name()));
+    const std::optional<double> latest = LatestStage(figures, rows_);
+    const auto is_earlier = [&](const std::optional<TableFigure>& figure) {
+      return figure && IsOfOtherStage(*figure, latest);
+    };
+    if (const int64_t count = std::ranges::count_if(figures, is_earlier); count > 0)
+      table_.add_notes(
+          fmt::format("In {}, {} is of an earlier stage of the build than in the others, and "
+                      "cannot be compared with theirs.",
+                      Counted(count, "run"), column.name()));
     if (sources.size() > 1)
       table_.add_notes(fmt::format(
           "{} comes from different sources in different runs, which can differ by themselves.",
@@ -121,15 +152,12 @@ class Tabulator {
     v1::MetricColumn asked;
     asked.set_metric(bound.metric());
     if (bound.has_subject()) asked.set_subject(bound.subject());
-    RETURN_IF_ERROR(AddColumns(asked));
+    ASSIGN_OR_RETURN(const std::vector<size_t> columns, AddColumns(asked));
     std::erase_if(rows_, [&](size_t run) {
       bool is_known = false;
-      for (int i = 0; i < table_.columns_size(); ++i) {
-        const v1::MetricColumn& column = table_.columns(i);
-        const std::optional<TableFigure>& figure = figures_[i][run];
-        if (!figure || column.metric() != bound.metric() ||
-            (bound.has_subject() && column.subject() != bound.subject()))
-          continue;
+      for (const size_t column : columns) {
+        const std::optional<TableFigure>& figure = figures_[column][run];
+        if (!figure) continue;
         if (!Meets(figure->value, bound.met_if(), bound.limit())) return true;
         is_known = true;
       }
@@ -139,12 +167,14 @@ class Tabulator {
   }
 
   // Nothing if the run cannot be ranked.
-  std::optional<std::vector<double>> CostsOf(size_t run, size_t columns) const {
+  std::optional<std::vector<double>> CostsOf(
+      size_t run, const std::vector<std::optional<double>>& stages) const {
     if (!WhyLeftOut(history_.runs[run]).empty()) return std::nullopt;
     std::vector<double> costs;
-    for (size_t i = 0; i < columns; ++i) {
+    for (size_t i = 0; i < stages.size(); ++i) {
       const std::optional<TableFigure>& figure = figures_[i][run];
-      if (!figure || figure->quality != v1::QUALITY_GOOD) return std::nullopt;
+      if (!figure || figure->quality != v1::QUALITY_GOOD || IsOfOtherStage(*figure, stages[i]))
+        return std::nullopt;
       const bool should_rise = table_.columns(static_cast<int>(i)).better() == v1::BETTER_HIGHER;
       costs.push_back(should_rise ? -figure->value : figure->value);
     }
@@ -152,10 +182,12 @@ class Tabulator {
   }
 
   void KeepFront(size_t columns) {
+    std::vector<std::optional<double>> stages(columns);
+    for (size_t i = 0; i < columns; ++i) stages[i] = LatestStage(figures_[i], rows_);
     std::vector<size_t> ranked;
     std::vector<std::vector<double>> points;
     for (const size_t run : rows_) {
-      std::optional<std::vector<double>> costs = CostsOf(run, columns);
+      std::optional<std::vector<double>> costs = CostsOf(run, stages);
       if (!costs) continue;
       ranked.push_back(run);
       points.push_back(*std::move(costs));
@@ -174,7 +206,8 @@ class Tabulator {
                                  fmt::join(goals, " and ")));
     if (ranked.size() < rows_.size())
       table_.add_notes(
-          fmt::format("Not ranked: {} that did not end well, do not count, or lack a sound figure.",
+          fmt::format("Not ranked: {} that did not end well, do not count, or lack a sound figure "
+                      "of the latest stage.",
                       Counted(std::ssize(rows_) - std::ssize(ranked), "run")));
     rows_.clear();
     for (const size_t index : ParetoFront(points)) rows_.push_back(ranked[index]);
@@ -221,10 +254,10 @@ class Tabulator {
   }
 
   void AddRows(const RunHistory& baseline) {
-    std::vector<double> bases;
+    std::vector<TableFigure> bases;
     for (int i = 0; i < table_.columns_size() && !baseline.runs.empty(); ++i) {
       const std::optional<TableFigure> base = BestFigures(baseline, table_.columns(i)).front();
-      bases.push_back(base ? base->value : NAN);
+      bases.push_back(base.value_or(TableFigure{.value = NAN}));
       if (base && base->quality != v1::QUALITY_GOOD)
         table_.add_notes(
             fmt::format("The baseline's {} is incomplete or wrong.", table_.columns(i).name()));
@@ -240,8 +273,10 @@ class Tabulator {
         if (figure && figure->quality != v1::QUALITY_GOOD)
           row.add_doubtful_columns(static_cast<int32_t>(i));
         if (bases.empty()) continue;
+        const double base =
+            figure && IsOfOtherStage(*figure, bases[i].stage) ? NAN : bases[i].value;
         *row.add_change_pcts() =
-            Cell(value == bases[i] ? 0 : 100 * (value - bases[i]) / std::abs(bases[i])).value();
+            Cell(value == base ? 0 : 100 * (value - base) / std::abs(base)).value();
       }
     }
   }

@@ -147,9 +147,13 @@ std::string NoteOnUnlikeRepeats(const std::vector<v1::Run>& runs) {
 
 std::string SentenceOfResult(const v1::CheckResult& result) {
   if (result.kind() == v1::CHECK_KIND_FIGURE && result.has_change_pct()) {
-    return fmt::format("{}{} is {}, {} from {}", result.name(),
-                       result.per_call() ? " per call" : "", Rounded(result.value()),
-                       PercentText(result.change_pct()), Rounded(result.baseline()));
+    // A time that fell can fail because the work changed, and then that is the reason.
+    const bool needs_detail =
+        result.work().calls() != result.work().baseline_calls() || !result.has_limit();
+    return fmt::format(
+        "{}{} is {}, {} from {}{}", result.name(), result.per_call() ? " per call" : "",
+        Rounded(result.value()), PercentText(result.change_pct()), Rounded(result.baseline()),
+        needs_detail && !result.detail().empty() ? " (" + result.detail() + ")" : "");
   }
   if (result.kind() == v1::CHECK_KIND_BUDGET && result.has_value())
     return fmt::format("{} is not met: it is {}", result.name(), Rounded(result.value()));

@@ -7,6 +7,7 @@
 #include "present/history_text.h"
 #include "server/analysis/history/badge.h"
 #include "server/analysis/history/run_table.h"
+#include "server/catalog/catalog.h"
 #include "server/service/open_run.h"
 #include "server/service/request_checks.h"
 #include "server/service/run_filter.h"
@@ -50,6 +51,11 @@ absl::Status AddSeriesOf(const Call& call, int64_t project, const auto& asked,
                 Excerpt(MetricText({query.metric, query.subject})));
   }
   for (const StoredSeries& series : found) ids.insert(series.id);
+  query.metric = catalog::KindOfMetric(query.metric, v1::SOURCE_REPORTED).stage_metric;
+  if (query.metric.empty()) return absl::OkStatus();
+  query.subject.reset();
+  ASSIGN_OR_RETURN(const std::vector<StoredSeries> stages, SelectSeries(call.database(), query));
+  for (const StoredSeries& series : stages) ids.insert(series.id);
   return absl::OkStatus();
 }
 

@@ -129,6 +129,11 @@ absl::StatusOr<v1::Run> UpdateRun(const Call& call, const v1::UpdateRunRequest& 
   if (request.has_pinned() && !request.pinned() && call.caller.role() < v1::ROLE_ADMIN)
     return Fail(v1::ERROR_REASON_FORBIDDEN,
                 "unpinning needs the role admin, since it lets the run be pruned");
+  const bool is_correction = request.has_test() || request.has_branch() ||
+                             !request.labels().empty() || !request.removed_labels().empty();
+  if (is_correction && before.run.pinned() && call.caller.role() < v1::ROLE_ADMIN)
+    return Fail(v1::ERROR_REASON_FORBIDDEN,
+                "editing a pinned run needs the role admin, since checks rely on it");
   RETURN_IF_ERROR(UpdateMarks(call.database(), before, request, call.caller));
   LogInfo("run_marked", {{"run", before.run.name()}, {"token", call.caller.id()}});
   ASSIGN_OR_RETURN(const StoredRun after, LookUpRun(call, before.run.name()));

@@ -4,6 +4,7 @@
 
 #include "base/status.h"
 #include "base/text.h"
+#include "present/history_text.h"
 #include "server/analysis/history/status.h"
 #include "server/service/ingest/current_revisions.h"
 #include "server/service/links.h"
@@ -29,12 +30,17 @@ v1::TestStatus StatusWithoutRun(const std::string& test, v1::CheckOutcome outcom
 }
 
 absl::StatusOr<v1::ProjectStatus> WorkOutStatus(const Call& call, const OpenedProject& project,
-                                                const std::string& test) {
+                                                CachedStatus& cached) {
+  const std::string& test = cached.test;
+  const bool is_expected = std::ranges::count(project.policy.expected_tests(), test) > 0;
   ASSIGN_OR_RETURN(TestStandings standings, ReadStandings(call, project, test));
   v1::ProjectStatus part;
-  for (auto& [members, figures, changes] : standings.cohorts) {
+  for (auto& [members, figures, changes, is_past] : standings.cohorts) {
+    if (is_past) continue;
     ASSIGN_OR_RETURN(const v1::TestCheck check,
                      CheckMember(call, project, members, members.runs.size() - 1));
+    // The limits widen as more tests of the commit arrive.
+    cached.depends_on_others = cached.depends_on_others || HasFailedFigure(check);
     v1::TestStatus& status = *part.add_tests() =
         history::DescribeStanding(std::move(figures), changes, project.policy);
     *status.mutable_cohort() = members.cohort;
@@ -42,7 +48,6 @@ absl::StatusOr<v1::ProjectStatus> WorkOutStatus(const Call& call, const OpenedPr
     status.set_reason(std::string(Trim(history::ReasonOfCheck(check) + " " + status.reason())));
   }
   if (standings.cohorts.empty()) {
-    const bool is_expected = std::ranges::count(project.policy.expected_tests(), test) > 0;
     *part.add_tests() =
         StatusWithoutRun(test, is_expected ? v1::CHECK_OUTCOME_FAILED : v1::CHECK_OUTCOME_SKIPPED,
                          "It has no run on the base branch that counts.");
@@ -59,7 +64,7 @@ absl::StatusOr<v1::ProjectStatus> StatusOfTest(const Call& call, const OpenedPro
                                                CachedStatus cached) {
   v1::ProjectStatus known;
   if (cached.status && known.ParseFromString(*cached.status)) return known;
-  absl::StatusOr<v1::ProjectStatus> part = WorkOutStatus(call, project, cached.test);
+  absl::StatusOr<v1::ProjectStatus> part = WorkOutStatus(call, project, cached);
   const v1::ErrorReason reason = ReasonOf(part.status());
   // One test that cannot be judged just now must not take the others off the wall.
   if (reason == v1::ERROR_REASON_BUSY || reason == v1::ERROR_REASON_LIMIT_EXCEEDED) {
@@ -92,7 +97,14 @@ absl::StatusOr<v1::ProjectStatus> StatusOfProject(const Call& call, const std::s
                                              "It is expected, and has never run.");
   }
   for (CachedStatus& cached : tests) {
-    ASSIGN_OR_RETURN(const v1::ProjectStatus part, StatusOfTest(call, project, std::move(cached)));
+    ASSIGN_OR_RETURN(const std::string missed, FindMissedCommit(call, project, cached.test));
+    ASSIGN_OR_RETURN(v1::ProjectStatus part, StatusOfTest(call, project, std::move(cached)));
+    for (v1::TestStatus& entry : *part.mutable_tests()) {
+      if (missed.empty()) break;
+      entry.set_outcome(v1::CHECK_OUTCOME_FAILED);
+      entry.set_reason(std::string(Trim(fmt::format("It is expected, and has not run commit {}. {}",
+                                                    ShortCommit(missed), entry.reason()))));
+    }
     status.MergeFrom(part);
   }
   if (status.tests().empty() && !test.empty())

@@ -1,5 +1,6 @@
 #include "server/service/status/standing.h"
 
+#include "base/commit_ids.h"
 #include "base/status.h"
 #include "server/analysis/history/changes.h"
 #include "server/analysis/history/points.h"
@@ -45,21 +46,64 @@ void KeepRunsOfChanges(std::vector<StoredRun>& runs) {
   });
 }
 
+// A test that only a feature branch has must not make that its base branch.
+absl::StatusOr<std::string> BaseBranchOfStatus(const Call& call, const OpenedProject& project,
+                                               const std::string& test) {
+  RunQuery query;
+  RETURN_IF_ERROR(KeepToBaseBranch(call, project, test, query).status());
+  const std::string own = query.base_branch.value_or("");
+  if (own.empty() || own == "main" || own == "master" || !project.policy.base_branch().empty())
+    return own;
+  for (const char* usual : {"main", "master"}) {
+    ASSIGN_OR_RETURN(const std::vector<StoredRun> any,
+                     SelectRuns(call.database(), {.project = project.name,
+                                                  .conditions = {{"branch", "", "=", usual}},
+                                                  .limit = 1}));
+    if (!any.empty()) return usual;
+  }
+  return own;
+}
+
+// Somebody's uncommitted edit says nothing of the branch.
+void DropEdits(std::vector<StoredRun>& runs) {
+  const auto is_edit = [](const StoredRun& stored) {
+    return stored.run.commit().ends_with(kDirtySuffix);
+  };
+  if (!std::ranges::all_of(runs, is_edit)) std::erase_if(runs, is_edit);
+}
+
+bool IsPastBreakage(const CohortRuns& broken, const std::vector<Standing>& all) {
+  const v1::Run& last = broken.runs.back().run;
+  const auto has_ended_well = [](const StoredRun& stored) {
+    return stored.run.status() == v1::RUN_STATUS_OK;
+  };
+  if (!last.platform().empty() || std::ranges::any_of(broken.runs, has_ended_well)) return false;
+  return std::ranges::any_of(all, [&](const Standing& other) {
+    const StoredRun& newest = other.members.runs.back();
+    return has_ended_well(newest) && newest.run.order() > last.order() &&
+           (last.commit().empty() || newest.run.commit() != last.commit());
+  });
+}
+
 }  // namespace
 
 absl::StatusOr<TestStandings> ReadStandings(const Call& call, const OpenedProject& project,
                                             const std::string& test) {
-  RunQuery query{.project = project.name,
-                 .conditions = {{"test", "", "=", test}, {"excluded", "", "=", "false"}},
-                 .limit = kRunsThatShowCohorts};
-  RETURN_IF_ERROR(KeepToBaseBranch(call, project, test, query).status());
-  ASSIGN_OR_RETURN(std::vector<StoredRun> runs, SelectRuns(call.database(), query));
+  ASSIGN_OR_RETURN(const std::string branch, BaseBranchOfStatus(call, project, test));
+  ASSIGN_OR_RETURN(std::vector<StoredRun> runs,
+                   SelectRuns(call.database(), {.project = project.name,
+                                                .conditions = {{"test", "", "=", test},
+                                                               {"excluded", "", "=", "false"}},
+                                                .base_branch = branch,
+                                                .limit = kRunsThatShowCohorts}));
+  TestStandings standings;
+  DropEdits(runs);
   KeepRunsOfChanges(runs);
   Lineage lineage(call, project.name, Ancestry::kBetweenHeads);
   RETURN_IF_ERROR(lineage.Load(runs));
   RETURN_IF_ERROR(lineage.DropStrays(runs).status());
   std::vector<CohortRuns> cohorts = SplitIntoCohorts(std::move(runs), GroupKeys(project.policy));
-  TestStandings standings{.hidden_cohorts = KeepLivingCohorts(cohorts)};
+  standings.hidden_cohorts = KeepLivingCohorts(cohorts);
   for (CohortRuns& cohort : cohorts) {
     RETURN_IF_ERROR(lineage.Sort(cohort.runs));
     ASSIGN_OR_RETURN(RunHistory figures, SelectHistory(call.database(), cohort.runs, {},
@@ -67,7 +111,26 @@ absl::StatusOr<TestStandings> ReadStandings(const Call& call, const OpenedProjec
     std::vector<v1::Change> changes = history::FindChanges(figures, project.policy);
     standings.cohorts.push_back({std::move(cohort), std::move(figures), std::move(changes)});
   }
+  for (Standing& standing : standings.cohorts)
+    standing.is_past = IsPastBreakage(standing.members, standings.cohorts);
   return standings;
+}
+
+absl::StatusOr<std::string> FindMissedCommit(const Call& call, const OpenedProject& project,
+                                             const std::string& test) {
+  if (std::ranges::count(project.policy.expected_tests(), test) == 0) return "";
+  ASSIGN_OR_RETURN(const std::string branch, BaseBranchOfStatus(call, project, test));
+  ASSIGN_OR_RETURN(const std::vector<StoredRun> newest,
+                   SelectRuns(call.database(), {.project = project.name,
+                                                .conditions = {{"test", "", "=", test}},
+                                                .base_branch = branch,
+                                                .limit = 1}));
+  if (newest.empty()) return "";
+  ASSIGN_OR_RETURN(
+      const std::vector<std::string> later,
+      SelectCommitsWithout(call.database(), project.id, test, branch, newest.front().run.order()));
+  // Its run of the newest may still come.
+  return later.size() > 1 ? later.front() : "";
 }
 
 absl::StatusOr<v1::TestCheck> CheckMember(const Call& call, const OpenedProject& project,
@@ -83,8 +146,13 @@ absl::StatusOr<v1::TestCheck> CheckMember(const Call& call, const OpenedProject&
   KeepRepeats(candidates.runs);
   v1::CheckRunsRequest request;
   request.set_commit(member.run.commit());
-  // All tests share the chance of a false failure, as they do in the check of a commit.
-  ASSIGN_OR_RETURN(const int64_t tests, CountTests(call.database(), project.id));
+  // The commit's tests share the chance of a false failure, as they do in its check.
+  int64_t tests = 1;
+  if (!commit.empty()) {
+    const auto& labels = project.policy.series_labels();
+    ASSIGN_OR_RETURN(tests, CountCohortsOfCommit(call.database(), project.id, member.run.commit(),
+                                                 {labels.begin(), labels.end()}));
+  }
   Lineage lineage(call, project.name, Ancestry::kNearest);
   return CheckCohort(
       {call, project, request, candidates, lineage},

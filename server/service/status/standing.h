@@ -12,6 +12,8 @@ struct Standing {
   CohortRuns members;
   RunHistory figures;
   std::vector<v1::Change> changes;
+  // These are runs that broke before they named their platform, and the test has run well since.
+  bool is_past = false;
 };
 
 struct TestStandings {
@@ -22,6 +24,11 @@ struct TestStandings {
 
 absl::StatusOr<TestStandings> ReadStandings(const Call& call, const OpenedProject& project,
                                             const std::string& test);
+
+// Of an expected test: a commit since its last run that it lacks, once a later one has begun. Or
+// nothing.
+absl::StatusOr<std::string> FindMissedCommit(const Call& call, const OpenedProject& project,
+                                             const std::string& test);
 
 // Checks the member with this index, together with the other runs of its commit.
 absl::StatusOr<v1::TestCheck> CheckMember(const Call& call, const OpenedProject& project,

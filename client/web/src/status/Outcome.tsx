@@ -16,7 +16,9 @@ export const toneOfOutcome = (outcome: CheckOutcome): Tone => TONES[outcome] ?? 
 
 /** A check passes at a level that has settled, so green also needs every regression reviewed. */
 export function toneOfStatus(outcome: CheckOutcome, tests: TestStatus[]): Tone {
-  const needsLook = tests.some(({ overdue, openRegressionCount }) => overdue || openRegressionCount > 0);
+  const needsLook = tests.some(
+    ({ overdue, openRegressionCount }) => overdue || openRegressionCount > 0,
+  );
   return needsLook && outcome !== CheckOutcome.FAILED ? "warning" : toneOfOutcome(outcome);
 }
 
