@@ -1,0 +1,6 @@
+"""A client of a Fabscope server. docs/python.md in Fabscope's repository is its manual."""
+
+from ._client import Client, Diff
+from ._errors import DataWarning, FabscopeError
+
+__all__ = ["Client", "DataWarning", "Diff", "FabscopeError"]
