@@ -11,13 +11,14 @@ declare -A groups=(
     libprotobuf-dev libpugixml-dev libre2-dev libsimdjson-dev libspdlog-dev libssl-dev libzstd-dev
     zlib1g-dev prometheus-cpp-dev libbz2-dev liblzma-dev nettle-dev libxxhash-dev"
   [test]="libgmock-dev libgtest-dev libxrt-dev libxrt-utils uuid-dev binutils-multiarch bsdutils chromium curl
-    firefox-esr git graphviz jq libc-ares2 libevent-2.1-7 openssl procps python3 socat xz-utils zip zstd"
+    firefox-esr git graphviz jq libc-ares2 libevent-2.1-7 openssl procps python3-pandas python3-pip python3-setuptools python3-venv
+    python3-wheel socat xz-utils zip zstd"
   [cross]="qemu-user gcc-arm-linux-gnueabihf libc6-dev-armhf-cross gcc-aarch64-linux-gnu
     libc6-dev-arm64-cross gcc-powerpc-linux-gnu libc6-dev-powerpc-cross"
   [deb]="dpkg-dev file"
   [sanitize]="clang-19 libclang-rt-19-dev llvm-19"
   [lint]="clang-format-19 clang-tidy-19 git shellcheck"
-  [bench]="binutils-multiarch chromium curl gtkwave hyperfine jq time"
+  [bench]="binutils-multiarch chromium curl gtkwave hyperfine jq sqlite3 time"
 )
 
 # Debian's npm cannot be installed beside a Node.js from elsewhere, which brings its own.

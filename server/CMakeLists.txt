@@ -14,6 +14,7 @@ set_source_files_properties(import/xrt/vtf_spans.cc analysis/summary/trace_scan.
 fabscope_library(fabscope_analysis analysis/trace analysis/functions analysis/stalls analysis/summary analysis/timeline
   LINK fabscope_catalog)
 target_compile_options(fabscope_analysis PRIVATE $<$<CONFIG:Release>:-O3>)
+fabscope_library(fabscope_sql analysis/sql LINK fabscope_analysis PkgConfig::sqlite3)
 fabscope_library(fabscope_builds analysis/builds LINK fabscope_analysis)
 fabscope_library(fabscope_path analysis/path LINK fabscope_analysis)
 target_compile_options(fabscope_path PRIVATE $<$<CONFIG:Release>:-O3>)
@@ -48,7 +49,7 @@ fabscope_library(fabscope_store store LINK fabscope_catalog PkgConfig::libpqxx P
 target_include_directories(fabscope_store PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
 fabscope_library(fabscope_service service service/calls service/gate service/ingest service/notices service/status
-  LINK fabscope_import fabscope_history fabscope_guidance fabscope_store spdlog::spdlog PkgConfig::libcurl)
+  LINK fabscope_import fabscope_history fabscope_guidance fabscope_sql fabscope_store spdlog::spdlog PkgConfig::libcurl)
 fabscope_library(fabscope_api api
   LINK fabscope_service fabscope_services fabscope_web gRPC::grpc++_reflection Boost::headers OpenSSL::SSL
        PkgConfig::prometheus-cpp-core)

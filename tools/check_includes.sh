@@ -30,7 +30,7 @@ done
 
 # Each folder of analysis may use those before it.
 allowed=
-for question in trace timeline functions summary builds path stalls diagram guidance diff history; do
+for question in trace timeline sql functions summary builds path stalls diagram guidance diff history; do
   allowed+=${allowed:+|}$question
   forbid "$question uses only $allowed" "server/analysis/(?!($allowed)/)" "server/analysis/$question"
 done

@@ -62,14 +62,15 @@ CommandLine::CommandLine()
                "Print the script that makes bash complete commands");
   Commands commands(app, chosen);
   for (const auto add :
-       {AddUploadCommands,  AddListCommands,     AddShowCommand,          AddSummaryCommand,
-        AddGuidanceCommand, AddPathCommands,     AddRulesCommand,         AddDiagramCommand,
-        AddBuildsCommand,   AddFunctionsCommand, AddTracksCommand,        AddTimelineCommand,
-        AddSpanCommands,    AddExportCommand,    AddDiffCommands,         AddStallCommands,
-        AddGraphCommand,    AddPlanCommand,      AddRecipesCommand,       AddCheckIniCommand,
-        AddStatusCommands,  AddTableCommand,     AddHistoryCommands,      AddCheckCommand,
-        AddPolicyCommand,   AddMarkCommands,     AddCorrectionCommands,   AddWebhookCommands,
-        AddDownloadCommand, AddUpkeepCommands,   AddRefreshStatusCommand, AddTokenCommands}) {
+       {AddUploadCommands,  AddListCommands,     AddShowCommand,    AddSummaryCommand,
+        AddGuidanceCommand, AddPathCommands,     AddRulesCommand,   AddDiagramCommand,
+        AddBuildsCommand,   AddFunctionsCommand, AddTracksCommand,  AddTimelineCommand,
+        AddSpanCommands,    AddSqlCommand,       AddExportCommand,  AddDiffCommands,
+        AddStallCommands,   AddGraphCommand,     AddPlanCommand,    AddRecipesCommand,
+        AddCheckIniCommand, AddStatusCommands,   AddTableCommand,   AddHistoryCommands,
+        AddCheckCommand,    AddPolicyCommand,    AddMarkCommands,   AddCorrectionCommands,
+        AddWebhookCommands, AddDownloadCommand,  AddUpkeepCommands, AddRefreshStatusCommand,
+        AddTokenCommands}) {
     add(commands);
   }
 }

@@ -15,6 +15,7 @@
 #include "fabscope/v1/path.grpc.pb.h"
 #include "fabscope/v1/policy.grpc.pb.h"
 #include "fabscope/v1/project.grpc.pb.h"
+#include "fabscope/v1/query.grpc.pb.h"
 #include "fabscope/v1/run.grpc.pb.h"
 #include "fabscope/v1/stall.grpc.pb.h"
 #include "fabscope/v1/summary.grpc.pb.h"
@@ -34,6 +35,7 @@
 #include "server/service/calls/path_calls.h"
 #include "server/service/calls/policy_calls.h"
 #include "server/service/calls/project_calls.h"
+#include "server/service/calls/query_calls.h"
 #include "server/service/calls/refresh_calls.h"
 #include "server/service/calls/run_calls.h"
 #include "server/service/calls/stall_calls.h"
@@ -197,6 +199,11 @@ struct ProjectMethods : GatedService<v1::ProjectService> {
   FABSCOPE_SERVE(RenameInHistory, v1::RenameInHistoryResponse)
 };
 
+struct QueryMethods : GatedService<v1::QueryService> {
+  using GatedService::GatedService;
+  FABSCOPE_SERVE(QueryRun, v1::QueryResult)
+};
+
 struct TokenMethods : GatedService<v1::TokenService> {
   using GatedService::GatedService;
   FABSCOPE_SERVE(GetCaller, v1::Token)
@@ -235,6 +242,7 @@ absl::StatusOr<std::unique_ptr<GrpcServer>> GrpcServer::Start(const ListenAddres
   self->services_.push_back(std::make_unique<DashboardMethods>(self->gate_));
   self->services_.push_back(std::make_unique<WebhookMethods>(self->gate_));
   self->services_.push_back(std::make_unique<ProjectMethods>(self->gate_));
+  self->services_.push_back(std::make_unique<QueryMethods>(self->gate_));
   self->services_.push_back(std::make_unique<TokenMethods>(self->gate_));
 
   grpc::EnableDefaultHealthCheckService(true);

@@ -27,6 +27,11 @@ inline v1::TimeUnit UnitOf(v1::ClockKind kind) {
 
 inline v1::TimeUnit UnitOf(const v1::Clock& clock) { return UnitOf(clock.kind()); }
 
+// To the picosecond, so that 101 cycles of 0.8 ns print as 80.8.
+inline double NanosecondsOf(int64_t ticks, double ns_per_tick) {
+  return std::round(static_cast<double>(ticks) * ns_per_tick * 1000) / 1000;
+}
+
 // Nothing for cycles whose rate is unknown.
 inline std::optional<double> NsPerTick(const v1::Clock& clock) {
   if (clock.kind() != v1::CLOCK_KIND_CYCLES) return 1;

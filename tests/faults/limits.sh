@@ -11,8 +11,9 @@ source "$here/common.sh"
 # shellcheck source=tests/faults/limit_inputs.sh
 source "$here/limit_inputs.sh"
 
-# These bound no input; the end-to-end tests make calls wait for them.
+# These bound no input. The end-to-end tests make calls wait for them, and the tests of SQL pass its own.
 waits=" concurrent_downloads concurrent_imports concurrent_queries database_connections drain_seconds queue_seconds stall_seconds "
+waits+="sql_answer_bytes sql_memory_bytes sql_rows sql_seconds "
 declare -A lowered
 for assignment in "$@"; do lowered[${assignment%=*}]=${assignment#*=}; done
 

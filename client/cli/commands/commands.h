@@ -80,6 +80,7 @@ void AddSummaryCommand(Commands& commands);
 void AddTracksCommand(Commands& commands);
 void AddTimelineCommand(Commands& commands);
 void AddSpanCommands(Commands& commands);
+void AddSqlCommand(Commands& commands);
 void AddExportCommand(Commands& commands);
 void AddDiffCommands(Commands& commands);
 void AddStallCommands(Commands& commands);

@@ -19,6 +19,7 @@ import { GuidanceService } from "./gen/fabscope/v1/guidance_pb";
 import { HistoryService } from "./gen/fabscope/v1/history_pb";
 import { PathService } from "./gen/fabscope/v1/path_pb";
 import { PolicyService } from "./gen/fabscope/v1/policy_pb";
+import { QueryService } from "./gen/fabscope/v1/query_pb";
 import { RunService } from "./gen/fabscope/v1/run_pb";
 import { StallService } from "./gen/fabscope/v1/stall_pb";
 import { SummaryService } from "./gen/fabscope/v1/summary_pb";
@@ -40,6 +41,7 @@ export const api = {
   ...createClient(HistoryService, transport),
   ...createClient(PathService, transport),
   ...createClient(PolicyService, transport),
+  ...createClient(QueryService, transport),
   ...createClient(RunService, transport),
   ...createClient(StallService, transport),
   ...createClient(SummaryService, transport),

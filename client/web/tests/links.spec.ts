@@ -110,7 +110,10 @@ test("advice names its subject, and a jump shows its row with a margin", MAIN, a
   await page.getByRole("link", { name: "The host", exact: true }).click();
   await expect(region(page, "HOST_BOUND")).toBeInViewport();
   await expect(region(page, "CU_UTIL")).toContainText("krnl_calculateCurVelModel_1");
-  await region(page, "RULEX").getByRole("link", { name: "Show on the timeline" }).first().click();
+  await region(page, "HOST_WRITE_TRANSFER_SIZE")
+    .getByRole("link", { name: "Show on the timeline" })
+    .first()
+    .click();
   const timeline = new TimelineOnPage(page);
   const row = timeline.root.locator(".label[aria-current]");
   await expect(row).toHaveText("Write");

@@ -173,11 +173,10 @@ class Scanner {
     if (!needed) return absl::OkStatus();
     for (ChunkCursor chunks(reader_, selection_); !chunks.at_end();) {
       ASSIGN_OR_RETURN(const ChunkCursor::Chunk chunk, chunks.Next());
-      const auto& [track, spans] = chunk;
-      if (routes_[track].rows == nullptr) continue;
-      for (size_t i = 0; i < spans.size(); ++i) {
-        const Span span = spans[i];
-        GroupOf(track, span).percentiles.AddAgain(span.duration);
+      if (routes_[chunk.track].rows == nullptr) continue;
+      for (size_t i = 0; i < chunk.spans.size(); ++i) {
+        const Span span = chunk.spans[i];
+        GroupOf(chunk.track, span).percentiles.AddAgain(span.duration);
       }
     }
     return absl::OkStatus();

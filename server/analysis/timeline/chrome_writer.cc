@@ -5,6 +5,7 @@
 #include <absl/strings/str_join.h>
 #include <fmt/format.h>
 
+#include "base/enum_words.h"
 #include "base/json.h"
 #include "server/analysis/timeline/span_writer.h"
 #include "server/analysis/trace/chunks.h"
@@ -43,8 +44,14 @@ class Lanes {
 
 class ChromeWriter : public SpanWriter {
  public:
-  explicit ChromeWriter(const Profile& profile)
-      : profile_(profile), names_(profile.names_size()), tracks_(profile.tracks_size()) {}
+  ChromeWriter(const Profile& profile, std::vector<Dependency> dependencies)
+      : profile_(profile),
+        names_(profile.names_size()),
+        tracks_(profile.tracks_size()),
+        by_waiter_(std::move(dependencies)) {
+    for (const auto& [waiter, awaited] : by_waiter_) by_awaited_.emplace_back(awaited, waiter);
+    std::ranges::sort(by_awaited_);
+  }
 
   std::string_view file_ending() const override { return ".trace.json"; }
 
@@ -67,14 +74,16 @@ class ChromeWriter : public SpanWriter {
         '\n', ToJson(environment, JsonLayout::kCompact));
   }
 
-  void Add(TrackId id, const Span& span, std::string& out) override {
-    const v1::Track& track = profile_.tracks(id);
-    TrackState& state = tracks_[id];
+  void Add(TrackId track_id, SpanId id, const Span& span, std::string& out) override {
+    const v1::Track& track = profile_.tracks(track_id);
+    TrackState& state = tracks_[track_id];
     const size_t lane = state.lanes.Place(span);
     if (lane == state.threads.size()) AddThread(track, state, out);
     const auto to = std::back_inserter(out);
+    const size_t event_start = out.size();
     fmt::format_to(to, ",\n{{\"pid\":{},\"tid\":{},\"ts\":", state.process, state.threads[lane]);
     AddTime(track, span.start, out);
+    const size_t place_length = out.size() - event_start;
     if (track.role() == v1::TRACK_ROLE_COUNTER) {
       fmt::format_to(to, R"(,"ph":"C","name":{},"args":{{{}:{}}}}})", state.label,
                      span.name == kNoName ? R"("value")" : Name(span.name), span.sample());
@@ -83,8 +92,12 @@ class ChromeWriter : public SpanWriter {
     out += span.Is(kInstant) ? R"(,"ph":"i","s":"t")" : R"(,"ph":"X","dur":)";
     if (!span.Is(kInstant)) AddTime(track, span.duration, out);
     fmt::format_to(to, R"(,"name":{})", Name(span.name));
-    AddArguments(track, span, out);
+    out += state.category;
+    const bool is_linked =
+        !DependenciesOf(by_waiter_, id).empty() || !DependenciesOf(by_awaited_, id).empty();
+    AddArguments(track, id, is_linked, span, out);
     out += '}';
+    if (is_linked) AddFlows(out.substr(event_start, place_length), id, out);
   }
 
   void End(std::string& out) override { out += "\n]}\n"; }
@@ -97,6 +110,8 @@ class ChromeWriter : public SpanWriter {
     std::vector<size_t> threads;
     // In JSON.
     std::string label;
+    // The member that gives its layer, if it has one.
+    std::string category;
   };
 
   const std::string& Name(NameId name) {
@@ -114,8 +129,28 @@ class ChromeWriter : public SpanWriter {
     }
   }
 
-  void AddArguments(const v1::Track& track, const Span& span, std::string& out) {
-    std::vector<std::string> arguments;
+  // A flow leads from the span that was waited for. `place` opens an event at the start of this
+  // one.
+  void AddFlows(const std::string& place, SpanId id, std::string& out) const {
+    const auto to = std::back_inserter(out);
+    const auto number_of = [this](const Dependency& dependency) {
+      return std::ranges::lower_bound(by_waiter_, dependency) - by_waiter_.begin() + 1;
+    };
+    for (const Dependency& dependency : DependenciesOf(by_waiter_, id)) {
+      fmt::format_to(
+          to,
+          R"({},"ph":"f","bp":"e","cat":"dependency","name":"waits","id":{},"args":{{"from":{},"to":{}}}}})",
+          place, number_of(dependency), dependency.second, id);
+    }
+    for (const auto& [awaited, waiter] : DependenciesOf(by_awaited_, id))
+      fmt::format_to(to, R"({},"ph":"s","cat":"dependency","name":"waits","id":{}}})", place,
+                     number_of({waiter, awaited}));
+  }
+
+  void AddArguments(const v1::Track& track, SpanId id, bool is_linked, const Span& span,
+                    std::string& out) {
+    std::vector<std::string> arguments = {fmt::format(R"("id":{})", id)};
+    if (is_linked) arguments.emplace_back(R"("linked":true)");
     if (span.detail != kNoName) arguments.push_back(R"("detail":)" + Name(span.detail));
     if (span.Is(kHasBytes)) arguments.push_back(fmt::format(R"("bytes":{})", span.amount));
     if (HasAddress(track, span)) {
@@ -131,11 +166,10 @@ class ChromeWriter : public SpanWriter {
                                       static_cast<double>(span.start) * *tick_ns,
                                       static_cast<double>(span.duration) * *tick_ns));
     }
-    if (!arguments.empty())
-      fmt::format_to(std::back_inserter(out), R"(,"args":{{{}}})", fmt::join(arguments, ","));
+    fmt::format_to(std::back_inserter(out), R"(,"args":{{{}}})", fmt::join(arguments, ","));
   }
 
-  // Its `track` and `clock`, which viewers pass over, let an upload join the lanes again.
+  // `track`, `clock` and `lane_of`, which viewers pass over, let an upload join the lanes again.
   void AddThread(const v1::Track& track, TrackState& state, std::string& out) {
     const auto to = std::back_inserter(out);
     const auto& path = track.path();
@@ -147,23 +181,37 @@ class ChromeWriter : public SpanWriter {
     }
     state.process = process->second;
     state.threads.push_back(next_number_++);
-    state.label =
-        JsonString(absl::StrJoin(path.begin() + (path.size() > 1 ? 1 : 0), path.end(), "/"));
-    v1::Clock clock = profile_.clocks(track.clock());
-    clock.clear_correction();
     const std::string event =
         fmt::format(",\n{{\"ph\":\"M\",\"pid\":{},\"tid\":{}", state.process, state.threads.back());
-    fmt::format_to(to, R"({},"name":"thread_name","args":{{"name":{},"track":{},"clock":{}}}}})",
-                   event, state.label, ToJson(track, JsonLayout::kCompact),
-                   ToJson(clock, JsonLayout::kCompact));
-    fmt::format_to(to, R"({},"name":"thread_sort_index","args":{{"sort_index":{}}}}})", event,
-                   track.id());
+    if (state.threads.size() == 1) {
+      state.label =
+          JsonString(absl::StrJoin(path.begin() + (path.size() > 1 ? 1 : 0), path.end(), "/"));
+      if (track.layer() != v1::LAYER_UNSPECIFIED)
+        state.category = fmt::format(R"(,"cat":"{}")", WordOf(track.layer()));
+      v1::Clock clock = profile_.clocks(track.clock());
+      clock.clear_correction();
+      fmt::format_to(to, R"({},"name":"thread_name","args":{{"name":{},"track":{},"clock":{}}}}})",
+                     event, state.label, ToJson(track, JsonLayout::kCompact),
+                     ToJson(clock, JsonLayout::kCompact));
+    } else {
+      fmt::format_to(to, R"({},"name":"thread_name","args":{{"name":{},"lane_of":{}}}}})", event,
+                     state.label, state.threads.front());
+    }
+    // A deep queue needs a lane for every span. Leaving their place to the viewer keeps the file
+    // small.
+    constexpr size_t kSortedLanes = 32;
+    if (state.threads.size() <= kSortedLanes)
+      fmt::format_to(to, R"({},"name":"thread_sort_index","args":{{"sort_index":{}}}}})", event,
+                     track.id());
   }
 
   const Profile& profile_;
   // By id, in JSON; empty until used.
   std::vector<std::string> names_;
   std::vector<TrackState> tracks_;
+  // The second list has each pair the other way round.
+  std::vector<Dependency> by_waiter_;
+  std::vector<Dependency> by_awaited_;
   std::map<std::string_view, size_t> processes_;
   // Perfetto takes a thread with a process's number for its main one, so no number is used twice.
   size_t next_number_ = 1;
@@ -171,8 +219,9 @@ class ChromeWriter : public SpanWriter {
 
 }  // namespace
 
-std::unique_ptr<SpanWriter> NewChromeWriter(const Profile& profile) {
-  return std::make_unique<ChromeWriter>(profile);
+std::unique_ptr<SpanWriter> NewChromeWriter(const Profile& profile,
+                                            std::vector<Dependency> dependencies) {
+  return std::make_unique<ChromeWriter>(profile, std::move(dependencies));
 }
 
 }  // namespace fabscope

@@ -5,6 +5,7 @@
 #include "base/status.h"
 #include "present/figures.h"
 #include "server/analysis/timeline/span_writer.h"
+#include "server/analysis/trace/layers.h"
 #include "server/analysis/trace/span_cursor.h"
 #include "server/analysis/trace/trigger.h"
 #include "server/model/clock.h"
@@ -15,13 +16,15 @@ namespace {
 constexpr size_t kStretchBytes = 1 << 20;
 
 absl::StatusOr<std::unique_ptr<SpanWriter>> NewWriter(v1::ExportFormat format,
-                                                      const Profile& profile) {
+                                                      const TraceReader& reader,
+                                                      const Selection& selection) {
+  ASSIGN_OR_RETURN(std::vector<Dependency> dependencies, ListDependencies(reader, selection));
   switch (format) {
     case v1::EXPORT_FORMAT_UNSPECIFIED:
     case v1::EXPORT_FORMAT_CHROME_JSON:
-      return NewChromeWriter(profile);
+      return NewChromeWriter(reader.profile(), std::move(dependencies));
     case v1::EXPORT_FORMAT_CSV:
-      return NewCsvWriter(profile);
+      return NewCsvWriter(reader.profile(), std::move(dependencies));
     default:
       return Fail(v1::ERROR_REASON_BAD_REQUEST,
                   "there is no such export format; ask for Chrome JSON or CSV");
@@ -47,6 +50,7 @@ void AddExportNotes(const Profile& profile, const Selection& selection, const Sp
     }
   }
   for (const std::string_view loss : losses) notes.insert(fmt::format("Incomplete: {}.", loss));
+  notes.insert(NoteOnRepeatedLayers(profile, selection.tracks));
   if (profile.environment().has_delay()) notes.insert(DelayNote(profile.environment().delay()));
   notes.erase("");
   chunk.mutable_notes()->Add(notes.begin(), notes.end());
@@ -58,7 +62,6 @@ absl::Status ExportSpans(const TraceReader& reader, const v1::ExportTraceRequest
                          const std::string& file_stem,
                          const std::function<absl::Status(const v1::FileChunk&)>& send) {
   const Profile& profile = reader.profile();
-  ASSIGN_OR_RETURN(const std::unique_ptr<SpanWriter> writer, NewWriter(request.format(), profile));
   if (profile.chunks().empty()) {
     return Fail(v1::ERROR_REASON_NO_DATA,
                 "the run has no spans to export; `fabscope summary` shows what it has, and how to "
@@ -66,6 +69,8 @@ absl::Status ExportSpans(const TraceReader& reader, const v1::ExportTraceRequest
   }
   ASSIGN_OR_RETURN(const v1::Window window, ResolveWindow(reader, request.window()));
   ASSIGN_OR_RETURN(const Selection selection, Selection::Of(profile, window, request.filter()));
+  ASSIGN_OR_RETURN(const std::unique_ptr<SpanWriter> writer,
+                   NewWriter(request.format(), reader, selection));
   SpanCursor cursor(reader, selection);
   if (!cursor.Next()) {
     RETURN_IF_ERROR(cursor.status());
@@ -81,7 +86,7 @@ absl::Status ExportSpans(const TraceReader& reader, const v1::ExportTraceRequest
       RETURN_IF_ERROR(send(chunk));
       chunk.Clear();
     }
-    writer->Add(cursor.track(), cursor.span(), *chunk.mutable_data());
+    writer->Add(cursor.track(), cursor.id(), cursor.span(), *chunk.mutable_data());
   } while (cursor.Next());
   RETURN_IF_ERROR(cursor.status());
   writer->End(*chunk.mutable_data());

@@ -4,7 +4,7 @@
 #include <memory>
 #include <string>
 
-#include "server/model/trace.h"
+#include "server/analysis/timeline/dependencies.h"
 
 namespace fabscope {
 
@@ -18,12 +18,14 @@ class SpanWriter {
 
   // Each appends to `out`. Spans come in the order of their starts, with corrected times.
   virtual void Begin(std::string& out) = 0;
-  virtual void Add(TrackId track, const Span& span, std::string& out) = 0;
+  virtual void Add(TrackId track, SpanId id, const Span& span, std::string& out) = 0;
   virtual void End(std::string& out) = 0;
 };
 
-// The profile must outlive the writer.
-std::unique_ptr<SpanWriter> NewChromeWriter(const Profile& profile);
-std::unique_ptr<SpanWriter> NewCsvWriter(const Profile& profile);
+// The profile must outlive the writer. `dependencies` are those among the spans that it will get.
+std::unique_ptr<SpanWriter> NewChromeWriter(const Profile& profile,
+                                            std::vector<Dependency> dependencies);
+std::unique_ptr<SpanWriter> NewCsvWriter(const Profile& profile,
+                                         std::vector<Dependency> dependencies);
 
 }  // namespace fabscope

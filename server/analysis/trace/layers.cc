@@ -15,6 +15,18 @@ std::vector<TrackId> TopLayerTracks(const Profile& profile, v1::TrackRole role,
   return by_layer.empty() ? std::vector<TrackId>() : by_layer.begin()->second;
 }
 
+std::string NoteOnRepeatedLayers(const Profile& profile, const std::vector<bool>& chosen) {
+  for (const v1::TrackRole role : {v1::TRACK_ROLE_HOST_TRANSFER, v1::TRACK_ROLE_KERNEL_ENQUEUE}) {
+    const auto all = std::ranges::count_if(profile.tracks(), [&](const v1::Track& track) {
+      return chosen[track.id()] && track.role() == role && track.span_count() > 0;
+    });
+    if (all > std::ssize(TopLayerTracks(profile, role, chosen)))
+      return "Each layer of the host's software lists the same transfers and enqueues again, so "
+             "add up only one `layer`.";
+  }
+  return "";
+}
+
 std::vector<TrackId> KernelRunTracks(const Profile& profile) {
   std::vector<TrackId> tracks = TopLayerTracks(profile, v1::TRACK_ROLE_KERNEL_ENQUEUE);
   if (tracks.empty()) tracks = TopLayerTracks(profile, v1::TRACK_ROLE_CU_EXECUTION);

@@ -12,6 +12,9 @@ namespace fabscope {
 std::vector<TrackId> TopLayerTracks(const Profile& profile, v1::TrackRole role,
                                     const std::vector<bool>& among = {});
 
+// Empty unless the chosen tracks have transfers or enqueues in several layers.
+std::string NoteOnRepeatedLayers(const Profile& profile, const std::vector<bool>& chosen);
+
 // The enqueues, or in a trace without any, the executions.
 std::vector<TrackId> KernelRunTracks(const Profile& profile);
 

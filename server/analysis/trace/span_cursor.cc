@@ -10,18 +10,24 @@ namespace {
 // Tracks of equal pace need their next chunks at about the same time.
 constexpr size_t kChunksAhead = 24;
 
-absl::StatusOr<SpanColumns> ReadSelected(const TraceReader& reader, const Selection& selection,
-                                         int32_t chunk) {
-  ASSIGN_OR_RETURN(SpanColumns spans, ReadCorrected(reader, chunk));
+absl::StatusOr<ChunkCursor::Chunk> ReadSelected(const TraceReader& reader,
+                                                const Selection& selection, int32_t number) {
+  ASSIGN_OR_RETURN(SpanColumns spans, ReadCorrected(reader, number));
+  ChunkCursor::Chunk chunk{.number = number, .track = reader.profile().chunks(number).track()};
   const std::vector<int64_t>& starts = spans.column(SpanColumns::kStart);
   const bool all_start_within =
       starts.empty() || (starts.front() >= selection.start && starts.back() < selection.end);
-  if (all_start_within && selection.names.empty()) return spans;
-  SpanColumns selected;
-  for (size_t i = 0; i < spans.size(); ++i) {
-    if (const Span span = spans[i]; selection.Has(span)) selected.Add(span);
+  if (all_start_within && selection.names.empty()) {
+    chunk.spans = std::move(spans);
+    return chunk;
   }
-  return selected;
+  for (uint32_t i = 0; i < spans.size(); ++i) {
+    const Span span = spans[i];
+    if (!selection.Has(span)) continue;
+    chunk.spans.Add(span);
+    chunk.places.push_back(i);
+  }
+  return chunk;
 }
 
 }  // namespace
@@ -30,9 +36,7 @@ ChunkCursor::ChunkCursor(const TraceReader& reader, const Selection& selection)
     : order_(SelectedChunks(reader.profile(), selection)),
       chunks_(order_.size(), kChunksAhead,
               [this, &reader, &selection](size_t index, Chunk& chunk) -> absl::Status {
-                const int32_t number = order_[index].number;
-                chunk.track = reader.profile().chunks(number).track();
-                ASSIGN_OR_RETURN(chunk.spans, ReadSelected(reader, selection, number));
+                ASSIGN_OR_RETURN(chunk, ReadSelected(reader, selection, order_[index].number));
                 return absl::OkStatus();
               }) {}
 
@@ -52,6 +56,7 @@ bool SpanCursor::Next() {
   Front& front = fronts_.front();
   OpenChunk& chunk = *front.chunk;
   track_ = chunk.track;
+  id_ = chunk.IdOf(chunk.next);
   span_ = chunk.spans[chunk.next++];
   if (chunk.next < chunk.spans.size()) {
     front.start = chunk.spans.column(SpanColumns::kStart)[chunk.next];
@@ -70,7 +75,7 @@ void SpanCursor::OpenNextChunk() {
     status_ = chunk.status();
     fronts_.clear();
   } else if (chunk->spans.size() > 0) {
-    open_.push_front({chunk->track, std::move(chunk->spans)});
+    open_.push_front({*std::move(chunk)});
     fronts_.push_back({open_.front().spans[0].start, open_.begin()});
     std::ranges::push_heap(fronts_, std::greater(), &Front::start);
   }

@@ -18,9 +18,16 @@ namespace fabscope {
 class ChunkCursor {
  public:
   struct Chunk {
+    SpanId IdOf(size_t index) const {
+      return IdOfSpan(number, places.empty() ? index : places[index]);
+    }
+
+    int32_t number = 0;
     TrackId track = 0;
     // Only the selected ones, so maybe none.
     SpanColumns spans;
+    // Where each is in the stored chunk. Empty if all are selected.
+    std::vector<uint32_t> places;
   };
 
   // Both must outlive the cursor.
@@ -47,13 +54,12 @@ class SpanCursor {
   bool Next();
 
   TrackId track() const { return track_; }
+  SpanId id() const { return id_; }
   const Span& span() const { return span_; }
   const absl::Status& status() const { return status_; }
 
  private:
-  struct OpenChunk {
-    TrackId track = 0;
-    SpanColumns spans;
+  struct OpenChunk : ChunkCursor::Chunk {
     size_t next = 0;
   };
 
@@ -71,6 +77,7 @@ class SpanCursor {
   // A heap with the earliest on top.
   std::vector<Front> fronts_;
   TrackId track_ = 0;
+  SpanId id_ = 0;
   Span span_;
   absl::Status status_;
 };

@@ -46,9 +46,12 @@ absl::Status Threads::Describe(const Json& event) {
   if (subject == "process_name") {
     processes_[key.first] = name;
   } else if (subject == "thread_name") {
+    const std::string first_lane = arguments["lane_of"].Word();
+    const std::optional<TrackId> shared =
+        first_lane.empty() ? std::nullopt : Exported(Key(key.first, first_lane));
     Thread& thread = threads_[key];
     if (!thread.track) {
-      thread.track = AddExportedTrack(arguments);
+      thread.track = shared ? shared : AddExportedTrack(arguments);
       thread.exported = thread.track.has_value();
     }
     thread.name = name;
@@ -134,8 +137,8 @@ TrackId Threads::OfProcess(const Json& event, std::string_view label, v1::TrackR
   return entry->second;
 }
 
-std::optional<TrackId> Threads::Exported(const Json& event) const {
-  const auto found = threads_.find(KeyOf(event));
+std::optional<TrackId> Threads::Exported(const Key& key) const {
+  const auto found = threads_.find(key);
   return found != threads_.end() && found->second.exported ? found->second.track : std::nullopt;
 }
 

@@ -26,7 +26,7 @@ class Threads {
   TrackId OfProcess(const Json& event, std::string_view label, v1::TrackRole role);
 
   // The track that Fabscope's own export gave the event's thread, if it did.
-  std::optional<TrackId> Exported(const Json& event) const;
+  std::optional<TrackId> Exported(const Json& event) const { return Exported(KeyOf(event)); }
 
   void MarkLoss(std::string_view reason);
   void Finish();
@@ -42,6 +42,7 @@ class Threads {
   };
 
   static Key KeyOf(const Json& event);
+  std::optional<TrackId> Exported(const Key& key) const;
   TrackId AddTrack(const Key& key, std::string_view kind, v1::TrackRole role);
   std::optional<TrackId> AddExportedTrack(const Json& arguments);
   ClockId ClockFor(const std::string& name, v1::ClockKind kind);

@@ -32,6 +32,7 @@ class TraceJsonReader {
   TraceJsonReader(Import& import, size_t file)
       : import_(import),
         trace_(import.trace()),
+        file_(static_cast<int64_t>(file)),
         path_(import.file(file).path),
         events_(import.Bytes(file), path_, import.limits()),
         threads_(import, path_),
@@ -87,6 +88,8 @@ class TraceJsonReader {
     if (phase.size() != 1) {
       // Some writers close the list with an empty object, to be rid of the last comma.
       if (!event.Members().empty()) Drop("has no phase");
+    } else if ((phase == "s" || phase == "f") && threads_.Exported(event)) {
+      if (phase == "f") ReadDependency(event);
     } else if (!Contains("XBEiIRCbenSF", phase)) {
       import_.diagnostics().Count(kUnknownEvent, events_.place(),
                                   "events of the phase '{}' were passed over", Excerpt(phase));
@@ -121,6 +124,20 @@ class TraceJsonReader {
     if (phase != 'X') span.flags |= kInstant;
     trace_.Add(track, span);
     return absl::OkStatus();
+  }
+
+  // The event at the start of an exported span, or 0. The next number is that at its end.
+  int64_t EventOfSpan(const Json& id) const {
+    constexpr int64_t kIdsOfAFile = int64_t{1} << 40;
+    const int64_t number = ParseInt(id.Word()).value_or(-1);
+    return number < 0 || number >= kIdsOfAFile ? 0 : 2 * (file_ * kIdsOfAFile + number) + 1;
+  }
+
+  void ReadDependency(const Json& event) {
+    const int64_t awaited = EventOfSpan(event["args"]["from"]);
+    const int64_t waiter = EventOfSpan(event["args"]["to"]);
+    if (awaited != 0 && waiter != 0)
+      trace_.AddLink(trace_.track(*threads_.Exported(event)).layer(), awaited + 1, waiter);
   }
 
   TrackId TrackOf(const Json& event, bool is_async) {
@@ -162,6 +179,8 @@ class TraceJsonReader {
       span.amount = *pulses;
       span.flags |= kPulses;
     }
+    if (arguments["linked"].IsTrue()) span.start_event = EventOfSpan(arguments["id"]);
+    if (span.start_event != 0) span.end_event = span.start_event + 1;
     if (arguments["unfinished"].IsTrue()) span.flags |= kUnfinished;
     if (arguments["loads_design"].IsTrue()) span.flags |= kLoadsDesign;
   }
@@ -236,6 +255,7 @@ class TraceJsonReader {
 
   Import& import_;
   TraceBuilder& trace_;
+  int64_t file_;
   std::string_view path_;
   EventSplitter events_;
   simdjson::dom::parser parser_;

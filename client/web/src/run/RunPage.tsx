@@ -8,6 +8,7 @@ import { FunctionsView } from "../functions/FunctionsView";
 import type { Run } from "../gen/fabscope/v1/run_pb";
 import { GuidanceView } from "../guidance/GuidanceView";
 import { PathView } from "../path/PathView";
+import { QueryView } from "../query/QueryView";
 import { StallsView } from "../stalls/StallsView";
 import { TimelineView } from "../timeline/TimelineView";
 import { lastPart, projectOf } from "../url";
@@ -22,6 +23,7 @@ const VIEWS: View<{ run: Run }>[] = [
   ["timeline", "Timeline", TimelineView],
   ["stalls", "AI Engine stalls", StallsView],
   ["functions", "Functions", FunctionsView],
+  ["query", "Query", QueryView],
 ];
 
 function emptyViewsOf({ contents, spanCount, files, pruned }: Run): string[] {

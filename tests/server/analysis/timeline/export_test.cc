@@ -1,8 +1,12 @@
 #include "server/analysis/timeline/export.h"
 
+#include <absl/strings/str_split.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "base/status.h"
+#include "server/analysis/timeline/dependencies.h"
+#include "server/analysis/trace/span_cursor.h"
 #include "server/import/parse/json.h"
 #include "tests/support/span_rows.h"
 #include "tests/support/xrt_text.h"
@@ -53,12 +57,25 @@ TEST(ExportTest, OverlappingSpansNestOnEveryThreadAndComeBackAsOneTrack) {
   EXPECT_EQ(again.Spans(), run.Spans());
 }
 
+// An id says where a span is stored, so it holds for one run only.
+std::vector<std::vector<std::string>> RowsWithoutIds(const MemoryRun& run) {
+  const std::string csv = ExportOf(run, v1::EXPORT_FORMAT_CSV)->data();
+  std::vector<std::vector<std::string>> rows;
+  for (const absl::string_view line : absl::StrSplit(csv, '\n', absl::SkipEmpty())) {
+    std::vector<std::string> cells = absl::StrSplit(line, ',');
+    cells.back() =
+        cells.back().empty() ? "" : std::to_string(1 + std::ranges::count(cells.back(), ' '));
+    cells.erase(cells.end() - 3);
+    rows.push_back(std::move(cells));
+  }
+  return rows;
+}
+
 TEST(ExportTest, AnUploadedExportHasTheSameRowsAndTables) {
   for (const char* sample : {"fir-synthetic", "frames"}) {
     const MemoryRun run(ReadFolder(SamplePath(sample)));
     const MemoryRun again({{"trace.json", ExportOf(run)->data()}});
-    EXPECT_EQ(ExportOf(again, v1::EXPORT_FORMAT_CSV)->data(),
-              ExportOf(run, v1::EXPORT_FORMAT_CSV)->data());
+    EXPECT_EQ(RowsWithoutIds(again), RowsWithoutIds(run));
     EXPECT_EQ(FindTable(again.traced(), "host_transfers")->DebugString(),
               FindTable(run.traced(), "host_transfers")->DebugString());
     EXPECT_EQ(Figure(again.traced(), "wall_time", "xclbin load", "time_ms"),
@@ -73,12 +90,51 @@ TEST(ExportTest, AnExportLeftBesideItsRunCountsOnce) {
   EXPECT_EQ(MemoryRun(files).Spans(), run.Spans());
 }
 
+// As the names and starts of both spans.
+std::set<std::array<NamedSpan, 2>> DependenciesOneByOne(const MemoryRun& run) {
+  std::set<std::array<NamedSpan, 2>> pairs;
+  const auto named = [&](const Span& span) {
+    return NamedSpan{run.profile().names(span.name), span.start, span.end()};
+  };
+  const Selection all = Selection::Of(run.profile(), {}, {}).value();
+  for (SpanCursor cursor(run, all); cursor.Next();) {
+    const Dependencies found = FindDependencies(run, {cursor.id(), cursor.span()}).value();
+    for (const FoundSpan& awaited : found.waits_for)
+      pairs.insert({named(cursor.span()), named(awaited.span)});
+  }
+  return pairs;
+}
+
+TEST(ExportTest, DependenciesAreFlowsThatAnUploadReadsBack) {
+  const MemoryRun run(ReadFolder(SamplePath("fir-synthetic")));
+  const std::string json = ExportOf(run)->data();
+  const MemoryRun again({{"t.json", json}});
+  const auto expected = DependenciesOneByOne(run);
+  ASSERT_GT(expected.size(), 4);
+  EXPECT_EQ(DependenciesOneByOne(again), expected);
+  EXPECT_EQ(again.Diagnostics()["unknown_event"], 0);
+  const std::vector<std::string> around_starts = absl::StrSplit(json, R"("ph":"s")");
+  EXPECT_EQ(around_starts.size() - 1, expected.size());
+}
+
+TEST(ExportTest, ADeepQueueTakesLittleMoreRoomThanSpansInARow) {
+  const auto size_with = [](int duration) {
+    std::string events;
+    for (int i = 0; i < 2000; ++i)
+      events += fmt::format(R"({}{{"ph":"X","name":"krnl","pid":1,"tid":1,"ts":{},"dur":{}}})",
+                            i == 0 ? "[" : ",", 10 * i, duration);
+    return ExportOf(MemoryRun({{"t.json", events + "]"}}))->data().size();
+  };
+  EXPECT_LT(size_with(30'000), 5 * size_with(5) / 2);
+}
+
 TEST(ExportTest, CsvKeepsTextAsText) {
   const MemoryRun run(TraceOf({{"General", {{"=1+1, b", 5, 12}}}}));
-  EXPECT_EQ(
-      ExportOf(run, v1::EXPORT_FORMAT_CSV)->data(),
-      "track,role,clock,unit,name,start,duration,detail,bytes,address,value,start_ns,duration_ns\n"
-      "OpenCL Host Trace/OpenCL API Calls/General,host_api,host,ns,\"'=1+1, b\",5,7,,,,,5,7\n");
+  EXPECT_EQ(ExportOf(run, v1::EXPORT_FORMAT_CSV)->data(),
+            "track,role,clock,unit,name,start,duration,detail,bytes,address,value,start_ns,"
+            "duration_ns,id,layer,waits_for\n"
+            "OpenCL Host Trace/OpenCL API Calls/General,host_api,host,ns,\"'=1+1, "
+            "b\",5,7,,,,,5,7,0,opencl,\n");
 }
 
 TEST(ExportTest, SaysSoIfThereAreNoSpansOrOnlyCycles) {
