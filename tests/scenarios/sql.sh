@@ -22,9 +22,9 @@ query="
 
 compare_run() {
   fabscope sql latest "$query" --format json | jq '.table.rows | sort' >by_sql
-  fabscope summary latest --source trace --format json >summary
-  expect_equal "$(jq -r '.tables[] | (.columns | length) as $width | select(any(.rows[]; length != $width)) | .id' summary)" ""
-  jq <summary '[.tables[] | .id as $table | [.columns[].id] as $ids
+  fabscope summary latest --source trace --format json >tables
+  expect_equal "$(jq -r '.tables[] | (.columns | length) as $width | select(any(.rows[]; length != $width)) | .id' tables)" ""
+  jq <tables '[.tables[] | .id as $table | [.columns[].id] as $ids
     | .rows[] | [$ids, .] | transpose | map({(.[0]): .[1]}) | add
     | if $table == "tile_stalls" then select(.kind == "lock") | [$table, .tile, null, .cycles]
       elif $table == "layers" then [$table, .layer, .calls, null]
@@ -54,6 +54,20 @@ test_SqlGivesTheSummarysCountsAndTotalsOnEveryTracedCorpusRun() {
     expect_text compared "$table"
   done
   echo "$(wc -l <compared) rows of $runs runs agree."
+}
+
+test_ASumOverSeveralLayersHasItsCaveat() {
+  [[ -n ${FABSCOPE_CORPUS:-} ]] || skip "FABSCOPE_CORPUS does not name a folder of real runs"
+  serve
+  fabscope upload "$FABSCOPE_CORPUS/xrt/edge-vadd-all-traces-2022.2" --commit '' >/dev/null 2>&1
+  for sum in "SELECT sum(bytes), count(id) FROM spans WHERE track LIKE '%Write%'" \
+    "SELECT (SELECT sum(bytes) FROM spans), (SELECT count(*) FROM enqueues)"; do
+    fabscope sql latest "$sum" --format json | jq -r '.table.caveats[]' >caveats
+    expect_text caveats "add up only one"
+  done
+  fabscope sql latest 'SELECT sum(bytes) FROM transfers' --format json >answer
+  expect_equal "$(jq -c .table.caveats answer)" '[]'
+  expect_text answer "The layer hal has 5 transfers, but opencl, which is the one that is counted, has 2."
 }
 
 test_TheTableOfSpansIsTheCsvExport() {

@@ -40,7 +40,8 @@ std::string TrendText(const v1::StatusFigure& figure) {
 }
 
 std::string VerdictText(const v1::TestStatus& test) {
-  if (test.outcome() == v1::CHECK_OUTCOME_PASSED && test.open_regression_count() > 0) return "passed, but regressed earlier";
+  if (test.outcome() == v1::CHECK_OUTCOME_PASSED && test.open_regression_count() > 0)
+    return "passed, but regressed earlier";
   return test.outcome() == v1::CHECK_OUTCOME_SKIPPED ? "not judged" : PhraseOf(test.outcome());
 }
 

@@ -10,7 +10,7 @@ import ssl
 import time
 from contextlib import closing
 from dataclasses import dataclass, field
-from typing import Any, Dict, Iterator
+from typing import Any, Dict, Iterator, SupportsFloat, SupportsIndex
 from urllib.parse import urlsplit
 
 from ._errors import FabscopeError
@@ -27,6 +27,13 @@ def _is_loopback(host: str) -> bool:
         return ipaddress.ip_address(host).is_loopback
     except ValueError:
         return host == "localhost"
+
+
+def _plain_number(value: object) -> float:
+    """For NumPy's numbers, which a frame gives."""
+    if not isinstance(value, SupportsFloat):
+        raise FabscopeError(f"a request cannot hold {value!r}")
+    return value.__index__() if isinstance(value, SupportsIndex) else float(value)
 
 
 def _error_of(response: http.client.HTTPResponse, body: bytes) -> FabscopeError:
@@ -65,7 +72,7 @@ class Connection:
 
     def call(self, method: str, request: Message) -> Message:
         try:
-            body = json.dumps(request, allow_nan=False).encode()
+            body = json.dumps(request, allow_nan=False, default=_plain_number).encode()
         except ValueError as error:
             raise FabscopeError("every number in a request must be finite") from error
         for failures in range(self.retries):
@@ -99,7 +106,11 @@ class Connection:
         headers = {"Content-Type": "application/json"}
         if self.token:
             headers["Authorization"] = f"Bearer {self.token}"
-        with closing(self._open()) as connection:
+        try:
+            opened = self._open()
+        except (OSError, http.client.InvalidURL) as error:
+            raise FabscopeError(f"check the address {self.url} and ca_file: {error}") from error
+        with closing(opened) as connection:
             try:
                 connection.request("POST", path, body, headers)
                 response = connection.getresponse()

@@ -7,9 +7,11 @@ import gzip
 import io
 import lzma
 import os
+import re
 import zlib
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from glob import escape
 from pathlib import Path, PurePosixPath
 from typing import Callable, Iterator, Sequence
 
@@ -37,6 +39,10 @@ class LocalFile:
     source: Path
     is_named: bool
     stamp: tuple[int, ...]
+
+    @property
+    def path_on_disk(self) -> str:
+        return str(PurePosixPath(self.path).with_name(self.source.name))
 
     def blocks(self, size: int) -> Iterator[bytes]:
         unpack = _UNPACKERS.get(self.source.suffix)
@@ -72,11 +78,19 @@ class LocalFile:
             )
 
 
+def _as_python_glob(glob: str) -> str:
+    """The command also negates a set with ^, and takes a character after a backslash as it is."""
+    plain = re.sub(
+        r"\\(.)", lambda escaped: escape(escaped[1]), glob.replace(os.sep, "/").replace("[^", "[!")
+    )
+    return str(PurePosixPath(plain))
+
+
 def matches_glob(path: str, globs: Sequence[str]) -> bool:
     """By the file or a folder above it, either by its path or by its name."""
     parts = [PurePosixPath(path), *PurePosixPath(path).parents][:-1]
     return any(
-        fnmatchcase(text, str(PurePosixPath(glob)))
+        fnmatchcase(text, _as_python_glob(glob))
         for glob in globs
         for part in parts
         for text in (str(part), part.name)

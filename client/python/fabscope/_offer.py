@@ -95,7 +95,11 @@ class Offer:
         self.files = collect(target, exclude)
         matches = {path: _signature_of(file, signatures) for path, file in self.files.items()}
         known = {path: signature for path, signature in matches.items() if signature}
-        self.included = {path for path in self.files if matches_glob(path, include)}
+        self.included = {
+            path
+            for path, file in self.files.items()
+            if matches_glob(path, include) or matches_glob(file.path_on_disk, include)
+        }
         sizes = dict.fromkeys(self.included, _SIGNATURE_BYTES)
         for path in [path for path in known if known[path]["listsFiles"]]:
             listed = self._find_listed(self.files[path], exclude)

@@ -50,9 +50,8 @@ class ClientTest(unittest.TestCase):
         for folder in folders:
             with self.subTest(folder.name):
                 run = self.client.upload(folder, project=self.project, test=folder.name)
-                again = command(
-                    "upload", folder, "--project", self.project, "--test", folder.name, "--commit", ""
-                )
+                details = ["--project", self.project, "--test", folder.name, "--commit", ""]
+                again = command("upload", folder, *details)
                 self.assertEqual(self.files_of(run), self.files_of(again["name"]))
                 self.assertEqual(command("show", run)["name"], again["name"])
 
@@ -71,6 +70,21 @@ class ClientTest(unittest.TestCase):
         sent = b"".join(call.args[2] for call in post.call_args_list)
         self.assertNotRegex(sent, rb"MADEUP|\.env")
         self.assertIn("renamed.dat", self.files_of(run))
+
+    def test_patterns_choose_the_files_that_they_choose_in_the_command(self):
+        shutil.copytree(SAMPLES / "frames", self.folder, dirs_exist_ok=True)
+        for name in ("notes.txt", "Secret.txt", "n[1].txt"):
+            (self.folder / name).write_text(name)
+        (self.folder / "z.log.gz").write_bytes(gzip.compress(b"z"))
+        include, exclude = ["*.txt", "*.gz"], ["[^n]*.txt", r"n\[1].txt"]
+        run = self.client.upload(
+            self.folder, project=self.project, include=include, exclude=exclude
+        )
+        flags = [f"--include={glob}" for glob in include]
+        flags += [f"--exclude={glob}" for glob in exclude]
+        again = command("upload", self.folder, "--project", self.project, "--commit", "", *flags)
+        self.assertEqual(self.files_of(run), self.files_of(again["name"]))
+        self.assertIn("notes.txt", self.files_of(run))
 
     def test_a_run_summary_brings_its_files_but_none_from_elsewhere(self):
         inner = self.folder / "run"
@@ -120,7 +134,8 @@ class ClientTest(unittest.TestCase):
             list(self.client.history(self.project, "frame_ms")["value"][:2]), [40, 40.1]
         )
         self.assertEqual(list(self.client.changes(self.project)["commit"]), ["c8"])
-        self.assertEqual(self.client.table(self.project, "frame_ms")["frame_ms"].count(), 14)
+        table = self.client.table(self.project, "frame_ms", max_runs=runs["order"].max())
+        self.assertEqual(table["frame_ms"].count(), 14)
         diff = self.client.diff(f"{self.project}/r0", f"{self.project}/r9")
         self.assertEqual(diff.findings["effect"][0], "regression")
 
@@ -133,6 +148,8 @@ class ClientTest(unittest.TestCase):
             self.client.sql(run, "SELECT nme FROM spans")
         with self.assertWarnsRegex(fabscope.DataWarning, "no trace"):
             self.client.sql(run, "SELECT count(*) FROM spans")
+        with self.assertRaisesRegex(fabscope.FabscopeError, "check the address"):
+            fabscope.Client("http://127.0.0.1:port").projects()
         # It is refused before any connection is made.
         with self.assertRaisesRegex(fabscope.FabscopeError, "in clear"):
             fabscope.Client("http://fabscope.invalid", token="fabscope_x")

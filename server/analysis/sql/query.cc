@@ -66,14 +66,27 @@ struct Reads {
   std::set<std::string> columns_of_spans;
 };
 
+bool IsOwnView(const char* name) {
+  return name != nullptr &&
+         (Lower(name) == "transfers" || Lower(name) == "enqueues" || Lower(name) == "counters");
+}
+
+// SQLite does not tell of a table that is only joined by USING or NATURAL.
+void AddWordsAsTables(const std::string& text, Reads& reads) {
+  static const RE2 kWord("(\\w+)");
+  re2::StringPiece rest = text;
+  for (std::string word; RE2::FindAndConsume(&rest, kWord, &word);)
+    reads.tables.insert(Lower(word));
+}
+
 // Whatever else writes is refused as not read-only.
 int Authorize(void* state, int action, const char* first, const char* second,
-              const char* /*schema*/, const char* /*view*/) {
+              const char* /*schema*/, const char* view) {
   auto& reads = *static_cast<Reads*>(state);
   switch (action) {
     case SQLITE_READ:
       reads.tables.insert(Lower(first));
-      if (Lower(first) == "spans") reads.columns_of_spans.insert(second);
+      if (Lower(first) == "spans" && !IsOwnView(view)) reads.columns_of_spans.insert(second);
       return SQLITE_OK;
     case SQLITE_FUNCTION:
       return Lower(second) == "load_extension" || Lower(second) == "fts3_tokenizer" ? SQLITE_DENY
@@ -166,6 +179,7 @@ class Query {
       statement = Prepare();
     }
     RETURN_IF_ERROR(statement.status());
+    AddWordsAsTables(text_, reads_);
     table = MakeTable("query", "", v1::SOURCE_UNSPECIFIED, {});
     RETURN_IF_ERROR(Unguarded([&] { return tables_.Fill(reads_.tables, table); }));
     RETURN_IF_ERROR(ReadRows(statement->get(), table));
@@ -252,11 +266,12 @@ class Query {
       return offset;
     if (what == "incomplete input") return text_.find_last_not_of(" \t\r\n") + 1;
     const size_t colon = what.rfind(": ");
+    if (colon == std::string::npos) return std::nullopt;
+    // A table's name may also be that of a column.
+    const std::string lead = what.starts_with("no such table") ? R"(\b(?:FROM|JOIN)\W+)" : R"(\b)";
     re2::StringPiece word;
-    const bool is_found =
-        colon != std::string::npos &&
-        RE2::PartialMatch(text_, "(?i)\\b(" + RE2::QuoteMeta(what.substr(colon + 2)) + ")\\b",
-                          &word);
+    const bool is_found = RE2::PartialMatch(
+        text_, fmt::format(R"((?i){}({})\b)", lead, RE2::QuoteMeta(what.substr(colon + 2))), &word);
     return is_found ? std::optional<size_t>(word.data() - text_.data()) : std::nullopt;
   }
 
@@ -306,11 +321,12 @@ class Query {
                   fmt::format("Some spans may be missing: {}.", track.loss()));
     }
     const std::string on_layers = NoteOnRepeatedLayers(profile, source_.tracks_read());
-    if (!on_layers.empty() && !reads_any({"layer", "counted", "track", "track_id", "id"}))
+    if (!on_layers.empty() && !reads_any({"layer", "counted"}))
       AddCaveat(table, v1::QUALITY_GOOD,
                 on_layers + " The views `transfers` and `enqueues` do that.");
-    if (axes.size() > 1 && reads_any({"start", "duration", "end"}) &&
-        !reads_any({"clock", "unit", "track", "track_id"}))
+    if (const std::string note = NoteOnFullerLayer(profile, source_.tracks_read()); !note.empty())
+      AddNote(table, note);
+    if (axes.size() > 1 && reads_any({"start", "duration", "end"}) && !reads_any({"clock", "unit"}))
       AddCaveat(table, v1::QUALITY_GOOD,
                 "The run has several clocks, whose times do not add up; see the columns `clock` "
                 "and `unit`.");

@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "base/text.h"
 #include "server/analysis/sql/span_scan.h"
 #include "server/model/clock.h"
 
@@ -38,6 +39,9 @@ int ConnectSpans(sqlite3* database, void* source, int /*count*/, const char* con
   return SQLITE_OK;
 }
 
+// Beside SQLite's own tests.
+constexpr uint8_t kInList = 127;
+
 bool IsComparison(int test) {
   return test == SQLITE_INDEX_CONSTRAINT_EQ || test == SQLITE_INDEX_CONSTRAINT_LT ||
          test == SQLITE_INDEX_CONSTRAINT_LE || test == SQLITE_INDEX_CONSTRAINT_GT ||
@@ -45,7 +49,7 @@ bool IsComparison(int test) {
 }
 
 // A guess at the share of the rows that a condition leaves. 1 for one that a scan cannot use.
-double ShareLeftBy(sqlite3_index_info& plan, int index) {
+double ShareLeftBy(const sqlite3_index_info& plan, int index) {
   const auto& condition = plan.aConstraint[index];
   const int column = condition.iColumn;
   const bool is_equal = condition.op == SQLITE_INDEX_CONSTRAINT_EQ;
@@ -58,7 +62,7 @@ double ShareLeftBy(sqlite3_index_info& plan, int index) {
   if (!kColumnsOfSpans.at(column).is_of_track) return 1;
   if (condition.op == SQLITE_INDEX_CONSTRAINT_LIKE || condition.op == SQLITE_INDEX_CONSTRAINT_GLOB)
     return 0.2;
-  return is_equal && sqlite3_stricmp(sqlite3_vtab_collation(&plan, index), "BINARY") == 0 ? 0.1 : 1;
+  return is_equal ? 0.1 : 1;
 }
 
 // The plan's text has two characters for each condition that it uses: the column, and the test.
@@ -72,8 +76,11 @@ int PlanScan(sqlite3_vtab* table, sqlite3_index_info* plan) {
     const double share = ShareLeftBy(*plan, i);
     if (share == 1) continue;
     rows *= share;
-    conditions += {static_cast<char>('A' + plan->aConstraint[i].iColumn),
-                   static_cast<char>(plan->aConstraint[i].op)};
+    const int column = plan->aConstraint[i].iColumn;
+    // Given a list's values one by one, SQLite would compare them without the list's collation.
+    const bool is_list = kColumnsOfSpans.at(column).is_of_track && sqlite3_vtab_in(plan, i, 1) != 0;
+    conditions += {static_cast<char>('A' + column),
+                   static_cast<char>(is_list ? kInList : plan->aConstraint[i].op)};
     plan->aConstraintUsage[i].argvIndex = static_cast<int>(conditions.size() / 2);
   }
   const bool by_name =
@@ -97,9 +104,18 @@ bool MayMatch(const TrackCell& cell, int test, sqlite3_value* value) {
                           : nullptr;
   if (asked == nullptr) return true;
   const auto& text = std::get<std::string>(cell);
-  if (test == SQLITE_INDEX_CONSTRAINT_EQ) return text == asked;
+  // By any collation, since SQLite does not tell that of a subquery.
+  if (test == SQLITE_INDEX_CONSTRAINT_EQ) return EqualsIgnoringCase(Trim(text), Trim(asked));
   return (test == SQLITE_INDEX_CONSTRAINT_LIKE ? sqlite3_strlike(asked, text.c_str(), 0)
                                                : sqlite3_strglob(asked, text.c_str())) == 0;
+}
+
+bool MayBeInList(const TrackCell& cell, sqlite3_value* list) {
+  sqlite3_value* value = nullptr;
+  int outcome = sqlite3_vtab_in_first(list, &value);
+  while (outcome == SQLITE_OK && !MayMatch(cell, SQLITE_INDEX_CONSTRAINT_EQ, value))
+    outcome = sqlite3_vtab_in_next(list, &value);
+  return outcome != SQLITE_DONE;
 }
 
 void ApplyCondition(const SpanSource& source, int column, int test, sqlite3_value* value,
@@ -107,7 +123,8 @@ void ApplyCondition(const SpanSource& source, int column, int test, sqlite3_valu
   const int type = sqlite3_value_type(value);
   if (kColumnsOfSpans.at(column).is_of_track) {
     std::erase_if(bounds.tracks, [&](TrackId id) {
-      return !MayMatch(source.tracks()[id].cells.at(column), test, value);
+      const TrackCell& cell = source.tracks()[id].cells.at(column);
+      return test == kInList ? !MayBeInList(cell, value) : !MayMatch(cell, test, value);
     });
   } else if (type == SQLITE_NULL) {
     bounds.tracks.clear();

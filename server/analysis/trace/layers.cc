@@ -1,6 +1,11 @@
 #include "server/analysis/trace/layers.h"
 
+#include <algorithm>
 #include <map>
+
+#include <fmt/core.h>
+
+#include "base/enum_words.h"
 
 namespace fabscope {
 
@@ -21,10 +26,28 @@ std::string NoteOnRepeatedLayers(const Profile& profile, const std::vector<bool>
       return chosen[track.id()] && track.role() == role && track.span_count() > 0;
     });
     if (all > std::ssize(TopLayerTracks(profile, role, chosen)))
-      return "Each layer of the host's software lists the same transfers and enqueues again, so "
+      return "One transfer or enqueue can show in several layers of the host's software, so "
              "add up only one `layer`.";
   }
   return "";
+}
+
+std::string NoteOnFullerLayer(const Profile& profile, const std::vector<bool>& chosen) {
+  std::map<v1::Layer, int64_t> transfers;
+  std::map<v1::Layer, bool> is_chosen;
+  for (const v1::Track& track : profile.tracks()) {
+    if (track.role() != v1::TRACK_ROLE_HOST_TRANSFER || track.span_count() == 0) continue;
+    transfers[track.layer()] += track.span_count();
+    is_chosen[track.layer()] |= chosen[track.id()];
+  }
+  if (transfers.empty() || !is_chosen.begin()->second) return "";
+  const auto [top, counted] = *transfers.begin();
+  const auto [fullest, count] =
+      *std::ranges::max_element(transfers, {}, [](const auto& entry) { return entry.second; });
+  if (count == counted) return "";
+  return fmt::format(
+      "The layer {} has {} transfers, but {}, which is the one that is counted, has {}.",
+      WordOf(fullest), count, WordOf(top), counted);
 }
 
 std::vector<TrackId> KernelRunTracks(const Profile& profile) {

@@ -15,6 +15,9 @@ std::vector<TrackId> TopLayerTracks(const Profile& profile, v1::TrackRole role,
 // Empty unless the chosen tracks have transfers or enqueues in several layers.
 std::string NoteOnRepeatedLayers(const Profile& profile, const std::vector<bool>& chosen);
 
+// Empty unless the top layer's transfers are among `chosen` and a lower layer has more of them.
+std::string NoteOnFullerLayer(const Profile& profile, const std::vector<bool>& chosen);
+
 // The enqueues, or in a trace without any, the executions.
 std::vector<TrackId> KernelRunTracks(const Profile& profile);
 

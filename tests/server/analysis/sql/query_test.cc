@@ -55,6 +55,7 @@ TEST(SqlTest, ConditionsAndOrdersGiveWhatAnOrdinaryTableGives) {
                  pick({"track LIKE '%THREAD 1'", "track GLOB '*[02]'",
                        "track = 'process 1/thread 1' COLLATE NOCASE", "track_id IN (0, 2)",
                        "track_id = '1'", "track_id = 1.0", "track_id LIKE 1", "role = 'user'",
+                       "role IN (SELECT 'USER' COLLATE NOCASE)", "role = 'user ' COLLATE RTRIM",
                        "id = 16390", "id IN (-1, 3, 999, 1e12, '5')", "name > 'f3'"})});
   };
   for (int round = 0; round < 150; ++round) {
@@ -84,6 +85,7 @@ TEST(SqlTest, ConditionsOnTrackAndTimeReadOnlyTheirChunks) {
   EXPECT_EQ(chunks("start BETWEEN 17e6 AND 18e6"), 3);
   EXPECT_EQ(chunks("end > 17e6 AND track_id = 1"), 1);
   EXPECT_EQ(chunks("role = 'counter'"), 0);
+  EXPECT_EQ(chunks("track_id IN (0, 2, 9)"), 4);
 }
 
 TEST(SqlTest, TheViewsAndPercentilesAgreeWithTheSummary) {
@@ -105,8 +107,18 @@ TEST(SqlTest, TheViewsAndPercentilesAgreeWithTheSummary) {
               HasSubstr("total_ms"));
 }
 
+TEST(SqlTest, ATableThatIsOnlyJoinedHasItsRows) {
+  const MemoryRun run(ReadFolder(FABSCOPE_SOURCE_DIR "/deploy/samples/fir-synthetic"));
+  EXPECT_EQ(RowsOfSql(run, "SELECT count(*) FROM enqueues JOIN kernels USING (kernel)"), "[8]");
+  EXPECT_EQ(RowsOfSql(run, "SELECT count(*) FROM (SELECT track FROM enqueues) NATURAL JOIN Tracks"),
+            "[8]");
+  EXPECT_EQ(RowsOfSql(run, "SELECT count(*) FROM transfers JOIN host_transfers USING (direction)"),
+            "[16]");
+}
+
 TEST(SqlTest, AMistakeIsShownWithItsPlace) {
   const MemoryRun run(ThreadsOfSpans(1));
+  EXPECT_THAT(RowsOfSql(run, "SELECT kernel FROM kernel"), HasSubstr("column 20: no such table"));
   EXPECT_EQ(RowsOfSql(run, "SELECT 'é',\n 'é', nme FROM spans"),
             "line 2, column 7: no such column: nme\n   'é', nme FROM spans\n        ^");
   EXPECT_THAT(RowsOfSql(run, "SELECT * FROM span"),
