@@ -80,7 +80,8 @@ class Walker {
     const std::vector<MinorCall>& calls = program_.minor_calls;
     auto call =
         std::ranges::lower_bound(calls, std::min(to, reached_) - shift, {}, &MinorCall::start);
-    while (call != calls.begin() && (--call)->end > measured_from && reached_ > start_) {
+    while (call != calls.begin() && std::prev(call)->end > measured_from && reached_ > start_) {
+      --call;
       Add(call->end + shift, PATH_PART_KIND_UNTRACED_HOST_WORK, kNone, track);
       Add(std::max(call->start + shift, from), PATH_PART_KIND_HOST_CALL, call->name, call->track);
     }

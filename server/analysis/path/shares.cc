@@ -42,6 +42,7 @@ std::vector<Share> SharesOf(const Profile& profile, const DeviceFigures& device)
                         Share{v1::PATH_PART_KIND_KERNEL, name, most, "its enqueues, at most"});
   }
   std::vector<Share> shares;
+  shares.reserve(kernels.size());
   for (const auto& [name, share] : kernels) shares.push_back(share);
   for (const TransferFigures& link : device.host)
     shares.push_back({v1::PATH_PART_KIND_TRANSFER, WordOf(link.direction),

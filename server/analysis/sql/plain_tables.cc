@@ -94,7 +94,7 @@ absl::Status PlainTables::Fill(const std::set<std::string>& names, v1::Table& an
     const v1::Table& table = summary_.at(name);
     RETURN_IF_ERROR(Insert(name, table));
     for (const std::string& caveat : table.caveats())
-      AddCaveat(answer, table.quality(), name + ": " + caveat);
+      AddCaveat(answer, table.quality(), fmt::format("{}: {}", name, caveat));
     if (table.omitted_rows() > 0)
       AddCaveat(answer, v1::QUALITY_INCOMPLETE,
                 fmt::format("{} leaves out {}; `spans` has all.", name,

@@ -50,7 +50,10 @@ Marking MarkingOf(LockTokens tokens) {
 class Automaton {
  public:
   Automaton(const stored::v1::CoreProgram& program, const MarkedFunctions& marked, Marking marking)
-      : program_(program), marked_(marked), marking_(marking), next_(2 * program.steps_size()) {
+      : program_(program),
+        marked_(marked),
+        marking_(marking),
+        next_(2 * static_cast<size_t>(program.steps_size())) {
     for (int step = 0; step < program.steps_size(); ++step) {
       if (!Shows(step)) continue;
       const size_t state = 2 * static_cast<size_t>(step);

@@ -18,7 +18,7 @@ RE2::Options MlirPatternOptions() {
 bool OpensAttributes(std::string_view rest) {
   constexpr size_t kLookAhead = 200;
   static const MlirPattern kAttributes(R"(^\{ (\}|[\w."]+ [=,}]))");
-  return RE2::PartialMatch({rest.data(), std::min(rest.size(), kLookAhead)}, kAttributes);
+  return RE2::PartialMatch(rest.substr(0, kLookAhead), kAttributes);
 }
 
 class MlirParser {

@@ -51,7 +51,7 @@ absl::StatusOr<std::string> BaseBranchOfStatus(const Call& call, const OpenedPro
                                                const std::string& test) {
   RunQuery query;
   RETURN_IF_ERROR(KeepToBaseBranch(call, project, test, query).status());
-  const std::string own = query.base_branch.value_or("");
+  std::string own = query.base_branch.value_or("");
   if (own.empty() || own == "main" || own == "master" || !project.policy.base_branch().empty())
     return own;
   for (const char* usual : {"main", "master"}) {

@@ -23,6 +23,7 @@ using ::testing::IsEmpty;
 std::vector<int> PlacesOf(const std::vector<double>& values) {
   std::vector<int> places;
   const history::Moves moves = history::FindMoves(values);
+  places.reserve(moves.shifts.size() + moves.drifts.size());
   for (const history::LevelShift& shift : moves.shifts)
     places.push_back(static_cast<int>(shift.index));
   for (const history::Drift& drift : moves.drifts) places.push_back(static_cast<int>(drift.start));

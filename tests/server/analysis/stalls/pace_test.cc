@@ -35,7 +35,7 @@ struct ScriptedCore {
 };
 
 void AppendScriptedTrace(const ScriptedCore& core, int row, std::vector<std::string>& events) {
-  enum Slot : uint8_t { kStart, kEnd, kVector, kAcquire, kRelease, kStall };
+  enum Slot : uint8_t { kStart, kEnd, kVector, kAcquireRequest, kReleaseRequest, kStall };
   constexpr std::array kNames = {"INSTR_EVENT_0",          "INSTR_EVENT_1",          "INSTR_VECTOR",
                                  "INSTR_LOCK_ACQUIRE_REQ", "INSTR_LOCK_RELEASE_REQ", "LOCK_STALL"};
   events.push_back(fmt::format(
@@ -58,18 +58,18 @@ void AppendScriptedTrace(const ScriptedCore& core, int row, std::vector<std::str
   };
   for (int i = 0; i < core.turns; ++i) {
     const ScriptedTurn turn = core.turn(i);
-    lock(kAcquire, turn.input_wait);
-    lock(kAcquire, turn.output_wait);
+    lock(kAcquireRequest, turn.input_wait);
+    lock(kAcquireRequest, turn.output_wait);
     for (const ScriptedCall& call : turn.calls) {
       span(kStart, now, 1);
       if (call.vector_cycles > 0) span(kVector, now + 2, call.vector_cycles);
       span(kEnd, now + call.cycles, 1);
       now += call.cycles + 5;
     }
-    lock(kRelease, 1);
-    lock(kRelease, 1);
+    lock(kReleaseRequest, 1);
+    lock(kReleaseRequest, 1);
   }
-  for (const int64_t wait : core.last_waits) lock(kAcquire, wait);
+  for (const int64_t wait : core.last_waits) lock(kAcquireRequest, wait);
 }
 
 std::string ScriptedProgram(const ScriptedCore& core, int row) {

@@ -39,6 +39,7 @@ std::vector<std::string> LayerRecords(const std::vector<int64_t>& cycles, int in
 Files LayerFiles(const std::vector<std::string>& records,
                  const std::vector<std::string>& operations) {
   std::vector<std::string> events;
+  events.reserve(operations.size());
   for (int64_t i = 0; i < std::ssize(operations); ++i) {
     events.push_back(fmt::format(
         R"({{"id": {0}, "name": "{1}", "op_type": "{1}", "start": true, "type": "layer"}})",

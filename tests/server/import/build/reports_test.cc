@@ -88,8 +88,8 @@ TEST(BuildReportsTest, TheOtherFormatsGiveTheirFigures) {
 
 TEST(BuildReportsTest, AnUnconstrainedDesignHasNotMetTiming) {
   std::string text = SampleBuild()[kTimingFile];
-  for (const std::string figure : {"-0.250", "-0.350", " 0.010", " 1.200"})
-    text = Edited(text, figure + " ", "    NA ");
+  for (const char* figure : {"-0.250 ", "-0.350 ", " 0.010 ", " 1.200 "})
+    text = Edited(text, figure, "    NA ");
   const MemoryRun run(Files{{kTimingFile, text}});
   EXPECT_THAT(OfBuild(run, "timing.wns_ns"), IsNan());
   EXPECT_THAT(OfBuild(run, "timing.met"), IsNan());
