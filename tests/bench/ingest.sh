@@ -26,6 +26,9 @@ compare() {
 upload() { echo "fabscope upload $1 --name r\$(date +%s%N)"; }
 
 compare "upload to queryable" 15 "$(upload small.csv)" 'rm -f duck.db; duckdb duck.db -f load.sql'
+psql -XAt -F ' ' -h "$work/data/postgres" -U fabscope postgres -c "SELECT pg_total_relation_size('file_pieces'),
+  sum(pg_total_relation_size(relid)), (SELECT sum(span_count) FROM runs) FROM pg_stat_user_tables" |
+  awk '{ printf "%-28s %7.2f bytes a span, of which %.2f are the kept file\n", "all tables", $2 / $3, $1 / $3 }'
 compare "importer alone, one thread" 5 'fabscope-bench import small.csv' "rm -f duck.db; duckdb duck.db -c 'SET threads = 1' -f load.sql"
 compare "whole-run summary" 31 'fabscope summary bench/latest' "duckdb -readonly duck.db -c '$aggregate'"
 fabscope-bench import small.csv | awk '{ printf "%-28s %7.2f bytes a span\n", "chunks", $4 / $1 }'
