@@ -35,6 +35,10 @@ compare_run() {
   jq -cs 'transpose[] | select(.[0][:3] != .[1][:3] or ((.[0][3] // 0) - (.[1][3] // 0) | fabs) > 1e-6)' by_sql by_summary >unequal
   [[ ! -s unequal ]] || fail "$1: $(head -n 5 unequal)"
   jq -r '.[][0]' by_sql >>compared
+  local miscounted
+  miscounted=$(fabscope sql latest 'SELECT * FROM summary_tables' --format json |
+    jq -r '[.table.rows[] | "((SELECT count(*) FROM \"\(.[0])\") != \(.[3]))"] + ["0"] | join(" + ")')
+  expect_equal "$(fabscope sql latest "SELECT $miscounted" --format json | jq -c .table.rows)" '[[0]]'
   expect_equal "$(fabscope sql latest 'SELECT count(*) FROM spans' --format json | jq '.table.rows[0][0]')" \
     "$(fabscope show latest --format json | jq -r .spanCount)"
 }

@@ -172,8 +172,7 @@ class Query {
     RETURN_IF_ERROR(SetUp());
     absl::StatusOr<Statement> statement = Prepare();
     // Most queries need no summary, so its tables are sought only now.
-    if (!statement.ok() || reads_.tables.contains("sqlite_master") ||
-        Contains(Lower(text_), "table_")) {
+    if (!statement.ok() || Contains(Lower(text_), "sqlite_") || Contains(Lower(text_), "table_")) {
       statement = Statement(nullptr, sqlite3_finalize);
       RETURN_IF_ERROR(Unguarded([&] { return tables_.DeclareSummary(); }));
       statement = Prepare();

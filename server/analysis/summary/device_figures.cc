@@ -137,10 +137,8 @@ std::vector<UnitFigures> TracedUnits(const Profile& profile, const Tables& trace
 void SetUseOfUnits(const std::vector<UnitFigures>& units, v1::Table& table) {
   std::map<std::pair<std::string_view, std::string_view>, std::optional<double>> uses;
   for (const UnitFigures& unit : units) uses[{unit.device, unit.name}] = unit.utilization_pct();
-  if (!FindColumn(table, column_id::kUtilizationPct)) {
+  if (!FindColumn(table, column_id::kUtilizationPct))
     AddColumn(table, {column_id::kUtilizationPct, "Use", "%"});
-    for (auto& row : *table.mutable_rows()) row.add_values();
-  }
   const int column = FindColumn(table, column_id::kUtilizationPct).value_or(0);
   for (int i = 0; i < table.rows_size(); ++i) {
     const RowView row(table, i);
