@@ -5,6 +5,9 @@
 namespace fabscope {
 
 absl::StatusOr<std::vector<Watch>> SelectDueWatches(Database& database) {
+  // This runs every second, and should not hold a connection behind others' locks for nothing.
+  ASSIGN_OR_RETURN(const SqlRows webhooks, database.Query("SELECT 1 FROM webhooks LIMIT 1"));
+  if (webhooks.empty()) return std::vector<Watch>();
   ASSIGN_OR_RETURN(const SqlRows rows,
                    database.Query(fmt::format(R"(
       SELECT p.name, h.id, t.test, t.version, turn, {}, state
