@@ -84,6 +84,9 @@ TEST_F(AccessTest, EveryMethodNeedsATokenAndItsRole) {
   EXPECT_EQ(refused[admin], expected);
   expected = {"CreateToken", "DeleteRun",  "ListTokens",  "PruneRuns",    "PurgeRun",
               "ReimportRun", "RestoreRun", "RevokeToken", "UpdatePolicy", "UpdateRule"};
+  expected.insert(
+      {"CreateWebhook", "DeleteWebhook", "ListDeliveries", "ListWebhooks", "TestWebhook"});
+  expected.insert({"DeleteProject", "RenameInHistory", "RenameProject"});
   EXPECT_EQ(refused[uploader], expected);
   expected.insert(
       {"CreateUpload", "FinishUpload", "ListSignatures", "PlanUpload", "UpdateRun", "WritePiece"});
@@ -94,8 +97,14 @@ TEST(AdmissionTest, EveryMethodDeclaresItsRoleAndEveryStreamItsCost) {
   for (const auto* method : EveryMethod()) {
     const v1::Admission& admission = AdmissionOf(*method);
     EXPECT_NE(admission.needs(), v1::Admission::NEEDS_UNSPECIFIED) << method->name();
-    EXPECT_EQ(admission.cost() == v1::Admission::COST_DOWNLOAD, method->server_streaming())
-        << method->name();
+    if (method->name() == "GetBadge") {
+      // Its one small chunk cannot stall, but it reads the histories.
+      EXPECT_EQ(admission.cost(), v1::Admission::COST_QUERY);
+    } else {
+      const bool waits_for_a_peer = method->server_streaming() || method->name() == "TestWebhook";
+      EXPECT_EQ(admission.cost() == v1::Admission::COST_DOWNLOAD, waits_for_a_peer)
+          << method->name();
+    }
     if (admission.costly_fields().empty()) continue;
     // A misspelt field would make even this costly.
     const protobuf::Message& empty =
@@ -134,8 +143,9 @@ TEST_F(AccessTest, NoFieldOfAnyMethodReachesAnotherProject) {
     VisitTexts(*request, [&](protobuf::Message& owner, const protobuf::FieldDescriptor& field) {
       if (is_resource(field)) owner.GetReflection()->SetString(&owner, &field, "projects/mine");
     });
-    EXPECT_NE(CallWith(secret, *method, request->SerializeAsString()).error_code(),
-              grpc::PERMISSION_DENIED)
+    const grpc::Status on_own = CallWith(secret, *method, request->SerializeAsString());
+    // A new name would be another project's.
+    EXPECT_EQ(on_own.error_code() == grpc::PERMISSION_DENIED, method->name() == "RenameProject")
         << method->name();
     VisitTexts(*request, [&](protobuf::Message& owner, const protobuf::FieldDescriptor& field) {
       if (!is_resource(field)) return;
