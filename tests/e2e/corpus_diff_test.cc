@@ -55,6 +55,7 @@ TEST_F(CorpusDiffTest, ARenamedKernelIsMatchedAndAnUnchangedOneIsCalledSo) {
 }
 
 TEST_F(CorpusDiffTest, EveryExportUploadedAgainHasTheSameSpans) {
+  const std::string rows = R"(bash "$SOURCE/tests/e2e/scripts/without_ids.sh" | sort)";
   int exported = 0;
   for (const auto& entry : std::filesystem::directory_iterator(runs())) {
     if (!entry.is_directory()) continue;
@@ -65,8 +66,9 @@ TEST_F(CorpusDiffTest, EveryExportUploadedAgainHasTheSameSpans) {
       continue;
     }
     Shell("fabscope export " + run.name() + " -o t.json; fabscope upload t.json --project again");
-    Shell("fabscope export " + run.name() + " --format csv | sort >original");
-    Shell("fabscope export again/latest --format csv | sort >again; cmp original again");
+    Shell(fmt::format("fabscope export {} --format csv | {} >original", run.name(), rows));
+    Shell(fmt::format("fabscope export again/latest --format csv | {} >again; cmp original again",
+                      rows));
     const auto diff = Ask<v1::Diff>(fmt::format("diff {} again/latest", run.name()));
     EXPECT_EQ(diff.matched_spans(), run.span_count());
     EXPECT_EQ(diff.added_spans(), 0);

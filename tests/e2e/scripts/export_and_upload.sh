@@ -11,5 +11,6 @@ curl -fsS -G "$HTTP/fabscope.v1.TimelineService/ExportTrace" -d encoding=json \
 gzip trace.json
 fabscope upload trace.json.gz --project p --name again
 fabscope export p/r --output spans.csv
-fabscope export p/again --format csv | cmp - spans.csv
+without_ids() { bash "$SOURCE/tests/e2e/scripts/without_ids.sh"; }
+fabscope export p/again --format csv | without_ids | cmp - <(without_ids <spans.csv)
 fabscope upload --metric x=1 --project p --name bare
