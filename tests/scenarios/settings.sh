@@ -33,9 +33,9 @@ test_EveryIniOfTheManualAndOfAPlanPassesTheCheck() {
     "$scenarios"/../../{README.md,docs/*.md}
   grep -o '\[Debug\][^"]*' "$scenarios"/../../client/web/src/project/FirstSteps.tsx | sed 's/\\n/\n/g' >manual-page.ini
   serve
-  # One packet: a Start frame, and then the first two slots in turn.
-  printf '%s\n' 00020000 f0000000 00000000 05150515 05150515 05150515 05150515 05150515 >trace.txt
-  fabscope upload trace.txt --name traced --slots INSTR_EVENT_0,INSTR_EVENT_1
+  # One packet, as XRT writes it: a Start frame, and then the first two slots in turn.
+  printf '0x%s\n' 00020000 f0000000 00000000 05150515 05150515 05150515 05150515 05150515 >aie_trace_0_0.txt
+  fabscope upload aie_trace_0_0.txt --name traced --slots INSTR_EVENT_0,INSTR_EVENT_1
   fabscope plan traced --format json | jq -r '.recipes[0].lines[]' >plan1.ini
   fabscope plan traced --format json | jq -r '.recipes[1].lines[]' >plan2.ini
   for ini in manual*.ini plan1.ini plan2.ini; do

@@ -19,9 +19,10 @@ def of_summary:
     | (.transfers | figure("host_count"; $way)), (.mean_kb | figure("host_kb"; $way)), (.rate_mb_s | figure("host_rate"; $way))),
   ([rows("kernel_transfers")] | single([.port, .direction]) | "\(.port) \(.direction)" as $port
     | (.transfers | figure("port_count"; $port)), (.mean_kb | figure("port_kb"; $port))),
-  (rows("tiles") | .tile as $tile
-    | (.lock_stall_pct | figure("lock_stall"; $tile)),
-      ([.lock_stall_pct, .stream_stall_pct, .memory_stall_pct, .cascade_stall_pct] | max | figure("worst_stall"; $tile)));
+  (rows("tiles") | .tile as $tile | .lock_stall_pct | figure("lock_stall"; $tile)),
+  # Guidance goes by the steady state, where the run has one.
+  (([rows("tile_steady")] | select(length > 0)) // [rows("tiles")] | .[] | .tile as $tile
+    | [.lock_stall_pct, .stream_stall_pct, .memory_stall_pct, .cascade_stall_pct] | max | figure("worst_stall"; $tile));
 
 def of_metrics:
   .metrics[]? | .subject as $subject

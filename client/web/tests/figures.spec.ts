@@ -47,8 +47,9 @@ test("a short hash filters runs, and a number is found as it is shown", async ({
 test("two values of one quantity are told apart, or are one", async ({ page }) => {
   needsCorpus();
   await page.goto("/projects/corpus/runs/matmul/stalls?kind=stream");
+  // Over the five whole rounds of 17 iterations that follow the warm-up.
   await expect(region(page, "Plan a delayed capture")).toContainText(
-    "Mean period from there on774 cycles",
+    "Mean period from there on787 cycles",
   );
   await expect(region(page, "Stalls")).toContainText("Stalls on stream were not traced");
   await page.goto("/projects/corpus/runs/memtile/stalls");
