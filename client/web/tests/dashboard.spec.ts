@@ -54,7 +54,7 @@ test("the link that a check prints shows its own options", async ({ page }) => {
   await expect(card(page, "fft")).not.toContainText("budget");
 });
 
-test("a sweep is tabulated, bounded, sorted and plotted with its front", MAIN, async ({ page }) => {
+async function tabulateSweep(page: Page) {
   await page.goto("/projects/nightly?test=sweep");
   for (const name of ["labels.unroll", "area.lut", "latency_us"]) {
     await page.getByLabel("Add a column").pressSequentially(name);
@@ -71,6 +71,12 @@ test("a sweep is tabulated, bounded, sorted and plotted with its front", MAIN, a
   await expect(column(table, 6)).toHaveText(["1,290", "1,290", "2,490", "2,490"]);
   await table.getByRole("button", { name: "Relative to sweep-u1-b1" }).click();
   await expect(column(table, 8)).toHaveText(["-48.2", "-48.2", "0.0", "0.0"]);
+  return table;
+}
+
+// Firefox's driver does not report downloads.
+test("a table of runs is saved as CSV", async ({ page }) => {
+  const table = await tabulateSweep(page);
   const [download] = await Promise.all([
     page.waitForEvent("download"),
     table.getByRole("button", { name: "CSV" }).click(),
@@ -78,6 +84,10 @@ test("a sweep is tabulated, bounded, sorted and plotted with its front", MAIN, a
   expect(readFileSync(await download.path(), "utf8")).toContain(
     "sweep-u1-b1,sweep,night-42,ok,1,13700,0,2490,0",
   );
+});
+
+test("a sweep is tabulated, bounded, sorted and plotted with its front", MAIN, async ({ page }) => {
+  await tabulateSweep(page);
   await page.getByRole("link", { name: "sweep-u2-b1, on the front" }).click();
   await expect(page).toHaveURL(/diff\?base=sweep-u1-b1&candidate=sweep-u2-b1/);
 });
