@@ -2,8 +2,8 @@
 #include <bit>
 #include <cstring>
 #include <memory>
+#include <numeric>
 #include <span>
-#include <utility>
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
@@ -19,59 +19,74 @@ namespace {
 
 static_assert(std::endian::native == std::endian::little, "digits are written eight at a time");
 
-// Short copies take a fixed size, and may read and write so far past their end.
-constexpr size_t kOverrun = 32;
+// Short copies take a fixed size, and may write so far past their end.
+constexpr size_t kOverrun = 16;
 constexpr size_t kMostBytesOfNumber = 24 + 1 + kMostDecimals;
+constexpr uint32_t kFourDigits = 10'000;
 constexpr uint64_t kEightDigits = 100'000'000;
 constexpr uint64_t kZeroCharacters = 0x3030303030303030;
 
-// The digits of a number below 10^8, one in each byte, the first lowest. It halves all parts at
-// once.
-uint64_t EightDigitsOf(uint64_t number) {
-  const uint64_t fours = number / 10'000 | number % 10'000 << 32;
-  const uint64_t high_twos = (fours * 10486 >> 20) & 0x0000007F0000007F;
-  const uint64_t twos = high_twos | (fours - 100 * high_twos) << 16;
-  const uint64_t high_ones = (twos * 103 >> 10) & 0x000F000F000F000F;
-  return high_ones | (twos - 10 * high_ones) << 8;
+// The digits of each number, one in each byte, the first lowest.
+constexpr std::array<uint32_t, kFourDigits> kDigitsOf = [] {
+  std::array<uint32_t, kFourDigits> digits{};
+  for (uint32_t i = 0; i < kFourDigits; ++i)
+    digits[i] = i / 1000 | i / 100 % 10 << 8 | i / 10 % 10 << 16 | i % 10 << 24;
+  return digits;
+}();
+
+// Of a number below 10^8.
+[[gnu::always_inline]] inline uint64_t EightDigitsOf(uint64_t number) {
+  const auto low = static_cast<uint32_t>(number);
+  return kDigitsOf[low / kFourDigits] | uint64_t{kDigitsOf[low % kFourDigits]} << 32;
 }
 
-char* PutCharacters(uint64_t digits, size_t count, char* out) {
+[[gnu::always_inline]] inline char* PutCharacters(uint64_t digits, size_t count, char* out) {
   const uint64_t characters = digits | kZeroCharacters;
   std::memcpy(out, &characters, sizeof(characters));
   return out + count;
 }
 
-char* PutShortWhole(uint64_t number, char* out) {
+[[gnu::always_inline]] inline char* PutShortWhole(uint64_t number, char* out) {
   const uint64_t digits = EightDigitsOf(number);
-  const int zeros = std::countr_zero(digits | uint64_t{1} << 56) / 8;
+  const unsigned zeros = std::countr_zero(digits | uint64_t{1} << 56) / 8U;
   return PutCharacters(digits >> 8 * zeros, 8 - zeros, out);
 }
 
-char* PutWhole(uint64_t number, char* out) {
-  if (number < kEightDigits) return PutShortWhole(number, out);
+char* PutLongWhole(uint64_t number, char* out) {
   const uint64_t high = number / kEightDigits;
   out = PutShortWhole(high < kEightDigits ? high : high / kEightDigits, out);
   if (high >= kEightDigits) out = PutCharacters(EightDigitsOf(high % kEightDigits), 8, out);
   return PutCharacters(EightDigitsOf(number % kEightDigits), 8, out);
 }
 
+[[gnu::always_inline]] inline char* PutWhole(uint64_t number, char* out) {
+  if (number < kFourDigits) {
+    const uint32_t digits = kDigitsOf[number];
+    const unsigned zeros = std::countr_zero(digits | 1U << 24) / 8U;
+    return PutCharacters(digits >> 8 * zeros, 4 - zeros, out);
+  }
+  return number < kEightDigits ? PutShortWhole(number, out) : PutLongWhole(number, out);
+}
+
 // `number` has `scale` decimals, of which the first `decimals` are written.
-char* PutFixedPoint(uint64_t number, size_t scale, size_t decimals, char* out) {
-  out = PutWhole(number / kPowersOfTen[scale], out);
+[[gnu::always_inline]] inline char* PutFixedPoint(uint64_t number, size_t scale, size_t decimals,
+                                                  char* out) {
+  const uint64_t whole = number / kPowersOfTen[scale];
+  const uint64_t fraction = number % kPowersOfTen[scale];
+  out = PutWhole(whole, out);
   if (decimals == 0) return out;
   *out++ = '.';
-  const uint64_t fraction = number % kPowersOfTen[scale];
-  if (scale <= 8)
-    return PutCharacters(EightDigitsOf(fraction * kPowersOfTen[8 - scale]), decimals, out);
+  if (scale <= 8) return PutCharacters(EightDigitsOf(fraction) >> 8 * (8 - scale), decimals, out);
   const uint64_t sixteen = fraction * kPowersOfTen[kMostDecimals - scale];
   PutCharacters(EightDigitsOf(sixteen % kEightDigits), 0, out + 8);
   return PutCharacters(EightDigitsOf(sixteen / kEightDigits), decimals, out);
 }
 
-char* PutText(std::string_view text, char* out) {
-  text.size() <= kOverrun ? std::memcpy(out, text.data(), kOverrun)
-                          : std::memcpy(out, text.data(), text.size());
-  return out + text.size();
+[[gnu::always_inline]] inline char* PutText(const Literal& literal, char* out) {
+  const size_t size = literal.text.size();
+  size <= kOverrun ? std::memcpy(out, literal.head.data(), kOverrun)
+                   : std::memcpy(out, literal.text.data(), size);
+  return out + size;
 }
 
 // Trusts nothing in the piece, and takes memory only in proportion to the size that it claims.
@@ -119,25 +134,16 @@ class Decoder {
   }
 
   bool ReadOutline() {
-    if (!TakeFrame(kMostFields + size_ / 2, outline_) || outline_.size() <= kMostFields ||
-        outline_.back() != '\n')
-      return false;
-    std::memcpy(scales_.data(), outline_.data(), kMostFields);
-    const size_t size = outline_.size();
-    outline_.resize(size + kOverrun);
-    for (std::string_view shapes =
-             std::string_view(outline_).substr(kMostFields, size - kMostFields);
-         !shapes.empty();) {
+    if (!TakeFrame(size_ / 2, outline_) || !outline_.ends_with('\n')) return false;
+    for (std::string_view shapes = outline_; !shapes.empty();) {
       const std::string_view shape = shapes.substr(0, shapes.find('\n') + 1);
       if (!list_.Add(shape)) return false;
       const std::vector<Slot>& slots = list_.templates().back().slots;
-      if (std::ranges::any_of(
-              slots, [&](const Slot& slot) { return slot.decimals > scales_[slot.field]; }))
-        return false;
       longest_line_ = std::max(longest_line_, shape.size() + slots.size() * kMostBytesOfNumber);
       shapes.remove_prefix(shape.size());
     }
-    return std::ranges::max(scales_) <= kMostDecimals;
+    list_.FindScales();
+    return true;
   }
 
   bool ReadLines() {
@@ -149,66 +155,68 @@ class Decoder {
   }
 
   bool ReadColumns() {
-    std::vector<size_t> uses(list_.templates().size());
-    for (const uint32_t line : lines_) ++uses[line];
-    std::vector<size_t> sizes(list_.column_count());
-    size_t total = 0;
-    for (size_t id = 0; id < uses.size(); ++id) {
-      for (const Slot& slot : list_.templates()[id].slots) sizes[slot.column] += uses[id];
-      total += uses[id] * list_.templates()[id].slots.size();
-    }
+    const std::vector<size_t> sizes = list_.ColumnSizes(lines_);
+    const size_t total = std::accumulate(sizes.begin(), sizes.end(), size_t{0});
     // A number and what ends it take two bytes at least.
     if (total > size_ / 2 + 1) return false;
-    codes_ = std::make_unique_for_overwrite<uint64_t[]>(total);
-    uint64_t* start = codes_.get();
+    differences_ = std::make_unique_for_overwrite<uint64_t[]>(total);
+    std::vector<Base> bases;
+    uint64_t* start = differences_.get();
     for (size_t column = 0; column < sizes.size(); ++column) {
       const uint64_t base = TakeNumber(1);
-      if (base >= kBaseCount ||
-          !TakePlanes<uint64_t>([&](size_t) { return std::span(start, sizes[column]); }))
+      const uint64_t first_code = TakeNumber(8);
+      const std::span<uint64_t> codes(start, sizes[column]);
+      if (base >= kBaseCount || codes.empty() ||
+          !TakePlanes<uint64_t>([&](size_t) { return codes; }))
         return false;
-      columns_[column] = {start, static_cast<Base>(base)};
+      codes.front() = first_code;
+      if (base != kNothing) {
+        for (uint64_t& code : codes) code = UnZigZag(code);
+      }
+      bases.push_back(static_cast<Base>(base));
+      column_starts_[column] = start;
       start += sizes[column];
     }
+    list_.SetBases(bases);
     return true;
   }
 
-  bool Print(std::string& text) {
+  bool Print(std::string& text) const {
     // The last line has a line end that the text lacks.
     text.resize(size_ + 1 + longest_line_ + kOverrun);
     char* out = text.data();
     const char* const end = out + size_ + 1;
     Bases bases;
+    std::array<const uint64_t*, kMostColumns> next = column_starts_;
+    const LineTemplate* const templates = list_.templates().data();
     for (const uint32_t id : lines_) {
       if (out >= end) return false;
-      const LineTemplate& line = list_.templates()[id];
-      bool is_first = true;
+      const LineTemplate& line = templates[id];
       for (const Slot& slot : line.slots) {
-        auto& [next_code, base] = columns_[slot.column];
-        const uint64_t code = *next_code++;
-        const uint64_t number = base == kNothing ? code : bases.Of(base, slot) + UnZigZag(code);
-        bases.Remember(slot, number, std::exchange(is_first, false));
+        const uint64_t number = bases.At(slot.base_cell) + *next[slot.column]++;
+        bases.Remember(slot, number);
         out = PutText(slot.lead, out);
-        const size_t scale = scales_[slot.field];
-        out = scale == 0 ? PutWhole(number, out) : PutFixedPoint(number, scale, slot.decimals, out);
+        out = slot.scale == 0 ? PutWhole(number, out)
+                              : PutFixedPoint(number, slot.scale, slot.decimals, out);
       }
       out = PutText(line.tail, out);
     }
+    const bool is_whole = out == end;
     text.resize(size_);
-    return out == end;
+    return is_whole;
   }
 
   std::string_view rest_;
   size_t size_;
   uint64_t checksum_;
   std::string outline_;
-  std::array<uint8_t, kMostFields> scales_{};
   TemplateList list_;
   size_t longest_line_ = 0;
   std::string plane_;
   std::vector<uint32_t> lines_;
-  std::unique_ptr<uint64_t[]> codes_;
-  // Each one's next code, and its base.
-  std::array<std::pair<const uint64_t*, Base>, kMostColumns> columns_{};
+  // From the bases, column by column.
+  std::unique_ptr<uint64_t[]> differences_;
+  std::array<const uint64_t*, kMostColumns> column_starts_{};
 };
 
 }  // namespace

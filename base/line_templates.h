@@ -32,20 +32,35 @@ constexpr bool EndsField(char byte) {
 }
 
 // What a column's numbers are stored as the difference from. The values are stored.
-enum Base : uint8_t { kNothing, kLastInField, kFirstInLine, kLastInColumn, kBaseCount };
+enum Base : uint8_t { kNothing, kLastInField, kFirstInLine, kLastInColumn, kNamedLine, kBaseCount };
+
+// Text between numbers.
+struct Literal {
+  std::string_view text;
+  // Its start, filled up to a size that is quick to copy.
+  std::array<char, 16> head{};
+};
 
 struct Slot {
-  // The text before the number.
-  std::string_view lead;
+  Literal lead;
   uint16_t column = 0;
   uint8_t field = 0;
   uint8_t decimals = 0;
+  // The field of its line's first number.
+  uint8_t first_field = 0;
+  // The most decimals in its column. All of that column's numbers get so many, so that they can be
+  // subtracted.
+  uint8_t scale = 0;
+  // Whether some column takes its base from this field of a named line.
+  bool may_be_named = true;
+  // Where Bases keeps its base.
+  uint16_t base_cell = 0;
 };
 
 struct LineTemplate {
   std::vector<Slot> slots;
   // With the line's end.
-  std::string_view tail;
+  Literal tail;
 };
 
 // Lines that have numbers in the same fields share their columns, one for each of those.
@@ -54,6 +69,13 @@ class TemplateList {
   // `text` ends with a line end, and must outlive this. False if it is malformed or needs too many
   // columns.
   [[nodiscard]] bool Add(std::string_view text);
+
+  // After the last template, these two complete the slots. `bases` is by column.
+  void FindScales();
+  void SetBases(const std::vector<Base>& bases);
+
+  // How many numbers each column has.
+  std::vector<size_t> ColumnSizes(const std::vector<uint32_t>& lines) const;
 
   const std::vector<LineTemplate>& templates() const { return templates_; }
   size_t column_count() const { return column_count_; }
@@ -66,23 +88,33 @@ class TemplateList {
 };
 
 // The numbers that a line's are told by. Differences wrap around.
-struct Bases {
-  uint64_t Of(Base base, const Slot& slot) const {
-    const std::array<uint64_t, kBaseCount> choices = {0, last_in_field[slot.field], first_in_line,
-                                                      last_in_column[slot.column]};
-    return choices[base];
+class Bases {
+ public:
+  static uint16_t CellOf(Base base, const Slot& slot);
+
+  uint64_t At(size_t cell) const {
+    if (cell < kLines) [[likely]]
+      return cells_[cell];
+    return cells_[cell + cells_[kFields + 1] % kLineNames];
   }
 
-  void Remember(const Slot& slot, uint64_t number, bool is_first) {
-    last_in_field[slot.field] = number;
-    last_in_column[slot.column] = number;
-    if (is_first) first_in_line = number;
+  void Remember(const Slot& slot, uint64_t number) {
+    cells_[kFields + slot.field] = number;
+    cells_[kColumns + slot.column] = number;
+    if (slot.may_be_named)
+      cells_[kLines + slot.field * kLineNames + cells_[kFields] % kLineNames] = number;
   }
 
-  std::array<uint64_t, kMostFields> last_in_field{};
-  std::array<uint64_t, kMostColumns> last_in_column{};
-  // For the first number itself, that of the line before.
-  uint64_t first_in_line = 0;
+ private:
+  // A line is named by its first field, and names another in its second, as an event's end names
+  // its start. Only the lowest byte of a name counts.
+  static constexpr size_t kLineNames = 256;
+  // Cell 0 stays 0.
+  static constexpr size_t kFields = 1;
+  static constexpr size_t kColumns = kFields + kMostFields;
+  static constexpr size_t kLines = kColumns + kMostColumns;
+
+  std::array<uint64_t, kLines + kMostFields * kLineNames> cells_{};
 };
 
 // Small differences of either sign become small numbers.

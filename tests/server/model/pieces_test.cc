@@ -1,11 +1,15 @@
 #include "base/pieces.h"
 
+#include <filesystem>
+#include <fstream>
 #include <random>
+#include <span>
 
 #include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include "base/compression.h"
+#include "base/line_cutter.h"
 
 namespace fabscope::testing {
 namespace {
@@ -56,6 +60,63 @@ TEST(PiecesTest, AnyBytesComeBackAsTheyWere) {
     ASSERT_EQ(back, bytes) << round;
   }
   EXPECT_GT(in_columns, 700);
+}
+
+TEST(PiecesTest, SoDoesEveryFileOfTheCorpus) {
+  const char* corpus = std::getenv("FABSCOPE_CORPUS");
+  if (corpus == nullptr) GTEST_SKIP() << "FABSCOPE_CORPUS does not name a folder of real runs";
+  int in_columns = 0;
+  std::string back;
+  for (const auto& file : std::filesystem::recursive_directory_iterator(corpus)) {
+    if (!file.is_regular_file()) continue;
+    const std::string bytes = (std::ostringstream() << std::ifstream(file.path()).rdbuf()).str();
+    const std::string piece = EncodePiece(bytes);
+    in_columns += IsInColumns(piece) ? 1 : 0;
+    ASSERT_TRUE(DecodePiece(piece, bytes.size(), back) && back == bytes) << file.path();
+  }
+  EXPECT_GT(in_columns, 30);
+}
+
+TEST(PiecesTest, VectorInstructionsCutLinesAsThePlainLoopDoes) {
+  if (!columns::LineLayouts::AreSupported()) GTEST_SKIP() << "this processor has no AVX2";
+  std::mt19937_64 random(4);
+  for (int round = 0; round < 1000; ++round) {
+    std::string text = RandomTable(random);
+    // Lines that differ from a known layout in one byte.
+    for (size_t i = 0; i < text.size(); i += 1 + random() % 300)
+      text[i] = "0019.,/:\n\x80"[random() % 10];
+    columns::LineCutter plain(text, /*with_vectors=*/false);
+    columns::LineCutter quick(text, /*with_vectors=*/true);
+    ASSERT_EQ(quick.CutAll(), plain.CutAll()) << round;
+    ASSERT_EQ(quick.lines(), plain.lines()) << round;
+    ASSERT_TRUE(std::ranges::equal(std::span(quick.numbers(), quick.number_count()),
+                                   std::span(plain.numbers(), plain.number_count())))
+        << round;
+  }
+}
+
+// Synthetic: events that end in another order than they start. An end repeats its start's name.
+std::string PairedEvents(bool ends_have_names) {
+  std::mt19937 random(2);
+  std::string text = "Version,1.1\n";
+  std::array<std::pair<uint64_t, uint64_t>, 8> open{};
+  for (uint64_t id = 1; id < 40'000; ++id) {
+    auto& [start_id, name] = open[random() % open.size()];
+    if (start_id == 0) name = 1 + random() % 250;
+    const bool has_name = start_id == 0 || ends_have_names;
+    text += fmt::format("{},{},CALL,{}\n", id, start_id, has_name ? std::to_string(name) : "");
+    start_id = start_id == 0 ? id : 0;
+  }
+  return text;
+}
+
+TEST(PiecesTest, WhatAnEndRepeatsOfItsStartTakesNoRoom) {
+  const std::string text = PairedEvents(/*ends_have_names=*/true);
+  const std::string piece = EncodePiece(text);
+  EXPECT_LT(piece.size(), EncodePiece(PairedEvents(/*ends_have_names=*/false)).size() + 200);
+  std::string back;
+  ASSERT_TRUE(DecodePiece(piece, text.size(), back));
+  EXPECT_EQ(back, text);
 }
 
 std::string EventLines() {
