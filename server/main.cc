@@ -149,6 +149,8 @@ absl::Status Serve(const Flags& flags, const Limits& limits) {
   });
   std::jthread watcher([&](const std::stop_token& stop) { WatchUntilStopped(backend, stop); });
   std::jthread sender([&](const std::stop_token& stop) { DeliverUntilStopped(backend, stop); });
+  const std::jthread trimmer(
+      [&](const std::stop_token& stop) { TrimUntilStopped(backend.cache, stop); });
   TendUntilStopped(signals, DatabaseProbe(url, backend.database), postgres.get(), telemetry);
   LogInfo("stopping");
   for (std::jthread* worker : {&sweeper, &refresher, &watcher, &sender}) worker->request_stop();

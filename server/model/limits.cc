@@ -33,6 +33,7 @@ const std::map<std::string_view, int64_t Limits::*>& LimitsByName() {
       FABSCOPE_LIMIT(sql_memory_bytes),
       FABSCOPE_LIMIT(sql_rows),
       FABSCOPE_LIMIT(sql_answer_bytes),
+      FABSCOPE_LIMIT(cache_bytes),
       FABSCOPE_LIMIT(concurrent_imports),
       FABSCOPE_LIMIT(concurrent_queries),
       FABSCOPE_LIMIT(concurrent_downloads),

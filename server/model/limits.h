@@ -35,8 +35,8 @@ struct Limits {
   int64_t nesting = 64;
   // Spans that have begun and not yet ended, plus ends that wait for their start.
   int64_t open_spans = 1'000'000;
-  // Of each run in a diff, which holds about 16 bytes for every span and 80 for those of a few
-  // tracks.
+  // Of each run in a diff, which holds about 16 bytes for every span, 80 for those of a few
+  // tracks, and 1 KB for each name.
   int64_t diff_spans = 25'000'000;
   // Calls, transfers and kernel runs in a critical path, which holds about 100 bytes for each.
   int64_t path_spans = 25'000'000;
@@ -53,6 +53,8 @@ struct Limits {
   int64_t sql_memory_bytes = int64_t{256} << 20;
   int64_t sql_rows = 100'000;
   int64_t sql_answer_bytes = int64_t{32} << 20;
+  // Parsed profiles, filtered tiles and the places where lists go on, kept between calls.
+  int64_t cache_bytes = int64_t{64} << 20;
   // Further imports, queries that read whole traces or histories, and downloads or exports wait for
   // their turn and then get BUSY.
   int64_t concurrent_imports = 4;

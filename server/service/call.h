@@ -11,6 +11,7 @@
 
 #include "fabscope/v1/file.pb.h"
 #include "fabscope/v1/token.pb.h"
+#include "server/model/cache.h"
 #include "server/model/cancellation.h"
 #include "server/model/limits.h"
 #include "server/model/slots.h"
@@ -25,13 +26,15 @@ struct Backend {
         limits(chosen_limits),
         import_slots("imports", limits.concurrent_imports, limits.queue_seconds),
         query_slots("queries", limits.concurrent_queries, limits.queue_seconds),
-        download_slots("downloads", limits.concurrent_downloads, limits.queue_seconds) {}
+        download_slots("downloads", limits.concurrent_downloads, limits.queue_seconds),
+        cache(limits.cache_bytes) {}
 
   Database database;
   const Limits limits;
   Slots import_slots;
   Slots query_slots;
   Slots download_slots;
+  Cache cache;
   // These are set before the first call. The address is such as `http://127.0.0.1:7411`.
   std::string web_address;
   // Other machines can reach it, so it needs a token even if the database has none.

@@ -62,6 +62,12 @@ void WorkUntilStopped(const std::function<absl::StatusOr<bool>()>& work,
   }
 }
 
+void TrimUntilStopped(Cache& cache, const std::stop_token& stop) {
+  constexpr auto kKeptUnused = std::chrono::minutes(5);
+  while (SleepUnlessStopped(std::chrono::seconds(10), stop))
+    cache.DropUnusedSince(std::chrono::steady_clock::now() - kKeptUnused);
+}
+
 void SweepUntilStopped(const Database& database, bool applies_retention,
                        const std::stop_token& stop) {
   const auto is_stopped = [&] { return stop.stop_requested(); };

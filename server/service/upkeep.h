@@ -4,6 +4,7 @@
 #include <functional>
 #include <stop_token>
 
+#include "server/model/cache.h"
 #include "server/store/database.h"
 
 namespace fabscope {
@@ -35,5 +36,8 @@ void WorkUntilStopped(const std::function<absl::StatusOr<bool>()>& work,
 // that were deleted a week ago, and prunes runs by their projects' policies.
 void SweepUntilStopped(const Database& database, bool applies_retention,
                        const std::stop_token& stop);
+
+// Gives back the memory of what nobody has asked for in a while.
+void TrimUntilStopped(Cache& cache, const std::stop_token& stop);
 
 }  // namespace fabscope

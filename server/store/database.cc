@@ -109,14 +109,20 @@ absl::StatusOr<SqlRows> Database::Query(const std::string& sql, const SqlValues&
 }
 
 absl::StatusOr<std::string> Database::ReadBulk(const std::string& select) {
+  ASSIGN_OR_RETURN(std::vector<std::string> data, ReadBulks(select, 1));
+  return std::move(data.front());
+}
+
+absl::StatusOr<std::vector<std::string>> Database::ReadBulks(const std::string& select,
+                                                             size_t count) {
   ASSIGN_OR_RETURN(Transaction lease, Lease(Commits::kEachStatement));
-  std::optional<std::string> data;
+  std::vector<std::string> data;
   RETURN_IF_ERROR(pool_->Use(*lease.connection_, [&] {
     const pqxx::result result = lease.connection_->transaction->exec(
         "DECLARE bulk BINARY CURSOR FOR " + select + "; FETCH ALL bulk");
-    if (!result.empty()) data.emplace(result[0][0].c_str(), result[0][0].size());
+    for (const pqxx::row& row : result) data.emplace_back(row[0].c_str(), row[0].size());
   }));
-  if (data) return *std::move(data);
+  if (data.size() == count) return data;
   return Fail(v1::ERROR_REASON_CONFLICT, "its data was deleted or replaced meanwhile; ask again");
 }
 

@@ -107,8 +107,10 @@ class Database {
   }
 
   // The one bytea that `select` finds, without the cost of hex. Bulk data is never absent but for
-  // having been swept, so no row is an EXPIRED error.
+  // having been swept, so no row is a CONFLICT error.
   absl::StatusOr<std::string> ReadBulk(const std::string& select);
+  // The same for `count` rows.
+  absl::StatusOr<std::vector<std::string>> ReadBulks(const std::string& select, size_t count);
 
  private:
   enum class Commits : bool { kEachStatement, kOnRequest };
