@@ -4,6 +4,7 @@
 
 #include "base/status.h"
 #include "server/model/clock.h"
+#include "server/model/name_ranges.h"
 
 namespace fabscope {
 namespace {
@@ -14,21 +15,38 @@ const v1::Clock& ClockOfChunk(const Profile& profile, int32_t chunk) {
 
 }  // namespace
 
+ChunkPlace PlaceOfChunk(const Profile& profile, int32_t number) {
+  const stored::v1::ChunkInfo& chunk = profile.chunks(number);
+  const v1::Clock& clock = ClockOfChunk(profile, number);
+  return {Corrected(clock, chunk.first_start()), number, Corrected(clock, chunk.last_start()),
+          Corrected(clock, chunk.last_end())};
+}
+
+bool MayHoldSelected(const Profile& profile, const ChunkPlace& place, const Selection& selection) {
+  // The extra tick lets in an instant at the chunk's very end.
+  return selection.Touches(place.first_start, place.last_end + 1) &&
+         (selection.names.empty() ||
+          MayHoldName(profile.chunks(place.number), selection.names, true));
+}
+
 std::vector<ChunkPlace> SelectedChunks(const Profile& profile, const Selection& selection) {
   std::vector<ChunkPlace> places;
   if (!selection.names.empty() && std::ranges::count(selection.names, true) == 0) return places;
   for (int32_t number = 0; number < profile.chunks_size(); ++number) {
-    const stored::v1::ChunkInfo& chunk = profile.chunks(number);
-    if (!selection.tracks[chunk.track()]) continue;
-    const v1::Clock& clock = ClockOfChunk(profile, number);
-    const ChunkPlace place{Corrected(clock, chunk.first_start()), number,
-                           Corrected(clock, chunk.last_start()),
-                           Corrected(clock, chunk.last_end())};
-    // The extra tick lets in an instant at the chunk's very end.
-    if (selection.Touches(place.first_start, place.last_end + 1)) places.push_back(place);
+    if (!selection.tracks[profile.chunks(number).track()]) continue;
+    const ChunkPlace place = PlaceOfChunk(profile, number);
+    if (MayHoldSelected(profile, place, selection)) places.push_back(place);
   }
   std::ranges::sort(places);
   return places;
+}
+
+std::vector<std::vector<ChunkPlace>> ChunksByTrack(const Profile& profile) {
+  std::vector<std::vector<ChunkPlace>> by_track(profile.tracks_size());
+  for (int32_t number = 0; number < profile.chunks_size(); ++number)
+    by_track[profile.chunks(number).track()].push_back(PlaceOfChunk(profile, number));
+  for (std::vector<ChunkPlace>& places : by_track) std::ranges::sort(places);
+  return by_track;
 }
 
 absl::StatusOr<SpanColumns> ReadCorrected(const TraceReader& reader, int32_t chunk) {

@@ -18,8 +18,16 @@ struct ChunkPlace {
   friend auto operator<=>(const ChunkPlace&, const ChunkPlace&) = default;
 };
 
+ChunkPlace PlaceOfChunk(const Profile& profile, int32_t number);
+
+// By its times and names, whatever its track.
+bool MayHoldSelected(const Profile& profile, const ChunkPlace& place, const Selection& selection);
+
 // The chunks that may hold selected spans, in the order of their first starts.
 std::vector<ChunkPlace> SelectedChunks(const Profile& profile, const Selection& selection);
+
+// All chunks in that order, for work that takes the tracks one by one.
+std::vector<std::vector<ChunkPlace>> ChunksByTrack(const Profile& profile);
 
 // Every span of a chunk, with its clock's correction applied.
 absl::StatusOr<SpanColumns> ReadCorrected(const TraceReader& reader, int32_t chunk);

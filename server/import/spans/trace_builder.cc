@@ -5,6 +5,7 @@
 #include "base/status.h"
 #include "base/text.h"
 #include "server/import/past_limit.h"
+#include "server/model/name_ranges.h"
 
 namespace fabscope {
 namespace {
@@ -113,6 +114,7 @@ void TraceBuilder::Flush(TrackId id) {
   chunk.set_first_start(spans[0].start);
   chunk.set_last_end(last_end);
   chunk.set_last_start(spans[count - 1].start);
+  SetNameRanges(spans, chunk);
   if (const auto events = RangeOfEvents(spans)) *chunk.mutable_events() = *events;
   track(id).set_span_count(track(id).span_count() + count);
   if (status_.ok())
