@@ -47,52 +47,35 @@ absl::StatusOr<ChunkCursor::Chunk> ChunkCursor::Next() {
   return std::move(**chunk);
 }
 
-bool SpanCursor::Next() {
-  while (!waiting_.at_end() &&
-         (fronts_.empty() || waiting_.next_start() <= fronts_.front().start)) {
-    OpenNextChunk();
-  }
-  if (fronts_.empty()) return false;
-  Front& front = fronts_.front();
-  OpenChunk& chunk = *front.chunk;
-  track_ = chunk.track;
-  id_ = chunk.IdOf(chunk.next);
-  span_ = chunk.spans[chunk.next++];
-  if (chunk.next < chunk.spans.size()) {
-    front.start = chunk.spans.column(SpanColumns::kStart)[chunk.next];
-  } else {
-    open_.erase(front.chunk);
-    front = fronts_.back();
-    fronts_.pop_back();
-  }
-  if (!fronts_.empty()) SiftDown();
-  return true;
-}
-
-void SpanCursor::OpenNextChunk() {
-  absl::StatusOr<ChunkCursor::Chunk> chunk = waiting_.Next();
-  if (!chunk.ok()) {
+bool SpanCursor::OpenDueChunks() {
+  while (!waiting_.at_end() && waiting_.next_start() <= earliest().start) {
+    absl::StatusOr<ChunkCursor::Chunk> chunk = waiting_.Next();
     status_ = chunk.status();
-    fronts_.clear();
-  } else if (chunk->spans.size() > 0) {
-    open_.push_front({*std::move(chunk)});
-    fronts_.push_back({open_.front().spans[0].start, open_.begin()});
-    std::ranges::push_heap(fronts_, std::greater(), &Front::start);
+    if (!chunk.ok() || chunk->spans.size() == 0) continue;
+    if (free_seats_.empty()) DoubleSeats();
+    const uint32_t seat = free_seats_.back();
+    free_seats_.pop_back();
+    seats_[seat] = {*std::move(chunk)};
+    Replay(seat, seats_[seat].spans[0].start);
   }
+  if (!status_.ok()) return false;
+  next_chunk_start_ = waiting_.at_end() ? kNever : waiting_.next_start();
+  return earliest().start != kNever;
 }
 
-// The standard library can only pop and push, which is twice the work.
-void SpanCursor::SiftDown() {
-  const Front moved = fronts_.front();
-  size_t at = 0;
-  for (size_t child = 1; child < fronts_.size(); child = 2 * at + 1) {
-    const size_t sibling = std::min(child + 1, fronts_.size() - 1);
-    child += static_cast<size_t>(fronts_[sibling].start < fronts_[child].start);
-    if (moved.start <= fronts_[child].start) break;
-    fronts_[at] = fronts_[child];
-    at = child;
+void SpanCursor::Close(uint32_t seat) {
+  seats_[seat] = {};
+  free_seats_.push_back(seat);
+}
+
+void SpanCursor::DoubleSeats() {
+  const auto taken = static_cast<uint32_t>(seats_.size());
+  seats_.resize(size_t{2} * taken);
+  tournament_.assign(2 * seats_.size(), {});
+  for (uint32_t seat = 0; seat < taken; ++seat) {
+    Replay(seat, seats_[seat].spans[seats_[seat].next].start);
+    free_seats_.push_back(2 * taken - 1 - seat);
   }
-  fronts_[at] = moved;
 }
 
 }  // namespace fabscope

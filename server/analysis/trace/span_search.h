@@ -27,6 +27,7 @@ struct SpanSearch {
   // Only spans past this, in the direction of the search.
   std::optional<SpanPosition> beyond;
   bool backwards = false;
+  // At least 1.
   size_t limit = 1;
 };
 
@@ -34,5 +35,11 @@ struct SpanSearch {
 absl::StatusOr<std::vector<FoundSpan>> FindSpans(const TraceReader& reader,
                                                  const Selection& selection,
                                                  const SpanSearch& search);
+
+// The same among these chunks, whichever tracks are selected.
+absl::StatusOr<std::vector<FoundSpan>> FindSpansIn(std::vector<ChunkPlace> chunks,
+                                                   const TraceReader& reader,
+                                                   const Selection& selection,
+                                                   const SpanSearch& search);
 
 }  // namespace fabscope
