@@ -9,7 +9,7 @@ fabscope_library(fabscope_import import import/parse import/select import/spans
 fabscope_unit_for_each_folder(fabscope_import)
 target_compile_options(fabscope_import PRIVATE $<$<CONFIG:Release>:-O3>)
 # In a large unit, the compiler stops inlining before it gets to these files' inner loops.
-set_source_files_properties(import/xrt/vtf_spans.cc analysis/summary/trace_scan.cc analysis/trace/span_cursor.cc
+set_source_files_properties(import/xrt/vtf_spans.cc analysis/summary/trace_scan.cc analysis/summary/tally.cc
   PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 fabscope_library(fabscope_analysis analysis/trace analysis/functions analysis/stalls analysis/summary analysis/timeline
   LINK fabscope_catalog)

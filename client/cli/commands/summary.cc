@@ -39,6 +39,9 @@ void AddSummaryCommand(Commands& commands) {
       ->type_name("ID");
   AddIntegerOption<int>(command, "--top", "Rows in the tables of the longest kernels and transfers",
                         [&request](int count) { request.set_top_count(count); });
+  command.add_flag_callback(
+      "--no-percentiles", [&request] { request.set_omit_percentiles(true); },
+      "Leave them out, which makes a wide window of a long run far quicker");
 }
 
 }  // namespace fabscope::cli

@@ -64,6 +64,24 @@ test("a range says which of its figures are cut at its edges", async ({ page }) 
   ).toContainText("Total inside the range");
 });
 
+test("a range's percentiles follow its other figures", async ({ page }) => {
+  let release = (): void => {};
+  const released = new Promise<void>((resolve) => (release = resolve));
+  let summaries = 0;
+  await page.route("**/GetSummary*", async (route) => {
+    if (++summaries > 1) await released;
+    await route.continue();
+  });
+  await page.goto("/projects/samples/runs/fir/timeline?range=186500000_186600000");
+  const range = region(page, "Selected range");
+  await expect(range).toContainText("Percentiles follow.");
+  await expect(range).toContainText("Total inside the range");
+  await expect(range).not.toContainText("p95");
+  release();
+  await expect(range).toContainText("p95");
+  await expect(range).not.toContainText("Percentiles follow.");
+});
+
 test("one port is no ports", async ({ page }) => {
   await page.goto("/projects/samples/runs/fir/guidance?others.find=at+most+1+");
   await expect(region(page, "Met, or without data")).toContainText("at most 1 port");

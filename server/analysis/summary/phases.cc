@@ -24,6 +24,19 @@ int64_t EndOfRun(const Profile& profile) {
 
 }  // namespace
 
+void PhaseTimes::EndPause() {
+  const size_t pause = has_work() ? kBetweenWork : kBeforeWork;
+  for (const size_t kind : {0, 1})
+    parts[pause + kind] += std::exchange(parts[kAfterWork + kind], 0);
+}
+
+void PhaseTimes::Append(PhaseTimes later) {
+  for (const size_t kind : {0, 1})
+    parts[kAfterWork + kind] += std::exchange(later.parts[kBeforeWork + kind], 0);
+  if (later.has_work()) EndPause();
+  for (size_t part = 0; part < kPartCount; ++part) parts[part] += later.parts[part];
+}
+
 PhaseSweep::PhaseSweep(const Profile& profile, const Selection& selection)
     : work_(profile.tracks_size(), kNoWork),
       now_(std::max<int64_t>(selection.start, 0)),
@@ -67,32 +80,43 @@ void PhaseSweep::AdvanceTo(int64_t time) {
     int64_t next = time;
     for (const int64_t until : busy_until_) next = until > now_ ? std::min(next, until) : next;
     const auto busy = [&](Work work) { return busy_until_[work] > now_; };
-    const int64_t step = next - now_;
+    size_t part = PhaseTimes::kAfterWork + (busy(kHost) ? 0 : 1);
     if (busy(kLoad)) {
-      phases_.load += step;
+      part = PhaseTimes::kLoad;
     } else if (busy(kCompute) || busy(kTransfer)) {
-      const bool first = phases_.active() == 0 && !has_work_before_;
-      (first ? phases_.setup : phases_.host) += std::exchange(pending_host_, 0);
-      (first ? phases_.setup : phases_.untraced) += std::exchange(pending_untraced_, 0);
-      int64_t& alone = busy(kCompute) ? phases_.compute : phases_.transfer;
-      (busy(kCompute) && busy(kTransfer) ? phases_.both : alone) += step;
-    } else {
-      (busy(kHost) ? pending_host_ : pending_untraced_) += step;
+      times_.EndPause();
+      part = busy(kCompute) ? PhaseTimes::kCompute : PhaseTimes::kTransfer;
+      if (busy(kCompute) && busy(kTransfer)) part = PhaseTimes::kBoth;
     }
+    times_.parts[part] += next - now_;
     now_ = next;
   }
 }
 
+void PhaseSweep::Append(const PhaseTimes& times, int64_t end) {
+  times_.Append(times);
+  now_ = std::max(now_, std::min(end, end_));
+}
+
 Phases PhaseSweep::Finish() {
   AdvanceTo(end_);
-  const bool has_begun = phases_.active() > 0 || has_work_before_;
-  if (has_begun && has_work_after_) {
-    phases_.host += pending_host_;
-    phases_.untraced += pending_untraced_;
-  } else {
-    (has_begun ? phases_.teardown : phases_.setup) += pending_host_ + pending_untraced_;
-  }
-  return phases_;
+  const auto& parts = times_.parts;
+  Phases phases{.load = parts[PhaseTimes::kLoad],
+                .compute = parts[PhaseTimes::kCompute],
+                .transfer = parts[PhaseTimes::kTransfer],
+                .both = parts[PhaseTimes::kBoth]};
+  const auto add_pause = [&](size_t pause, bool follows_work, bool precedes_work) {
+    if (follows_work && precedes_work) {
+      phases.host += parts[pause];
+      phases.untraced += parts[pause + 1];
+    } else {
+      (follows_work ? phases.teardown : phases.setup) += parts[pause] + parts[pause + 1];
+    }
+  };
+  add_pause(PhaseTimes::kBeforeWork, has_work_before_, true);
+  add_pause(PhaseTimes::kBetweenWork, true, true);
+  add_pause(PhaseTimes::kAfterWork, has_work_before_ || times_.has_work(), has_work_after_);
+  return phases;
 }
 
 }  // namespace fabscope

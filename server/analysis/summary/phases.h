@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "server/analysis/trace/selection.h"
@@ -25,6 +26,30 @@ struct Phases {
   int64_t untraced = 0;
 };
 
+// How a stretch of time divides. Those of neighbouring stretches can be joined.
+struct PhaseTimes {
+  // Work is compute or transfer. Each pause has two parts: host calls, then untraced time. The
+  // values are stored.
+  enum Part : uint8_t {
+    kLoad,
+    kCompute,
+    kTransfer,
+    kBoth,
+    kBeforeWork,
+    kBetweenWork = kBeforeWork + 2,
+    // Or all of the stretch, if it has no work.
+    kAfterWork = kBetweenWork + 2,
+    kPartCount = kAfterWork + 2
+  };
+
+  bool has_work() const { return parts[kCompute] + parts[kTransfer] + parts[kBoth] > 0; }
+  // Call it before work is added.
+  void EndPause();
+  void Append(PhaseTimes later);
+
+  std::array<int64_t, kPartCount> parts{};
+};
+
 class PhaseSweep {
  public:
   PhaseSweep(const Profile& profile, const Selection& selection);
@@ -36,6 +61,16 @@ class PhaseSweep {
     if (span.start > busy_until_[work]) AdvanceTo(span.start);
     busy_until_[work] = span.end();
   }
+
+  // All spans that start before `time` have been added.
+  void AdvanceTo(int64_t time);
+
+  // Gives away the time that it has swept.
+  PhaseTimes TakeTimes() { return std::exchange(times_, {}); }
+
+  // Takes the time up to `end` as another sweep found it. The spans that run past `end` must then
+  // be added.
+  void Append(const PhaseTimes& times, int64_t end);
 
   Phases Finish();
 
@@ -50,17 +85,13 @@ class PhaseSweep {
 
   // A pause at the edge of a window is part of the active window if work lies beyond it.
   void FindWorkOutside(const Profile& profile);
-  void AdvanceTo(int64_t time);
 
   std::vector<Work> work_;
   bool computes_from_device_ = false;
   int64_t now_ = 0;
   int64_t end_ = 0;
   std::array<int64_t, kNoWork> busy_until_{};
-  // Since the last transfer or kernel. Only the next one shows that it lay in the active window.
-  int64_t pending_host_ = 0;
-  int64_t pending_untraced_ = 0;
-  Phases phases_;
+  PhaseTimes times_;
   bool has_work_before_ = false;
   bool has_work_after_ = false;
 };

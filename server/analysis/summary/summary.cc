@@ -76,12 +76,16 @@ void Restyle(const TableKind& kind, v1::Table& table) {
                    });
 }
 
+void RemoveColumn(v1::Table& table, std::string_view id) {
+  const std::optional<int> column = FindColumn(table, id);
+  if (!column) return;
+  table.mutable_columns()->DeleteSubrange(*column, 1);
+  for (auto& row : *table.mutable_rows()) row.mutable_values()->DeleteSubrange(*column, 1);
+}
+
 // Beside the vendor's table, which has the figure that the other views show.
 v1::Table WithoutSecondUse(v1::Table traced) {
-  const std::optional<int> column = FindColumn(traced, column_id::kUtilizationPct);
-  if (!column) return traced;
-  traced.mutable_columns()->DeleteSubrange(*column, 1);
-  for (auto& row : *traced.mutable_rows()) row.mutable_values()->DeleteSubrange(*column, 1);
+  RemoveColumn(traced, column_id::kUtilizationPct);
   return traced;
 }
 
@@ -238,6 +242,10 @@ class SummaryMaker {
       table.set_omitted_rows(table.omitted_rows() + table.rows_size() - kMaxRows);
       table.mutable_rows()->DeleteSubrange(kMaxRows, table.rows_size() - kMaxRows);
     }
+    if (request_.omit_percentiles()) {
+      for (const std::string_view id : {column_id::kP50Ms, column_id::kP95Ms, column_id::kP99Ms})
+        RemoveColumn(table, id);
+    }
     *summary_.add_tables() = std::move(table);
   }
 
@@ -305,7 +313,7 @@ class SummaryMaker {
 }  // namespace
 
 absl::StatusOr<v1::Summary> Summarize(const TraceReader& reader, const Tables& whole_run,
-                                      const v1::GetSummaryRequest& request) {
+                                      const v1::GetSummaryRequest& request, const Slices* slices) {
   const v1::Source source = request.source();
   const bool partial = request.window().ByteSizeLong() > 0 || request.filter().ByteSizeLong() > 0;
   if (request.top_count() < 0 || request.top_count() > kMaxRows) {
@@ -325,9 +333,9 @@ absl::StatusOr<v1::Summary> Summarize(const TraceReader& reader, const Tables& w
     ASSIGN_OR_RETURN(const v1::Window window, ResolveWindow(reader, request.window()));
     ASSIGN_OR_RETURN(const Selection selection,
                      Selection::Of(reader.profile(), window, request.filter()));
-    ASSIGN_OR_RETURN(computed, ComputeTraceTables(reader, selection,
-                                                  request.top_count() > 0 ? request.top_count()
-                                                                          : kDefaultTopCount));
+    ScanOptions options{.with_percentiles = !request.omit_percentiles(), .slices = slices};
+    if (request.top_count() > 0) options.top_count = request.top_count();
+    ASSIGN_OR_RETURN(computed, ComputeTraceTables(reader, selection, options));
   }
   if (request.filter().ByteSizeLong() > 0) {
     // With some spans left out, their time would pass for idle.

@@ -11,7 +11,6 @@
 #include "server/analysis/summary/device_figures.h"
 #include "server/analysis/summary/layer_tables.h"
 #include "server/analysis/summary/tile_tables.h"
-#include "server/analysis/summary/trace_scan.h"
 #include "server/analysis/trace/chunks.h"
 #include "server/catalog/catalog.h"
 #include "server/catalog/xrt.h"
@@ -104,10 +103,11 @@ class TableMaker {
     for (SpanGroup& group : std::span(groups).first(std::min(groups.size(), kMaxStoredRows))) {
       const v1::Track& track = profile_.tracks(group.track);
       std::vector<Cell> cells = before(group, track);
-      const auto [p50, p95, p99] = group.percentiles.Finish();
-      cells.insert(cells.end(), {group.count, Ms(group.total), Ms(group.busy), Ms(group.min),
-                                 Ms(group.whole_total) / static_cast<double>(group.count),
-                                 Ms(group.max), Ms(p50), Ms(p95), Ms(p99)});
+      cells.insert(cells.end(),
+                   {group.count, Ms(group.total), Ms(group.busy), Ms(group.min),
+                    Ms(group.whole_total) / static_cast<double>(group.count), Ms(group.max)});
+      for (const int64_t duration : group.percentiles.Finish())
+        cells.emplace_back(scan_.has_percentiles ? Ms(duration) : NAN);
       if (after) std::ranges::copy(after(group, track), std::back_inserter(cells));
       AddRow(table, cells);
     }
@@ -335,11 +335,8 @@ class TableMaker {
   Tables tables_;
 };
 
-}  // namespace
-
-absl::StatusOr<Tables> ComputeTraceTables(const TraceReader& reader, const Selection& selection,
-                                          size_t top_count) {
-  ASSIGN_OR_RETURN(TraceScan scan, ScanTrace(reader, selection, top_count));
+absl::StatusOr<Tables> TablesOfScan(const TraceReader& reader, const Selection& selection,
+                                    TraceScan scan) {
   Tables tables = TableMaker(reader.profile(), std::move(scan)).Make();
   for (v1::Table& table : tables) {
     if (table.id() == table_id::kComputeUnits)
@@ -348,6 +345,21 @@ absl::StatusOr<Tables> ComputeTraceTables(const TraceReader& reader, const Selec
   RETURN_IF_ERROR(AddTileTables(reader, selection, tables));
   RETURN_IF_ERROR(AddLayerTables(reader, selection, tables));
   return tables;
+}
+
+}  // namespace
+
+absl::StatusOr<Tables> ComputeTraceTables(const TraceReader& reader, const Selection& selection,
+                                          const ScanOptions& options) {
+  ASSIGN_OR_RETURN(TraceScan scan, ScanTrace(reader, selection, options));
+  return TablesOfScan(reader, selection, std::move(scan));
+}
+
+absl::StatusOr<Tables> ComputeWholeRun(const TraceReader& reader, Slices& slices,
+                                       size_t spans_of_slice) {
+  ASSIGN_OR_RETURN(const Selection everything, Selection::Of(reader.profile(), {}, {}));
+  ASSIGN_OR_RETURN(TraceScan scan, ScanAndSlice(reader, spans_of_slice, slices));
+  return TablesOfScan(reader, everything, std::move(scan));
 }
 
 }  // namespace fabscope

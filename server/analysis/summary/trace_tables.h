@@ -1,15 +1,17 @@
 #pragma once
 
 #include "present/table.h"
-#include "server/analysis/trace/selection.h"
+#include "server/analysis/summary/trace_scan.h"
 
 namespace fabscope {
-
-inline constexpr size_t kDefaultTopCount = 10;
 
 // The summary's tables, recomputed from the selected spans. Only tables that have rows. They are
 // whole; the answer to a request cuts long ones.
 absl::StatusOr<Tables> ComputeTraceTables(const TraceReader& reader, const Selection& selection,
-                                          size_t top_count = kDefaultTopCount);
+                                          const ScanOptions& options = {});
+
+// The same of everything, with the slices of ScanAndSlice.
+absl::StatusOr<Tables> ComputeWholeRun(const TraceReader& reader, Slices& slices,
+                                       size_t spans_of_slice = kSpansOfSlice);
 
 }  // namespace fabscope

@@ -29,11 +29,11 @@ export function RangeSummary({
 }): JSX.Element {
   const params = useParams();
   const filter = { tracks: params.getAll("tracks"), names: params.getAll("names") };
-  const query = useCall(api.getSummary, {
-    run: trace.run,
-    window: windowOf(range, trace.clock),
-    filter,
-  });
+  const request = { run: trace.run, window: windowOf(range, trace.clock), filter };
+  // Percentiles need every span of the range, so they follow the other figures.
+  const quick = useCall(api.getSummary, { ...request, omitPercentiles: true });
+  const whole = useCall(api.getSummary, quick.isSuccess ? request : null);
+  const query = whole.isSuccess ? whole : quick;
   const tables = useMemo(
     () => query.data?.tables.filter(({ rows }) => rows.length > 0).map(withScopes) ?? [],
     [query.data],
@@ -59,6 +59,8 @@ export function RangeSummary({
               <p className="quiet">
                 Counts, least, mean and greatest times are of whole spans, even those that reach
                 past the range.
+                {whole.isLoading && " Percentiles follow."}
+                {whole.isError && ` There are no percentiles: ${whole.error.message}`}
               </p>
               <Tables tables={tables} />
             </>
