@@ -34,8 +34,7 @@ void Answer(const MemoryRun& run, const v1::GetSummaryRequest& request) {
 }
 
 void Answer(const MemoryRun& run, const v1::GetTimelineRequest& request) {
-  if (CheckSpanFilter(request.filter(), {}).ok())
-    DrawTimeline(run, run.pyramid(), request).IgnoreError();
+  if (CheckSpanFilter(request.filter(), {}).ok()) run.Timeline(request).IgnoreError();
 }
 
 void Answer(const MemoryRun& run, const v1::ExportTraceRequest& request) {

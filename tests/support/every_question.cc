@@ -102,7 +102,7 @@ class Examiner {
   void AskAboutSpans() {
     v1::GetTimelineRequest view;
     view.set_width(16);
-    if (const auto page = DrawTimeline(run_, run_.pyramid(), view); page.ok()) Take(page->timeline);
+    if (const auto page = run_.Timeline(view); page.ok()) Take(*page);
     ExportSpans(run_, {}, "run", [](const v1::FileChunk&) {
       return absl::OkStatus();
     }).IgnoreError();

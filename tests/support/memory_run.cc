@@ -82,8 +82,7 @@ absl::Status MemoryRun::Ingest(const Files& files, const Limits& limits, size_t 
   ASSIGN_OR_RETURN(profile_, ImportFiles(source, *this, limits, options));
   RETURN_IF_ERROR(CorrectDeviceClocks(*this, profile_));
   RETURN_IF_ERROR(stalls::ReviewArrayTrace(*this, profile_));
-  ASSIGN_OR_RETURN(const Selection everything, Selection::Of(profile_, {}, {}));
-  ASSIGN_OR_RETURN(traced_, ComputeTraceTables(*this, everything));
+  ASSIGN_OR_RETURN(traced_, ComputeWholeRun(*this, slices_));
   QualifyReportedTables(traced_, profile_);
   ASSIGN_OR_RETURN(pyramid_, BuildPyramid(*this, *this));
   return absl::OkStatus();
@@ -128,7 +127,13 @@ std::string MemoryRun::Message(const std::string& code) const {
 }
 
 v1::Summary MemoryRun::Summary(const v1::GetSummaryRequest& request) const {
-  return Summarize(*this, traced_, request).value();
+  return Summarize(*this, traced_, request, &slices_).value();
+}
+
+absl::StatusOr<v1::Timeline> MemoryRun::Timeline(const v1::GetTimelineRequest& request) const {
+  const TimelineSource source{*this, pyramid_, cache_};
+  ASSIGN_OR_RETURN(const TimelinePlan plan, TimelinePlan::Make(source, request));
+  return DrawTimeline(source, plan);
 }
 
 double MemoryRun::Metric(const std::string& name, const std::string& subject,

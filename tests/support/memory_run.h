@@ -7,9 +7,10 @@
 #include <string>
 #include <vector>
 
+#include "fabscope/stored/v1/slices.pb.h"
 #include "fabscope/v1/summary.pb.h"
 #include "present/table.h"
-#include "server/analysis/timeline/pyramid.h"
+#include "server/analysis/timeline/timeline.h"
 #include "server/model/limits.h"
 #include "server/model/trace.h"
 
@@ -55,6 +56,7 @@ class MemoryRun : public SpanSink, public TraceReader {
   std::string Message(const std::string& code) const;
 
   v1::Summary Summary(const v1::GetSummaryRequest& request = {}) const;
+  absl::StatusOr<v1::Timeline> Timeline(const v1::GetTimelineRequest& request = {}) const;
   const Tables& traced() const { return traced_; }
   const Tables& reported() const { return profile_.reported_tables(); }
 
@@ -70,6 +72,8 @@ class MemoryRun : public SpanSink, public TraceReader {
   mutable std::atomic<int64_t> chunks_read_ = 0;
   Pyramid pyramid_;
   Tables traced_;
+  stored::v1::Slices slices_;
+  mutable Cache cache_{Limits().cache_bytes};
   absl::Status status_;
 };
 

@@ -42,30 +42,24 @@ struct OpenMark {
 
 }  // namespace
 
-absl::Status ReadMarksOfChunk(const TraceReader& reader, int32_t chunk, Marks& marks) {
+absl::Status ReadMarksOfChunk(const TraceReader& reader, int32_t chunk,
+                              const std::vector<bool>& names, Marks& marks) {
   ASSIGN_OR_RETURN(const SpanColumns spans, reader.ReadChunk(ChunkKind::kSpans, chunk));
   const Profile& profile = reader.profile();
   const bool of_counter =
       profile.tracks(profile.chunks(chunk).track()).role() == v1::TRACK_ROLE_COUNTER;
-  marks.resize(spans.size());
+  marks.clear();
   for (size_t i = 0; i < spans.size(); ++i) {
+    if (!names.empty() && !names[spans.column(SpanColumns::kName)[i]]) continue;
     const Span span = spans[i];
     const double value = of_counter ? span.sample() : 0;
-    marks[i] = {span.start,
-                span.end(),
-                span.Is(kPulses) ? span.amount : span.duration,
-                IdOfSpan(chunk, i),
-                value,
-                value,
-                1,
-                span.name};
+    marks.push_back({span.start, span.end(), span.Is(kPulses) ? span.amount : span.duration,
+                     IdOfSpan(chunk, i), value, value, 1, span.name});
   }
   return absl::OkStatus();
 }
 
-absl::Status ReadMarksOfTile(const TraceReader& reader, int32_t tile, bool of_counter,
-                             Marks& marks) {
-  ASSIGN_OR_RETURN(const SpanColumns rows, reader.ReadChunk(ChunkKind::kTile, tile));
+void MarksOfTile(const SpanColumns& rows, bool of_counter, Marks& marks) {
   marks.resize(rows.size());
   for (size_t i = 0; i < rows.size(); ++i) {
     const Span row = rows[i];
@@ -79,7 +73,6 @@ absl::Status ReadMarksOfTile(const TraceReader& reader, int32_t tile, bool of_co
       mark.id = row.address;
     }
   }
-  return absl::OkStatus();
 }
 
 SpanColumns TileOfMarks(const Marks& marks, bool of_counter) {

@@ -27,10 +27,10 @@ struct Mark {
 // Sorted by start, as a rule.
 using Marks = std::vector<Mark>;
 
-// Both replace `marks`. Times are as written, before any correction.
-absl::Status ReadMarksOfChunk(const TraceReader& reader, int32_t chunk, Marks& marks);
-absl::Status ReadMarksOfTile(const TraceReader& reader, int32_t tile, bool of_counter,
-                             Marks& marks);
+// Both replace `marks`. Times are as written, before any correction. `names` is as in a Selection.
+absl::Status ReadMarksOfChunk(const TraceReader& reader, int32_t chunk,
+                              const std::vector<bool>& names, Marks& marks);
+void MarksOfTile(const SpanColumns& rows, bool of_counter, Marks& marks);
 
 // The stored form of a tile.
 SpanColumns TileOfMarks(const Marks& marks, bool of_counter);

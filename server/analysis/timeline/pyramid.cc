@@ -11,6 +11,8 @@ namespace {
 
 constexpr int64_t kCellsPerTile = 8192;
 constexpr size_t kTileFanOut = 4;
+// A mark takes more room than a span, so a tile pays only if it stands for many times as many.
+constexpr int64_t kSpansOfLeaf = 16 * kCellsPerTile;
 
 class PyramidBuilder {
  public:
@@ -28,7 +30,7 @@ class PyramidBuilder {
       std::ranges::sort(chunks, {}, [&](int32_t chunk) {
         return std::pair(profile_.chunks(chunk).last_start(), chunk);
       });
-      RETURN_IF_ERROR(AddTile(track, Leaves(chunks)).status());
+      RETURN_IF_ERROR(AddTile(track, Leaves(chunks, track.span_count())).status());
     }
     return std::move(pyramid_);
   }
@@ -37,14 +39,13 @@ class PyramidBuilder {
   // The chunks under one of the lowest tiles.
   using Leaf = std::vector<int32_t>;
 
-  std::vector<Leaf> Leaves(const std::vector<int32_t>& chunks) const {
+  // All of about one size, since a small one would take as much room as the others.
+  std::vector<Leaf> Leaves(const std::vector<int32_t>& chunks, int64_t all_spans) const {
+    const int64_t count = std::max<int64_t>((all_spans + kSpansOfLeaf / 2) / kSpansOfLeaf, 1);
     std::vector<Leaf> leaves(1);
-    size_t spans = 0;
+    int64_t spans = 0;
     for (const int32_t chunk : chunks) {
-      if (spans >= kTileFanOut * kMaxChunkSpans) {
-        leaves.emplace_back();
-        spans = 0;
-      }
+      if (spans * count >= all_spans * std::ssize(leaves)) leaves.emplace_back();
       leaves.back().push_back(chunk);
       spans += profile_.chunks(chunk).span_count();
     }
@@ -77,7 +78,7 @@ class PyramidBuilder {
     Marks marks;
     if (leaves.size() == 1) {
       for (const int32_t chunk : leaves.front()) {
-        RETURN_IF_ERROR(ReadMarksOfChunk(reader_, chunk, chunk_marks_));
+        RETURN_IF_ERROR(ReadMarksOfChunk(reader_, chunk, /*names=*/{}, chunk_marks_));
         MergeMarks(chunk_marks_, tile.grain(), marks);
         tile.add_chunks(chunk);
       }

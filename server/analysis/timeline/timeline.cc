@@ -24,39 +24,29 @@ class MarkReader {
  public:
   using Take = std::function<void(const Marks&)>;
 
-  MarkReader(const TraceReader& reader, const Pyramid& pyramid, const Selection& selection,
+  MarkReader(const TimelineSource& source, const TileReader& tiles, const Selection& selection,
              const Scale& scale, const v1::Track& track)
-      : reader_(reader),
-        pyramid_(pyramid),
+      : reader_(source.reader),
+        pyramid_(source.pyramid),
+        tiles_(tiles),
         selection_(selection),
         scale_(scale),
-        track_(track),
-        clock_(reader.profile().clocks(track.clock())) {}
+        clock_(source.reader.profile().clocks(track.clock())) {}
 
-  absl::Status ReadAll(const Take& take) {
-    // Tiles merge names, so a name filter needs the spans themselves.
-    for (int32_t tile = pyramid_.tiles_size() - 1; tile >= 0 && selection_.names.empty(); --tile) {
-      if (pyramid_.tiles(tile).track() == track_.id()) return ReadTile(tile, take);
-    }
-    for (const ChunkPlace& chunk : SelectedChunks(reader_.profile(), selection_)) {
-      RETURN_IF_ERROR(ReadChunk(chunk.number, take));
-    }
+  absl::Status ReadAll(const TimelinePlan::Row& row, const Take& take) {
+    if (row.root_tile) return ReadTile(*row.root_tile, take);
+    for (const ChunkPlace& chunk : row.chunks) RETURN_IF_ERROR(ReadChunk(chunk.number, take));
     return absl::OkStatus();
   }
 
  private:
-  template <typename Extent>
-  bool Touches(const Extent& extent) const {
-    return selection_.Touches(Corrected(clock_, extent.first_start()),
-                              Corrected(clock_, extent.last_end()) + 1);
-  }
-
   absl::Status ReadTile(int32_t number, const Take& take) {
     const stored::v1::Tile& tile = pyramid_.tiles(number);
-    if (!Touches(tile)) return absl::OkStatus();
+    if (!selection_.Touches(Corrected(clock_, tile.first_start()),
+                            Corrected(clock_, tile.last_end()) + 1))
+      return absl::OkStatus();
     if (scale_.Length(Corrected(clock_, tile.grain()) - Corrected(clock_, 0)) <= 1) {
-      RETURN_IF_ERROR(
-          ReadMarksOfTile(reader_, number, track_.role() == v1::TRACK_ROLE_COUNTER, marks_));
+      RETURN_IF_ERROR(tiles_.Read(number, marks_));
       take(Selected());
       return absl::OkStatus();
     }
@@ -66,8 +56,10 @@ class MarkReader {
   }
 
   absl::Status ReadChunk(int32_t number, const Take& take) {
-    if (!Touches(reader_.profile().chunks(number))) return absl::OkStatus();
-    RETURN_IF_ERROR(ReadMarksOfChunk(reader_, number, marks_));
+    const Profile& profile = reader_.profile();
+    if (!MayHoldSelected(profile, PlaceOfChunk(profile, number), selection_))
+      return absl::OkStatus();
+    RETURN_IF_ERROR(ReadMarksOfChunk(reader_, number, selection_.names, marks_));
     take(Selected());
     return absl::OkStatus();
   }
@@ -79,45 +71,45 @@ class MarkReader {
       mark.start = Corrected(clock_, mark.start);
       mark.end = Corrected(clock_, mark.end);
     }
-    std::erase_if(marks_, [&](const Mark& mark) {
-      return !selection_.Has({.start = mark.start, .duration = mark.length(), .name = mark.name});
-    });
+    std::erase_if(marks_,
+                  [&](const Mark& mark) { return !selection_.Touches(mark.start, mark.end); });
     return marks_;
   }
 
   const TraceReader& reader_;
   const Pyramid& pyramid_;
+  const TileReader& tiles_;
   const Selection& selection_;
   const Scale& scale_;
-  const v1::Track& track_;
   const v1::Clock& clock_;
   Marks marks_;
 };
 
-absl::StatusOr<std::optional<Mark>> SampleInForce(const TraceReader& reader, Selection selection) {
-  selection.end = std::exchange(selection.start, INT64_MIN);
+absl::StatusOr<std::optional<Mark>> SampleInForce(const TraceReader& reader,
+                                                  const Selection& window,
+                                                  const TimelinePlan::Row& row) {
+  const SpanSearch before_window{.beyond = SpanPosition{window.start, 0}, .backwards = true};
   ASSIGN_OR_RETURN(const std::vector<FoundSpan> found,
-                   FindSpans(reader, selection, {.backwards = true}));
+                   FindSpansIn(row.chunks, reader, {.names = window.names}, before_window));
   if (found.empty()) return std::nullopt;
   const Span& last = found.front().span;
   return Mark{.start = last.start, .low = last.sample(), .high = last.sample()};
 }
 
-absl::StatusOr<v1::TimelineRow> DrawRow(const TraceReader& reader, const Pyramid& pyramid,
-                                        Selection selection, const Scale& scale,
-                                        const v1::Track& track) {
-  selection.tracks = Selection::OfTracks(reader.profile(), {track.id()}).tracks;
+absl::StatusOr<v1::TimelineRow> DrawRow(const TimelineSource& source, const TileReader& tiles,
+                                        const Selection& selection, const Scale& scale,
+                                        const TimelinePlan::Row& planned) {
+  const TraceReader& reader = source.reader;
+  const v1::Track& track = reader.profile().tracks(planned.track);
   const auto paint = [&](auto painter) -> absl::StatusOr<v1::TimelineRow> {
-    RETURN_IF_ERROR(
-        MarkReader(reader, pyramid, selection, scale, track).ReadAll([&](const Marks& marks) {
-          painter.Add(marks);
-        }));
+    MarkReader marks(source, tiles, selection, scale, track);
+    RETURN_IF_ERROR(marks.ReadAll(planned, [&](const Marks& some) { painter.Add(some); }));
     v1::TimelineRow row = std::move(painter).Finish();
     *row.mutable_track() = track;
     return row;
   };
   if (track.role() != v1::TRACK_ROLE_COUNTER) return paint(SpanPainter(reader.profile(), scale));
-  ASSIGN_OR_RETURN(const std::optional<Mark> in_force, SampleInForce(reader, selection));
+  ASSIGN_OR_RETURN(const std::optional<Mark> in_force, SampleInForce(reader, selection, planned));
   return paint(SamplePainter(scale, in_force));
 }
 
@@ -176,44 +168,53 @@ void AddTimelineNotes(const Profile& profile, const Selection& selection, bool h
 
 }  // namespace
 
-absl::StatusOr<TimelinePage> DrawTimeline(const TraceReader& reader, const Pyramid& pyramid,
-                                          const v1::GetTimelineRequest& request, RowRange rows) {
+absl::StatusOr<TimelinePlan> TimelinePlan::Make(const TimelineSource& source,
+                                                const v1::GetTimelineRequest& request) {
   if (request.width() < 0 || request.width() > kMaxWidth) {
     return Fail(v1::ERROR_REASON_BAD_REQUEST, "the width must be from 1 to {} pixels", kMaxWidth);
   }
-  const Profile& profile = reader.profile();
-  ASSIGN_OR_RETURN(const v1::Window asked, ResolveWindow(reader, request.window()));
-  ASSIGN_OR_RETURN(Selection selection, Selection::OnOneAxis(profile, asked, request.filter()));
-  RETURN_IF_ERROR(KeepOnlyTracks(request.track_ids(), selection));
-  BoundWindow(profile, selection);
-  const Scale scale(selection.start, selection.end,
-                    request.width() > 0 ? request.width() : kDefaultWidth);
+  const Profile& profile = source.reader.profile();
+  TimelinePlan plan{.width = request.width() > 0 ? request.width() : kDefaultWidth};
+  ASSIGN_OR_RETURN(const v1::Window asked, ResolveWindow(source.reader, request.window()));
+  ASSIGN_OR_RETURN(plan.selection, Selection::OnOneAxis(profile, asked, request.filter()));
+  RETURN_IF_ERROR(KeepOnlyTracks(request.track_ids(), plan.selection));
+  BoundWindow(profile, plan.selection);
+  std::vector<std::vector<ChunkPlace>> chunks = ChunksByTrack(profile);
+  std::vector<std::optional<int32_t>> roots(profile.tracks_size());
+  for (int32_t tile = 0; tile < source.pyramid.tiles_size(); ++tile)
+    roots[source.pyramid.tiles(tile).track()] = tile;
+  for (const TrackId id : TracksInTreeOrder(profile)) {
+    if (plan.selection.tracks[id] && profile.tracks(id).span_count() > 0)
+      plan.rows.push_back({id, std::move(chunks[id]), roots[id]});
+  }
+  return plan;
+}
 
-  std::vector<TrackId> tracks = TracksInTreeOrder(profile);
-  std::erase_if(tracks, [&](TrackId id) {
-    return !selection.tracks[id] || profile.tracks(id).span_count() == 0;
-  });
-  rows.first = std::min(rows.first, tracks.size());
-  rows.count = std::min<size_t>({rows.count, tracks.size() - rows.first,
+absl::StatusOr<v1::Timeline> DrawTimeline(const TimelineSource& source, const TimelinePlan& plan,
+                                          RowRange rows) {
+  const Profile& profile = source.reader.profile();
+  const Selection& selection = plan.selection;
+  const Scale scale(selection.start, selection.end, plan.width);
+  rows.first = std::min(rows.first, plan.rows.size());
+  rows.count = std::min<size_t>({rows.count, plan.rows.size() - rows.first,
                                  static_cast<size_t>(kMaxPixelsPerPage / scale.width)});
 
-  TimelinePage page{.has_more = rows.first + rows.count < tracks.size()};
-  v1::Timeline& timeline = page.timeline;
+  v1::Timeline timeline;
   timeline.set_width(scale.width);
   v1::Window& window = *timeline.mutable_window();
   window.set_start(selection.start);
   window.set_end(selection.end);
   window.set_clock(profile.clocks(selection.axis).name());
   window.set_unit(UnitOf(profile.clocks(selection.axis)));
-  if (rows.first == 0) AddTimelineNotes(profile, selection, !tracks.empty(), timeline);
+  if (rows.first == 0) AddTimelineNotes(profile, selection, !plan.rows.empty(), timeline);
   for (size_t i = 0; i < rows.count; ++i) timeline.add_rows();
+  const TileReader tiles(source, selection.names);
   RETURN_IF_ERROR(ForEachInParallel(rows.count, [&](size_t i) -> absl::Status {
-    ASSIGN_OR_RETURN(
-        *timeline.mutable_rows(static_cast<int>(i)),
-        DrawRow(reader, pyramid, selection, scale, profile.tracks(tracks[rows.first + i])));
+    ASSIGN_OR_RETURN(*timeline.mutable_rows(static_cast<int>(i)),
+                     DrawRow(source, tiles, selection, scale, plan.rows[rows.first + i]));
     return absl::OkStatus();
   }));
-  return page;
+  return timeline;
 }
 
 }  // namespace fabscope

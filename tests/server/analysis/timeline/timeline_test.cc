@@ -22,7 +22,7 @@ v1::TimelineRow RowOf(const MemoryRun& run, int64_t start, int64_t end, int widt
   request.mutable_window()->set_end(end);
   request.set_width(width);
   if (!name.empty()) request.mutable_filter()->add_names(name);
-  return DrawTimeline(run, run.pyramid(), request).value().timeline.rows(0);
+  return run.Timeline(request).value().rows(0);
 }
 
 NamedSpans DrawnIn(const v1::TimelineRow& row) {
@@ -77,6 +77,35 @@ TEST(TimelineTest, AtEveryZoomTheRowAccountsForTheSpansAndReadsFewChunks) {
   }
 }
 
+TEST(TimelineTest, AFilterReadsOnlyChunksWithItsNamesAndThoseOnce) {
+  std::mt19937_64 random(5);
+  NamedSpans spans = RandomSpans(random, 300'000, 10);
+  for (size_t i = 100'000; i < 100'020; ++i) spans[i].name = "rare";
+  const MemoryRun run(TraceOf({{"General", spans}}));
+  const auto named = [&](const std::string& name) {
+    NamedSpans kept = spans;
+    std::erase_if(kept, [&](const NamedSpan& span) { return !span.name.starts_with(name); });
+    return kept;
+  };
+  const auto chunks_read_for = [&](const std::string& name, v1::TimelineRow& row) {
+    const int64_t reads = run.chunks_read();
+    row = RowOf(run, 0, spans.back().end, 500, name);
+    return run.chunks_read() - reads;
+  };
+  v1::TimelineRow first;
+  v1::TimelineRow second;
+  EXPECT_EQ(chunks_read_for("rare", first), 1);
+  EXPECT_EQ(DrawnIn(first), named("rare"));
+  EXPECT_EQ(chunks_read_for("n3", first), run.profile().chunks_size());
+  EXPECT_EQ(first.span_count(), named("n3").size());
+  EXPECT_THAT(first.names(), ElementsAre("n3"));
+  EXPECT_EQ(chunks_read_for("n3", second), 0);
+  EXPECT_EQ(second.SerializeAsString(), first.SerializeAsString());
+  // The half of the run that has no other names comes from its stored tile.
+  EXPECT_LE(chunks_read_for("n", first), run.profile().chunks_size() / 2 + 2);
+  EXPECT_EQ(first.span_count(), named("n").size());
+}
+
 TEST(TimelineTest, ALoneSpanAndAWideOneStayThemselvesFarOut) {
   NamedSpans spans = RegularSpans("busy", 0, 100, 50, 40'000);
   const NamedSpan lone{"lone", 500 * kMs, 500 * kMs + 1};
@@ -125,7 +154,7 @@ TEST(TimelineTest, DeviceRowsLieOnTheHostsAxis) {
                         OpenClTrace(Events(1, 10 * kMs, 12 * kMs, 6, "KERNEL_ENQUEUE,3,4")).Text()},
                        {"device_trace_0.csv",
                         DeviceTrace(Events(5, 300 * kMs, 301 * kMs, 1, "KERNEL,3,5")).Text()}});
-  const v1::Timeline timeline = DrawTimeline(run, run.pyramid(), {}).value().timeline;
+  const v1::Timeline timeline = run.Timeline().value();
   ASSERT_EQ(timeline.rows_size(), 2);
   EXPECT_EQ(timeline.window().start(), 10 * kMs);
   EXPECT_EQ(timeline.window().end(), 12 * kMs);
