@@ -126,7 +126,8 @@ void AddDivergence(const Evidence& evidence, const std::vector<GroupOutcome>& ou
   for (const bool weak : {false, true}) {
     if (!evidence.compares_times || (weak && diff.has_divergence())) break;
     for (const NameChange& name : evidence.names) {
-      if (name.is_weak == weak && name.group->axis == plan.axis) consider(name.first_changed_pair);
+      if (name.is_weak == weak && name.group->axis == plan.axis && name.first_changed_pair)
+        consider(*name.first_changed_pair);
     }
   }
   if (diff.has_divergence())

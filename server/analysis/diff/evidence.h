@@ -77,7 +77,7 @@ struct Evidence {
   bool is_filtered = false;
   // False for runs on different targets.
   bool compares_times = true;
-  std::vector<NameChange> names;
+  std::deque<NameChange> names;
   std::vector<PhaseChange> wall_time;
   std::vector<PhaseChange> active_window;
   // The parts of the critical path, and a sentence if any moved.

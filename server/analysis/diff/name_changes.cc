@@ -61,10 +61,10 @@ void NameTally::Samples::Absorb(Samples other) {
   }
 }
 
-std::vector<NameTally::Samples> NameTally::SamplesOf(size_t group,
-                                                     const Alignment& alignment) const {
+std::deque<NameTally::Samples> NameTally::SamplesOf(size_t group,
+                                                    const Alignment& alignment) const {
   const bool incomplete = HasLoss(plan_, plan_.groups[group]);
-  std::vector<Samples> names;
+  std::deque<Samples> names;
   // By symbol: 1 + its index in `names`, or 0.
   std::vector<int32_t> numbers;
   // Counting first is quicker than letting four lists of each name grow.
@@ -110,12 +110,12 @@ std::vector<NameTally::Samples> NameTally::SamplesOf(size_t group,
     if (gaps[kBase][match.base] != kNoGap && gaps[kCandidate][match.candidate] != kNoGap) {
       samples.gap_votes.Add(gaps[kBase][match.base], gaps[kCandidate][match.candidate]);
     }
-    std::optional<v1::SpanPair>& first =
+    std::unique_ptr<v1::SpanPair>& first =
         samples.first_longer[candidate.duration > base.duration ? kCandidate : kBase];
     if (base.duration != candidate.duration && !first &&
         Change{{static_cast<double>(base.duration), static_cast<double>(candidate.duration)}}
             .Exceeds(kSupportedRatio)) {
-      first = plan_.DescribeStep(group, alignment, match);
+      first = std::make_unique<v1::SpanPair>(plan_.DescribeStep(group, alignment, match));
     }
   }
   return names;
@@ -124,11 +124,16 @@ std::vector<NameTally::Samples> NameTally::SamplesOf(size_t group,
 void NameTally::Add(size_t group, const Alignment& alignment) {
   const TrackGroup& tracks = plan_.groups[group];
   if (tracks.role == v1::TRACK_ROLE_COUNTER) return;
-  std::vector<Samples> found = SamplesOf(group, alignment);
+  std::deque<Samples> found = SamplesOf(group, alignment);
   const std::lock_guard lock(mutex_);
-  for (Samples& samples : found) {
-    Samples& all = names_[{tracks.axis, tracks.kind, NameInGroup(plan_, tracks, samples.symbol)}];
-    all.Absorb(std::move(samples));
+  for (; !found.empty(); found.pop_front()) {
+    Samples& samples = found.front();
+    Samples*& all = known_[{tracks.axis, tracks.kind, NameInGroup(plan_, tracks, samples.symbol)}];
+    if (all == nullptr) {
+      all = &names_.emplace_back(std::move(samples));
+    } else {
+      all->Absorb(std::move(samples));
+    }
   }
 }
 
@@ -170,24 +175,38 @@ NameChange NameTally::Judge(Samples samples) const {
   change.is_weak =
       group.role == v1::TRACK_ROLE_HOST_API && samples.duration_votes.pairs < kMinVotingPairs;
   if (each.changed)
-    change.first_changed_pair = samples.first_longer[each.difference() > 0 ? kCandidate : kBase];
+    change.first_changed_pair =
+        std::move(samples.first_longer[each.difference() > 0 ? kCandidate : kBase]);
   return change;
 }
 
-std::vector<NameChange> NameTally::Finish() && {
-  std::vector<Samples*> names;
-  names.reserve(names_.size());
-  for (auto& [key, samples] : names_) names.push_back(&samples);
-  std::vector<NameChange> changes(names.size());
-  ForEachInParallel(names.size(), [&](size_t i) {
-    changes[i] = Judge(std::move(*names[i]));
-    return absl::OkStatus();
-  }).IgnoreError();
-  std::ranges::stable_sort(changes, std::greater(), [](const NameChange& change) {
+std::deque<NameChange> NameTally::Finish() && {
+  // A batch at a time, so that the results take the memory of the samples before them.
+  constexpr size_t kBatch = 4096;
+  known_.clear();
+  std::deque<NameChange> changes;
+  while (!names_.empty()) {
+    std::vector<Samples> batch;
+    for (; batch.size() < kBatch && !names_.empty(); names_.pop_front())
+      batch.push_back(std::move(names_.front()));
+    const size_t first = changes.size();
+    changes.resize(first + batch.size());
+    ForEachInParallel(batch.size(), [&](size_t i) {
+      changes[first + i] = Judge(std::move(batch[i]));
+      return absl::OkStatus();
+    }).IgnoreError();
+  }
+  const auto weight = [](const NameChange& change) {
     const bool moved = change.count.changed || change.total.changed || change.median.changed;
     return std::tuple(moved && change.group->role == v1::TRACK_ROLE_CU_EXECUTION,
                       moved && change.group->kind == kEnqueueKind, moved, change.changed(),
                       std::abs(change.busy.difference()));
+  };
+  // In place, which a stable sort is not.
+  std::ranges::sort(changes, [&](const NameChange& a, const NameChange& b) {
+    if (weight(a) != weight(b)) return weight(a) > weight(b);
+    return std::tie(a.group->axis, a.group->kind, a.name) <
+           std::tie(b.group->axis, b.group->kind, b.name);
   });
   return changes;
 }

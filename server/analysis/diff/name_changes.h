@@ -1,9 +1,12 @@
 // How the spans of each name differ between two runs.
 #pragma once
 
-#include <map>
+#include <deque>
+#include <memory>
 #include <mutex>
 #include <optional>
+
+#include <absl/container/flat_hash_map.h>
 
 #include "server/analysis/diff/change.h"
 #include "server/analysis/diff/levels.h"
@@ -31,7 +34,7 @@ struct NameChange {
   // A track with such spans has lost some.
   bool incomplete = false;
   // The earliest pair that differs as a changed median or mean does.
-  std::optional<v1::SpanPair> first_changed_pair;
+  std::shared_ptr<const v1::SpanPair> first_changed_pair;
   // Only a few host calls show the change, and those differ between any two runs.
   bool is_weak = false;
 };
@@ -45,7 +48,7 @@ class NameTally {
   void Add(size_t group, const Alignment& alignment);
 
   // Changed kernels first, then other changes, each by the busy time won or lost.
-  std::vector<NameChange> Finish() &&;
+  std::deque<NameChange> Finish() &&;
 
  private:
   struct Samples {
@@ -61,16 +64,17 @@ class NameTally {
     Votes gap_votes;
     bool incomplete = false;
     // By the side on which the span takes clearly longer.
-    Both<std::optional<v1::SpanPair>> first_longer;
+    Both<std::unique_ptr<v1::SpanPair>> first_longer;
   };
 
-  std::vector<Samples> SamplesOf(size_t group, const Alignment& alignment) const;
+  std::deque<Samples> SamplesOf(size_t group, const Alignment& alignment) const;
   NameChange Judge(Samples samples) const;
 
   const DiffPlan& plan_;
   std::mutex mutex_;
+  std::deque<Samples> names_;
   // By axis, kind and name.
-  std::map<std::tuple<v1::ClockKind, std::string_view, std::string_view>, Samples> names_;
+  absl::flat_hash_map<std::tuple<v1::ClockKind, std::string_view, std::string_view>, Samples*> known_;
 };
 
 }  // namespace fabscope::diff
