@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <condition_variable>
 #include <functional>
 #include <mutex>
@@ -10,21 +11,24 @@
 
 namespace fabscope {
 
-// Makes items 0 to count - 1 in order on a thread of its own, at most `depth` ahead of their use.
+// Makes items 0 to count - 1 on threads of its own, at most `depth` ahead of their use.
 template <typename Item>
 class ReadAhead {
  public:
   // Overwrites an earlier item, whose memory it may reuse. An error ends the sequence.
   using Make = std::function<absl::Status(size_t index, Item& item)>;
+  // Sees the items in order and one at a time, once they are made.
+  using Follow = std::function<void(const Item& item)>;
 
-  ReadAhead(size_t count, size_t depth, Make make)
-      : count_(count), make_(std::move(make)), items_(depth), maker_([this] { MakeAll(); }) {}
+  ReadAhead(size_t count, size_t depth, Make make, size_t threads = 1, Follow follow = nullptr)
+      : count_(count), make_(std::move(make)), follow_(std::move(follow)), items_(depth) {
+    while (makers_.size() < std::min(threads, count)) makers_.emplace_back([this] { MakeAll(); });
+  }
   ReadAhead(const ReadAhead&) = delete;
   ReadAhead& operator=(const ReadAhead&) = delete;
 
   ~ReadAhead() {
     Update([&] { abandoned_ = true; });
-    maker_.join();
   }
 
   // Valid until the next call. Null after the last.
@@ -47,23 +51,31 @@ class ReadAhead {
     changed_.notify_all();
   }
 
-  bool AwaitRoom() {
+  // False if no more are wanted.
+  template <typename IsReady>
+  bool Await(const IsReady& is_ready) {
     std::unique_lock lock(mutex_);
-    changed_.wait(lock, [&] { return abandoned_ || made_ - released_ < items_.size(); });
-    return !abandoned_;
+    changed_.wait(lock, [&] { return abandoned_ || !failure_.ok() || is_ready(); });
+    return !abandoned_ && failure_.ok();
   }
 
   void MakeAll() {
-    for (size_t index = 0; index < count_ && AwaitRoom(); ++index) {
-      const absl::Status status = make_(index, items_[index % items_.size()]);
+    for (size_t index = begun_++; index < count_; index = begun_++) {
+      if (!Await([&] { return index - released_ < items_.size(); })) return;
+      Item& item = items_[index % items_.size()];
+      const absl::Status status = make_(index, item);
+      if (!Await([&] { return made_ == index; })) return;
       if (!status.ok()) return Update([&] { failure_ = status; });
+      if (follow_) follow_(item);
       Update([&] { ++made_; });
     }
   }
 
   const size_t count_;
   const Make make_;
+  const Follow follow_;
   std::vector<Item> items_;
+  std::atomic<size_t> begun_ = 0;
 
   std::mutex mutex_;
   std::condition_variable changed_;
@@ -73,7 +85,8 @@ class ReadAhead {
   bool abandoned_ = false;
   absl::Status failure_;
 
-  std::thread maker_;
+  // Last, so that they end before the rest goes.
+  std::vector<std::jthread> makers_;
 };
 
 }  // namespace fabscope

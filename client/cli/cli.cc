@@ -3,6 +3,7 @@
 #include <clocale>
 
 #include <fmt/format.h>
+#include <malloc.h>
 
 #include "base/text.h"
 #include "client/cli/commands/commands.h"
@@ -78,6 +79,9 @@ CommandLine::CommandLine()
 int Main(int argc, char** argv) {
   // libarchive converts the names in an archive to the locale's encoding.
   std::setlocale(LC_CTYPE, "C.UTF-8");
+  // Each piece of an upload takes several megabytes, and fresh pages cost more than filling them.
+  mallopt(M_MMAP_THRESHOLD, 16 << 20);
+  mallopt(M_TRIM_THRESHOLD, 64 << 20);
   CommandLine line;
   CLI::App& app = line.app;
   try {

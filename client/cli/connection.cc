@@ -69,7 +69,6 @@ const std::shared_ptr<grpc::Channel>& Connection::channel() {
 }
 
 absl::Status Connection::Attempt(const Try& call, const bool& is_too_late) const {
-  RETURN_IF_ERROR(CheckOptions(options_));
   absl::Status status = AttemptOnce(call);
   std::chrono::duration<double> pause(0.25);
   for (int failures = 0, waits = 0; IsTransient(status) && !is_too_late;) {
@@ -87,6 +86,7 @@ absl::Status Connection::Attempt(const Try& call, const bool& is_too_late) const
 }
 
 absl::Status Connection::AttemptOnce(const Try& call) const {
+  RETURN_IF_ERROR(CheckOptions(options_));
   grpc::ClientContext context;
   if (!options_.token.empty()) context.AddMetadata("authorization", "Bearer " + options_.token);
   if (options_.timeout_s > 0) {

@@ -5,6 +5,7 @@
 
 #include <functional>
 #include <memory>
+#include <stop_token>
 #include <string>
 
 #include <grpcpp/channel.h>
@@ -48,22 +49,46 @@ class Connection {
     return response;
   }
 
-  // Fetches every page of a list into one response. With `still_wanted`, it stops when that is 0,
-  // and keeps the token of the next page.
+  // Never repeated, and cancelled by `stop`.
   template <typename Stub, typename Request, typename Response>
-  absl::StatusOr<Response> CallForAllPages(
-      grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&, Response*),
-      Request request,
-      const std::type_identity_t<std::function<int32_t(Response&)>>& still_wanted = nullptr) {
+  absl::StatusOr<Response> CallOnce(grpc::Status (Stub::*method)(grpc::ClientContext*,
+                                                                 const Request&, Response*),
+                                    const Request& request, const std::stop_token& stop) {
+    Stub stub(channel());
+    Response response;
+    RETURN_IF_ERROR(AttemptOnce([&](grpc::ClientContext& context) {
+      const std::stop_callback cancel(stop, [&context] { context.TryCancel(); });
+      return (stub.*method)(&context, request, &response);
+    }));
+    return response;
+  }
+
+  // Hands `take` the pages of a list. It returns how many items are still wanted, and the next page
+  // has at most so many.
+  template <typename Stub, typename Request, typename Response, typename Take>
+  absl::Status ForEachPage(grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&,
+                                                        Response*),
+                           Request request, const Take& take) {
+    do {
+      ASSIGN_OR_RETURN(Response page, Call(method, request));
+      request.set_page_token(page.next_page_token());
+      request.set_page_size(take(page));
+    } while (!request.page_token().empty() && request.page_size() > 0);
+    return absl::OkStatus();
+  }
+
+  // Fetches every page of a list into one response.
+  template <typename Stub, typename Request, typename Response>
+  absl::StatusOr<Response> CallForAllPages(grpc::Status (Stub::*method)(grpc::ClientContext*,
+                                                                        const Request&, Response*),
+                                           Request request) {
     if (request.page_size() == 0) request.set_page_size(1000);
     Response all;
-    do {
-      if (still_wanted) request.set_page_size(still_wanted(all));
-      ASSIGN_OR_RETURN(const Response page, Call(method, request));
-      request.set_page_token(page.next_page_token());
+    RETURN_IF_ERROR(ForEachPage(method, request, [&](const Response& page) {
       all.MergeFrom(page);
-    } while (!request.page_token().empty() && !(still_wanted && still_wanted(all) <= 0));
-    all.set_next_page_token(request.page_token());
+      return request.page_size();
+    }));
+    all.clear_next_page_token();
     return all;
   }
 

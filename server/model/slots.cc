@@ -25,6 +25,11 @@ absl::StatusOr<Slots::Held> Slots::Take(const Cancellation& cancellation,
   return Held(this, Release{project});
 }
 
+bool Slots::HasWaiters() {
+  const std::lock_guard lock(mutex_);
+  return !queue_.empty();
+}
+
 void Slots::GiveBack(const std::string& project) {
   const std::lock_guard lock(mutex_);
   ++free_;

@@ -43,6 +43,8 @@ class Slots {
   // Waits for one, and gives up with BUSY.
   absl::StatusOr<Held> Take(const Cancellation& cancellation, const std::string& project = "");
 
+  bool HasWaiters();
+
  private:
   struct Waiter {
     const std::string& project;

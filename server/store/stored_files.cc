@@ -10,12 +10,13 @@ class StoredFiles::Stream : public ByteStream {
  public:
   Stream(StoredFiles& files, size_t file)
       : digest_(files.digests_[file]),
-        pieces_(PieceCount(files.Size(file)), 4,
-                [this, &files, file](size_t piece, std::string& bytes) {
-                  absl::Status status = files.Read(file, static_cast<int32_t>(piece), bytes);
-                  hash_.Add(bytes);
-                  return status;
-                }) {}
+        pieces_(
+            PieceCount(files.Size(file)), kPiecesAhead,
+            [&files, file](size_t piece, std::string& bytes) {
+              return files.Read(file, static_cast<int32_t>(piece), bytes);
+            },
+            std::clamp(std::thread::hardware_concurrency(), 1U, kMostDecoders),
+            [this](const std::string& bytes) { hash_.Add(bytes); }) {}
 
   absl::StatusOr<std::string_view> Next() override {
     ASSIGN_OR_RETURN(const std::string* piece, pieces_.Next());
@@ -25,21 +26,30 @@ class StoredFiles::Stream : public ByteStream {
   }
 
  private:
+  // More would only wait for the parser.
+  static constexpr unsigned kMostDecoders = 3;
+  static constexpr size_t kPiecesAhead = 5;
+
   std::string& digest_;
   Sha256 hash_;
   ReadAhead<std::string> pieces_;
 };
 
 StoredFiles::StoredFiles(Database& database, const StoredUpload& upload,
-                         const Cancellation& cancellation)
+                         const Cancellation& cancellation, AwaitPiece await_piece)
     : database_(database),
       upload_(upload),
       cancellation_(cancellation),
+      await_piece_(std::move(await_piece)),
       digests_(upload.request.files_size()) {}
 
 absl::Status StoredFiles::Read(size_t file, int32_t piece, std::string& content) const {
-  RETURN_IF_ERROR(cancellation_.Check());
-  return ReadPiece(database_, upload_, static_cast<int32_t>(file), piece, content);
+  for (int tries = 0;; ++tries) {
+    RETURN_IF_ERROR(cancellation_.Check());
+    absl::Status status = ReadPiece(database_, upload_, static_cast<int32_t>(file), piece, content);
+    if (!await_piece_ || ReasonOf(status) != v1::ERROR_REASON_CONFLICT) return status;
+    RETURN_IF_ERROR(await_piece_(tries));
+  }
 }
 
 absl::StatusOr<std::string> StoredFiles::Head(size_t file) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "server/model/cancellation.h"
@@ -8,12 +9,17 @@
 
 namespace fabscope {
 
-// The files of an upload. Each stream fetches, decompresses and digests a few pieces ahead on a
-// thread of its own, so that the reader only parses.
+// The files of an upload. Each stream fetches, decodes and digests a few pieces ahead on threads of
+// its own, so that the reader only parses.
 class StoredFiles : public FileSource {
  public:
-  // All three must outlive this.
-  StoredFiles(Database& database, const StoredUpload& upload, const Cancellation& cancellation);
+  // Called, from any thread, when a piece is not stored yet, with the number of earlier calls for
+  // that piece. It pauses, or gives up with an error.
+  using AwaitPiece = std::function<absl::Status(int tries)>;
+
+  // The references must outlive this. Without `await_piece`, a missing piece is an error.
+  StoredFiles(Database& database, const StoredUpload& upload, const Cancellation& cancellation,
+              AwaitPiece await_piece);
 
   size_t file_count() const override { return digests_.size(); }
   const std::string& Path(size_t file) const override { return Described(file).path(); }
@@ -35,6 +41,7 @@ class StoredFiles : public FileSource {
   Database& database_;
   const StoredUpload& upload_;
   const Cancellation& cancellation_;
+  AwaitPiece await_piece_;
   std::vector<std::string> digests_;
 };
 

@@ -1,5 +1,9 @@
 #include "server/store/stored_trace.h"
 
+#include <array>
+
+#include <fmt/format.h>
+
 #include "base/compression.h"
 #include "base/status.h"
 #include "server/model/chunk_codec.h"
@@ -50,13 +54,50 @@ absl::Status ChunkWriter::Flush() {
 
 absl::StatusOr<SpanColumns> StoredTrace::ReadChunk(ChunkKind kind, int32_t number) const {
   RETURN_IF_ERROR(cancellation_.Check());
-  if (kind == ChunkKind::kSpans && number < std::ssize(at_hand_))
-    return DecodeChunk(at_hand_[number]);
+  if (kind == ChunkKind::kSpans && number < std::ssize(shortcuts_.at_hand))
+    return DecodeChunk(shortcuts_.at_hand[number]);
+  if (kind == ChunkKind::kSpans && shortcuts_.cache != nullptr && IsSmall(number))
+    return ReadSmallChunk(number);
   ASSIGN_OR_RETURN(const std::string bytes,
                    database_.ReadBulk(fmt::format(
                        "SELECT data FROM chunks WHERE import_id = {} AND kind = {} AND number = {}",
                        import_, static_cast<int>(kind), number)));
   return DecodeChunk(bytes);
+}
+
+// A statement costs as much as decoding some thousand spans.
+bool StoredTrace::IsSmall(int32_t number) const {
+  constexpr int32_t kMostSpans = 512;
+  return profile_.chunks(number).span_count() <= kMostSpans;
+}
+
+absl::StatusOr<SpanColumns> StoredTrace::ReadSmallChunk(int32_t number) const {
+  constexpr int32_t kChunksOfBlock = 64;
+  // By number, from the block's first. Empty for those that are not small.
+  using Block = std::array<std::string, kChunksOfBlock>;
+  const int32_t first = number - number % kChunksOfBlock;
+  const std::string key = fmt::format("{} {}", shortcuts_.cache_key, first);
+  if (const auto known = shortcuts_.cache->Find<Block>(key))
+    return DecodeChunk((*known)[number - first]);
+  std::vector<int32_t> numbers;
+  for (int32_t other = first; other < std::min(first + kChunksOfBlock, profile_.chunks_size());
+       ++other) {
+    if (IsSmall(other)) numbers.push_back(other);
+  }
+  // Without the range, a table that has no statistics yet is searched for all of the import.
+  const std::string select = fmt::format(
+      "SELECT data FROM chunks WHERE import_id = {} AND kind = 0 AND number BETWEEN {} AND {} "
+      "AND number IN ({}) ORDER BY number",
+      import_, numbers.front(), numbers.back(), fmt::join(numbers, ","));
+  ASSIGN_OR_RETURN(std::vector<std::string> chunks, database_.ReadBulks(select, numbers.size()));
+  const auto block = std::make_shared<Block>();
+  size_t bytes = sizeof(Block);
+  for (size_t i = 0; i < numbers.size(); ++i) {
+    bytes += chunks[i].size();
+    (*block)[numbers[i] - first] = std::move(chunks[i]);
+  }
+  shortcuts_.cache->Put(key, block, bytes);
+  return DecodeChunk((*block)[number - first]);
 }
 
 absl::Status WritePart(Database& database, int64_t import,

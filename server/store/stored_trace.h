@@ -3,6 +3,7 @@
 
 #include <span>
 
+#include "server/model/cache.h"
 #include "server/model/cancellation.h"
 #include "server/model/trace.h"
 #include "server/store/database.h"
@@ -43,26 +44,38 @@ class ChunkWriter : public SpanSink {
   size_t batch_bytes_ = 0;
 };
 
+// Where a trace finds chunks without asking the database for each. Any may be absent.
+struct ChunkShortcuts {
+  std::span<const std::string> at_hand;
+  // For small chunks, which are fetched with their neighbours. The key tells this trace from
+  // others.
+  Cache* cache = nullptr;
+  std::string cache_key;
+};
+
 class StoredTrace : public TraceReader {
  public:
   // The references must outlive this.
   StoredTrace(Database& database, int64_t import, const Profile& profile,
-              const Cancellation& cancellation, std::span<const std::string> at_hand = {})
+              const Cancellation& cancellation, ChunkShortcuts shortcuts)
       : database_(database),
         import_(import),
         profile_(profile),
         cancellation_(cancellation),
-        at_hand_(at_hand) {}
+        shortcuts_(std::move(shortcuts)) {}
 
   const Profile& profile() const override { return profile_; }
   absl::StatusOr<SpanColumns> ReadChunk(ChunkKind kind, int32_t number) const override;
 
  private:
+  bool IsSmall(int32_t number) const;
+  absl::StatusOr<SpanColumns> ReadSmallChunk(int32_t number) const;
+
   Database& database_;
   int64_t import_;
   const Profile& profile_;
   const Cancellation& cancellation_;
-  std::span<const std::string> at_hand_;
+  ChunkShortcuts shortcuts_;
 };
 
 // An import holds at most one message of each type.

@@ -76,6 +76,13 @@ absl::Status StorePiece(Database& database, int64_t upload, int32_t file, int32_
                       values);
 }
 
+absl::StatusOr<int64_t> CountStoredPieces(Database& database, int64_t upload) {
+  ASSIGN_OR_RETURN(
+      const SqlRows rows,
+      database.Query("SELECT count(*) FROM file_pieces WHERE upload_id = $1", {upload}));
+  return rows[0].Int(0);
+}
+
 absl::Status CheckAllPiecesStored(Database& database, const StoredUpload& upload) {
   ASSIGN_OR_RETURN(
       const SqlRows rows,

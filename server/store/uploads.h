@@ -40,14 +40,16 @@ absl::Status FreeRequestId(Transaction& transaction, int64_t upload);
 absl::StatusOr<std::vector<v1::StoredPieces>> SelectStoredPieces(Database& database,
                                                                  int64_t upload);
 
-// `frame` is one Zstandard frame. The first write of a piece stands.
+// `frame` is as EncodePiece gives it. The first write of a piece stands.
 absl::Status StorePiece(Database& database, int64_t upload, int32_t file, int32_t piece,
                         std::string frame);
+
+absl::StatusOr<int64_t> CountStoredPieces(Database& database, int64_t upload);
 
 // An UPLOAD_INCOMPLETE error that names a file, unless every piece is there.
 absl::Status CheckAllPiecesStored(Database& database, const StoredUpload& upload);
 
-// Replaces `content` with the piece's bytes.
+// Replaces `content` with the piece's bytes. One that is not stored is a CONFLICT error.
 absl::Status ReadPiece(Database& database, const StoredUpload& upload, int32_t file, int32_t piece,
                        std::string& content);
 

@@ -84,8 +84,9 @@ absl::StatusOr<std::string> FindCorrectedTwin(const Call& call, const std::strin
 }
 
 // The first write of a piece stands, so after a damaged one the next try must start afresh.
-absl::StatusOr<Ingested> IngestOrGiveUp(const Call& call, const StoredUpload& upload) {
-  absl::StatusOr<Ingested> ingested = Ingest(call, upload);
+absl::StatusOr<Ingested> IngestOrGiveUp(const Call& call, const StoredUpload& upload,
+                                        Pieces pieces) {
+  absl::StatusOr<Ingested> ingested = Ingest(call, upload, pieces);
   if (ReasonOf(ingested.status()) != v1::ERROR_REASON_DAMAGED_DATA) return ingested;
   ASSIGN_OR_RETURN(Transaction transaction, call.database().Begin());
   RETURN_IF_ERROR(FreeRequestId(transaction, upload.id));
@@ -173,7 +174,8 @@ absl::StatusOr<v1::FinishUploadResponse> FinishUpload(const Call& call,
   if (finished) return AnswerWithOldRun(call, finished->run.name());
 
   if (upload.request.spec().test().empty()) upload.request.mutable_spec()->set_test(kDefaultTest);
-  ASSIGN_OR_RETURN(const Ingested ingested, IngestOrGiveUp(call, upload));
+  const Pieces pieces = request.await_pieces() ? Pieces::kStillArriving : Pieces::kAllStored;
+  ASSIGN_OR_RETURN(const Ingested ingested, IngestOrGiveUp(call, upload, pieces));
   NewRun run{name.project, upload.request.spec(), Fingerprint(upload.request, ingested.profile),
              upload.id};
   if (run.spec.run_id().empty()) {

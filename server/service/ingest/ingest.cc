@@ -21,6 +21,7 @@
 #include "server/import/importer.h"
 #include "server/model/build.h"
 #include "server/service/ingest/current_revisions.h"
+#include "server/service/ingest/piece_waiter.h"
 #include "server/store/stored_files.h"
 #include "server/store/stored_trace.h"
 #include "server/store/sweep.h"
@@ -28,23 +29,33 @@
 namespace fabscope {
 namespace {
 
-absl::StatusOr<Profile> ImportChunks(const Call& call, const StoredUpload& upload, int64_t import,
-                                     ChunksAtHand& at_hand) {
-  StoredFiles files(call.database(), upload, call.cancellation);
+absl::StatusOr<Profile> ImportChunks(const Call& call, const StoredUpload& upload, Pieces pieces,
+                                     int64_t import, ChunksAtHand& at_hand) {
+  PieceWaiter waiter(call, upload.id);
+  StoredFiles::AwaitPiece await_piece;
+  if (pieces == Pieces::kStillArriving)
+    await_piece = [&](int tries) { return waiter.Pause(tries); };
+  StoredFiles files(call.database(), upload, call.cancellation, await_piece);
   ChunkWriter chunks(call.database(), import, &at_hand);
   ASSIGN_OR_RETURN(Profile profile,
                    ImportFiles(files, chunks, call.limits(), upload.request.spec().array()));
   for (int i = 0; i < profile.files_size(); ++i) {
     ASSIGN_OR_RETURN(*profile.mutable_files(i)->mutable_sha256(), files.Digest(i));
   }
+  // A reader that only looked into a file may have passed over the error.
+  RETURN_IF_ERROR(waiter.status());
   RETURN_IF_ERROR(chunks.Flush());
   return profile;
 }
 
-absl::Status StoreRestAndPyramid(const Call& call, const StoredTrace& trace, int64_t import,
-                                 const ChunksAtHand& at_hand) {
+absl::Status StoreChunksAtHand(const Call& call, int64_t import, const ChunksAtHand& at_hand) {
   ChunkWriter chunks(call.database(), import);
   RETURN_IF_ERROR(chunks.WriteChunksAtHand(at_hand));
+  return chunks.Flush();
+}
+
+absl::Status StorePyramid(const Call& call, const StoredTrace& trace, int64_t import) {
+  ChunkWriter chunks(call.database(), import);
   ASSIGN_OR_RETURN(const Pyramid pyramid, BuildPyramid(trace, chunks));
   RETURN_IF_ERROR(chunks.Flush());
   return WritePart(call.database(), import, pyramid);
@@ -89,18 +100,24 @@ ImportOutcome OutcomeOf(const Profile& profile, const Tables& traced, const v1::
   return outcome;
 }
 
-absl::StatusOr<Ingested> FillImport(const Call& call, const StoredUpload& upload, int64_t import) {
+absl::StatusOr<Ingested> FillImport(const Call& call, const StoredUpload& upload, Pieces pieces,
+                                    int64_t import) {
   ChunksAtHand at_hand;
-  ASSIGN_OR_RETURN(Profile profile, ImportChunks(call, upload, import, at_hand));
-  const StoredTrace trace(call.database(), import, profile, call.cancellation, at_hand);
+  ASSIGN_OR_RETURN(Profile profile, ImportChunks(call, upload, pieces, import, at_hand));
+  const StoredTrace trace(call.database(), import, profile, call.cancellation,
+                          {.at_hand = at_hand});
   RETURN_IF_ERROR(CorrectDeviceClocks(trace, profile));
   RETURN_IF_ERROR(stalls::ReviewArrayTrace(trace, profile));
-  std::future<absl::Status> pyramid = std::async(
-      std::launch::async, [&] { return StoreRestAndPyramid(call, trace, import, at_hand); });
-  ASSIGN_OR_RETURN(const Selection everything, Selection::Of(profile, {}, {}));
+  std::future<absl::Status> chunks =
+      std::async(std::launch::async, [&] { return StoreChunksAtHand(call, import, at_hand); });
+  std::future<absl::Status> pyramid =
+      std::async(std::launch::async, [&] { return StorePyramid(call, trace, import); });
   stored::v1::TraceTables traced;
-  ASSIGN_OR_RETURN(*traced.mutable_tables(), ComputeTraceTables(trace, everything));
+  Slices slices;
+  ASSIGN_OR_RETURN(*traced.mutable_tables(), ComputeWholeRun(trace, slices));
+  if (!slices.slices().empty()) RETURN_IF_ERROR(WritePart(call.database(), import, slices));
   RETURN_IF_ERROR(pyramid.get());
+  profile.set_has_slices(!slices.slices().empty());
   ASSIGN_OR_RETURN(const bool hangs, stalls::ReportHang(trace, profile));
   QualifyReportedTables(traced.tables(), profile);
   std::future<absl::Status> written =
@@ -110,32 +127,34 @@ absl::StatusOr<Ingested> FillImport(const Call& call, const StoredUpload& upload
   if (hangs) outcome.run.set_status(v1::RUN_STATUS_HUNG);
   outcome.run.set_import_id(import);
   RETURN_IF_ERROR(written.get());
+  RETURN_IF_ERROR(chunks.get());
   return Ingested{std::move(profile), std::move(outcome)};
 }
 
 // People wait for queries and machines for imports, so imports get the cores that queries leave.
 // Niceness cannot be undone, so this takes a thread of its own; those that it starts inherit it.
 absl::StatusOr<Ingested> FillImportAtLowPriority(const Call& call, const StoredUpload& upload,
-                                                 int64_t import) {
+                                                 Pieces pieces, int64_t import) {
   const auto fill = [&] {
     std::ignore = nice(10);
-    return FillImport(call, upload, import);
+    return FillImport(call, upload, pieces, import);
   };
   return std::async(std::launch::async, fill).get();
 }
 
 }  // namespace
 
-absl::StatusOr<Ingested> Ingest(const Call& call, const StoredUpload& upload) {
-  RETURN_IF_ERROR(CheckAllPiecesStored(call.database(), upload));
+absl::StatusOr<Ingested> Ingest(const Call& call, const StoredUpload& upload, Pieces pieces) {
+  if (pieces == Pieces::kAllStored) RETURN_IF_ERROR(CheckAllPiecesStored(call.database(), upload));
   ASSIGN_OR_RETURN(const Slots::Held slot,
                    call.backend.import_slots.Take(call.cancellation, call.project));
-  return IngestOutOfTurn(call, upload);
+  return IngestOutOfTurn(call, upload, pieces);
 }
 
-absl::StatusOr<Ingested> IngestOutOfTurn(const Call& call, const StoredUpload& upload) {
+absl::StatusOr<Ingested> IngestOutOfTurn(const Call& call, const StoredUpload& upload,
+                                         Pieces pieces) {
   ASSIGN_OR_RETURN(const int64_t import, CreateImport(call.database()));
-  absl::StatusOr<Ingested> ingested = FillImportAtLowPriority(call, upload, import);
+  absl::StatusOr<Ingested> ingested = FillImportAtLowPriority(call, upload, pieces, import);
   // If this fails too, the import expires in a day.
   if (!ingested.ok()) AbandonImport(call.backend.database, import).IgnoreError();
   return ingested;

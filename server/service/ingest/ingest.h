@@ -12,10 +12,14 @@ struct Ingested {
   ImportOutcome outcome;
 };
 
-// Makes a durable import of an upload's files, which no run points at yet.
-absl::StatusOr<Ingested> Ingest(const Call& call, const StoredUpload& upload);
+enum class Pieces : bool { kAllStored, kStillArriving };
 
-// The same for a complete upload, without waiting for one of the slots for imports.
-absl::StatusOr<Ingested> IngestOutOfTurn(const Call& call, const StoredUpload& upload);
+// Makes a durable import of an upload's files, which no run points at yet.
+absl::StatusOr<Ingested> Ingest(const Call& call, const StoredUpload& upload,
+                                Pieces pieces = Pieces::kAllStored);
+
+// The same, without waiting for one of the slots for imports.
+absl::StatusOr<Ingested> IngestOutOfTurn(const Call& call, const StoredUpload& upload,
+                                         Pieces pieces = Pieces::kAllStored);
 
 }  // namespace fabscope

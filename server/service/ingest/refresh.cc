@@ -68,7 +68,7 @@ absl::Status ReadAgain(const Call& call, const StoredRun& stored) {
   const absl::StatusOr<OpenedRun> before = OpenRun(call, stored.run.name());
   if (absl::IsUnavailable(before.status())) return before.status();
   absl::Status replaced =
-      before.ok() ? CheckNoFileIsLost(before->profile, ingested.profile) : absl::OkStatus();
+      before.ok() ? CheckNoFileIsLost(before->profile(), ingested.profile) : absl::OkStatus();
   if (replaced.ok()) {
     replaced =
         ReplaceImport(call.database(), stored, ingested.outcome, Replaces::kOnlyTheImportSeen);
