@@ -1,6 +1,7 @@
 #include "server/service/open_run.h"
 
 #include "base/status.h"
+#include "server/analysis/trace/host_axis.h"
 #include "server/service/ingest/current_revisions.h"
 #include "server/service/resource_names.h"
 
@@ -15,9 +16,21 @@ absl::Status OpenedRun::Blame(const absl::Status& status) const {
 }
 
 absl::StatusOr<Tables> OpenedRun::TracedTables(const Call& call) const {
-  stored::v1::TraceTables whole_run;
-  RETURN_IF_ERROR(Blame(ReadPart(call.database(), import(), whole_run)));
-  return std::move(*whole_run.mutable_tables());
+  ASSIGN_OR_RETURN(const auto whole_run, ReadShared<stored::v1::TraceTables>(call));
+  return whole_run->tables();
+}
+
+void OpenedRun::PlaceOnHostAxisIfAsked(const Call& call, const v1::Window& window) {
+  if (!AsksForPlacedClocks(window, profile())) return;
+  const std::string key = cache_key + " on the host's axis";
+  std::shared_ptr<const Profile> known = call.backend.cache.Find<Profile>(key);
+  if (known == nullptr) {
+    const auto placed = std::make_shared<Profile>(profile());
+    PlaceOnHostAxis(*placed);
+    call.backend.cache.Put(key, placed, placed->SpaceUsedLong());
+    known = placed;
+  }
+  shared_profile = std::move(known);
 }
 
 absl::StatusOr<StoredRun> LookUpRun(const Call& call, const std::string& name) {
@@ -28,7 +41,12 @@ absl::StatusOr<StoredRun> LookUpRun(const Call& call, const std::string& name) {
 absl::StatusOr<OpenedRun> OpenRun(const Call& call, const std::string& name) {
   OpenedRun run;
   ASSIGN_OR_RETURN(run.stored, LookUpRun(call, name));
-  RETURN_IF_ERROR(run.Blame(ReadPart(call.database(), run.import(), run.profile)));
+  // A database that was restored gives out the same ids again, but to other runs.
+  const v1::Run& about = run.stored.run;
+  run.cache_key =
+      fmt::format("{} {} {}.{} {}", run.stored.id, run.import(), about.create_time().seconds(),
+                  about.create_time().nanos(), about.pruned());
+  ASSIGN_OR_RETURN(run.shared_profile, run.ReadShared<Profile>(call));
   return run;
 }
 

@@ -1,8 +1,10 @@
 // The first step of every question about a run.
 #pragma once
 
+#include <memory>
 #include <string>
 
+#include "base/status.h"
 #include "present/table.h"
 #include "server/model/trace.h"
 #include "server/service/call.h"
@@ -15,13 +17,32 @@ struct OpenedRun {
   int64_t import() const { return stored.run.import_id(); }
   const std::string& name() const { return stored.run.name(); }
 
+  const Profile& profile() const { return *shared_profile; }
+
   // Both this and the call must outlive the trace.
   StoredTrace Trace(const Call& call) const {
-    return {call.database(), import(), profile, call.cancellation};
+    return {call.database(),
+            import(),
+            profile(),
+            call.cancellation,
+            {.cache = &call.backend.cache, .cache_key = cache_key}};
+  }
+
+  // One of the messages of its import, from the server's cache if that has it.
+  template <typename Part>
+  absl::StatusOr<std::shared_ptr<const Part>> ReadShared(const Call& call) const {
+    if (auto known = call.backend.cache.Find<Part>(cache_key)) return known;
+    const auto part = std::make_shared<Part>();
+    RETURN_IF_ERROR(Blame(ReadPart(call.database(), import(), *part)));
+    call.backend.cache.Put(cache_key, part, part->SpaceUsedLong());
+    return part;
   }
 
   // The tables that were computed from the whole trace at import.
   absl::StatusOr<Tables> TracedTables(const Call& call) const;
+
+  // If the window is on the host's axis, puts there the clocks of cycles that can be placed on it.
+  void PlaceOnHostAxisIfAsked(const Call& call, const v1::Window& window);
 
   // Names the run in an error about its stored data.
   absl::Status Blame(const absl::Status& status) const;
@@ -32,7 +53,9 @@ struct OpenedRun {
   }
 
   StoredRun stored;
-  Profile profile;
+  // Stands for all that was imported, which never changes.
+  std::string cache_key;
+  std::shared_ptr<const Profile> shared_profile;
 };
 
 // Both take `projects/P/runs/R`.

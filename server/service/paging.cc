@@ -9,6 +9,11 @@
 #include "base/text.h"
 
 namespace fabscope {
+namespace {
+
+constexpr size_t kScopeDigits = 12;
+
+}  // namespace
 
 absl::StatusOr<Page> Page::Read(int32_t size, const std::string& token,
                                 const google::protobuf::MessageLite& request,
@@ -24,11 +29,12 @@ absl::StatusOr<Page> Page::Read(int32_t size, const std::string& token,
     coded.SetSerializationDeterministic(true);
     request.SerializeToCodedStream(&coded);
   }
-  page.scope_ = Sha256::HexOf(scope).substr(0, 12);
+  page.digest_ = Sha256::HexOf(scope);
+  page.token_ = token;
   std::string bytes;
   if (token.empty() ||
       (absl::WebSafeBase64Unescape(token, &bytes) && page.position_.ParseFromString(bytes) &&
-       page.position_.scope() == page.scope_ && IsText(page.text()))) {
+       page.position_.scope() == page.digest_.substr(0, kScopeDigits) && IsText(page.text()))) {
     return page;
   }
   return Fail(v1::ERROR_REASON_BAD_REQUEST,
@@ -38,7 +44,7 @@ absl::StatusOr<Page> Page::Read(int32_t size, const std::string& token,
 
 std::string Page::NextToken(const std::vector<int64_t>& numbers, const std::string& text) const {
   stored::v1::PagePosition next;
-  next.set_scope(scope_);
+  next.set_scope(digest_.substr(0, kScopeDigits));
   next.mutable_numbers()->Add(numbers.begin(), numbers.end());
   next.set_text(text);
   return absl::WebSafeBase64Escape(next.SerializeAsString());

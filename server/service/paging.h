@@ -37,6 +37,10 @@ class Page {
 
   std::string NextToken(const std::vector<int64_t>& numbers, const std::string& text = "") const;
 
+  // Names the page that has this token, for what one page leaves in the cache for the next.
+  std::string KeyOf(const std::string& token) const { return digest_ + token; }
+  const std::string& token() const { return token_; }
+
   // Fetch size() + 1 items. This drops the extra one, and says whether there was one.
   template <typename Item>
   bool Trim(std::vector<Item>& items) const {
@@ -58,7 +62,9 @@ class Page {
                                    const std::vector<int64_t>& imports);
 
   int32_t size_ = 0;
-  std::string scope_;
+  // Of the rest of the request, and of the imports. A token holds its start.
+  std::string digest_;
+  std::string token_;
   stored::v1::PagePosition position_;
 };
 

@@ -75,8 +75,9 @@ std::vector<v1::SpanPair> PairsOf(const MemoryRun& base, const MemoryRun& candid
   const diff::DiffPlan plan =
       diff::DiffPlan::Make({&base, &candidate}, request.comparison(), Limits()).value();
   std::vector<v1::SpanPair> pairs;
+  diff::AlignedGroup last;
   for (std::optional<diff::PairPosition> next = diff::PairPosition(); next;) {
-    const diff::PairPage page = ListPairs(plan, request, *next, page_size).value();
+    const diff::PairPage page = ListPairs(plan, request, *next, page_size, last).value();
     pairs.insert(pairs.end(), page.response.pairs().begin(), page.response.pairs().end());
     next = page.next;
   }

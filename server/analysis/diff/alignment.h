@@ -1,6 +1,7 @@
 // Aligns the spans of matched tracks: by name first, then by time where names cannot tell.
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "fabscope/v1/diff.pb.h"
@@ -29,11 +30,11 @@ struct Alignment {
   static constexpr int32_t kAbsent = -1;
 
   // Calls `take(Match)` for every pair, removed span and added span, in order, until it returns
-  // false.
+  // false. It passes over as many spans of each side as `at` says.
   template <typename Take>
-  void ForEachStep(const Take& take) const {
-    Match at;
-    for (size_t i = 0; i <= matches.size(); ++i) {
+  void ForEachStep(const Take& take, Match at = {}) const {
+    for (size_t i = std::ranges::lower_bound(matches, at.base, {}, &Match::base) - matches.begin();
+         i <= matches.size(); ++i) {
       const Match next = i < matches.size() ? matches[i]
                                             : Match{static_cast<int32_t>(lanes[kBase].size()),
                                                     static_cast<int32_t>(lanes[kCandidate].size())};

@@ -18,10 +18,16 @@ struct RunFigures {
 absl::StatusOr<v1::Diff> Compare(const DiffPlan& plan, Both<RunFigures> figures,
                                  const v1::CompareRunsRequest& request);
 
-// Where a list of pairs goes on: a track group, and how many of its steps to pass over.
+// Where a list of pairs goes on: a track group, and how many spans of each side to pass over.
 struct PairPosition {
   int64_t group = 0;
-  int64_t step = 0;
+  Match passed;
+};
+
+// The alignment in which a page ended.
+struct AlignedGroup {
+  int64_t group = -1;
+  Alignment alignment;
 };
 
 struct PairPage {
@@ -30,7 +36,8 @@ struct PairPage {
   std::optional<PairPosition> next;
 };
 
+// Uses `last` if it is of the right group, and leaves its own there.
 absl::StatusOr<PairPage> ListPairs(const DiffPlan& plan, const v1::ListSpanPairsRequest& request,
-                                   PairPosition from, int32_t limit);
+                                   PairPosition from, int32_t limit, AlignedGroup& last);
 
 }  // namespace fabscope::diff

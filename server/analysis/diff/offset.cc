@@ -51,9 +51,9 @@ absl::StatusOr<Head> ReadHead(const DiffPlan& plan, const TrackGroup& group) {
   Head head;
   std::vector<int64_t> steps = {0};
   for (const Side side : kSides) {
-    ASSIGN_OR_RETURN(const std::vector<FoundSpan> found,
-                     FindSpans(*plan.traces[side], SelectionOfGroups(plan, side, {&group}),
-                               {.limit = kHeadSpans}));
+    ASSIGN_OR_RETURN(
+        const std::vector<FoundSpan> found,
+        FindSpansIn(plan.ChunksOf(group, side), *plan.traces[side], {}, {.limit = kHeadSpans}));
     Lane& lane = head.lanes[side];
     for (const auto& [id, span] : found) {
       if (!lane.empty()) steps.push_back(span.start - lane.back().start);

@@ -106,7 +106,7 @@ absl::StatusOr<PairPage> FindGreatestPair(const DiffPlan& plan, const v1::NameRo
 }  // namespace
 
 absl::StatusOr<PairPage> ListPairs(const DiffPlan& plan, const v1::ListSpanPairsRequest& request,
-                                   PairPosition from, int32_t limit) {
+                                   PairPosition from, int32_t limit, AlignedGroup& last) {
   if (!plan.has_traces)
     return Fail(v1::ERROR_REASON_NO_DATA,
                 "there are no pairs of spans unless both runs have a trace; `fabscope diff` "
@@ -114,23 +114,32 @@ absl::StatusOr<PairPage> ListPairs(const DiffPlan& plan, const v1::ListSpanPairs
   if (request.has_greatest_of()) return FindGreatestPair(plan, request.greatest_of());
   ASSIGN_OR_RETURN(const PairFilter filter, PairFilter::Of(plan, request));
   PairPage page;
-
+  page.response.set_mixes_units(std::ranges::any_of(plan.groups, [&](const TrackGroup& group) {
+    return UnitOf(group.axis) != UnitOf(plan.groups.front().axis);
+  }));
   for (int64_t group = std::max<int64_t>(from.group, 0);
        group < std::ssize(plan.groups) && !page.next; ++group) {
     if (!filter.WantsGroup(group, plan.groups[group])) continue;
-    ASSIGN_OR_RETURN(const Alignment alignment, plan.Align(plan.groups[group]));
-    int64_t steps = 0;
-    alignment.ForEachStep([&](const Match& step) {
-      const int64_t number = steps++;
-      if ((group == from.group && number < from.step) || !filter.WantsStep(alignment, step))
-        return true;
-      if (page.response.pairs_size() == limit) {
-        page.next = {group, number};
-        return false;
+    if (last.group != group) {
+      last = {};
+      ASSIGN_OR_RETURN(last.alignment, plan.Align(plan.groups[group]));
+      last.group = group;
+    }
+    const Alignment& alignment = last.alignment;
+    Match passed = group == from.group ? from.passed : Match();
+    const auto take = [&](const Match& step) {
+      if (filter.WantsStep(alignment, step)) {
+        if (page.response.pairs_size() == limit) {
+          page.next = {group, passed};
+          return false;
+        }
+        *page.response.add_pairs() = plan.DescribeStep(group, alignment, step);
       }
-      *page.response.add_pairs() = plan.DescribeStep(group, alignment, step);
+      if (step.base != Alignment::kAbsent) passed.base = step.base + 1;
+      if (step.candidate != Alignment::kAbsent) passed.candidate = step.candidate + 1;
       return true;
-    });
+    };
+    alignment.ForEachStep(take, passed);
   }
   return page;
 }

@@ -77,9 +77,11 @@ int64_t SpansInChunks(const Profile& profile, const std::vector<ChunkPlace>& chu
 }
 
 absl::StatusOr<Lane> LoadLane(const DiffPlan& plan, const TrackGroup& group, Side side) {
-  Selection selection = plan.selections[side];
-  selection.tracks = Selection::OfTracks(plan.profile(side), group.tracks[side]).tracks;
-  const std::vector<ChunkPlace> chunks = SelectedChunks(plan.profile(side), selection);
+  const Selection& selection = plan.selections[side];
+  std::vector<ChunkPlace> chunks = plan.ChunksOf(group, side);
+  std::erase_if(chunks, [&](const ChunkPlace& chunk) {
+    return !MayHoldSelected(plan.profile(side), chunk, selection);
+  });
   Lane lane;
   if (selection.names.empty()) lane.reserve(SpansInChunks(plan.profile(side), chunks));
   for (const ChunkPlace& chunk : chunks) {
@@ -136,6 +138,7 @@ absl::StatusOr<DiffPlan> DiffPlan::Make(Both<const TraceReader*> traces,
                 NameOf(side));
   }
   plan.has_traces = true;
+  for (const Side side : kSides) plan.chunks_by_track[side] = ChunksByTrack(plan.profile(side));
   ASSIGN_OR_RETURN(plan.axis, ChooseAxis(plan, window, on_one_axis));
   if (comparison.offset_unit() != v1::TIME_UNIT_UNSPECIFIED &&
       comparison.offset_unit() != plan.unit()) {
@@ -164,6 +167,14 @@ absl::StatusOr<DiffPlan> DiffPlan::Make(Both<const TraceReader*> traces,
                 Grouped(limits.diff_spans), NameOf(side), Grouped(count));
   }
   return plan;
+}
+
+std::vector<ChunkPlace> DiffPlan::ChunksOf(const TrackGroup& group, Side side) const {
+  std::vector<ChunkPlace> chunks;
+  for (const TrackId track : group.tracks[side])
+    std::ranges::copy(chunks_by_track[side][track], std::back_inserter(chunks));
+  std::ranges::sort(chunks);
+  return chunks;
 }
 
 absl::StatusOr<Alignment> DiffPlan::Align(const TrackGroup& group) const {

@@ -15,6 +15,9 @@ struct DiffPlan {
   const Profile& profile(Side side) const { return traces[side]->profile(); }
   v1::TimeUnit unit() const { return UnitOf(axis); }
 
+  // Selected or not, in the order of their first starts.
+  std::vector<ChunkPlace> ChunksOf(const TrackGroup& group, Side side) const;
+
   // Safe to call from several threads.
   absl::StatusOr<Alignment> Align(const TrackGroup& group) const;
 
@@ -26,6 +29,7 @@ struct DiffPlan {
   bool has_traces = false;
   // The kind of time that the window, the offset and the time map are in.
   v1::ClockKind axis = v1::CLOCK_KIND_HOST;
+  Both<std::vector<std::vector<ChunkPlace>>> chunks_by_track;
   // Those that the filter chose.
   std::vector<TrackGroup> groups;
   Both<Selection> selections;

@@ -42,6 +42,7 @@ class TrackGrouper {
   TrackGrouper(Both<const TraceReader*> traces, const Vocabulary& vocabulary)
       : traces_(traces), vocabulary_(vocabulary) {
     for (const Side side : kSides) {
+      chunks_by_track_[side] = ChunksByTrack(profile(side));
       const std::vector<TrackId> enqueues =
           TopLayerTracks(profile(side), v1::TRACK_ROLE_KERNEL_ENQUEUE);
       if (!enqueues.empty()) enqueue_layers_[side] = profile(side).tracks(enqueues.front()).layer();
@@ -221,8 +222,8 @@ class TrackGrouper {
     std::vector<Signature> signatures;
     for (const TrackId track : tracks) {
       ASSIGN_OR_RETURN(const std::vector<FoundSpan> head,
-                       FindSpans(*traces_[side], Selection::OfTracks(profile(side), {track}),
-                                 {.limit = kSignatureSpans}));
+                       FindSpansIn(chunks_by_track_[side][track], *traces_[side], {},
+                                   {.limit = kSignatureSpans}));
       Signature& signature = signatures.emplace_back(Signature{track, head.front().span.start});
       int32_t previous = -1;
       for (const FoundSpan& found : head) {
@@ -277,6 +278,7 @@ class TrackGrouper {
 
   Both<const TraceReader*> traces_;
   const Vocabulary& vocabulary_;
+  Both<std::vector<std::vector<ChunkPlace>>> chunks_by_track_;
   Both<v1::Layer> enqueue_layers_{};
 };
 

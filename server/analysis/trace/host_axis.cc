@@ -1,15 +1,19 @@
 #include "server/analysis/trace/host_axis.h"
 
+#include <algorithm>
+
 #include "server/analysis/trace/selection.h"
 #include "server/model/clock.h"
 
 namespace fabscope {
 
-void PlaceOnHostAxisIfAsked(const v1::Window& window, Profile& profile) {
-  const bool is_on_host = window.clock().empty()
-                              ? MainAxis(profile) == kHostClock
-                              : window.clock() == profile.clocks(kHostClock).name();
-  if (!is_on_host) return;
+bool AsksForPlacedClocks(const v1::Window& window, const Profile& profile) {
+  if (std::ranges::none_of(profile.clocks(), &v1::Clock::has_on_host)) return false;
+  return window.clock().empty() ? MainAxis(profile) == kHostClock
+                                : window.clock() == profile.clocks(kHostClock).name();
+}
+
+void PlaceOnHostAxis(Profile& profile) {
   for (v1::Clock& clock : *profile.mutable_clocks()) {
     if (!clock.has_on_host()) continue;
     clock.set_kind(v1::CLOCK_KIND_DEVICE);

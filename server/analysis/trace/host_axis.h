@@ -5,8 +5,12 @@
 
 namespace fabscope {
 
-// If the window is on the host's axis, by its clock or by default, makes each placed clock of
-// cycles a device's clock. Figures in cycles cannot be taken from the profile after that.
-void PlaceOnHostAxisIfAsked(const v1::Window& window, Profile& profile);
+// Whether a clock of cycles is placed, and the window is on the host's axis, by its clock or by
+// default.
+bool AsksForPlacedClocks(const v1::Window& window, const Profile& profile);
+
+// Makes each placed clock a device's clock. Figures in cycles cannot be taken from the profile
+// after that.
+void PlaceOnHostAxis(Profile& profile);
 
 }  // namespace fabscope

@@ -6,9 +6,9 @@
 #include "server/analysis/history/traits.h"
 #include "server/analysis/summary/metrics.h"
 #include "server/model/revisions.h"
+#include "server/service/bookmarks.h"
 #include "server/service/cohorts.h"
 #include "server/service/open_run.h"
-#include "server/service/paging.h"
 #include "server/service/request_checks.h"
 #include "server/store/points.h"
 
@@ -37,6 +37,20 @@ class NamedTrace : public TraceReader {
   StoredTrace trace_;
 };
 
+struct PairsBookmark {
+  size_t bytes() const {
+    const Both<diff::Lane>& lanes = last.alignment.lanes;
+    return (lanes[kBase].size() + lanes[kCandidate].size()) * sizeof(diff::LaneSpan) +
+           last.alignment.matches.size() * sizeof(diff::Match) +
+           plan.groups.size() * sizeof(diff::TrackGroup);
+  }
+
+  // The plan points into them, and the cache may have dropped them since.
+  Both<std::weak_ptr<const Profile>> profiles;
+  DiffPlan plan;
+  diff::AlignedGroup last;
+};
+
 absl::StatusOr<Both<OpenedRun>> OpenBoth(const Call& call, const v1::Comparison& comparison) {
   RETURN_IF_ERROR(CheckComparison(comparison, call.limits()));
   Both<OpenedRun> runs;
@@ -55,7 +69,7 @@ absl::StatusOr<RunFigures> ReadFigures(const Call& call, const OpenedRun& run) {
     ASSIGN_OR_RETURN(const OpenedProject project, OpenProjectOfRun(call, run.name()));
     for (v1::Metric& metric : figures.metrics) history::DescribeMetric(project.policy, metric);
   }
-  std::ranges::move(DeriveMetrics(run.profile, figures.traced),
+  std::ranges::move(DeriveMetrics(run.profile(), figures.traced),
                     std::back_inserter(figures.metrics));
   return figures;
 }
@@ -93,12 +107,27 @@ absl::StatusOr<v1::ListSpanPairsResponse> ListSpanPairs(const Call& call,
       Page::Of(request, {runs[kBase].import(), runs[kCandidate].import()}, kMaxPairsPerPage));
   const NamedTrace base(call, runs[kBase]);
   const NamedTrace candidate(call, runs[kCandidate]);
-  ASSIGN_OR_RETURN(const DiffPlan plan,
-                   DiffPlan::Make({&base, &candidate}, request.comparison(), call.limits()));
+  const auto bookmark = TakeBookmark<PairsBookmark>(call, page);
+  const auto is_planned = [&](diff::Side side) {
+    return bookmark->profiles[side].lock() == runs[side].shared_profile;
+  };
+  if (!std::ranges::all_of(diff::kSides, is_planned)) {
+    bookmark->profiles = {runs[kBase].shared_profile, runs[kCandidate].shared_profile};
+    ASSIGN_OR_RETURN(bookmark->plan,
+                     DiffPlan::Make({&base, &candidate}, request.comparison(), call.limits()));
+  }
+  bookmark->plan.traces = {&base, &candidate};
+  const auto passed_on = [&](diff::Side side) {
+    return static_cast<int32_t>(std::clamp<int64_t>(page.number(1 + side), 0, INT32_MAX));
+  };
+  const diff::PairPosition from{page.number(0), {passed_on(kBase), passed_on(kCandidate)}};
   ASSIGN_OR_RETURN(diff::PairPage pairs,
-                   ListPairs(plan, request, {page.number(0), page.number(1)}, page.size()));
-  if (pairs.next)
-    pairs.response.set_next_page_token(page.NextToken({pairs.next->group, pairs.next->step}));
+                   ListPairs(bookmark->plan, request, from, page.size(), bookmark->last));
+  if (const std::optional<diff::PairPosition>& next = pairs.next) {
+    pairs.response.set_next_page_token(
+        page.NextToken({next->group, next->passed.base, next->passed.candidate}));
+  }
+  LeaveBookmark(call, page, pairs.response.next_page_token(), bookmark, bookmark->bytes());
   return std::move(pairs.response);
 }
 

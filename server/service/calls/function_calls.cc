@@ -3,14 +3,13 @@
 #include "base/status.h"
 #include "present/function_table.h"
 #include "server/analysis/functions/functions.h"
+#include "server/service/bookmarks.h"
 #include "server/service/open_run.h"
-#include "server/service/paging.h"
 #include "server/service/request_checks.h"
 
 namespace fabscope {
 namespace {
 
-// Every page reads and sorts the whole profile, so pages are large.
 constexpr int32_t kMaxFunctionsPerPage = 200'000;
 constexpr size_t kMaxFunctionPageBytes = 16 << 20;
 
@@ -46,6 +45,12 @@ Tables TablesOfPage(const v1::ListCallsResponse& page) {
   return CallTables(page, /*indent=*/false);
 }
 
+struct FunctionsBookmark {
+  // The functions point into it, and the cache may have dropped it since.
+  std::weak_ptr<const Profile> profile;
+  std::vector<FunctionRef> functions;
+};
+
 // What the two lists share. `fill` adds the page's items, and returns the next page's token.
 template <typename Response, typename Request, typename Fill>
 absl::StatusOr<Response> ListOfFunctions(const Call& call, const Request& request,
@@ -56,11 +61,16 @@ absl::StatusOr<Response> ListOfFunctions(const Call& call, const Request& reques
   RETURN_IF_ERROR(CheckEnum(request.query().order()));
   ASSIGN_OR_RETURN(const OpenedRun run, OpenRun(call, request.run()));
   ASSIGN_OR_RETURN(const Page page, Page::Of(request, {run.import()}, kMaxFunctionsPerPage));
-  ASSIGN_OR_RETURN(std::vector<FunctionRef> functions,
-                   ChooseFunctions(run.profile, request.query()));
+  const auto chosen = TakeBookmark<FunctionsBookmark>(call, page);
+  if (chosen->profile.lock() != run.shared_profile) {
+    chosen->profile = run.shared_profile;
+    ASSIGN_OR_RETURN(chosen->functions, ChooseFunctions(run.profile(), request.query()));
+  }
   Response response;
-  *response.mutable_profiles() = DescribeProfiles(run.profile);
-  response.set_next_page_token(fill(page, functions, response));
+  *response.mutable_profiles() = DescribeProfiles(run.profile());
+  response.set_next_page_token(fill(page, chosen->functions, response));
+  LeaveBookmark(call, page, response.next_page_token(), chosen,
+                chosen->functions.size() * sizeof(FunctionRef));
   if (request.with_tables()) *response.mutable_tables() = TablesOfPage(response);
   if (!page.is_first()) response.clear_profiles();
   return response;

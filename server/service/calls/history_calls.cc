@@ -35,7 +35,7 @@ absl::Status AddChanges(const Call& call, const ScopeReader& reader, const Cohor
     const absl::StatusOr<OpenedRun> after = OpenRun(call, change.run());
     // The change stands without its notes, even if one of the runs is damaged or just deleted.
     if (before.ok() && after.ok()) {
-      for (std::string& note : history::SetUpNotes(before->profile, after->profile))
+      for (std::string& note : history::SetUpNotes(before->profile(), after->profile()))
         change.add_notes(std::move(note));
       *change.mutable_range() =
           history::RangeBetween(before->stored.run, after->stored.run, measured, reader.graph(),

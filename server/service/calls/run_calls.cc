@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "present/repository_links.h"
 #include "server/analysis/history/traits.h"
+#include "server/service/bookmarks.h"
 #include "server/service/cohorts.h"
 #include "server/service/ingest/ingest.h"
 #include "server/service/log.h"
@@ -66,7 +67,7 @@ absl::StatusOr<v1::ListRunsResponse> ListRuns(const Call& call,
 
 absl::StatusOr<v1::Run> GetRun(const Call& call, const v1::GetRunRequest& request) {
   ASSIGN_OR_RETURN(const OpenedRun opened, OpenRun(call, request.name()));
-  v1::Run run = WithDetails(WithLink(call, opened.stored.run), opened.profile);
+  v1::Run run = WithDetails(WithLink(call, opened.stored.run), opened.profile());
   if (run.has_last_review()) {
     ASSIGN_OR_RETURN(const std::vector<v1::ReviewRecord> reviews,
                      SelectReviews(call.database(), opened.stored.id));
@@ -83,12 +84,14 @@ absl::StatusOr<v1::ListMetricsResponse> ListMetrics(const Call& call,
   RETURN_IF_ERROR(CheckEnum(request.source()));
   ASSIGN_OR_RETURN(const StoredRun stored, LookUpRun(call, request.run()));
   ASSIGN_OR_RETURN(const Page page, Page::Of(request, {stored.run.import_id()}));
-  ASSIGN_OR_RETURN(
-      std::vector<v1::Metric> metrics,
-      SelectPoints(call.database(), stored.id, request.source(), page.offset(), page.size() + 1));
+  const auto find = [&](size_t limit) {
+    return SelectPoints(call.database(), stored.id, request.source(), page.offset(),
+                        static_cast<int32_t>(limit));
+  };
+  ASSIGN_OR_RETURN(PageOfItems<v1::Metric> found, FindPage<v1::Metric>(call, page, find));
+  std::vector<v1::Metric>& metrics = found.items;
   v1::ListMetricsResponse response;
-  if (page.Trim(metrics))
-    response.set_next_page_token(page.NextToken({page.offset() + page.size()}));
+  response.set_next_page_token(found.next_token);
   ASSIGN_OR_RETURN(const ResourceName name, ParseResourceName(request.run(), "runs"));
   ASSIGN_OR_RETURN(const OpenedProject project, OpenProject(call, "projects/" + name.project));
   for (v1::Metric& metric : metrics) history::DescribeMetric(project.policy, metric);

@@ -7,16 +7,16 @@
 #include "server/analysis/stalls/report.h"
 #include "server/analysis/stalls/stall_list.h"
 #include "server/catalog/capture_advice.h"
+#include "server/service/bookmarks.h"
 #include "server/service/open_run.h"
-#include "server/service/paging.h"
 
 namespace fabscope {
 namespace {
 
 absl::StatusOr<OpenedRun> OpenArrayRun(const Call& call, const std::string& name) {
   ASSIGN_OR_RETURN(OpenedRun run, OpenRun(call, name));
-  if (run.profile.has_array()) return run;
-  if (std::ranges::count(run.profile.tracks(), v1::TRACK_ROLE_LAYER, &v1::Track::role) > 0) {
+  if (run.profile().has_array()) return run;
+  if (std::ranges::count(run.profile().tracks(), v1::TRACK_ROLE_LAYER, &v1::Track::role) > 0) {
     return Fail(v1::ERROR_REASON_NO_DATA,
                 "{} times layers, and shows nothing of cores; `fabscope summary` lists the layers",
                 run.name());
@@ -45,19 +45,24 @@ absl::StatusOr<v1::ListStallsResponse> ListStalls(const Call& call,
                                                   const v1::ListStallsRequest& request) {
   ASSIGN_OR_RETURN(const OpenedRun run, OpenArrayRun(call, request.run()));
   ASSIGN_OR_RETURN(const Page page, Page::Of(request, {run.import()}));
-  const StoredTrace trace = run.Trace(call);
-  v1::ListStallsRequest resolved = request;
-  ASSIGN_OR_RETURN(*resolved.mutable_window(),
-                   run.Blame(stalls::WindowInCycles(trace, request.window())));
-  SpanSearch search{.limit = page.size() + size_t{1}};
-  if (!page.is_first()) search.beyond = {page.number(0), page.number(1)};
-  ASSIGN_OR_RETURN(std::vector<v1::Stall> found,
-                   run.Blame(stalls::FindStalls(trace, resolved, search)));
+  const auto find = [&](size_t limit) -> absl::StatusOr<std::vector<v1::Stall>> {
+    const StoredTrace trace = run.Trace(call);
+    v1::ListStallsRequest resolved = request;
+    ASSIGN_OR_RETURN(*resolved.mutable_window(), stalls::WindowInCycles(trace, request.window()));
+    SpanSearch search{.limit = limit};
+    if (!page.is_first()) search.beyond = {page.number(0), page.number(1)};
+    return stalls::FindStalls(trace, resolved, search);
+  };
+  const auto position_after = [](const v1::Stall& last) {
+    return std::vector<int64_t>{last.start(), last.id()};
+  };
+  ASSIGN_OR_RETURN(PageOfItems<v1::Stall> found,
+                   run.Blame(FindPage<v1::Stall>(call, page, find, position_after)));
   v1::ListStallsResponse response;
-  if (page.Trim(found))
-    response.set_next_page_token(page.NextToken({found.back().start(), found.back().id()}));
-  response.mutable_stalls()->Add(found.begin(), found.end());
-  if (run.profile.environment().has_delay()) SetDelay(run.profile.environment().delay(), response);
+  response.set_next_page_token(found.next_token);
+  for (v1::Stall& stall : found.items) *response.add_stalls() = std::move(stall);
+  if (run.profile().environment().has_delay())
+    SetDelay(run.profile().environment().delay(), response);
   return response;
 }
 
@@ -69,9 +74,9 @@ absl::StatusOr<v1::Diagnosis> ExplainStall(const Call& call,
 
 absl::StatusOr<v1::Graph> GetGraph(const Call& call, const v1::GetGraphRequest& request) {
   ASSIGN_OR_RETURN(const OpenedRun run, OpenArrayRun(call, request.run()));
-  if (run.profile.array().has_graph()) return run.profile.array().graph();
+  if (run.profile().array().has_graph()) return run.profile().array().graph();
   return Fail(v1::ERROR_REASON_NO_DATA, "{} has no graph; {}", run.name(),
-              HowToGetGraph(run.profile));
+              HowToGetGraph(run.profile()));
 }
 
 absl::StatusOr<v1::CapturePlan> PlanCapture(const Call& call,

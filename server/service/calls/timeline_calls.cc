@@ -1,5 +1,7 @@
 #include "server/service/calls/timeline_calls.h"
 
+#include <set>
+
 #include "base/paths.h"
 #include "base/status.h"
 #include "present/figures.h"
@@ -7,12 +9,11 @@
 #include "server/analysis/timeline/export.h"
 #include "server/analysis/timeline/timeline.h"
 #include "server/analysis/timeline/track_tree.h"
-#include "server/analysis/trace/host_axis.h"
 #include "server/analysis/trace/trigger.h"
 #include "server/catalog/capture_advice.h"
 #include "server/model/clock.h"
+#include "server/service/bookmarks.h"
 #include "server/service/open_run.h"
-#include "server/service/paging.h"
 #include "server/service/request_checks.h"
 
 namespace fabscope {
@@ -23,10 +24,11 @@ using TrackList = google::protobuf::RepeatedPtrField<v1::Track>;
 
 void DescribeSpans(const Profile& profile, const std::vector<FoundSpan>& found, SpanList& spans,
                    TrackList& tracks) {
+  std::set<TrackId> described;
+  for (const v1::Track& track : tracks) described.insert(track.id());
   for (const auto& [id, span] : found) {
     const TrackId track = (*spans.Add() = DescribeSpan(profile, id, span)).track();
-    if (std::ranges::count(tracks, track, &v1::Track::id) == 0)
-      *tracks.Add() = profile.tracks(track);
+    if (described.insert(track).second) *tracks.Add() = profile.tracks(track);
   }
 }
 
@@ -46,11 +48,13 @@ void KeepOnlyLike(const Profile& profile, const v1::Track& model, NameId name,
   }
 }
 
-absl::StatusOr<v1::ListSpansResponse> SearchSpans(const TraceReader& trace,
-                                                  const v1::ListSpansRequest& request,
-                                                  const Page& page) {
+// Sets `unit` to that of the searched axis.
+absl::StatusOr<std::vector<FoundSpan>> SearchSpans(const TraceReader& trace,
+                                                   const v1::ListSpansRequest& request,
+                                                   const Page& page, size_t limit,
+                                                   v1::TimeUnit& unit) {
   const Profile& profile = trace.profile();
-  SpanSearch search{.backwards = request.has_before_span(), .limit = page.size() + size_t{1}};
+  SpanSearch search{.backwards = request.has_before_span(), .limit = limit};
   v1::Window window = request.window();
   std::optional<std::pair<TrackId, NameId>> model;
   if (request.has_before_span() || request.has_after_span()) {
@@ -67,15 +71,13 @@ absl::StatusOr<v1::ListSpansResponse> SearchSpans(const TraceReader& trace,
   ASSIGN_OR_RETURN(Selection selection, Selection::OnOneAxis(profile, window, request.filter()));
   if (model) KeepOnlyLike(profile, profile.tracks(model->first), model->second, selection);
   if (!page.is_first()) search.beyond = {page.number(0), page.number(1)};
-  ASSIGN_OR_RETURN(std::vector<FoundSpan> found, FindSpans(trace, selection, search));
-  v1::ListSpansResponse response;
-  if (page.Trim(found))
-    response.set_next_page_token(page.NextToken({found.back().span.start, found.back().id}));
-  DescribeSpans(profile, found, *response.mutable_spans(), *response.mutable_tracks());
-  response.set_unit(UnitOf(profile.clocks(selection.axis)));
-  if (profile.environment().has_delay()) SetDelay(profile.environment().delay(), response);
-  return response;
+  unit = UnitOf(profile.clocks(selection.axis));
+  return FindSpans(trace, selection, search);
 }
+
+struct TimelineBookmark {
+  std::optional<TimelinePlan> plan;
+};
 
 absl::StatusOr<v1::SpanDetails> DetailsOfSpan(const TraceReader& trace, SpanId id) {
   const Profile& profile = trace.profile();
@@ -98,33 +100,45 @@ absl::StatusOr<v1::ListTracksResponse> ListTracks(const Call& call,
                                                   const v1::ListTracksRequest& request) {
   ASSIGN_OR_RETURN(const OpenedRun run, OpenRun(call, request.run()));
   ASSIGN_OR_RETURN(const Page page, Page::Of(request, {run.import()}));
-  const std::vector<TrackId> order = TracksInTreeOrder(run.profile);
-  const int64_t end = std::min<int64_t>(page.offset() + page.size(), std::ssize(order));
+  const auto find = [&](size_t limit) -> absl::StatusOr<std::vector<TrackId>> {
+    std::vector<TrackId> order = TracksInTreeOrder(run.profile());
+    order.erase(order.begin(), order.begin() + std::min(page.offset(), std::ssize(order)));
+    order.resize(std::min(order.size(), limit));
+    return order;
+  };
+  ASSIGN_OR_RETURN(const PageOfItems<TrackId> found, FindPage<TrackId>(call, page, find));
   v1::ListTracksResponse response;
-  for (int64_t i = page.offset(); i < end; ++i)
-    *response.add_tracks() = run.profile.tracks(order[i]);
-  *response.mutable_clocks() = run.profile.clocks();
-  if (run.stored.run.span_count() == 0) response.set_empty_reason(WhyNoTrace(run.profile));
-  if (run.profile.environment().has_delay()) SetDelay(run.profile.environment().delay(), response);
-  if (end < std::ssize(order)) response.set_next_page_token(page.NextToken({end}));
+  for (const TrackId track : found.items) *response.add_tracks() = run.profile().tracks(track);
+  *response.mutable_clocks() = run.profile().clocks();
+  if (run.stored.run.span_count() == 0) response.set_empty_reason(WhyNoTrace(run.profile()));
+  if (run.profile().environment().has_delay())
+    SetDelay(run.profile().environment().delay(), response);
+  response.set_next_page_token(found.next_token);
   return response;
 }
 
 absl::StatusOr<v1::Timeline> GetTimeline(const Call& call, const v1::GetTimelineRequest& request) {
   RETURN_IF_ERROR(CheckSpanFilter(request.filter(), call.limits()));
   ASSIGN_OR_RETURN(OpenedRun run, OpenRun(call, request.run()));
-  PlaceOnHostAxisIfAsked(request.window(), run.profile);
+  run.PlaceOnHostAxisIfAsked(call, request.window());
   ASSIGN_OR_RETURN(const Page page, Page::Of(request, {run.import()}));
-  Pyramid pyramid;
-  RETURN_IF_ERROR(run.Blame(ReadPart(call.database(), run.import(), pyramid)));
+  ASSIGN_OR_RETURN(const auto pyramid, run.ReadShared<Pyramid>(call));
+  const StoredTrace trace = run.Trace(call);
+  const TimelineSource source{trace, *pyramid, call.backend.cache, run.cache_key};
+  const auto bookmark = TakeBookmark<TimelineBookmark>(call, page);
+  if (!bookmark->plan) {
+    ASSIGN_OR_RETURN(bookmark->plan, run.Blame(TimelinePlan::Make(source, request)));
+  }
+  const TimelinePlan& plan = *bookmark->plan;
   const RowRange rows{static_cast<size_t>(page.offset()), static_cast<size_t>(page.size())};
-  ASSIGN_OR_RETURN(TimelinePage drawn,
-                   run.Blame(DrawTimeline(run.Trace(call), pyramid, request, rows)));
-  v1::Timeline& timeline = drawn.timeline;
+  ASSIGN_OR_RETURN(v1::Timeline timeline, run.Blame(DrawTimeline(source, plan, rows)));
   timeline.set_run(run.name());
-  if (drawn.has_more)
-    timeline.set_next_page_token(page.NextToken({page.offset() + timeline.rows_size()}));
-  return std::move(timeline);
+  if (const int64_t next = page.offset() + timeline.rows_size(); next < std::ssize(plan.rows))
+    timeline.set_next_page_token(page.NextToken({next}));
+  LeaveBookmark(call, page, timeline.next_page_token(), bookmark,
+                plan.rows.size() * sizeof(TimelinePlan::Row) +
+                    run.profile().chunks_size() * sizeof(ChunkPlace));
+  return timeline;
 }
 
 absl::StatusOr<v1::ListSpansResponse> ListSpans(const Call& call,
@@ -134,16 +148,31 @@ absl::StatusOr<v1::ListSpansResponse> ListSpans(const Call& call,
   // A search from a span is on that span's own clock, unless it names one.
   const bool starts_at_span = request.has_before_span() || request.has_after_span();
   if (!starts_at_span || !request.window().clock().empty())
-    PlaceOnHostAxisIfAsked(request.window(), run.profile);
+    run.PlaceOnHostAxisIfAsked(call, request.window());
   ASSIGN_OR_RETURN(const Page page, Page::Of(request, {run.import()}));
-  return run.Blame(SearchSpans(run.Trace(call), request, page));
+  const Profile& profile = run.profile();
+  v1::TimeUnit unit = v1::TIME_UNIT_UNSPECIFIED;
+  const auto find = [&](size_t limit) {
+    return run.Blame(SearchSpans(run.Trace(call), request, page, limit, unit));
+  };
+  const auto position_after = [](const FoundSpan& last) {
+    return std::vector<int64_t>{last.span.start, last.id};
+  };
+  ASSIGN_OR_RETURN(const PageOfItems<FoundSpan> found,
+                   FindPage<FoundSpan>(call, page, find, position_after));
+  v1::ListSpansResponse response;
+  response.set_next_page_token(found.next_token);
+  DescribeSpans(profile, found.items, *response.mutable_spans(), *response.mutable_tracks());
+  response.set_unit(found.items.empty() ? unit : UnitOf(ClockOfSpan(profile, found.items[0].id)));
+  if (profile.environment().has_delay()) SetDelay(profile.environment().delay(), response);
+  return response;
 }
 
 absl::StatusOr<v1::SpanDetails> GetSpan(const Call& call, const v1::GetSpanRequest& request) {
   ASSIGN_OR_RETURN(OpenedRun run, OpenRun(call, request.run()));
   v1::Window window;
   window.set_clock(request.clock());
-  if (!request.clock().empty()) PlaceOnHostAxisIfAsked(window, run.profile);
+  if (!request.clock().empty()) run.PlaceOnHostAxisIfAsked(call, window);
   return run.Blame(DetailsOfSpan(run.Trace(call), request.id()));
 }
 
@@ -152,7 +181,7 @@ absl::Status ExportTrace(const Call& call, const v1::ExportTraceRequest& request
   RETURN_IF_ERROR(CheckSpanFilter(request.filter(), call.limits()));
   ASSIGN_OR_RETURN(OpenedRun run, OpenRun(call, request.run()));
   // An export of everything keeps each track's own clock, so that an upload gives it back.
-  if (request.window().ByteSizeLong() > 0) PlaceOnHostAxisIfAsked(request.window(), run.profile);
+  if (request.window().ByteSizeLong() > 0) run.PlaceOnHostAxisIfAsked(call, request.window());
   return run.Blame(ExportSpans(run.Trace(call), request, std::string(BaseName(run.name())), send));
 }
 

@@ -35,11 +35,11 @@ TEST(HostAxisTest, CyclesBecomeTheHostsTimeOnlyOnItsAxis) {
   const MemoryRun run(RunWithSamples({{7'000'000, 5000}, {207'000'000, 250'005'000}}), {}, 100);
   Profile profile = run.profile();
   v1::Window window;
-  PlaceOnHostAxisIfAsked(window, profile);
+  if (AsksForPlacedClocks(window, profile)) PlaceOnHostAxis(profile);
   EXPECT_EQ(profile.clocks(1).kind(), v1::CLOCK_KIND_CYCLES);
 
   window.set_clock("host");
-  PlaceOnHostAxisIfAsked(window, profile);
+  if (AsksForPlacedClocks(window, profile)) PlaceOnHostAxis(profile);
   ASSERT_TRUE(IsOnHostAxis(profile.clocks(1)));
   // 125,000 cycles of 0.8 ns after the first sample.
   EXPECT_EQ(Corrected(profile.clocks(1), 130'000), 7'100'000);
