@@ -43,9 +43,7 @@ void Session::Print(const google::protobuf::Message& answer, const Report& repor
 }
 
 void Session::PrintTable(const google::protobuf::Message& answer, v1::Table table) const {
-  Report report;
-  report.tables.push_back(std::move(table));
-  Print(answer, report);
+  Print(answer, Report::Of(std::move(table)));
 }
 
 }  // namespace fabscope::cli

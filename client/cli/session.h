@@ -32,7 +32,6 @@ class Session {
 
   // Prints `answer` if the format is JSON, and else `report`.
   void Print(const google::protobuf::Message& answer, const Report& report) const;
-  // The same for one table, which can be long, and which a list in braces would copy twice.
   void PrintTable(const google::protobuf::Message& answer, v1::Table table) const;
 
   // The command worked, and its answer makes the program exit with 1.
@@ -49,22 +48,5 @@ class Session {
   int exit_code_ = 0;
   int exit_code_of_errors_ = kExitNoAnswer;
 };
-
-// Fetches a list up to `limit` items, or whole if that is 0, and tells the user if there are more.
-// `items_of` gives a response's items.
-template <typename Stub, typename Request, typename Response, typename ItemsOf>
-absl::StatusOr<Response> CallUpToLimit(Session& session,
-                                       grpc::Status (Stub::*method)(grpc::ClientContext*,
-                                                                    const Request&, Response*),
-                                       Request request, int limit, const ItemsOf& items_of) {
-  const auto still_wanted = [&](Response& list) {
-    return limit > 0 ? limit - items_of(list)->size() : INT32_MAX;
-  };
-  ASSIGN_OR_RETURN(Response list,
-                   session.server().CallForAllPages(method, std::move(request), still_wanted));
-  if (!list.next_page_token().empty())
-    Tell(fmt::format("note: there are more than these {}; --limit 0 lists all", limit));
-  return list;
-}
 
 }  // namespace fabscope::cli

@@ -1,6 +1,7 @@
 // `diff` and `pairs`.
 #include "base/enum_words.h"
 #include "client/cli/commands/commands.h"
+#include "client/cli/listing.h"
 #include "client/cli/render/diff_report.h"
 #include "fabscope/v1/diff.grpc.pb.h"
 #include "present/time_columns.h"
@@ -67,19 +68,23 @@ v1::Table PairTable(const v1::ListSpanPairsResponse& list, v1::TimeUnit unit) {
   return table;
 }
 
-absl::Status ListPairs(Session& session, const PairsFlags& flags) {
-  ASSIGN_OR_RETURN(
-      const v1::ListSpanPairsResponse list,
-      CallUpToLimit(session, &v1::DiffService::Stub::ListSpanPairs, flags.request, flags.limit,
-                    [](v1::ListSpanPairsResponse& page) { return page.mutable_pairs(); }));
+Report PairsReport(const v1::ListSpanPairsResponse& list) {
   Report report;
   for (const v1::TimeUnit unit : {v1::TIME_UNIT_CYCLES, v1::TIME_UNIT_NANOSECONDS}) {
     const bool is_used = std::ranges::count(list.pairs(), unit, &v1::SpanPair::unit) > 0 ||
                          (list.pairs().empty() && unit != v1::TIME_UNIT_CYCLES);
-    if (is_used && session.format() != "json") report.tables.push_back(PairTable(list, unit));
+    if (is_used) report.tables.push_back(PairTable(list, unit));
   }
-  session.Print(list, report);
-  return absl::OkStatus();
+  return report;
+}
+
+absl::Status ListPairs(Session& session, const PairsFlags& flags) {
+  using List = v1::ListSpanPairsResponse;
+  const auto report_of = [&](const List& list) {
+    return session.format() == "json" ? Report() : PairsReport(list);
+  };
+  return PrintList(session, &v1::DiffService::Stub::ListSpanPairs, flags.request, flags.limit,
+                   {&List::pairs_size, report_of, std::not_fn(&List::mixes_units)});
 }
 
 void ParseRename(const std::string& text, v1::Comparison& comparison) {

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "client/cli/commands/commands.h"
+#include "client/cli/listing.h"
 #include "fabscope/v1/function.grpc.pb.h"
 #include "present/figures.h"
 #include "present/function_table.h"
@@ -31,16 +32,9 @@ std::string ProfileLine(const v1::FunctionProfile& profile) {
                      Grouped(profile.samples_per_second()));
 }
 
-template <typename Request, typename Response, typename ItemsOf, typename TablesOf>
-absl::Status ShowList(Session& session, const FunctionsFlags& flags,
-                      grpc::Status (v1::FunctionService::Stub::*method)(grpc::ClientContext*,
-                                                                        const Request&, Response*),
-                      const ItemsOf& items_of, const TablesOf& tables_of) {
-  Request request;
-  request.set_run(flags.run);
-  *request.mutable_query() = flags.query;
-  const int limit = flags.limit >= 0 ? flags.limit : session.is_for_people() ? kDefaultLimit : 0;
-  ASSIGN_OR_RETURN(const Response list, CallUpToLimit(session, method, request, limit, items_of));
+template <typename Response, typename TablesOf>
+Report FunctionsReport(const Session& session, const FunctionsFlags& flags, const Response& list,
+                       const TablesOf& tables_of) {
   Report report;
   for (const v1::FunctionProfile& profile : list.profiles()) {
     if (flags.query.profile().empty() ? list.profiles_size() <= kProfilesToDescribe
@@ -55,23 +49,37 @@ absl::Status ShowList(Session& session, const FunctionsFlags& flags,
     }
   }
   if (report.tables.empty()) report.lines.emplace_back("No function matches.");
-  session.Print(list, report);
-  return absl::OkStatus();
+  return report;
+}
+
+template <typename Request, typename Response, typename TablesOf>
+absl::Status ShowList(Session& session, const FunctionsFlags& flags,
+                      ListMethod<v1::FunctionService::Stub, Request, Response> method,
+                      int (Response::*count_of)() const, const TablesOf& tables_of) {
+  Request request;
+  request.set_run(flags.run);
+  *request.mutable_query() = flags.query;
+  const int limit = flags.limit >= 0 ? flags.limit : session.is_for_people() ? kDefaultLimit : 0;
+  // Only the first page has them.
+  google::protobuf::RepeatedPtrField<v1::FunctionProfile> profiles;
+  const auto report_of = [&](Response& list) {
+    if (profiles.empty()) profiles = list.profiles();
+    *list.mutable_profiles() = profiles;
+    return FunctionsReport(session, flags, list, tables_of);
+  };
+  const auto has_one_profile = [](const Response& first) { return first.profiles_size() == 1; };
+  return PrintList(session, method, request, limit, {count_of, report_of, has_one_profile});
 }
 
 absl::Status ShowFunctions(Session& session, const FunctionsFlags& flags) {
   if (!flags.call_table) {
-    return ShowList(
-        session, flags, &v1::FunctionService::Stub::ListFunctions,
-        [](v1::ListFunctionsResponse& page) { return page.mutable_functions(); },
-        FlatProfileTables);
+    return ShowList(session, flags, &v1::FunctionService::Stub::ListFunctions,
+                    &v1::ListFunctionsResponse::functions_size, FlatProfileTables);
   }
-  return ShowList(
-      session, flags, &v1::FunctionService::Stub::ListCalls,
-      [](v1::ListCallsResponse& page) { return page.mutable_rows(); },
-      [&](const v1::ListCallsResponse& list) {
-        return CallTables(list, session.format() == "table");
-      });
+  return ShowList(session, flags, &v1::FunctionService::Stub::ListCalls,
+                  &v1::ListCallsResponse::rows_size, [&](const v1::ListCallsResponse& list) {
+                    return CallTables(list, session.format() == "table");
+                  });
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 #include "base/enum_words.h"
 #include "base/paths.h"
 #include "client/cli/commands/commands.h"
+#include "client/cli/listing.h"
 #include "client/cli/render/run_table.h"
 #include "client/cli/render/value_text.h"
 #include "fabscope/v1/run.grpc.pb.h"
@@ -31,10 +32,9 @@ struct RunsFlags {
 absl::Status ListDeletedRuns(Session& session, const RunsFlags& flags) {
   v1::ListDeletedRunsRequest request;
   request.set_parent(flags.request.parent());
-  ASSIGN_OR_RETURN(
-      const v1::ListDeletedRunsResponse list,
-      CallUpToLimit(session, &v1::RunService::Stub::ListDeletedRuns, request, flags.limit,
-                    [](v1::ListDeletedRunsResponse& page) { return page.mutable_deleted_runs(); }));
+  ASSIGN_OR_RETURN(const v1::ListDeletedRunsResponse list,
+                   CallUpToLimit(session, &v1::RunService::Stub::ListDeletedRuns, request,
+                                 flags.limit, &v1::ListDeletedRunsResponse::deleted_runs_size));
   v1::Table table = MakeTable("deleted_runs", "", v1::SOURCE_UNSPECIFIED,
                               {{"id", "Id"},
                                {"run", "Run"},
@@ -56,10 +56,9 @@ absl::Status ListDeletedRuns(Session& session, const RunsFlags& flags) {
 
 absl::Status ListRuns(Session& session, const RunsFlags& flags) {
   if (flags.deleted) return ListDeletedRuns(session, flags);
-  ASSIGN_OR_RETURN(
-      const v1::ListRunsResponse list,
-      CallUpToLimit(session, &v1::RunService::Stub::ListRuns, flags.request, flags.limit,
-                    [](v1::ListRunsResponse& page) { return page.mutable_runs(); }));
+  ASSIGN_OR_RETURN(const v1::ListRunsResponse list,
+                   CallUpToLimit(session, &v1::RunService::Stub::ListRuns, flags.request,
+                                 flags.limit, &v1::ListRunsResponse::runs_size));
   v1::Table table = RunTable(list.runs());
   table.set_empty_reason(flags.request.filter().empty() ? "The project has no runs."
                                                         : "No run matches the filter.");
@@ -67,9 +66,7 @@ absl::Status ListRuns(Session& session, const RunsFlags& flags) {
   return absl::OkStatus();
 }
 
-absl::Status ListMetrics(Session& session, const v1::ListMetricsRequest& request) {
-  ASSIGN_OR_RETURN(const v1::ListMetricsResponse list,
-                   session.server().CallForAllPages(&v1::RunService::Stub::ListMetrics, request));
+Report MetricsReport(const v1::ListMetricsResponse& list) {
   v1::Table table = MakeTable("metrics", "", v1::SOURCE_UNSPECIFIED,
                               {{"name", "Metric"},
                                {"subject", "Subject"},
@@ -82,8 +79,12 @@ absl::Status ListMetrics(Session& session, const v1::ListMetricsRequest& request
   }
   table.set_empty_reason(
       "The run has no such metrics. `fabscope summary` says what would record some.");
-  session.PrintTable(list, std::move(table));
-  return absl::OkStatus();
+  return Report::Of(std::move(table));
+}
+
+absl::Status ListMetrics(Session& session, const v1::ListMetricsRequest& request) {
+  return PrintList(session, &v1::RunService::Stub::ListMetrics, request, /*limit=*/0,
+                   {&v1::ListMetricsResponse::metrics_size, MetricsReport});
 }
 
 }  // namespace

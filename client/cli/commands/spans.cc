@@ -1,5 +1,6 @@
 // `spans` and `span`.
 #include "client/cli/commands/commands.h"
+#include "client/cli/listing.h"
 #include "client/cli/render/span_table.h"
 #include "fabscope/v1/timeline.grpc.pb.h"
 #include "present/figures.h"
@@ -12,11 +13,7 @@ struct SpansFlags {
   int limit = kDefaultLimit;
 };
 
-absl::Status ListSpans(Session& session, const SpansFlags& flags) {
-  ASSIGN_OR_RETURN(
-      v1::ListSpansResponse list,
-      CallUpToLimit(session, &v1::TimelineService::Stub::ListSpans, flags.request, flags.limit,
-                    [](v1::ListSpansResponse& page) { return page.mutable_spans(); }));
+Report SpansReport(v1::ListSpansResponse& list) {
   // Every page has the tracks of its own spans.
   auto& tracks = *list.mutable_tracks();
   std::ranges::sort(tracks, {}, &v1::Track::id);
@@ -24,8 +21,12 @@ absl::Status ListSpans(Session& session, const SpansFlags& flags) {
   v1::Table table = SpanTables(tracks, list.unit()).Of("spans", "", list.spans());
   table.set_empty_reason("No span matches.");
   if (list.has_delay()) table.add_caveats(list.delay_note());
-  session.PrintTable(list, std::move(table));
-  return absl::OkStatus();
+  return Report::Of(std::move(table));
+}
+
+absl::Status ListSpans(Session& session, const SpansFlags& flags) {
+  return PrintList(session, &v1::TimelineService::Stub::ListSpans, flags.request, flags.limit,
+                   {&v1::ListSpansResponse::spans_size, SpansReport});
 }
 
 absl::Status ShowSpan(Session& session, const v1::GetSpanRequest& request) {

@@ -3,6 +3,7 @@
 
 #include "base/enum_words.h"
 #include "client/cli/commands/commands.h"
+#include "client/cli/listing.h"
 #include "client/cli/render/value_text.h"
 #include "fabscope/v1/stall.grpc.pb.h"
 #include "present/figures.h"
@@ -55,11 +56,7 @@ absl::Status ShowStalls(Session& session, const StallsFlags& flags) {
   return absl::OkStatus();
 }
 
-absl::Status ListStalls(Session& session, const StallListFlags& flags) {
-  ASSIGN_OR_RETURN(
-      const v1::ListStallsResponse list,
-      CallUpToLimit(session, &StallStub::ListStalls, flags.request, flags.limit,
-                    [](v1::ListStallsResponse& page) { return page.mutable_stalls(); }));
+Report StallsReport(const v1::ListStallsResponse& list) {
   v1::Table table = MakeTable("stalls", "", v1::SOURCE_TRACE,
                               {{"id", "Id"},
                                {"tile", "Tile"},
@@ -80,8 +77,12 @@ absl::Status ListStalls(Session& session, const StallListFlags& flags) {
   }
   table.set_empty_reason("No traced stall matches.");
   if (list.has_delay()) table.add_caveats(list.delay_note());
-  session.PrintTable(list, std::move(table));
-  return absl::OkStatus();
+  return Report::Of(std::move(table));
+}
+
+absl::Status ListStalls(Session& session, const StallListFlags& flags) {
+  return PrintList(session, &StallStub::ListStalls, flags.request, flags.limit,
+                   {&v1::ListStallsResponse::stalls_size, StallsReport});
 }
 
 void ParseTile(const std::string& text, v1::Tile& tile) {

@@ -2,6 +2,7 @@
 
 #include "base/json.h"
 #include "client/cli/commands/commands.h"
+#include "client/cli/listing.h"
 #include "client/cli/render/span_table.h"
 #include "client/cli/render/timeline_picture.h"
 #include "fabscope/v1/timeline.grpc.pb.h"
@@ -87,10 +88,25 @@ std::vector<v1::Table> TablesBelowPicture(const v1::Timeline& timeline) {
   return {SpanTables(drawn.tracks(), timeline.window().unit()).Of("spans", "", drawn.spans())};
 }
 
+Report HeadOfTimeline(const v1::Timeline& timeline) {
+  Report report{.lines = {timeline.run()}};
+  std::ranges::copy(timeline.notes(), std::back_inserter(report.lines));
+  return report;
+}
+
+Report TimelineRows(const v1::Timeline& timeline) {
+  Report report = HeadOfTimeline(timeline);
+  report.tables.push_back(TimelineTable(timeline));
+  return report;
+}
+
 absl::Status ShowTimeline(Session& session, const v1::GetTimelineRequest& flags) {
-  const bool as_picture = session.is_for_people();
+  if (session.format() == "csv") {
+    return PrintList(session, &v1::TimelineService::Stub::GetTimeline, flags, /*limit=*/0,
+                     {&v1::Timeline::rows_size, TimelineRows});
+  }
   v1::GetTimelineRequest request = flags;
-  if (as_picture && request.width() == 0) {
+  if (session.is_for_people() && request.width() == 0) {
     request.set_width(
         std::max(static_cast<int>(TerminalWidth().value_or(120)) - kPictureMargin, 20));
   }
@@ -102,11 +118,8 @@ absl::Status ShowTimeline(Session& session, const v1::GetTimelineRequest& flags)
     fmt::print("{}\n", ToJson(timeline, JsonLayout::kCompact));
     return absl::OkStatus();
   }
-  Report report{.lines = {timeline.run()}};
-  std::ranges::copy(timeline.notes(), std::back_inserter(report.lines));
-  if (!as_picture) {
-    report.tables.push_back(TimelineTable(timeline));
-  } else if (!timeline.rows().empty()) {
+  Report report = HeadOfTimeline(timeline);
+  if (!timeline.rows().empty()) {
     report.picture = DrawPicture(timeline);
     report.tables = TablesBelowPicture(timeline);
     if (report.tables.empty())

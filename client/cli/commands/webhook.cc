@@ -2,6 +2,7 @@
 
 #include "base/enum_words.h"
 #include "client/cli/commands/commands.h"
+#include "client/cli/listing.h"
 #include "client/cli/render/value_text.h"
 #include "fabscope/v1/webhook.grpc.pb.h"
 
@@ -90,10 +91,9 @@ struct DeliveriesFlags {
 };
 
 absl::Status ListDeliveries(Session& session, const DeliveriesFlags& flags) {
-  ASSIGN_OR_RETURN(
-      const v1::ListDeliveriesResponse list,
-      CallUpToLimit(session, &WebhookStub::ListDeliveries, flags.request, flags.limit,
-                    [](v1::ListDeliveriesResponse& page) { return page.mutable_deliveries(); }));
+  ASSIGN_OR_RETURN(const v1::ListDeliveriesResponse list,
+                   CallUpToLimit(session, &WebhookStub::ListDeliveries, flags.request, flags.limit,
+                                 &v1::ListDeliveriesResponse::deliveries_size));
   session.PrintTable(list, DeliveryTable({list.deliveries().begin(), list.deliveries().end()}));
   return absl::OkStatus();
 }

@@ -216,7 +216,12 @@ std::string RenderMarkdown(const v1::Table& table) {
 std::string RenderCsv(const v1::Table& table) {
   std::vector<std::string> cells;
   for (const v1::Column& column : table.columns()) cells.push_back(CsvText(column.id()));
-  std::string text = fmt::format("{}\n", fmt::join(cells, ","));
+  return fmt::format("{}\n", fmt::join(cells, ",")) + RenderCsvRows(table);
+}
+
+std::string RenderCsvRows(const v1::Table& table) {
+  std::string text;
+  std::vector<std::string> cells;
   for (const auto& row : table.rows()) {
     cells.clear();
     for (const google::protobuf::Value& cell : row.values()) {

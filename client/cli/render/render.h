@@ -14,6 +14,7 @@ std::string RenderMarkdown(const v1::Table& table);
 
 // A row of column ids, then the rows, with numbers in full.
 std::string RenderCsv(const v1::Table& table);
+std::string RenderCsvRows(const v1::Table& table);
 
 std::string MarkdownText(std::string_view text);
 // The same, but words between backticks stay marked as code. Not for a cell.

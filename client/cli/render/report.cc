@@ -50,6 +50,12 @@ std::vector<std::string> TextBlocks(const Report& report, bool markdown) {
 
 }  // namespace
 
+Report Report::Of(v1::Table table) {
+  Report report;
+  report.tables.push_back(std::move(table));
+  return report;
+}
+
 void Report::NoteUnderCutTables(const std::string& note) {
   for (v1::Table& table : tables) {
     if (table.omitted_rows() > 0) table.add_notes(note);

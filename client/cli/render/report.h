@@ -10,6 +10,9 @@ namespace fabscope::cli {
 
 // An answer for people. In CSV the lines go to standard error, which keeps the output a table.
 struct Report {
+  // A list in braces would copy the table twice, and it can be long.
+  static Report Of(v1::Table table);
+
   void AddDiagnostics(const google::protobuf::RepeatedPtrField<v1::Diagnostic>& diagnostics);
   void NoteUnderCutTables(const std::string& note);
 
