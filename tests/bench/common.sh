@@ -9,7 +9,9 @@ cd "$work"
 
 exec {announcement}< <(exec fabscope-server --data-dir data --grpc 127.0.0.1:0 --http 127.0.0.1:0 2>server.log)
 server=$!
-trap 'kill "$server"; wait "$server"; rm -rf "$work"' EXIT
+# Further servers that a benchmark starts.
+others=()
+trap 'kill "$server" "${others[@]}"; wait "$server" "${others[@]}"; rm -rf "$work"' EXIT
 # shellcheck disable=SC2034 # A benchmark may use the HTTP address.
 read -r -u "$announcement" _ grpc http
 export FABSCOPE_SERVER=${grpc#grpc=}

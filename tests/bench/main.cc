@@ -10,6 +10,8 @@
 #include "base/status.h"
 #include "base/text.h"
 #include "client/cli/connection.h"
+#include "fabscope/v1/run.grpc.pb.h"
+#include "fabscope/v1/summary.grpc.pb.h"
 #include "fabscope/v1/timeline.grpc.pb.h"
 #include "server/import/importer.h"
 #include "server/model/chunk_codec.h"
@@ -71,34 +73,58 @@ struct ChunkCounter : SpanSink {
   size_t bytes = 0;
 };
 
-// Prints [milliseconds, bytes as Protobuf, bytes as JSON] of one view on an open connection, so
-// that starting a program hides none of the server's cost.
-absl::Status TimeView(const std::string& server, const std::string& run, int64_t start,
-                      int64_t end) {
-  cli::Connection connection({.server = server});
-  v1::GetTimelineRequest request;
-  request.set_run("projects/bench/runs/" + run);
-  request.set_width(2000);
-  request.mutable_window()->set_start(start);
-  request.mutable_window()->set_end(end);
-  const auto ask = [&] {
-    return connection.CallForAllPages(&v1::TimelineService::Stub::GetTimeline, request);
-  };
+// Prints [milliseconds, bytes as Protobuf, bytes as JSON, milliseconds of the first call] of one
+// question on an open connection, so that starting a program hides none of the server's cost.
+template <typename Ask>
+absl::Status TimeAnswer(cli::Connection& connection, const Ask& ask) {
+  using Clock = std::chrono::steady_clock;
+  using Milliseconds = std::chrono::duration<double, std::milli>;
+  RETURN_IF_ERROR(connection.Call(&v1::RunService::Stub::ListProjects, {}).status());
+  const Clock::time_point began = Clock::now();
   RETURN_IF_ERROR(ask().status());
-  const auto began = std::chrono::steady_clock::now();
-  ASSIGN_OR_RETURN(const v1::Timeline timeline, ask());
-  const std::chrono::duration<double, std::milli> taken = std::chrono::steady_clock::now() - began;
-  fmt::print("[{}, {}, {}]\n", taken.count(), timeline.ByteSizeLong(),
-             ToJson(timeline, JsonLayout::kCompact).size());
+  const Clock::time_point repeated = Clock::now();
+  ASSIGN_OR_RETURN(const auto answer, ask());
+  const Milliseconds taken = Clock::now() - repeated;
+  fmt::print("[{}, {}, {}, {}]\n", taken.count(), answer.ByteSizeLong(),
+             ToJson(answer, JsonLayout::kCompact).size(), Milliseconds(repeated - began).count());
   return absl::OkStatus();
 }
 
+// `words` are view or summary, then SERVER RUN START END and maybe NAME.
+absl::Status TimeWindow(const std::vector<std::string>& words) {
+  cli::Connection connection({.server = words[1]});
+  v1::GetTimelineRequest view;
+  view.set_run("projects/bench/runs/" + words[2]);
+  view.set_width(2000);
+  view.mutable_window()->set_start(ParseInt(words[3]).value_or(0));
+  view.mutable_window()->set_end(ParseInt(words[4]).value_or(0));
+  if (words.size() > 5) view.mutable_filter()->add_names(words[5]);
+  if (words[0] == "view") {
+    return TimeAnswer(connection, [&] {
+      return connection.CallForAllPages(&v1::TimelineService::Stub::GetTimeline, view);
+    });
+  }
+  v1::GetSummaryRequest summary;
+  summary.set_run(view.run());
+  *summary.mutable_window() = view.window();
+  summary.set_omit_percentiles(true);
+  return TimeAnswer(
+      connection, [&] { return connection.Call(&v1::SummaryService::Stub::GetSummary, summary); });
+}
+
 int Main(const std::vector<std::string>& words) {
-  if (words.size() == 4 && words[0] == "generate") {
-    WriteSyntheticTrace({.spans = ParseInt(words[1]).value_or(0),
-                         .seed = static_cast<uint64_t>(ParseInt(words[2]).value_or(0)),
-                         .edit_rate = ParseDouble(words[3]).value_or(0)},
-                        stdout);
+  const auto number = [&](size_t word) {
+    return static_cast<int>(ParseInt(words[word]).value_or(0));
+  };
+  if ((words.size() == 4 || words.size() == 6) && words[0] == "generate") {
+    SyntheticTrace trace{.spans = ParseInt(words[1]).value_or(0),
+                         .seed = static_cast<uint64_t>(number(2)),
+                         .edit_rate = ParseDouble(words[3]).value_or(0)};
+    if (words.size() == 6) {
+      trace.tracks = number(4);
+      trace.names = number(5);
+    }
+    WriteSyntheticTrace(trace, stdout);
     return 0;
   }
   if (words.size() == 2 && words[0] == "import") {
@@ -108,9 +134,6 @@ int Main(const std::vector<std::string>& words) {
     fmt::print("{} spans in {} bytes {}\n", counter.spans, counter.bytes, MessageOf(status));
     return status.ok() ? 0 : 2;
   }
-  const auto number = [&](size_t word) {
-    return static_cast<int>(ParseInt(words[word]).value_or(0));
-  };
   if (words.size() == 5 && words[0] == "vcd") {
     ArrayModel model(ReferenceDesign(number(1), number(2)));
     WriteVcd(
@@ -164,16 +187,15 @@ int Main(const std::vector<std::string>& words) {
     }
     return 0;
   }
-  if (words.size() == 5 && words[0] == "view") {
-    const absl::Status status = TimeView(words[1], words[2], ParseInt(words[3]).value_or(0),
-                                         ParseInt(words[4]).value_or(0));
+  if (words.size() >= 5 && (words[0] == "view" || words[0] == "summary")) {
+    const absl::Status status = TimeWindow(words);
     fmt::print(stderr, "{}", MessageOf(status));
     return status.ok() ? 0 : 2;
   }
   fmt::print(
       stderr,
-      "usage: fabscope-bench generate SPANS SEED EDIT_RATE | import FILE | view SERVER RUN "
-      "START END\n"
+      "usage: fabscope-bench generate SPANS SEED EDIT_RATE [TRACKS NAMES] | import FILE\n"
+      "  | view SERVER RUN START END [NAME] | summary SERVER RUN START END\n"
       "  | vcd FIFO_DEPTH ITERATIONS CYCLES DATA_SIGNALS | graph | frames COUNT | program "
       "FUNCTIONS FOLDER\n"
       "  | chain KERNELS FOLDER | host ROUNDS FOLDER | npu OUTPUTS FOLDER | unpack SEED FOLDER\n");
