@@ -39,7 +39,21 @@ struct FoundAhead {
   // How many were last asked for, and whether there were fewer.
   size_t batch = 0;
   bool reaches_end = false;
+  size_t bytes_of_item = 0;
 };
+
+template <typename Item>
+size_t MeanBytesOf(const std::vector<Item>& items) {
+  if constexpr (std::is_trivially_copyable_v<Item>) {
+    return sizeof(Item);
+  } else {
+    // A message has some small blocks besides its texts.
+    constexpr size_t kBlockBytes = 160;
+    size_t text_bytes = 0;
+    for (const Item& message : items) text_bytes += message.ByteSizeLong();
+    return sizeof(Item) + kBlockBytes + text_bytes / std::max<size_t>(items.size(), 1);
+  }
+}
 
 // For a list in which finding many items costs little more than finding a few. `find(limit)` gives
 // the items from the page's start on, and `position_after(last)` the numbers of the next token. The
@@ -48,9 +62,7 @@ template <typename Item, typename Find, typename PositionAfter>
 absl::StatusOr<PageOfItems<Item>> FindPage(const Call& call, const Page& page, const Find& find,
                                            const PositionAfter& position_after) {
   constexpr size_t kGrowth = 32;
-  // With what a message points to.
-  constexpr size_t kBytesOfItem = std::is_trivially_copyable_v<Item> ? sizeof(Item) : 320;
-  constexpr size_t kLargestBatch = (size_t{24} << 20) / kBytesOfItem;
+  constexpr size_t kLargestBatch = std::is_trivially_copyable_v<Item> ? 1 << 18 : 1 << 16;
   const size_t size = page.size();
   const auto ahead = TakeBookmark<FoundAhead<Item>>(call, page);
   if (ahead->items.size() <= size && !ahead->reaches_end) {
@@ -59,6 +71,7 @@ absl::StatusOr<PageOfItems<Item>> FindPage(const Call& call, const Page& page, c
     ahead->items.clear();
     ASSIGN_OR_RETURN(std::vector<Item> found, find(ahead->batch));
     ahead->reaches_end = found.size() < ahead->batch;
+    ahead->bytes_of_item = MeanBytesOf(found);
     std::ranges::move(found, std::back_inserter(ahead->items));
   }
   PageOfItems<Item> answer;
@@ -66,7 +79,7 @@ absl::StatusOr<PageOfItems<Item>> FindPage(const Call& call, const Page& page, c
     answer.items.push_back(std::move(ahead->items.front()));
   if (!ahead->items.empty())
     answer.next_token = page.NextToken(position_after(answer.items.back()));
-  LeaveBookmark(call, page, answer.next_token, ahead, ahead->items.size() * kBytesOfItem);
+  LeaveBookmark(call, page, answer.next_token, ahead, ahead->items.size() * ahead->bytes_of_item);
   return answer;
 }
 

@@ -169,6 +169,20 @@ absl::StatusOr<DiffPlan> DiffPlan::Make(Both<const TraceReader*> traces,
   return plan;
 }
 
+size_t DiffPlan::Bytes() const {
+  // What the allocator takes for a short list or text.
+  constexpr size_t kSmallBlock = 32;
+  size_t bytes = 0;
+  for (const TrackGroup& group : groups)
+    bytes += sizeof(group) + group.label.size() + 4 * kSmallBlock;
+  for (const Side side : kSides) {
+    for (const std::string& name : profile(side).names()) bytes += kSmallBlock + name.size();
+    for (const std::vector<ChunkPlace>& chunks : chunks_by_track[side])
+      bytes += sizeof(chunks) + kSmallBlock + chunks.capacity() * sizeof(ChunkPlace);
+  }
+  return bytes;
+}
+
 std::vector<ChunkPlace> DiffPlan::ChunksOf(const TrackGroup& group, Side side) const {
   std::vector<ChunkPlace> chunks;
   for (const TrackId track : group.tracks[side])

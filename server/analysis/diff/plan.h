@@ -15,6 +15,9 @@ struct DiffPlan {
   const Profile& profile(Side side) const { return traces[side]->profile(); }
   v1::TimeUnit unit() const { return UnitOf(axis); }
 
+  // About how much memory it holds.
+  size_t Bytes() const;
+
   // Selected or not, in the order of their first starts.
   std::vector<ChunkPlace> ChunksOf(const TrackGroup& group, Side side) const;
 

@@ -41,13 +41,13 @@ struct PairsBookmark {
   size_t bytes() const {
     const Both<diff::Lane>& lanes = last.alignment.lanes;
     return (lanes[kBase].size() + lanes[kCandidate].size()) * sizeof(diff::LaneSpan) +
-           last.alignment.matches.size() * sizeof(diff::Match) +
-           plan.groups.size() * sizeof(diff::TrackGroup);
+           last.alignment.matches.size() * sizeof(diff::Match) + plan_bytes;
   }
 
   // The plan points into them, and the cache may have dropped them since.
   Both<std::weak_ptr<const Profile>> profiles;
   DiffPlan plan;
+  size_t plan_bytes = 0;
   diff::AlignedGroup last;
 };
 
@@ -115,6 +115,7 @@ absl::StatusOr<v1::ListSpanPairsResponse> ListSpanPairs(const Call& call,
     bookmark->profiles = {runs[kBase].shared_profile, runs[kCandidate].shared_profile};
     ASSIGN_OR_RETURN(bookmark->plan,
                      DiffPlan::Make({&base, &candidate}, request.comparison(), call.limits()));
+    bookmark->plan_bytes = bookmark->plan.Bytes();
   }
   bookmark->plan.traces = {&base, &candidate};
   const auto passed_on = [&](diff::Side side) {

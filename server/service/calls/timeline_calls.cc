@@ -136,7 +136,7 @@ absl::StatusOr<v1::Timeline> GetTimeline(const Call& call, const v1::GetTimeline
   if (const int64_t next = page.offset() + timeline.rows_size(); next < std::ssize(plan.rows))
     timeline.set_next_page_token(page.NextToken({next}));
   LeaveBookmark(call, page, timeline.next_page_token(), bookmark,
-                plan.rows.size() * sizeof(TimelinePlan::Row) +
+                plan.rows.capacity() * sizeof(TimelinePlan::Row) + plan.selection.names.size() / 8 +
                     run.profile().chunks_size() * sizeof(ChunkPlace));
   return timeline;
 }
