@@ -30,10 +30,12 @@ export function RangeSummary({
   const params = useParams();
   const filter = { tracks: params.getAll("tracks"), names: params.getAll("names") };
   const request = { run: trace.run, window: windowOf(range, trace.clock), filter };
-  // Percentiles need every span of the range, so they follow the other figures.
-  const quick = useCall(api.getSummary, { ...request, omitPercentiles: true });
-  const whole = useCall(api.getSummary, quick.isSuccess ? request : null);
-  const query = whole.isSuccess ? whole : quick;
+  // Percentiles need every span of the range, so they follow the other figures. A name filter needs
+  // those spans anyway.
+  const inTwoSteps = filter.names.length === 0;
+  const quick = useCall(api.getSummary, inTwoSteps ? { ...request, omitPercentiles: true } : null);
+  const whole = useCall(api.getSummary, !inTwoSteps || quick.isSuccess ? request : null);
+  const query = !inTwoSteps || whole.isSuccess ? whole : quick;
   const tables = useMemo(
     () => query.data?.tables.filter(({ rows }) => rows.length > 0).map(withScopes) ?? [],
     [query.data],
