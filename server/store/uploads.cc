@@ -112,7 +112,9 @@ absl::Status ReadPiece(Database& database, const StoredUpload& upload, int32_t f
     return absl::OkStatus();
   }
   return Fail(v1::ERROR_REASON_DAMAGED_DATA,
-              "{}: piece {} does not decompress; upload the run again", described.path(), piece);
+              "{}: piece {} does not decompress; upload the run again, after `fabscope delete` if "
+              "it is stored",
+              described.path(), piece);
 }
 
 }  // namespace fabscope
