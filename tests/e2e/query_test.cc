@@ -1,3 +1,5 @@
+#include <csignal>
+
 #include <fmt/core.h>
 
 #include "fabscope/v1/run.pb.h"
@@ -79,6 +81,9 @@ TEST_F(QueryTest, ReimportMendsDamageAndPurgeLeavesNothing) {
   Shell(R"(fabscope upload "$SAMPLES/frames" --project p --name r --metric fps=30)");
   const std::string before = Shell("fabscope summary p/r --from 0; fabscope metrics p/r");
   Sql("UPDATE chunks SET data = set_byte(data, 9, 255 - get_byte(data, 9))");
+  // This server still has the sound chunks in its cache.
+  StopServer(SIGTERM);
+  StartServer();
   EXPECT_THAT(Refusal("fabscope summary p/r --from 0"), HasSubstr("projects/p/runs/r: a chunk"));
   Shell("fabscope reimport p/r");
   EXPECT_EQ(Shell("fabscope summary p/r --from 0; fabscope metrics p/r"), before);

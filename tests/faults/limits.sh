@@ -14,6 +14,8 @@ source "$here/limit_inputs.sh"
 # These bound no input. The end-to-end tests make calls wait for them, and the tests of SQL pass its own.
 waits=" concurrent_downloads concurrent_imports concurrent_queries database_connections drain_seconds queue_seconds stall_seconds "
 waits+="sql_answer_bytes sql_memory_bytes sql_rows sql_seconds "
+# Nor does this one, which a scenario sets to a byte.
+waits+="cache_bytes "
 declare -A lowered
 for assignment in "$@"; do lowered[${assignment%=*}]=${assignment#*=}; done
 
