@@ -32,7 +32,10 @@ void EndToEndTest::StartOnCitus(const std::string& coordinator) {
   std::filesystem::create_directory_symlink(coordinator, folder_ / "data/postgres");
   // Citus has views in the schema `public`, so that stays.
   Sql(R"(SET client_min_messages = warning; DROP SCHEMA IF EXISTS reporting CASCADE;
-      SELECT format('DROP TABLE %I CASCADE', tablename) FROM pg_tables WHERE schemaname = 'public' \gexec)");
+      DROP SEQUENCE IF EXISTS test_versions CASCADE;
+      SELECT format('DROP TABLE %I CASCADE', tablename) FROM pg_tables WHERE schemaname = 'public' \gexec
+      SELECT format('DROP FUNCTION %s', oid::regprocedure) FROM pg_proc
+      WHERE pronamespace = 'public'::regnamespace AND prorettype = 'trigger'::regtype \gexec)");
   setenv("FABSCOPE_DATABASE",
          ("user=fabscope dbname=postgres port=5432 host=" + coordinator).c_str(), 1);
   StartServer();
