@@ -18,8 +18,9 @@ start_server_at() {
 sql() { psql -XAtq -v ON_ERROR_STOP=1 -h "$work/data/postgres" -p 5432 -U fabscope postgres -c "$1"; }
 upload() { fabscope upload trace.csv --server "$grpc" --project p --commit '' --metric fps=30 --name "$@"; }
 
+# store_reference SPANS
 store_reference() {
-  fabscope-bench generate 40000 1 0 >trace.csv
+  fabscope-bench generate "$1" 1 0 >trace.csv
   upload reference >/dev/null
 }
 

@@ -12,7 +12,7 @@ if ! mount -t tmpfs -o size=200m,mode=755 fabscope data 2>/dev/null; then
   exit 77
 fi
 start_server
-store_reference
+store_reference 40000
 touch acknowledged
 
 # With little room a table cannot grow; with more, the next file of the write-ahead log cannot.

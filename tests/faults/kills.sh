@@ -9,7 +9,8 @@ RANDOM=${2:-1}
 source "$(dirname "$0")/common.sh"
 
 start_server
-store_reference
+# Of nine pieces, so that each import begins while they arrive.
+store_reference 240000
 
 # Some uploaders give up at once, and some try again.
 uploaders=()

@@ -19,7 +19,7 @@ read_summaries() {
 p99_ms() { sort -g "$@" | awk '{ times[NR] = $1 } END { printf "%.1f", 1000 * times[int(NR * 0.99)] }'; }
 
 start_server
-store_reference
+store_reference 40000
 for _ in {1..50}; do read_summaries idle; done
 
 touch errors
