@@ -74,7 +74,8 @@ class NameTally {
   std::mutex mutex_;
   std::deque<Samples> names_;
   // By axis, kind and name.
-  absl::flat_hash_map<std::tuple<v1::ClockKind, std::string_view, std::string_view>, Samples*> known_;
+  absl::flat_hash_map<std::tuple<v1::ClockKind, std::string_view, std::string_view>, Samples*>
+      known_;
 };
 
 }  // namespace fabscope::diff

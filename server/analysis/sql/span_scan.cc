@@ -9,7 +9,7 @@ namespace {
 
 // SQLite would sort all rows at once to group them. Several passes over the chunks cost less time,
 // and the same memory for a run of any size.
-constexpr size_t kMostGatheredRows = size_t{1} << 20;
+constexpr size_t kMostGatheredWords = (size_t{80} << 20) / sizeof(int64_t);
 
 // A tick either way covers the rounding of the division.
 Interval StartsOfTrack(const ScanBounds& bounds, const TrackFacts& track) {
@@ -70,10 +70,23 @@ void SpanScan::Rewind() {
   end_span_ = 0;
 }
 
+template <typename Take>
+void SpanScan::ForEachStretch(const Take& take) {
+  for (const Stretch& stretch : stretches_) {
+    OpenStretch(stretch);
+    if (spans_ == nullptr) break;
+    take(stretch.chunk, next_span_, end_span_);
+  }
+  Rewind();
+}
+
 void SpanScan::CountNames() {
   const auto& texts = source_.profile().names();
   std::vector<size_t> counts(texts.size());
-  while (Advance()) ++counts[row_.span.name];
+  ForEachStretch([&](int32_t /*chunk*/, size_t first, size_t end) {
+    if (spans_->has_extras()) words_of_row_ = 1 + SpanColumns::kColumnCount;
+    for (size_t i = first; i < end; ++i) ++counts[spans_->column(SpanColumns::kName)[i]];
+  });
   for (NameId name = 0; name < texts.size(); ++name) {
     if (counts[name] > 0) names_.emplace_back(name, counts[name]);
   }
@@ -83,10 +96,11 @@ void SpanScan::CountNames() {
 
 void SpanScan::GatherNextNames() {
   constexpr size_t kNotNow = SIZE_MAX;
+  const size_t most_rows = kMostGatheredWords / words_of_row_;
   Rewind();
   gathered_.clear();
   next_gathered_ = 0;
-  if (names_.back().second > kMostGatheredRows) {
+  if (names_.back().second > most_rows) {
     streamed_name_ = names_.back().first;
     names_.pop_back();
     return;
@@ -94,20 +108,44 @@ void SpanScan::GatherNextNames() {
   // By name, where its next row goes.
   std::vector<size_t> places(source_.profile().names_size(), kNotNow);
   size_t rows = 0;
-  for (; !names_.empty() && rows + names_.back().second <= kMostGatheredRows; names_.pop_back()) {
+  for (; !names_.empty() && rows + names_.back().second <= most_rows; names_.pop_back()) {
     places[names_.back().first] = rows;
     rows += names_.back().second;
   }
-  const int64_t more_bytes =
-      std::max<int64_t>(static_cast<int64_t>(rows * sizeof(Row)) - reserved_bytes_, 0);
+  const int64_t more_bytes = std::max<int64_t>(
+      static_cast<int64_t>(rows * words_of_row_ * sizeof(int64_t)) - reserved_bytes_, 0);
   lacks_memory_ = !ReserveMemory(more_bytes);
   if (lacks_memory_) return;
   reserved_bytes_ += more_bytes;
-  gathered_.reserve(rows);
-  gathered_.resize(rows);
-  while (Advance()) {
-    if (size_t& place = places[row_.span.name]; place != kNotNow) gathered_[place++] = row_;
-  }
+  gathered_.reserve(rows * words_of_row_);
+  gathered_.resize(rows * words_of_row_);
+  ForEachStretch([&](int32_t chunk, size_t first, size_t end) {
+    const size_t columns = spans_->has_extras() ? SpanColumns::kColumnCount : SpanColumns::kFlags;
+    for (size_t i = first; i < end; ++i) {
+      size_t& place = places[spans_->column(SpanColumns::kName)[i]];
+      if (place == kNotNow) continue;
+      int64_t* const words = &gathered_[place++ * words_of_row_];
+      words[0] = IdOfSpan(chunk, i);
+      for (size_t column = 0; column < columns; ++column)
+        words[1 + column] = spans_->column(column)[i];
+    }
+  });
+}
+
+void SpanScan::TakeGathered() {
+  std::array<int64_t, SpanColumns::kColumnCount> columns{};
+  std::copy_n(&gathered_[next_gathered_ + 1], words_of_row_ - 1, columns.begin());
+  row_ = {gathered_[next_gathered_],
+          {.start = columns[SpanColumns::kStart],
+           .duration = columns[SpanColumns::kDuration],
+           .amount = columns[SpanColumns::kAmount],
+           .address = columns[SpanColumns::kAddress],
+           .start_event = columns[SpanColumns::kStartEvent],
+           .end_event = columns[SpanColumns::kEndEvent],
+           .name = static_cast<NameId>(columns[SpanColumns::kName]),
+           .detail = static_cast<NameId>(columns[SpanColumns::kDetail]),
+           .flags = static_cast<uint32_t>(columns[SpanColumns::kFlags])}};
+  next_gathered_ += words_of_row_;
 }
 
 bool SpanScan::AdvanceByName() {
@@ -117,7 +155,7 @@ bool SpanScan::AdvanceByName() {
     }
     streamed_name_.reset();
     if (next_gathered_ < gathered_.size()) {
-      row_ = gathered_[next_gathered_++];
+      TakeGathered();
       return true;
     }
     if (names_.empty()) break;

@@ -50,8 +50,12 @@ class SpanScan {
   bool Advance();
   void OpenStretch(const Stretch& stretch);
   void Rewind();
+  // Calls `take` with each chunk's number and the range of rows to take from it.
+  template <typename Take>
+  void ForEachStretch(const Take& take);
   void CountNames();
   void GatherNextNames();
+  void TakeGathered();
   bool AdvanceByName();
 
   SpanSource& source_;
@@ -68,7 +72,9 @@ class SpanScan {
   std::vector<std::pair<NameId, size_t>> names_;
   // A name with too many spans to gather comes straight from a pass of its own.
   std::optional<NameId> streamed_name_;
-  std::vector<Row> gathered_;
+  // Of each row its id, then its columns up to the name, or all if any span has more.
+  std::vector<int64_t> gathered_;
+  size_t words_of_row_ = 1 + SpanColumns::kFlags;
   size_t next_gathered_ = 0;
   int64_t reserved_bytes_ = 0;
   bool lacks_memory_ = false;

@@ -6,6 +6,7 @@
 #include <gmock/gmock.h>
 
 #include "base/json.h"
+#include "tests/support/host_model.h"
 #include "tests/support/memory_run.h"
 
 namespace fabscope::testing {
@@ -73,6 +74,17 @@ TEST(SqlTest, ConditionsAndOrdersGiveWhatAnOrdinaryTableGives) {
     ASSERT_EQ(rows, RowsOfSql(run, copy + fmt::format(fmt::runtime(query), "copy", where)))
         << query << where;
   }
+}
+
+TEST(SqlTest, RowsByNameKeepTheirSizesAndAddresses) {
+  const MemoryRun run(Simulate({}).files);
+  const std::string figures =
+      "SELECT name, sum(id), sum(start), sum(duration), sum(bytes), max(address), max(detail) ";
+  const std::string rows = RowsOfSql(run, figures + "FROM spans GROUP BY name");
+  ASSERT_TRUE(rows.starts_with('[')) << rows;
+  EXPECT_NE(rows.find("0x"), std::string::npos) << rows;
+  EXPECT_EQ(rows, RowsOfSql(run, "WITH copy AS MATERIALIZED (SELECT * FROM spans) " + figures +
+                                     "FROM copy GROUP BY name"));
 }
 
 TEST(SqlTest, ConditionsOnTrackAndTimeReadOnlyTheirChunks) {
