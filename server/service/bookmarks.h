@@ -19,11 +19,12 @@ std::shared_ptr<State> TakeBookmark(const Call& call, const Page& page) {
   return state != nullptr ? state : std::make_shared<State>();
 }
 
-// Most callers want only the first page, so that leaves none.
+// Most callers who ask for a small first page want no more, so that leaves none.
 template <typename State>
 void LeaveBookmark(const Call& call, const Page& page, const std::string& next_token,
                    std::shared_ptr<State> state, size_t bytes) {
-  if (!page.is_first() && !next_token.empty())
+  constexpr int32_t kLargePage = 1000;
+  if (!next_token.empty() && (!page.is_first() || page.size() >= kLargePage))
     call.backend.cache.Put(page.KeyOf(next_token), std::move(state), bytes);
 }
 

@@ -24,10 +24,12 @@ cost() {
   rm usage
 }
 
-# compare LABEL ARGUMENT...: a @ in an argument stands for the size.
+# compare LABEL ARGUMENT...: a @ in an argument stands for the size. Of three rounds, the middle ratio counts.
 compare() {
   local arguments=("${@:2}")
-  echo "$(cost 3 "${arguments[@]//@/1}") $(cost 1 "${arguments[@]//@/10}")" |
+  for _ in 1 2 3; do
+    echo "$(cost 3 "${arguments[@]//@/1}") $(cost 1 "${arguments[@]//@/10}")"
+  done | awk '{ print $0, $4 / $1 }' | sort -gk7 | sed -n 2p |
     awk -v label="$1" '{ printf "%-28s %8d rows %6.2f s, %8d rows %6.2f s: %4.1f times the CPU; client %3.0f MB\n",
       label, $2, $1, $5, $4, $4 / $1, $6 / 1e3 }'
 }
