@@ -34,7 +34,8 @@ bool LineCutter::CutAll() {
   // With a line end after it, no scan needs to look for the end of the text.
   const std::string rest =
       std::string(text_.substr(body_size)) + '\n' + std::string(LineLayouts::kBytesRead, '\0');
-  return CutLines(text_.data(), text_.data() + body_size) &&
+  const char* const body = text_.data();
+  return CutLines(body, body + body_size) &&
          CutLines(rest.data(), rest.data() + rest.size() - LineLayouts::kBytesRead);
 }
 

@@ -32,7 +32,7 @@ struct OpenedRun {
   template <typename Part>
   absl::StatusOr<std::shared_ptr<const Part>> ReadShared(const Call& call) const {
     if (auto known = call.backend.cache.Find<Part>(cache_key)) return known;
-    const auto part = std::make_shared<Part>();
+    auto part = std::make_shared<Part>();
     RETURN_IF_ERROR(Blame(ReadPart(call.database(), import(), *part)));
     call.backend.cache.Put(cache_key, part, part->SpaceUsedLong());
     return part;
