@@ -20,8 +20,11 @@ absl::StatusOr<std::optional<int64_t>> PruneRun(Database& database, int64_t run,
                                      {run}));
   if (keys.empty()) return std::nullopt;
   int64_t bytes = 0;
-  for (const auto& [rows, key] : {std::pair("file_pieces WHERE upload_id = $1", keys[0].Int(0)),
-                                  {"chunks WHERE import_id = $1", keys[0].Int(1)}}) {
+  for (const auto& [rows, key] :
+       {std::pair("file_pieces WHERE upload_id = $1", keys[0].Int(0)),
+        {"chunks WHERE import_id = $1", keys[0].Int(1)},
+        {"import_parts WHERE import_id = $1 AND kind = 'fabscope.stored.v1.Slices'",
+         keys[0].Int(1)}}) {
     ASSIGN_OR_RETURN(
         const SqlRows sum,
         transaction.Query(fmt::format("SELECT coalesce(sum(octet_length(data)), 0) FROM {}", rows),

@@ -125,6 +125,20 @@ test_LongCsvHasOneHeadingAndEverySpanInOrder() {
   expect_equal "$(fabscope timeline a --format csv | awk -F, 'NR > 1 { spans += $7 } END { print spans, NR }')" '25000 25001'
 }
 
+test_PruningDropsTheSlicesAndKeepsTheSummary() {
+  serve
+  local slices="SELECT count(*) FROM import_parts WHERE kind LIKE '%Slices'"
+  fabscope-bench generate 200000 1 0 >trace.csv
+  fabscope upload trace.csv --name a
+  fabscope summary a --no-percentiles >before
+  expect_equal "$(sql "$slices")" 1
+  sql "UPDATE runs SET create_time = now() - interval '2 days'"
+  fabscope prune --keep-days 1
+  expect_equal "$(sql "$slices")" 0
+  fabscope summary a --no-percentiles | cmp before
+  refuses 'was pruned' fabscope summary a --no-percentiles --from 1ms
+}
+
 test_ARunOfTheSameNameIsNotAnsweredFromTheOldOne() {
   serve
   local spans
