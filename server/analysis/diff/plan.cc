@@ -178,7 +178,8 @@ size_t DiffPlan::Bytes() const {
   for (const Side side : kSides) {
     for (const std::string& name : profile(side).names()) bytes += kSmallBlock + name.size();
     for (const std::vector<ChunkPlace>& chunks : chunks_by_track[side])
-      bytes += sizeof(chunks) + kSmallBlock + chunks.capacity() * sizeof(ChunkPlace);
+      bytes +=
+          sizeof(std::vector<ChunkPlace>) + kSmallBlock + chunks.capacity() * sizeof(ChunkPlace);
   }
   return bytes;
 }
