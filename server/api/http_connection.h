@@ -159,19 +159,25 @@ class HttpConnection {
 
   awaitable<void> Relay(const ConnectCall& call, std::shared_ptr<RelayedCall> relayed) {
     CancelOnHangUp(relayed);
+    if (call.shape == ConnectCall::Shape::kUnary) co_return co_await RelayOnce(call, *relayed);
     co_await relayed->Start(*shared_.stub, shared_.queue, call);
     std::optional<std::string> message = co_await relayed->Read();
     HttpAnswer answer = AnswerHead(call, message.value_or(""));
-    if (call.shape == ConnectCall::Shape::kStream ||
-        (message && call.shape == ConnectCall::Shape::kDownload)) {
-      co_await SendStream(call, *relayed, std::move(answer), std::move(message));
-    } else {
-      const absl::Status outcome = co_await relayed->Finish();
-      awaitable<std::string> encoding = Encode(call, std::move(message).value_or(""));
-      answer.body = co_await asio::co_spawn(encoders_, std::move(encoding), use_awaitable);
-      if (!outcome.ok()) answer = ErrorAnswer(outcome);
-      co_await Send(std::move(answer));
-    }
+    if (message || call.shape == ConnectCall::Shape::kStream)
+      co_return co_await SendStream(call, *relayed, std::move(answer), std::move(message));
+    const absl::Status outcome = co_await relayed->Finish();
+    if (!outcome.ok()) answer = ErrorAnswer(outcome);
+    co_await Send(std::move(answer));
+  }
+
+  awaitable<void> RelayOnce(const ConnectCall& call, RelayedCall& relayed) {
+    absl::StatusOr<std::string> message =
+        co_await relayed.CallOnce(*shared_.stub, shared_.queue, call);
+    if (!message.ok()) co_return co_await Send(ErrorAnswer(message.status()));
+    HttpAnswer answer = AnswerHead(call, *message);
+    awaitable<std::string> encoding = Encode(call, *std::move(message));
+    answer.body = co_await asio::co_spawn(encoders_, std::move(encoding), use_awaitable);
+    co_await Send(std::move(answer));
   }
 
   // Waiting for the socket would not do: it also wakes for TLS's last record, or a next request.

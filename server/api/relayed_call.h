@@ -36,11 +36,24 @@ class RelayedCall {
       context_.AddMetadata("authorization", std::string(caller.credentials));
   }
 
+  // For a method with one answer. It takes one step in place of four, and on a busy machine each
+  // step waits for a core.
+  awaitable<absl::StatusOr<std::string>> CallOnce(grpc::GenericStub& stub,
+                                                  grpc::CompletionQueue& queue,
+                                                  const ConnectCall& call) {
+    const auto reader = stub.PrepareUnaryCall(&context_, call.path, BufferOf(call), &queue);
+    reader->StartCall();
+    grpc::ByteBuffer answer;
+    grpc::Status status;
+    co_await Step([&](void* tag) { reader->Finish(&answer, &status, tag); });
+    if (!status.ok()) co_return StatusOfCall(status, context_);
+    co_return BytesOf(answer).value_or("");
+  }
+
   awaitable<void> Start(grpc::GenericStub& stub, grpc::CompletionQueue& queue,
                         const ConnectCall& call) {
     stream_ = stub.PrepareCall(&context_, call.path, &queue);
-    const grpc::Slice slice(call.request);
-    const grpc::ByteBuffer request(&slice, 1);
+    const grpc::ByteBuffer request = BufferOf(call);
     co_await Step([&](void* tag) { stream_->StartCall(tag); });
     co_await Step([&](void* tag) { stream_->WriteLast(request, {}, tag); });
   }
@@ -48,10 +61,9 @@ class RelayedCall {
   // Nothing after the last message.
   awaitable<std::optional<std::string>> Read() {
     grpc::ByteBuffer buffer;
-    grpc::Slice slice;
     const bool read = co_await Step([&](void* tag) { stream_->Read(&buffer, tag); });
-    if (!read || !buffer.DumpToSingleSlice(&slice).ok()) co_return std::nullopt;
-    co_return std::string(slice.begin(), slice.end());
+    if (!read) co_return std::nullopt;
+    co_return BytesOf(buffer);
   }
 
   awaitable<absl::Status> Finish() {
@@ -63,6 +75,17 @@ class RelayedCall {
   void Cancel() { context_.TryCancel(); }
 
  private:
+  static grpc::ByteBuffer BufferOf(const ConnectCall& call) {
+    const grpc::Slice slice(call.request);
+    return {&slice, 1};
+  }
+
+  static std::optional<std::string> BytesOf(const grpc::ByteBuffer& buffer) {
+    grpc::Slice slice;
+    if (!buffer.DumpToSingleSlice(&slice).ok()) return std::nullopt;
+    return std::string(slice.begin(), slice.end());
+  }
+
   template <typename Begin>
   static awaitable<bool> Step(Begin begin) {
     return asio::async_initiate<decltype(use_awaitable), void(bool)>(
