@@ -24,7 +24,7 @@ fabscope_library(fabscope_history analysis/history LINK fabscope_diff Boost::hea
 set_source_files_properties(analysis/history/statistics.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 # The rules' page of the docs is what the server serves as their explanations.
-set(rules_page ${PROJECT_SOURCE_DIR}/docs/rules.md)
+set(rules_page ${PROJECT_SOURCE_DIR}/docs/reference/rules.md)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${rules_page})
 file(READ ${rules_page} rules_text)
 file(CONFIGURE OUTPUT rules_page.inc CONTENT "R\"page(@rules_text@)page\"" @ONLY)

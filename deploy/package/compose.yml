@@ -1,4 +1,4 @@
-# docs/operating.md has the commands. The ports are published on loopback only, as there is no TLS here.
+# docs/reference/operating.md has the commands. The ports are published on loopback only, as there is no TLS here.
 services:
   database:
     image: postgres:15

@@ -57,7 +57,7 @@ struct TableKind {
 // object of a kernel.
 enum class Combine : uint8_t { kNever, kSum, kLeast, kGreatest, kMeanByCount };
 
-// How much two runs' figures differ for no reason. docs/diff.md has the bounds.
+// How much two runs' figures differ for no reason. docs/reference/diff.md has the bounds.
 enum class Noise : uint8_t {
   kNone,
   // Of a figure that the fabric's monitors count, or that the user gives.

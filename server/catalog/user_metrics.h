@@ -7,7 +7,7 @@
 
 namespace fabscope::catalog {
 
-// docs/history.md lists the words.
+// docs/reference/history.md lists the words.
 MetricKind GuessByName(std::string_view name);
 
 // Whoever gives a figure cares about it: it is gated, and comes first in every diff.

@@ -1,4 +1,4 @@
-// Everything that an import may have to say. docs/formats.md explains each code.
+// Everything that an import may have to say. docs/reference/formats.md explains each code.
 #pragma once
 
 #include <algorithm>

@@ -9,7 +9,7 @@
 namespace fabscope {
 
 // Every bound on what the server takes in or holds. The defaults are well above real use, and
-// docs/operating.md lists them.
+// docs/reference/operating.md lists them.
 struct Limits {
   // One request, as gRPC or HTTP carries it.
   int64_t request_bytes = int64_t{16} << 20;

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Measures what one run costs an installation; docs/scaling.md has the method.
+# Measures what one run costs an installation; docs/reference/scaling.md has the method.
 # shellcheck source=tests/bench/common.sh
 source "$(dirname "$0")/common.sh"
 

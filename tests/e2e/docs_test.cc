@@ -19,7 +19,7 @@ std::vector<std::string> PagesInOrder() {
   std::vector<std::string> pages = {"README.md"};
   const std::string readme = ReadPage(pages[0]);
   re2::StringPiece rest(readme);
-  for (std::string page; RE2::FindAndConsume(&rest, R"(\n\| \[(docs/[\w-]+\.md)\])", &page);)
+  for (std::string page; RE2::FindAndConsume(&rest, R"(\n\| \[(docs/[\w/-]+\.md)\])", &page);)
     pages.push_back(page);
   return pages;
 }
@@ -100,7 +100,7 @@ TEST_F(DocsTest, TheCommandsOfEveryPageWorkAndPrintWhatItShows) {
       ++examples;
     }
   }
-  EXPECT_EQ(Shell(R"(cat "$SOURCE"/README.md "$SOURCE"/docs/*.md | grep -cx '```sh')"),
+  EXPECT_EQ(Shell(R"(cat "$SOURCE"/README.md "$SOURCE"/docs/{,*/}*.md | grep -cx '```sh')"),
             std::to_string(examples) + "\n");
 }
 

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Restores a release's database and spool under this build, and fails for each of its facts that no
-# longer holds before any run is read again. docs/compatibility.md says what they are.
+# longer holds before any run is read again. docs/reference/compatibility.md says what they are.
 #   tests/releases/check.sh FOLDER
 set -euo pipefail
 release=$(realpath "$1")

@@ -30,7 +30,7 @@ test_IniCheckNamesWhatXrtWouldIgnore() {
 
 test_EveryIniOfTheManualAndOfAPlanPassesTheCheck() {
   awk '/^```/ { inside = /^```ini/; count += inside; next } inside { print >("manual" count ".ini") }' \
-    "$scenarios"/../../{README.md,docs/*.md}
+    "$scenarios"/../../{README.md,docs/*/*.md}
   grep -o '\[Debug\][^"]*' "$scenarios"/../../client/web/src/project/FirstSteps.tsx | sed 's/\\n/\n/g' >manual-page.ini
   serve
   # One packet, as XRT writes it: a Start frame, and then the first two slots in turn.
@@ -46,8 +46,8 @@ test_EveryIniOfTheManualAndOfAPlanPassesTheCheck() {
 
 test_TheManualHasTheProductsTableOfRecipes() {
   fabscope recipes --format markdown | grep '^|' | sed 's/\\//g' >printed
-  grep -Fxf printed "$scenarios"/../../docs/capturing.md | diff printed - ||
-    fail 'paste the output of "fabscope recipes --format markdown" into docs/capturing.md, without its backslashes'
+  grep -Fxf printed "$scenarios"/../../docs/reference/capturing.md | diff printed - ||
+    fail 'paste the output of "fabscope recipes --format markdown" into docs/reference/capturing.md, without its backslashes'
 }
 
 "test_$1"

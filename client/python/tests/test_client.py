@@ -36,7 +36,7 @@ class ClientTest(unittest.TestCase):
         return {file["path"]: file["sha256"] for file in command("show", run)["files"]}
 
     def test_the_example_of_the_manual_prints_what_it_shows(self):
-        page = (SOURCE / "docs/python.md").read_text()
+        page = (SOURCE / "docs/reference/python.md").read_text()
         code, shown = re.search(r"(?s)```python\n(.*?)```\n\n```text\n(.*?)```", page).groups()
         printed = subprocess.check_output([os.environ["PYTHON"], "-c", code], cwd=SOURCE, text=True)
         self.assertEqual(printed.split(), shown.split())

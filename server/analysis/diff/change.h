@@ -1,5 +1,5 @@
-// A figure of both runs, and the rules that tell a change from noise. docs/diff.md gives the
-// reasons.
+// A figure of both runs, and the rules that tell a change from noise. docs/reference/diff.md gives
+// the reasons.
 #pragma once
 
 #include <algorithm>

@@ -1,5 +1,5 @@
 // What a rule is. To add one, put it in the list of its subject's file, and explain it in
-// docs/rules.md under a heading of its id.
+// docs/reference/rules.md under a heading of its id.
 #pragma once
 
 #include <optional>

@@ -1,4 +1,4 @@
-// Puts runs where their commits stand. docs/history.md has the rules.
+// Puts runs where their commits stand. docs/reference/history.md has the rules.
 #pragma once
 
 #include <span>

@@ -1,4 +1,5 @@
-// Says which runs hold the work that an acceptance was given for. docs/check.md has the rules.
+// Says which runs hold the work that an acceptance was given for. docs/reference/check.md has the
+// rules.
 #pragma once
 
 #include "server/analysis/history/commit_order.h"

@@ -1,4 +1,4 @@
-// Finds where a series moves by many small steps. docs/history.md describes the method.
+// Finds where a series moves by many small steps. docs/reference/history.md describes the method.
 #pragma once
 
 #include <cstddef>

@@ -1,4 +1,4 @@
-// Finds where a series of values changes its level. docs/history.md describes the method.
+// Finds where a series of values changes its level. docs/reference/history.md describes the method.
 #pragma once
 
 #include <cstddef>

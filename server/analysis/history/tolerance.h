@@ -1,4 +1,4 @@
-// How far a figure may lie from its baseline. docs/check.md describes both methods.
+// How far a figure may lie from its baseline. docs/reference/check.md describes both methods.
 #pragma once
 
 #include "fabscope/v1/check.pb.h"

@@ -1,4 +1,4 @@
-// Keeps less work from passing for speed. docs/check.md has the rules.
+// Keeps less work from passing for speed. docs/reference/check.md has the rules.
 #pragma once
 
 #include "fabscope/v1/check.pb.h"

@@ -1,4 +1,4 @@
-// Answers one SELECT statement about one run. docs/sql.md has the tables and the limits.
+// Answers one SELECT statement about one run. docs/reference/sql.md has the tables and the limits.
 #pragma once
 
 #include <functional>

@@ -1,4 +1,4 @@
-// The figures of a run that history follows. docs/metrics.md lists them.
+// The figures of a run that history follows. docs/reference/metrics.md lists them.
 #pragma once
 
 #include <string>

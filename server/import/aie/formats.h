@@ -1,4 +1,4 @@
-// The files of AI Engine tools. docs/formats.md describes each.
+// The files of AI Engine tools. docs/reference/formats.md describes each.
 #pragma once
 
 #include <vector>

@@ -1,5 +1,5 @@
-// The reports that HLS, Vivado, v++ and the AI Engine's compiler write. docs/builds.md describes
-// them.
+// The reports that HLS, Vivado, v++ and the AI Engine's compiler write. docs/reference/builds.md
+// describes them.
 #pragma once
 
 #include "server/import/family.h"

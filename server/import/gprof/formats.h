@@ -1,4 +1,4 @@
-// gmon files, and the programs that they describe. docs/functions.md has the methods.
+// gmon files, and the programs that they describe. docs/reference/functions.md has the methods.
 #pragma once
 
 #include <vector>

@@ -1,7 +1,7 @@
 // Decides which of the files in an upload make up the run.
 //
 // A folder is not a run: the runtime overwrites files in place and never removes any, so old ones
-// linger, and a build folder may hold many runs. docs/formats.md states the rules.
+// linger, and a build folder may hold many runs. docs/reference/formats.md states the rules.
 #pragma once
 
 #include <cstdint>

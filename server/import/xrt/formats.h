@@ -1,4 +1,4 @@
-// The files that XRT, SDAccel and Vitis write. docs/formats.md describes each.
+// The files that XRT, SDAccel and Vitis write. docs/reference/formats.md describes each.
 #pragma once
 
 #include <optional>

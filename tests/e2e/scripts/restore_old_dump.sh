@@ -8,4 +8,4 @@ pg_dump "${postgres_flags[@]}" --format custom old >fabscope.dump
 # By the manual's own commands.
 ln -s data new-data
 HOME=$PWD
-eval "$(sed -n '/^psql --host .*new-data/,/fabscope.dump$/p' "$SOURCE/docs/operating.md")"
+eval "$(sed -n '/^psql --host .*new-data/,/fabscope.dump$/p' "$SOURCE/docs/reference/operating.md")"
