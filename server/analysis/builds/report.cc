@@ -123,9 +123,13 @@ class VerdictWriter {
                                       ? "The co-simulation"
                                       : "The co-simulation of " + result.function();
       const Synthesis* synthesis = FindSynthesis(build_, result.function());
-      if (!result.passed()) {
-        Add("cosimulation", BUILD_TONE_BAD,
-            subject + " failed. Its report outlives a new synthesis, so check its date.");
+      if (result.is_stale()) {
+        Add("cosimulation", BUILD_TONE_DOUBTFUL,
+            fmt::format("{} is unknown: its report, which says that it {}, is older than this "
+                        "synthesis.",
+                        subject, result.passed() ? "passed" : "failed"));
+      } else if (!result.passed()) {
+        Add("cosimulation", BUILD_TONE_BAD, subject + " failed.");
       } else if (synthesis != nullptr && result.has_latency_max() &&
                  2 * result.latency_max() < synthesis->modules(0).latency_min()) {
         Add("cosimulation", BUILD_TONE_DOUBTFUL,

@@ -225,14 +225,14 @@ v1::Table SynthesisTable(const BuildFacts& build) {
     const std::string& name = synthesis.modules(0).name();
     const auto cosimulation =
         std::ranges::find(build.cosimulations(), name, &stored::v1::Cosimulation::function);
-    AddRowWith(
-        table,
-        {name, FABSCOPE_FIELD(top, latency_min), FABSCOPE_FIELD(top, latency_max),
-         FABSCOPE_FIELD(top, interval_max),
-         cosimulation == build.cosimulations().end() ? std::nullopt
-                                                     : FABSCOPE_FIELD(*cosimulation, latency_max),
-         FABSCOPE_FIELD(top, clock_target_ns), FABSCOPE_FIELD(top, clock_estimate_ns)},
-        top.resources());
+    AddRowWith(table,
+               {name, FABSCOPE_FIELD(top, latency_min), FABSCOPE_FIELD(top, latency_max),
+                FABSCOPE_FIELD(top, interval_max),
+                cosimulation == build.cosimulations().end() || cosimulation->is_stale()
+                    ? std::nullopt
+                    : FABSCOPE_FIELD(*cosimulation, latency_max),
+                FABSCOPE_FIELD(top, clock_target_ns), FABSCOPE_FIELD(top, clock_estimate_ns)},
+               top.resources());
     if (!top.has_latency_max() && !synthesis.is_disputed())
       AddNote(table, "A latency is unknown where a loop's count depends on the data.");
   }

@@ -93,6 +93,7 @@ void ListMetrics(const BuildFacts& build, const TakeFigure& take) {
   }
   ListLoops(build, take);
   for (const stored::v1::Cosimulation& result : build.cosimulations()) {
+    if (result.is_stale()) continue;
     take(metric_id::kCosimPassed, result.function(), result.passed() ? 1 : 0);
     take(metric_id::kCosimLatencyMaxCycles, result.function(), FABSCOPE_FIELD(result, latency_max));
   }

@@ -13,6 +13,7 @@ namespace fabscope::build {
 using TakeFigure =
     std::function<void(std::string_view metric, std::string_view subject, std::optional<double>)>;
 
+// Leaves out stale co-simulations.
 void ListMetrics(const BuildFacts& build, const TakeFigure& take);
 
 // Of the loops of one name. Each figure is unknown unless they all agree.

@@ -11,6 +11,7 @@
 #include "server/analysis/summary/build_metrics.h"
 #include "server/analysis/summary/device_figures.h"
 #include "server/analysis/summary/reported_tables.h"
+#include "server/catalog/build.h"
 #include "server/catalog/catalog.h"
 #include "server/catalog/functions.h"
 #include "server/catalog/reported.h"
@@ -105,6 +106,17 @@ class MetricList {
       if (!catalog::KindOfMetric(name, source).survives_loss) metric.set_quality(table->quality());
     }
     metrics_.try_emplace({metric.name(), metric.subject(), source}, metric);
+  }
+
+  // Their latencies are shown as the vendor wrote them, but count for no history or check.
+  void AddStaleCosimulations(const stored::v1::BuildFacts& build) {
+    v1::Table doubt;
+    AddCaveat(doubt, v1::QUALITY_INCOMPLETE, "The co-simulation is of an earlier synthesis.");
+    for (const stored::v1::Cosimulation& result : build.cosimulations()) {
+      if (!result.is_stale() || !result.has_latency_max()) continue;
+      Add(metric_id::kCosimLatencyMaxCycles, result.function(), result.latency_max(),
+          v1::SOURCE_REPORTED, &doubt);
+    }
   }
 
   void AddGroup(const catalog::MetricGroup& group, const Tables& tables) {
@@ -233,6 +245,7 @@ std::vector<v1::Metric> DeriveMetrics(const Profile& profile, const Tables& trac
                                           std::optional<double> value) {
     metrics.Add(name, subject, value, v1::SOURCE_REPORTED);
   });
+  metrics.AddStaleCosimulations(profile.build());
   return std::move(metrics).Take();
 }
 

@@ -36,10 +36,15 @@ struct LoggedPipeline {
   Pipeline pipeline;
 };
 
+struct CosimulationReport {
+  stored::v1::Cosimulation result;
+  std::optional<int64_t> date;
+};
+
 struct HlsFiles {
   std::vector<HlsReport> reports;
   std::vector<LoggedPipeline> logged;
-  std::vector<stored::v1::Cosimulation> cosimulations;
+  std::vector<CosimulationReport> cosimulations;
   int64_t rows = 0;
 };
 

@@ -183,8 +183,11 @@ absl::Status ReadSynthesisSummary(Import& import, std::span<const size_t> files)
 
 absl::Status ReadCosimulation(Import& import, std::span<const size_t> files) {
   using stored::v1::Cosimulation;
+  static const Pattern kReportTime(R"(^Report time\s*:(.*))");
   std::optional<Cosimulation> result;
+  std::optional<int64_t> date;
   RETURN_IF_ERROR(ForEachLine(import, files.front(), [&](std::string_view line, const Place&) {
+    if (!date) date = ParseLocalDate(Find(line, kReportTime));
     // The language, the status, and the least, mean and greatest latency.
     const std::vector<std::string_view> cells = Split(line, '|');
     if (cells.size() < 7 || (Trim(cells[2]) != "Pass" && Trim(cells[2]) != "Fail")) return;
@@ -196,7 +199,7 @@ absl::Status ReadCosimulation(Import& import, std::span<const size_t> files) {
   }));
   if (!result) return LacksPart("result");
   result->set_file(import.file(files.front()).path);
-  import.Shared<HlsFiles>().cosimulations.push_back(*result);
+  import.Shared<HlsFiles>().cosimulations.push_back({*result, date});
   return absl::OkStatus();
 }
 

@@ -51,6 +51,22 @@ std::optional<int64_t> ParseReportDate(std::string_view text) {
   return timegm(&time);
 }
 
+std::optional<int64_t> ParseLocalDate(std::string_view text) {
+  static const Pattern kZone(R"( (?:[A-Z]{3,5}|[+-]\d{2,4})\b)");
+  static const Pattern kWeekdayInBrackets(R"( \(.*\))");
+  std::string plain(text);
+  RE2::Replace(&plain, kZone, "");
+  RE2::Replace(&plain, kWeekdayInBrackets, "");
+  // Those with AM or PM come first, since the others would fit their start.
+  for (const char* layout :
+       {"%a %b %d %I:%M:%S %p %Y", "%a %d %b %Y %I:%M:%S %p", "%a %b %d %H:%M:%S %Y",
+        "%a %d %b %H:%M:%S %Y", "%a %d %b %Y %H:%M:%S", "%Y. %m. %d. %H:%M:%S"}) {
+    std::tm time{};
+    if (strptime(plain.c_str(), layout, &time) != nullptr) return timegm(&time);
+  }
+  return std::nullopt;
+}
+
 absl::Status LacksPart(std::string_view part) {
   return Fail(v1::ERROR_REASON_UNREADABLE_FILE,
               "it has no {}, so it is cut off or damaged; copy it again from the build", part);

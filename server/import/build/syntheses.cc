@@ -165,18 +165,28 @@ std::string FunctionOfCosimulation(std::string_view file, const BuildFacts& buil
   return is_clear ? by_distance.begin()->second.front() : "";
 }
 
+// A new synthesis leaves the last co-simulation's report in place.
+bool IsOlderThanItsSynthesis(const CosimulationReport& report,
+                             const std::vector<Solution>& solutions) {
+  const auto solution = std::ranges::find(solutions, report.result.function(), &Solution::top);
+  return report.date && solution != solutions.end() && report.date < DateOfSolution(*solution);
+}
+
 // Several solutions have one each, and that of the chosen one lies nearest to its reports.
-void AddCosimulations(std::vector<stored::v1::Cosimulation> results, BuildFacts& build) {
-  for (stored::v1::Cosimulation& result : results)
-    result.set_function(FunctionOfCosimulation(result.file(), build));
-  std::ranges::stable_sort(results, {}, [&](const stored::v1::Cosimulation& result) {
-    const Synthesis* synthesis = FindSynthesis(build, result.function());
+void AddCosimulations(std::vector<CosimulationReport> reports,
+                      const std::vector<Solution>& solutions, BuildFacts& build) {
+  for (CosimulationReport& report : reports) {
+    report.result.set_function(FunctionOfCosimulation(report.result.file(), build));
+    report.result.set_is_stale(IsOlderThanItsSynthesis(report, solutions));
+  }
+  std::ranges::stable_sort(reports, {}, [&](const CosimulationReport& report) {
+    const Synthesis* synthesis = FindSynthesis(build, report.result.function());
     return synthesis == nullptr
                ? 0
-               : FolderDistance(FolderOf(synthesis->file()), FolderOf(result.file()));
+               : FolderDistance(FolderOf(synthesis->file()), FolderOf(report.result.file()));
   });
   std::set<std::string> functions;
-  for (const stored::v1::Cosimulation& result : results) {
+  for (const auto& [result, date] : reports) {
     if (functions.insert(result.function()).second) *build.add_cosimulations() = result;
   }
 }
@@ -199,10 +209,11 @@ void AssembleSyntheses(Import& import) {
   const auto& files = import.Shared<HlsFiles>();
   if (files.reports.empty() && files.cosimulations.empty()) return;
   BuildFacts& build = *import.profile().mutable_build();
-  for (const Solution& solution : ChooseSolutions(files.reports, import.diagnostics()))
+  const std::vector<Solution> solutions = ChooseSolutions(files.reports, import.diagnostics());
+  for (const Solution& solution : solutions)
     *build.add_syntheses() = SynthesisMaker(solution).Take();
   AddLoggedCauses(files.logged, build);
-  AddCosimulations(files.cosimulations, build);
+  AddCosimulations(files.cosimulations, solutions, build);
 }
 
 }  // namespace fabscope::build

@@ -86,6 +86,26 @@ TEST(BuildReportsTest, TheOtherFormatsGiveTheirFigures) {
   EXPECT_EQ(VerdictOn(run, "stack"), "Core 7,2 needs 1100 bytes of stack, and has 1024.");
 }
 
+TEST(BuildReportsTest, ACosimulationOfAnEarlierSynthesisDecidesNothing) {
+  // The synthesis is of Monday, 4 March 2024, at 10:00.
+  const std::map<std::string, bool> is_stale_by_date = {
+      {"Mon Mar  4 09:59:00 CET 2024.", true},     {"Mon Mar  4 10:01:00 CET 2024.", false},
+      {"Mon Mar  4 09:30:00 AM AEST 2024.", true}, {"Mon Mar  4 09:30:00 PM AEST 2024.", false},
+      {"Mon 04 Mar 2024 12:30:00 AM +08.", true},  {"Mon 04 Mar 2024 01:30:00 PM +08.", false},
+      {"Sun  3 Mar 23:00:00 GMT 2024.", true},     {"Sun 03 Mar 2024 23:00:00 AEDT.", true},
+      {"2024. 03. 03. (일) 17:27:50 KST.", true},  {"2024. 03. 04. (월) 17:27:50 KST.", false},
+      {"So 3. Mär 23:00:00 CET 2024.", false}};
+  for (const auto& [date, is_stale] : is_stale_by_date) {
+    SCOPED_TRACE(date);
+    Files files = OtherReports();
+    std::string& report = files["blur_cosim.rpt"];
+    report = Edited(Edited(report, ": synthetic", ": " + date), "Pass", "Fail");
+    const MemoryRun run(files);
+    EXPECT_EQ(std::isnan(OfBuild(run, "cosim.passed", "blur")), is_stale);
+    EXPECT_THAT(VerdictOn(run, "cosimulation"), HasSubstr(is_stale ? "is unknown" : "blur failed"));
+  }
+}
+
 TEST(BuildReportsTest, AnUnconstrainedDesignHasNotMetTiming) {
   std::string text = SampleBuild()[kTimingFile];
   for (const char* figure : {"-0.250 ", "-0.350 ", " 0.010 ", " 1.200 "})
