@@ -29,10 +29,24 @@ void AddTraffic(const v1::Traffic& added, v1::Traffic& sum) {
   sum.clear_bandwidth_pct();
 }
 
-void JoinUnits(const DeviceFigures& figures, v1::Design& design) {
+// The run's figures name only the unit, so those of a name that several designs have fit none.
+std::set<std::string> UnitsOfSeveralDesigns(const v1::Diagram& diagram) {
+  std::set<std::string> seen;
+  std::set<std::string> shared;
+  for (const v1::Design& design : diagram.designs()) {
+    for (const v1::ComputeUnit& unit : design.compute_units()) {
+      if (!seen.insert(Lower(unit.name())).second) shared.insert(Lower(unit.name()));
+    }
+  }
+  return shared;
+}
+
+void JoinUnits(const DeviceFigures& figures, const std::set<std::string>& ambiguous,
+               v1::Design& design) {
   std::map<std::string, v1::ComputeUnit*> units;
   std::map<std::string, v1::KernelPort*> ports;
   for (v1::ComputeUnit& unit : *design.mutable_compute_units()) {
+    if (ambiguous.contains(Lower(unit.name()))) continue;
     units[Lower(unit.name())] = &unit;
     for (v1::KernelPort& port : *unit.mutable_ports())
       ports[PortKey(unit.name(), port.name())] = &port;
@@ -61,16 +75,19 @@ void JoinUnits(const DeviceFigures& figures, v1::Design& design) {
   }
 }
 
-void JoinStreams(const Profile& profile, v1::Design& design) {
+void JoinStreams(const Profile& profile, const std::set<std::string>& ambiguous,
+                 v1::Design& design) {
   std::map<std::string, RowView> by_port;
   for (const RowView row : RowsOf(profile.reported_tables(), table_id::kStreams)) {
     by_port.emplace(Lower(row.Text(column_id::kSourcePort)), row);
     by_port.emplace(Lower(row.Text(column_id::kTargetPort)), row);
   }
+  const auto row_of = [&](const std::string& unit, const std::string& port) {
+    return ambiguous.contains(Lower(unit)) ? by_port.end() : by_port.find(PortKey(unit, port));
+  };
   for (v1::Stream& stream : *design.mutable_streams()) {
-    auto found = by_port.find(PortKey(stream.source(), stream.source_port()));
-    if (found == by_port.end())
-      found = by_port.find(PortKey(stream.target(), stream.target_port()));
+    auto found = row_of(stream.source(), stream.source_port());
+    if (found == by_port.end()) found = row_of(stream.target(), stream.target_port());
     if (found == by_port.end()) continue;
     const RowView row = found->second;
     *stream.mutable_traffic() = TrafficOf(row, "link_utilization_pct");
@@ -107,9 +124,15 @@ v1::Diagram DrawDiagram(const Profile& profile, const Tables& traced) {
   const DeviceFigures figures(profile, traced);
   v1::Diagram diagram;
   *diagram.mutable_designs() = profile.designs();
+  const std::set<std::string> ambiguous = UnitsOfSeveralDesigns(diagram);
   for (v1::Design& design : *diagram.mutable_designs()) {
-    JoinUnits(figures, design);
-    JoinStreams(profile, design);
+    JoinUnits(figures, ambiguous, design);
+    JoinStreams(profile, ambiguous, design);
+  }
+  if (!ambiguous.empty()) {
+    diagram.add_notes(ToText(fmt::format(
+        "Several designs have a unit named {}, so its figures fit none; the summary has them.",
+        fmt::join(ambiguous, " or "))));
   }
   if (const TransferFigures* read = FindDirection(figures.host, v1::ACTIVITY_READ))
     *diagram.mutable_host_read() = read->traffic;

@@ -86,6 +86,22 @@ TEST(DesignTest, ThePayloadGivesWiringStreamsResourcesAndClocksWithTheRunsFigure
   EXPECT_EQ(run.Metric("clock.achieved_mhz", "fast", v1::SOURCE_REPORTED), 287.5);
 }
 
+TEST(DesignTest, AUnitThatTwoDesignsHaveGetsNoFigures) {
+  const MemoryRun run(
+      RunWithMetadata(kMetadata,
+                      "Compute Unit Utilization\nDevice,Compute Unit,Kernel,Number Of Calls,Total "
+                      "Time (ms),\ncard-0,k_1,k,3,2,\ncard-0,k_2,k,5,2,\n"));
+  Profile profile = run.profile();
+  v1::Design& other = *profile.add_designs();
+  other.set_xclbin("other");
+  other.add_compute_units()->set_name("k_1");
+  const v1::Diagram diagram = DrawDiagram(profile, run.traced());
+  EXPECT_FALSE(diagram.designs(0).compute_units(0).has_calls());
+  EXPECT_FALSE(diagram.designs(1).compute_units(0).has_calls());
+  EXPECT_EQ(diagram.designs(0).compute_units(1).calls(), 5);
+  EXPECT_THAT(diagram.notes(0), HasSubstr("unit named k_1"));
+}
+
 TEST(DesignTest, AConnectionToNothingIsCounted) {
   const MemoryRun run(RunWithMetadata(
       absl::StrReplaceAll(kMetadata, {{R"("memory", "id": "4")", R"("memory", "id": "5")"}})));
