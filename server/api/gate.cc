@@ -61,6 +61,16 @@ Credentials Gate::CredentialsOf(const grpc::ServerContext& context) const {
           .is_from_owner = is_from_owner};
 }
 
+absl::Status Gate::CheckAccessAgain(const Call& call, const grpc::ServerContext& context,
+                                    const google::protobuf::Message& request,
+                                    std::chrono::steady_clock::time_point& last_check) const {
+  const auto now = std::chrono::steady_clock::now();
+  if (now - last_check < std::chrono::seconds(1)) return absl::OkStatus();
+  last_check = now;
+  ASSIGN_OR_RETURN(const v1::Token caller, Identify(call, CredentialsOf(context)));
+  return Authorize(caller, *MethodOf(*request.GetDescriptor()), request);
+}
+
 absl::Status Gate::Send(const v1::FileChunk& chunk, grpc::ServerContext& context,
                         grpc::ServerWriter<v1::FileChunk>& writer) const {
   // Small enough that a slow reader is not taken for one that has stopped.

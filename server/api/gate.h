@@ -42,8 +42,11 @@ class Gate {
                      grpc::ServerContext* context, const Request* request,
                      grpc::ServerWriter<v1::FileChunk>* writer) const {
     return Admit(*context, *request, [&](const Call& call) {
-      return use_case(call, *request,
-                      [&](const v1::FileChunk& chunk) { return Send(chunk, *context, *writer); });
+      auto last_check = std::chrono::steady_clock::now();
+      return use_case(call, *request, [&](const v1::FileChunk& chunk) {
+        RETURN_IF_ERROR(CheckAccessAgain(call, *context, *request, last_check));
+        return Send(chunk, *context, *writer);
+      });
     });
   }
 
@@ -52,6 +55,10 @@ class Gate {
                      const std::function<absl::Status(const Call&)>& work) const;
 
   Credentials CredentialsOf(const grpc::ServerContext& context) const;
+  // A download can outlast its token. This asks at most once a second.
+  absl::Status CheckAccessAgain(const Call& call, const grpc::ServerContext& context,
+                                const google::protobuf::Message& request,
+                                std::chrono::steady_clock::time_point& last_check) const;
   // Ends the call if its reader stops reading.
   absl::Status Send(const v1::FileChunk& chunk, grpc::ServerContext& context,
                     grpc::ServerWriter<v1::FileChunk>& writer) const;

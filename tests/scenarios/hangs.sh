@@ -155,6 +155,25 @@ test_ReaderThatStopsIsDroppedAndASlowOneIsNot() {
   curl -sf --noproxy '*' --limit-rate 8M "http://$http/fabscope.v1.RunService/DownloadFile?$query" | cmp - trace.csv
 }
 
+test_ADownloadEndsWithItsToken() {
+  serve
+  store_large_run
+  FABSCOPE_TOKEN=$(make_admin_token)
+  export FABSCOPE_TOKEN
+  local reader
+  reader=$(fabscope token create --all-projects --role read 2>/dev/null)
+  mkfifo pipe
+  exec {unread}<>pipe
+  FABSCOPE_TOKEN=$reader fabscope export p/large --output pipe 2>outcome {unread}>&- &
+  helpers+=($!)
+  head -c 1 pipe >/dev/null
+  fabscope token revoke 2
+  sleep 1
+  cat pipe >/dev/null {unread}>&- &
+  helpers+=($!)
+  await grep -q 'was revoked' outcome
+}
+
 test_BacklogOfOneProjectLeavesRoomForAnother() {
   serve
   fabscope upload --metric fps=1 --project busy
