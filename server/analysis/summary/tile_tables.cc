@@ -106,6 +106,12 @@ class TileTableMaker {
       work_tables.Add(core, work);
       cells.emplace_back(work.vector_pct);
       AddRow(table, cells);
+      if (iterations.starts.size() == kMaxStarts) {
+        AddCaveat(table, v1::QUALITY_INCOMPLETE,
+                  fmt::format("Only a core's first {} iterations count, and its steady state ends "
+                              "with them. A window shows how many follow, and their times.",
+                              Grouped(kMaxStarts)));
+      }
       if (iterations.from_calls)
         AddNote(table, "Where a kernel has no event0(), its iterations are inferred from calls.");
     }

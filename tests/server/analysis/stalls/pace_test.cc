@@ -6,6 +6,7 @@
 #include "server/analysis/stalls/diagnosis.h"
 #include "tests/support/memory_run.h"
 #include "tests/support/span_rows.h"
+#include "tests/support/trace_encoder.h"
 
 namespace fabscope::testing {
 namespace {
@@ -160,6 +161,20 @@ TEST(PaceTest, OneOddPeriodMakesNoRound) {
   const MemoryRun run(ScriptedFiles(
       {{.turn = [](int i) { return ScriptedTurn{.input_wait = i == 3 ? 1 : 900}; }, .turns = 16}}));
   EXPECT_EQ(Figure(run.traced(), "tile_steady", "0,2", "round_iterations"), 1);
+}
+
+TEST(PaceTest, ACountOfIterationsThatWasCutIsCalledIncomplete) {
+  v1::ArrayOptions options;
+  options.add_slots("INSTR_EVENT_0");
+  for (const int64_t repeats : {1000, 2'100'000}) {
+    TraceEncoder encoder;
+    encoder.Event(/*mask=*/1, /*idle=*/9);
+    for (int64_t done = 0; done < repeats; done += 1000) encoder.Repeat(1000);
+    encoder.Stop(0);
+    const MemoryRun run({{"trace.txt", AsMlirAieText(encoder.Words(0, 2))}}, {}, 1 << 20, options);
+    EXPECT_EQ(FindTable(run.traced(), "tiles")->quality(),
+              repeats > 2'000'000 ? v1::QUALITY_INCOMPLETE : v1::QUALITY_GOOD);
+  }
 }
 
 TEST(PaceTest, AScalarFunctionIsFoundBesideAVectorOne) {
