@@ -145,22 +145,26 @@ std::string KeepNewestStage(const RunHistory& stages, RunHistory& figures) {
 }
 
 std::vector<std::string> DropUnlikeStages(CheckedRuns& runs) {
-  std::set<std::string> notes;
+  std::map<double, std::set<std::string>> prefixes_by_stage;
   for (auto& [key, figures] : runs.baseline.series) {
     const std::map<size_t, double> own = StagesOf(runs.candidates, key);
     if (own.empty()) continue;
     std::map<size_t, double> earlier = StagesOf(runs.baseline, key);
     const double stage = own.rbegin()->second;
     std::erase_if(figures, [&](const RunFigure& figure) { return earlier[figure.run] != stage; });
-    if (!figures.empty()) continue;
-    notes.insert(
-        fmt::format("The figures {}.* are not compared: this build's report is {}, and no report "
-                    "of the baseline is.",
-                    key.metric.substr(0, key.metric.find('.')),
-                    build::StageText(static_cast<build::Stage>(stage))));
+    if (figures.empty())
+      prefixes_by_stage[stage].insert(key.metric.substr(0, key.metric.find('.')) + ".*");
   }
   std::erase_if(runs.baseline.series, [](const auto& series) { return series.second.empty(); });
-  return {notes.begin(), notes.end()};
+  std::vector<std::string> notes;
+  notes.reserve(prefixes_by_stage.size());
+  for (const auto& [stage, prefixes] : prefixes_by_stage) {
+    notes.push_back(fmt::format(
+        "The figures {} are not compared: this build's report is {}, and no report of the "
+        "baseline is.",
+        fmt::join(prefixes, ", "), build::StageText(static_cast<build::Stage>(stage))));
+  }
+  return notes;
 }
 
 void JudgeSoundness(const CheckedRuns& runs, const v1::Policy& policy,

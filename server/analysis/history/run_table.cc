@@ -202,13 +202,19 @@ class Tabulator {
             "Nothing says which way {} is better, so lower is assumed; the policy can set that.",
             column.name()));
     }
-    table_.add_notes(fmt::format("The front among {}, for {}.", Counted(std::ssize(ranked), "run"),
-                                 fmt::join(goals, " and ")));
+    constexpr size_t kMostNamedGoals = 4;
+    const std::string aim =
+        goals.size() <= kMostNamedGoals
+            ? fmt::format("{}", fmt::join(goals, " and "))
+            : fmt::format("all {} columns at once; with so many, few runs beat another",
+                          goals.size());
+    table_.add_notes(
+        fmt::format("The front among {}, for {}.", Counted(std::ssize(ranked), "run"), aim));
     if (ranked.size() < rows_.size())
-      table_.add_notes(
-          fmt::format("Not ranked: {} that did not end well, do not count, or lack a sound figure "
-                      "of the latest stage.",
-                      Counted(std::ssize(rows_) - std::ssize(ranked), "run")));
+      table_.add_notes(fmt::format(
+          "Not ranked: {}. To be ranked, a run must have ended well, be neither excluded "
+          "nor stale, and have a sound figure of the latest stage in each column.",
+          Counted(std::ssize(rows_) - std::ssize(ranked), "run")));
     rows_.clear();
     for (const size_t index : ParetoFront(points)) rows_.push_back(ranked[index]);
   }

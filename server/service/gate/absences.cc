@@ -57,7 +57,15 @@ std::string WhyNoneCompares(const CheckedCohort& checked, const std::string& bra
         "its files were written and uploaded.",
         last.text());
   }
-  return fmt::format("This is {}, but the test last ran as {}.", own.text(), last.text());
+  const std::string change =
+      fmt::format("This is {}, but the test last ran as {}.", own.text(), last.text());
+  const auto never_ran = [](const v1::Cohort& cohort) {
+    return !cohort.platform().empty() && cohort.target() == v1::TARGET_UNSPECIFIED;
+  };
+  if (never_ran(own) == never_ran(last)) return change;
+  return change +
+         " If one of them is a build that never ran, upload every build's reports as a test of "
+         "their own, so that those with and without a run are compared.";
 }
 
 }  // namespace

@@ -49,7 +49,7 @@ Baseline OfRecentRuns(RecentRuns recent, const std::string& branch) {
       branch.empty() ? "" : " of " + branch, BaseName(runs.back().run.name()),
       recent.are_ancestors ? " of the ancestor " + ShortCommit(runs.back().run.commit()) : "");
   if (runs.size() < history::kRunsForStatistics)
-    text += " That is too little history for statistics, so only a large change fails.";
+    text += " That is too little history for statistics, so measured figures have wide limits.";
   return {.runs = std::move(recent.runs), .text = text, .notes = std::move(recent.notes)};
 }
 
