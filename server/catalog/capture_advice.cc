@@ -64,6 +64,8 @@ bool LacksMonitors(const Profile& profile, Capture what) {
 
 // Empty unless the run's files hold what was asked for, or say why they do not.
 std::string CauseInFiles(const Profile& profile, Capture what) {
+  if (IsBuildAlone(profile))
+    return "It is a build that never ran; `fabscope builds` shows its reports.";
   if (what == Capture::kCoreStalls) {
     for (const DiagnosticKind& kind : {kUnsupportedStream, kUnknownSlots}) {
       if (const v1::Diagnostic* found = FindDiagnostic(profile, kind))

@@ -22,6 +22,12 @@ TEST(RenderTest, TextStaysTextInASpreadsheet) {
             "label,total_ms\n\"'=SUM(1,\"\"2\"\")\",-1.25\nb,\n");
 }
 
+TEST(RenderTest, AVeryLongCellWidensOnlyItsOwnRow) {
+  const std::string command(300, 'x');
+  EXPECT_EQ(cli::RenderForTerminal(TableOfRanges(command), 100),
+            "Label  Total (ms)\n" + command + "      -1.250\nb               -\n");
+}
+
 TEST(RenderTest, TextStaysTextInMarkdown) {
   EXPECT_EQ(cli::RenderMarkdown(TableOfRanges("a|<b>[c]\n")),
             "| Label | Total (ms) |\n| --- | ---: |\n| a\\|\\<b\\>\\[c\\]\\\\x0a | -1.250 |\n| b | "

@@ -49,6 +49,23 @@ test_EveryRealBuildGivesItsExpectedFigures() {
   expect_equal "$(cat surplus)" ""
 }
 
+test_ARealCosimulationOfTheDayBeforeFailsNoBuild() {
+  serve
+  upload_cases kv260-canny-2 kv260-canny-3
+  check_exits 2 kv260-canny-3
+  expect_text said "upload every build's reports as a test of"
+  fabscope builds kv260-canny-3 >said
+  expect_text said 'canny_top is unknown: its report, which says that it failed, is older'
+}
+
+test_ABuildThatNeverRanGetsNoAdviceOnXrtIni() {
+  serve
+  fabscope upload "$samples/fir-build-synthetic" --name build >said
+  expect_text said 'fabscope builds p/build'
+  refuses 'a build that never ran' fabscope critical-path build
+  refuses 'a build that never ran' fabscope what-if build
+}
+
 test_RealRunsJoinTheirBuildsOnlyOnEvidence() {
   serve
   upload_cases ultra96-encoder-tree kv260-canny-3 vck190-calo-pl ku3-cnn-3 ku3-cnn-4

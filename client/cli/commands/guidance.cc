@@ -136,7 +136,7 @@ Report AdviceReport(const v1::Guidance& guidance, bool all) {
       all ? "" : " --all lists every result.")}};
   if (!guidance.bound_text().empty())
     report.lines.insert(report.lines.begin(), {guidance.bound_text(), ""});
-  if (!not_met.empty()) {
+  if (std::ranges::any_of(not_met, &v1::RuleResult::has_max_gain_ms)) {
     report.lines.push_back(
         fmt::format("These are rules of thumb. The times to win are upper bounds{}, and overlap.",
                     guidance.gains_are_replayed() ? " from a replay of the trace"

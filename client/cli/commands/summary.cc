@@ -11,7 +11,7 @@ absl::Status ShowSummary(Session& session, const v1::GetSummaryRequest& request)
                 .tables = {summary.tables().begin(), summary.tables().end()}};
   if (summary.tables().empty())
     report.lines.emplace_back(
-        "It has no table of this kind. For a build, see `fabscope builds`, and for "
+        "There is no table to show. For a build that never ran, see `fabscope builds`, and for "
         "a design without a trace `fabscope graph`.");
   report.NoteUnderCutTables("A filter or a window shows other rows.");
   report.AddDiagnostics(summary.diagnostics());

@@ -48,6 +48,10 @@ void ShowUploaded(const Session& session, const v1::FinishUploadResponse& finish
                    Counted(run.files_size(), "file"), Counted(run.span_count(), "span"),
                    WordOf(run.status()))}};
   report.AddDiagnostics(run.diagnostics());
+  // Its status is `ok` even if it misses timing.
+  if (run.contents().build())
+    report.lines.push_back(fmt::format("`fabscope builds {}` gives the verdict on its build.",
+                                       ShortRunName(run.name())));
   if (!run.copy_of().empty()) {
     Tell(fmt::format(
         "warning: the run is stale, as its measurements are those of {}, of another commit; empty "

@@ -123,7 +123,10 @@ class Grid {
   explicit Grid(const v1::Table& table) : columns_(ShownColumns(table)) {
     for (const ShownColumn& column : columns_) {
       size_t width = 0;
-      for (const std::string& cell : column.cells) width = std::max(width, WidthOf(cell));
+      for (const std::string& cell : column.cells) {
+        const size_t own = WidthOf(cell);
+        if (own <= kWidestAlignedCell) width = std::max(width, own);
+      }
       headings_.push_back(
           Wrapped(column.heading, std::max({width, column.heading.size() / 3 + 2, size_t{10}})));
       for (const std::string& line : headings_.back()) width = std::max(width, WidthOf(line));
@@ -142,7 +145,7 @@ class Grid {
         for (const size_t i : panel) {
           const std::string& cell =
               row < heading_lines_ ? headings_[i][row] : columns_[i].cells[row - heading_lines_];
-          const size_t padding = widths_[i] - WidthOf(cell);
+          const size_t padding = widths_[i] - std::min(widths_[i], WidthOf(cell));
           const size_t before = columns_[i].numeric ? padding : 0;
           line.append(before, ' ').append(cell).append(padding - before + kGap, ' ');
         }
@@ -154,6 +157,8 @@ class Grid {
 
  private:
   static constexpr size_t kGap = 2;
+  // A longer text, such as a command line, pushes only the rest of its own row aside.
+  static constexpr size_t kWidestAlignedCell = 120;
 
   // Columns that do not fit go on below, after the one that names the rows.
   std::vector<std::vector<size_t>> Panels(size_t max_width) const {

@@ -16,6 +16,9 @@ absl::StatusOr<v1::CriticalPath> FindCriticalPath(const TraceReader& reader, con
 // In shares.cc: the answer for a run without a trace. NO_DATA if no summary has its times either.
 absl::StatusOr<v1::CriticalPath> DescribeShares(const Profile& profile, const Tables& traced);
 
+// There too: what to do about a run whose host shows no kernel runs or transfers.
+std::string AdviceWithoutCommands(const Profile& profile);
+
 // In what_if.cc.
 absl::StatusOr<v1::WhatIf> Predict(const TraceReader& reader, const Tables& traced,
                                    const v1::GetWhatIfRequest& request, const Limits& limits);

@@ -55,13 +55,18 @@ std::vector<Share> SharesOf(const Profile& profile, const DeviceFigures& device)
 
 }  // namespace
 
+std::string AdviceWithoutCommands(const Profile& profile) {
+  if (profile.has_array() && !IsBuildAlone(profile))
+    return "`fabscope stalls` names the bottleneck within an AI Engine.";
+  return AdviceOnCapture(profile, Capture::kHostCalls);
+}
+
 absl::StatusOr<v1::CriticalPath> DescribeShares(const Profile& profile, const Tables& traced) {
   const std::vector<Share> shares = SharesOf(profile, DeviceFigures(profile, traced));
   if (shares.empty()) {
     return Fail(v1::ERROR_REASON_NO_DATA,
                 "the run has no times of kernel runs or transfers on the host's axis. {}",
-                profile.has_array() ? "`fabscope stalls` names the bottleneck within an AI Engine."
-                                    : AdviceOnCapture(profile, Capture::kHostCalls));
+                AdviceWithoutCommands(profile));
   }
   const v1::Target target = profile.environment().target();
   // An emulator's counters show simulated time, and the program's duration real time.

@@ -6,7 +6,6 @@
 #include "present/figures.h"
 #include "server/analysis/path/report.h"
 #include "server/analysis/path/verdict.h"
-#include "server/catalog/capture_advice.h"
 #include "server/catalog/reported.h"
 #include "server/model/clock.h"
 
@@ -204,7 +203,7 @@ absl::StatusOr<v1::WhatIf> Predict(const TraceReader& reader, const Tables& trac
   if (!HasCommands(profile)) {
     return Fail(v1::ERROR_REASON_NO_DATA,
                 "a what-if replays a trace of kernel runs or transfers, and the run has none. {}",
-                AdviceOnCapture(profile, Capture::kHostCalls));
+                AdviceWithoutCommands(profile));
   }
   ASSIGN_OR_RETURN(const Program program, ReadProgram(reader, traced, limits));
   ASSIGN_OR_RETURN(const Change change, ChangeOf(program, request));

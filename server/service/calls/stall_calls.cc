@@ -21,11 +21,12 @@ absl::StatusOr<OpenedRun> OpenArrayRun(const Call& call, const std::string& name
                 "{} times layers, and shows nothing of cores; `fabscope summary` lists the layers",
                 run.name());
   }
-  return Fail(
-      v1::ERROR_REASON_NO_DATA,
-      "{} has no AI Engine file; `fabscope summary RUN --table cu_stalls` shows the stalls of "
-      "compute units",
-      run.name());
+  const bool ended_badly =
+      run.profile().aborted() || run.stored.run.status() == v1::RUN_STATUS_HUNG;
+  return Fail(v1::ERROR_REASON_NO_DATA, "{} has no AI Engine file; {}", run.name(),
+              ended_badly
+                  ? "`fabscope show` says what is known of why it did not end"
+                  : "`fabscope summary RUN --table cu_stalls` shows the stalls of compute units");
 }
 
 }  // namespace

@@ -118,7 +118,7 @@ export function GuidanceView({ run }: { run: Run }): JSX.Element {
             <BoundNotice guidance={guidance} />
             <Notice>
               {tallyText(results)}.
-              {advice.length > 0 &&
+              {advice.some((each) => gainText(each) !== "") &&
                 ` These are rules of thumb. The times to win are upper bounds ${gainsAreReplayed ? "from a replay of the trace" : "that no replay has checked"}, and overlap.`}
               {mutedRules.length > 0 && ` Muted: ${mutedRules.join(", ")}.`}
               {omittedResults > 0 && ` ${counted(omittedResults, "lesser result")} left out.`}
