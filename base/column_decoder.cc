@@ -12,6 +12,7 @@
 #include "base/compression.h"
 #include "base/line_templates.h"
 #include "base/pieces.h"
+#include "base/zigzag.h"
 
 namespace fabscope {
 namespace columns {
@@ -171,7 +172,7 @@ class Decoder {
         return false;
       codes.front() = first_code;
       if (base != kNothing) {
-        for (uint64_t& code : codes) code = UnZigZag(code);
+        for (uint64_t& code : codes) code = FromZigZag(code);
       }
       bases.push_back(static_cast<Base>(base));
       column_starts_[column] = start;

@@ -10,6 +10,7 @@
 #include "base/compression.h"
 #include "base/line_cutter.h"
 #include "base/pieces.h"
+#include "base/zigzag.h"
 
 namespace fabscope {
 namespace columns {
@@ -81,7 +82,7 @@ class Encoder {
         bits[slot.column][kNothing] += std::bit_width(number);
         for (const Base base : {kLastInField, kFirstInLine, kLastInColumn, kNamedLine}) {
           bits[slot.column][base] +=
-              1 + std::bit_width(ZigZag(number - bases.At(Bases::CellOf(base, slot))));
+              1 + std::bit_width(ToZigZag(number - bases.At(Bases::CellOf(base, slot))));
         }
         bases.Remember(slot, number);
       }
@@ -118,7 +119,7 @@ class Encoder {
     for (size_t column = 0; column < sizes.size(); ++column) {
       const std::span<uint64_t> differences(ends[column] - sizes[column], ends[column]);
       if (chosen[column] != kNothing) {
-        for (uint64_t& difference : differences) difference = ZigZag(difference);
+        for (uint64_t& difference : differences) difference = ToZigZag(difference);
       }
       out += static_cast<char>(chosen[column]);
       // The first has no base yet, and would add planes for itself alone.

@@ -117,10 +117,4 @@ class Bases {
   std::array<uint64_t, kLines + kMostFields * kLineNames> cells_{};
 };
 
-// Small differences of either sign become small numbers.
-constexpr uint64_t ZigZag(uint64_t difference) {
-  return difference << 1 ^ (0 - (difference >> 63));
-}
-constexpr uint64_t UnZigZag(uint64_t code) { return code >> 1 ^ (0 - (code & 1)); }
-
 }  // namespace fabscope::columns

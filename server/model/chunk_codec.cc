@@ -15,6 +15,7 @@
 
 #include "base/compression.h"
 #include "base/status.h"
+#include "base/zigzag.h"
 
 namespace fabscope {
 namespace {
@@ -53,11 +54,6 @@ struct ColumnHeader {
 };
 
 using Words = std::vector<uint64_t>;
-
-// Zigzag interleaves the signs, so that a number near 0 has few bits: 0, -1, 1, -2 become 0, 1,
-// 2, 3.
-uint64_t ToZigZag(uint64_t word) { return (word << 1) ^ (0 - (word >> 63)); }
-uint64_t FromZigZag(uint64_t word) { return (word >> 1) ^ (0 - (word & 1)); }
 
 int64_t WrappingSum(int64_t a, int64_t b) {
   return static_cast<int64_t>(static_cast<uint64_t>(a) + static_cast<uint64_t>(b));
