@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "client/cli/commands/commands.h"
 #include "client/cli/completion.h"
+#include "client/cli/help.h"
 
 namespace fabscope::cli {
 namespace {
@@ -53,11 +54,13 @@ std::string UnknownWords(const CLI::App& app) {
 CommandLine::CommandLine()
     : app("Uploads profiling runs of AMD FPGA designs to a Fabscope server, and asks about them.",
           "fabscope") {
+  app.formatter(MakeHelpFormatter());
   app.set_version_flag("--version", FABSCOPE_VERSION);
   app.require_subcommand(0, 1);
   app.fallthrough();
   app.footer(
-      "Example:\n  fabscope upload build/run --project radar\n  fabscope summary radar/latest");
+      "Example:\n  fabscope upload build/run --project radar\n  fabscope summary radar/latest\n\n"
+      "`fabscope COMMAND --help` lists a command's options, with an example.");
   AddSessionOptions(app, options);
   app.add_flag("--completion", wants_completion,
                "Print the script that makes bash complete commands");

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "client/cli/commands/commands.h"
+#include "client/cli/help.h"
 
 namespace fabscope::testing {
 namespace {
@@ -38,6 +39,18 @@ int ExpectExamplesFrom(const CLI::App& command, const std::string& path) {
 
 TEST(CommandLineTest, EveryHelpHasAnExampleThatParses) {
   EXPECT_GT(ExpectExamplesFrom(cli::CommandLine().app, "fabscope"), 40);
+}
+
+TEST(CommandLineTest, TheHelpListsEveryCommandUnderOneTask) {
+  const cli::CommandLine line;
+  std::vector<std::string> commands;
+  for (const CLI::App* command : line.app.get_subcommands({}))
+    commands.push_back(command->get_name());
+  std::vector<std::string> listed;
+  for (const cli::Task& task : cli::Tasks())
+    listed.insert(listed.end(), task.commands.begin(), task.commands.end());
+  EXPECT_THAT(listed, ::testing::UnorderedElementsAreArray(commands));
+  EXPECT_THAT(line.app.help(), HasSubstr("\nCompare runs:\n  diff "));
 }
 
 TEST(CommandLineTest, AZeroBeforeANumberDoesNotMakeItOctal) {

@@ -71,7 +71,7 @@ flags_of() {
       flag = substr($0, 1, RLENGTH)
       sub(/^  (-[a-z],)?/, "", flag)
       print command, "takes", flag
-      if (match($0, /:\{[^}]*/))
+      if (match($0, /[ :]\{[^}]*/))
         for (n = split(substr($0, RSTART + 2, RLENGTH - 2), values, ","); n > 0; --n) print command, "takes", flag, values[n]
       if (match($0, /Env:[A-Z_]+/)) print command, "reads", substr($0, RSTART + 4, RLENGTH - 4)
     }'

@@ -1,4 +1,5 @@
-// To add a command, write a function that adds it in a file of its own, and list it in cli.cc.
+// To add a command, write a function that adds it in a file of its own, list that in cli.cc, and
+// give the command its task in help.cc.
 #pragma once
 
 #include <functional>
