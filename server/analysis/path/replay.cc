@@ -18,6 +18,8 @@ struct Readiness {
 // When an event follows one of its causes in the replay. If that was not the last cause in the
 // measured run, the run shows only that its lag is no longer than the time that passed.
 int64_t Following(const Readiness& cause, int64_t last_cause, int64_t event, int64_t typical_lag) {
+  // With fewer units, a run waits for one that nothing had used before it in the measured run.
+  if (cause.measured <= kNever) return cause.replayed + typical_lag;
   const int64_t passed = event - cause.measured;
   return cause.replayed + (cause.measured == last_cause ? passed : std::min(typical_lag, passed));
 }

@@ -82,6 +82,24 @@ TEST_P(PredictionTest, NineteenInTwentyAreWithinFivePercentOfTheRerun) {
   EXPECT_GE(100 * all_close, 95 * programs * std::ssize(kStyles)) << all_close;
 }
 
+TEST_P(PredictionTest, WithFewerUnitsEvenTheFirstRunsWaitForOneAnother) {
+  for (const int units : {2, 4}) {
+    HostProgram program{.style = kQueued,
+                        .rounds = 4,
+                        .kernels = {{"first", 5000, units}},
+                        .traces_device = GetParam()};
+    HostRun measured = Simulate(program);
+    measured.files["summary.csv"] = UnitCounts(program);
+    const MemoryRun run(measured.files);
+    v1::GetWhatIfRequest request;
+    (*request.mutable_units())["first"] = 1;
+    program.kernels[0].units = 1;
+    const double rerun_ms = Simulate(program).window_ms;
+    EXPECT_NEAR(path::Predict(run, run.traced(), request, {}).value().predicted_ms(), rerun_ms,
+                0.05 * rerun_ms);
+  }
+}
+
 INSTANTIATE_TEST_SUITE_P(DeviceTrace, PredictionTest, ::testing::Bool());
 
 }  // namespace
