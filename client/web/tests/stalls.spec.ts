@@ -21,6 +21,10 @@ test(
     await expect(
       page.getByRole("button", { name: "Tile 24,0, gr.k[1]: stalled 99.9 %" }),
     ).toHaveText("100");
+    // 101 cycles on a lock and 9,882 on a stream, of 10,000.
+    await expect(
+      page.getByRole("button", { name: "Tile 25,0, gr.k[0]: stalled 99.8 %" }),
+    ).toHaveText("100");
     await expect(column(region(page, "Stalls"), 4)).toHaveText(["lock", "lock", "stream"]);
 
     await region(page, "Stalls").getByRole("row", { name: "24,0" }).getByRole("button").click();

@@ -50,7 +50,8 @@ function Report({ run, report }: { run: Run; report: StallReport }) {
     <>
       {report.diagnosis && <DiagnosisView diagnosis={report.diagnosis} label="Diagnosis" />}
       <Notices tone="warning" texts={report.warnings} />
-      {tiles && <HeatMap tiles={tiles} steady={steady} />}
+      {/* The stall in which a core hangs lies after its steady state. */}
+      {tiles && <HeatMap tiles={tiles} steady={report.diagnosis?.hung ? undefined : steady} />}
       <div className="charts stalls" ref={workspace}>
         {tiles && (trace.data ?? trace.isLoading) && (
           <StallList
