@@ -158,7 +158,7 @@ test_ReaderThatStopsIsDroppedAndASlowOneIsNot() {
 test_ADownloadEndsWithItsToken() {
   serve
   store_large_run
-  FABSCOPE_TOKEN=$(make_admin_token)
+  FABSCOPE_TOKEN=$(fabscope-server --data-dir data create-admin-token)
   export FABSCOPE_TOKEN
   local reader
   reader=$(fabscope token create --all-projects --role read 2>/dev/null)
