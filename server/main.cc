@@ -193,7 +193,7 @@ absl::Status Run(const Flags& flags, bool creates_token) {
   for (const std::string& assignment : flags.limits) RETURN_IF_ERROR(SetLimit(limits, assignment));
   RETURN_IF_ERROR(CheckLimits(limits));
   if (flags.list_limits) {
-    for (const auto& [name, field] : LimitsByName()) fmt::print("{}={}\n", name, limits.*field);
+    for (const LimitKind& kind : LimitKinds()) fmt::print("{}={}\n", kind.name, limits.*kind.field);
     return absl::OkStatus();
   }
   if (flags.data_dir.empty() && flags.database.empty())

@@ -49,6 +49,11 @@ add_executable(fabscope-bench bench/main.cc)
 target_link_libraries(fabscope-bench PRIVATE fabscope_test_support fabscope_cli)
 fabscope_configure(fabscope-bench)
 
+add_executable(fabscope-reference reference/main.cc reference/tables.cc)
+target_link_libraries(fabscope-reference PRIVATE fabscope_test_support fabscope_cli)
+fabscope_configure(fabscope-reference)
+add_test(NAME ReferenceTables COMMAND fabscope-reference)
+
 add_test(NAME WebClient COMMAND ${FABSCOPE_NPM} run --silent test WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/client/web)
 set_tests_properties(WebClient PROPERTIES ENVIRONMENT FABSCOPE_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY} TIMEOUT 900)
 

@@ -12,11 +12,10 @@ namespace fabscope {
 template <typename... Args>
 absl::Status PastLimit(int64_t Limits::* limit, fmt::format_string<Args...> format,
                        Args&&... args) {
-  const auto named = std::ranges::find_if(LimitsByName(),
-                                          [&](const auto& entry) { return entry.second == limit; });
+  const auto named = std::ranges::find(LimitKinds(), limit, &LimitKind::field);
   return Fail(v1::ERROR_REASON_LIMIT_EXCEEDED,
               "{}; upload less, or raise the server's `--limit {}`",
-              fmt::format(format, std::forward<Args>(args)...), named->first);
+              fmt::format(format, std::forward<Args>(args)...), named->name);
 }
 
 }  // namespace fabscope

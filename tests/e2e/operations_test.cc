@@ -62,9 +62,9 @@ TEST_F(OperationsTest, TheBulkTablesCanBeDistributed) {
 }
 
 TEST_F(OperationsTest, LimitsAreAdjustableAndEachIsInTheManual) {
-  EXPECT_EQ(LimitsByName().size(), sizeof(Limits) / sizeof(int64_t));
+  EXPECT_EQ(LimitKinds().size(), sizeof(Limits) / sizeof(int64_t));
   Shell(
-      R"(for name in $(fabscope-server --list-limits | cut -d= -f1); do grep -q "^| .$name. |" "$SOURCE/docs/reference/operating.md"; done)");
+      R"(for name in $(fabscope-server --list-limits | cut -d= -f1); do grep -q "^| .$name. |" "$SOURCE/docs/reference/limits.md"; done)");
   EXPECT_THAT(Refusal("fabscope-server --limit trakcs=1"), HasSubstr("no limit 'trakcs'"));
   EXPECT_THAT(Refusal("fabscope-server --database postgresql://a:hunter2@/b"),
               AllOf(HasSubstr("pgpass"), Not(HasSubstr("hunter2"))));

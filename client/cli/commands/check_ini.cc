@@ -53,7 +53,7 @@ void AddCheckIniCommand(Commands& commands) {
   const auto check =
       commands.Add("check-ini", "Check an xrt.ini before a run; exit with 1 on a fault",
                    "xrt.ini --release 2024.2", CheckIni);
-  check.command.add_option("file", check.flags.path, "The xrt.ini")->required();
+  check.command.add_option("FILE", check.flags.path, "The xrt.ini")->required();
   check.command
       .add_option("--release", check.flags.release, "The release of XRT that will read it")
       ->check(CLI::Range(2016.0, 2100.0))
