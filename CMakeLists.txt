@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(fabscope VERSION 0.1.0 LANGUAGES ASM C CXX)
+project(fabscope VERSION 0.2.0 LANGUAGES ASM C CXX)
 
 option(FABSCOPE_TESTS "Build the tests and benchmarks" OFF)
 option(FABSCOPE_WERROR "Treat compiler warnings as errors" OFF)
