@@ -7,11 +7,13 @@ const launching = (program: string) => ({
   },
 });
 
+const suite = process.env.FABSCOPE_SUITE ?? "spec";
+
 export default defineConfig({
   testDir: "tests",
-  // The benchmark has a server of its own.
-  globalSetup: process.env.FABSCOPE_BENCH ? undefined : "./tests/setup.ts",
-  testMatch: process.env.FABSCOPE_BENCH ? "*.bench.ts" : "*.spec.ts",
+  // The benchmark and the manual's pictures have servers of their own.
+  globalSetup: suite === "spec" ? "./tests/setup.ts" : undefined,
+  testMatch: `*.${suite}.ts`,
   workers: 1,
   reporter: "list",
   timeout: 120_000,

@@ -11,4 +11,4 @@ for run in "small 20000" "large 20000000"; do
 done
 rm trace.csv
 sync
-FABSCOPE_BENCH=1 FABSCOPE_WEB=http://${http#http=} npm --prefix "$web" run --silent test
+FABSCOPE_SUITE=bench FABSCOPE_WEB=http://${http#http=} npm --prefix "$web" run --silent test
