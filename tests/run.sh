@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs what is missing, builds, and runs every test. Arguments go to ctest, such as `-R Upload`.
-# Tests of real runs need FABSCOPE_CORPUS, and three need grpcurl, promtool and pgbouncer on PATH;
+# Tests of real runs need FABSCOPE_CORPUS, and a few need grpcurl, promtool and pgbouncer on PATH;
 # without, they say so and skip.
 set -euo pipefail
 cd "$(dirname "$0")/.."

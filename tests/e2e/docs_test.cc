@@ -2,6 +2,7 @@
 #include <fstream>
 
 #include <absl/strings/str_replace.h>
+#include <fmt/format.h>
 #include <re2/re2.h>
 
 #include "base/text.h"
@@ -14,13 +15,23 @@ std::string ReadPage(const std::string& path) {
   return (std::ostringstream() << std::ifstream(FABSCOPE_SOURCE_DIR "/" + path).rdbuf()).str();
 }
 
-// The README, then the pages of its table.
+// Adds the page, and then those that the first cells of a README's tables link to.
+void AddWithListedPages(const std::filesystem::path& page, std::vector<std::string>& pages) {
+  pages.push_back(page);
+  if (page.filename() != "README.md") return;
+  const std::string text = ReadPage(page);
+  re2::StringPiece rest(text);
+  for (std::string listed;
+       RE2::FindAndConsume(&rest, R"(\n\| \[[^\]]+\]\(([\w/-]+\.md)\))", &listed);)
+    AddWithListedPages(page.parent_path() / listed, pages);
+}
+
 std::vector<std::string> PagesInOrder() {
-  std::vector<std::string> pages = {"README.md"};
-  const std::string readme = ReadPage(pages[0]);
-  re2::StringPiece rest(readme);
-  for (std::string page; RE2::FindAndConsume(&rest, R"(\n\| \[(docs/[\w/-]+\.md)\])", &page);)
-    pages.push_back(page);
+  std::vector<std::string> pages;
+  AddWithListedPages("README.md", pages);
+  // It makes the first token, which the examples of the API do not send.
+  std::ranges::stable_partition(
+      pages, [](const std::string& page) { return page != "docs/guide/server.md"; });
   return pages;
 }
 
@@ -85,7 +96,6 @@ class DocsTest : public EndToEndTest {
 };
 
 TEST_F(DocsTest, TheCommandsOfEveryPageWorkAndPrintWhatItShows) {
-  if (!Has("grpcurl")) GTEST_SKIP() << "grpcurl is not on PATH";
   Prepare();
   int examples = 0;
   for (const std::string& page : PagesInOrder()) {
@@ -96,8 +106,12 @@ TEST_F(DocsTest, TheCommandsOfEveryPageWorkAndPrintWhatItShows) {
     while (RE2::FindAndConsume(&rest, "(?s)```sh\n(.*?)```(?:\n\n```text\n(.*?)```)?", &commands,
                                &shown)) {
       SCOPED_TRACE(std::string(page).append(":\n").append(commands));
-      Follow(commands, shown);
       ++examples;
+      if (commands.starts_with("grpcurl") && !Has("grpcurl")) {
+        fmt::print("One example of {} is left out, since grpcurl is not on PATH.\n", page);
+        continue;
+      }
+      Follow(commands, shown);
     }
   }
   EXPECT_EQ(Shell(R"(cat "$SOURCE"/README.md "$SOURCE"/docs/{,*/}*.md | grep -cx '```sh')"),
