@@ -177,6 +177,19 @@ std::optional<LevelShift> JumpAtEnd(Values raw, Values cleaned, size_t level_sta
   return std::nullopt;
 }
 
+// The same for a test's first few values, before a level that lasts until `level_end`. Otherwise a
+// regression in its first week would make the good runs look like outliers.
+std::optional<LevelShift> JumpAtStart(Values raw, Values cleaned, size_t level_end, double noise) {
+  const std::vector<double> raw_backwards(raw.rbegin(), raw.rend());
+  const std::vector<double> cleaned_backwards(cleaned.rbegin(), cleaned.rend());
+  std::optional<LevelShift> jump =
+      JumpAtEnd(raw_backwards, cleaned_backwards, raw.size() - level_end, noise);
+  if (!jump) return std::nullopt;
+  jump->index = raw.size() - jump->index;
+  std::swap(jump->before, jump->after);
+  return jump;
+}
+
 }  // namespace
 
 bool LevelShift::StandsOutAmong(size_t series) const {
@@ -204,6 +217,9 @@ std::vector<LevelShift> FindShifts(std::vector<double> values) {
   }
   const size_t last_level = shifts.empty() ? 0 : shifts.back().index;
   if (const auto jump = JumpAtEnd(values, cleaned, last_level, noise)) shifts.push_back(*jump);
+  const size_t first_level_end = shifts.empty() ? values.size() : shifts.front().index;
+  if (const auto jump = JumpAtStart(values, cleaned, first_level_end, noise))
+    shifts.insert(shifts.begin(), *jump);
   for (LevelShift& shift : shifts) {
     shift.before *= scale;
     shift.after *= scale;

@@ -17,7 +17,7 @@ struct LevelShift {
 
   // The first value at the new level.
   size_t index = 0;
-  // How many values the new level has.
+  // How many values the new level has. Of a jump right after the start, the short old one.
   size_t length = 0;
   // The means of the levels on either side, without outliers.
   double before = 0;

@@ -88,6 +88,18 @@ TEST(ShiftsTest, AMetricThatNeverVariedHasAShiftOnlyIfItStaysMoved) {
   EXPECT_THAT(PlacesOf({}), IsEmpty());
 }
 
+TEST(ShiftsTest, AStepInTheFirstWeekStaysAChange) {
+  std::vector<double> nights = {10.0, 10.1, 9.95, 15.0, 15.1};
+  for (const double night : {14.9, 15.05, 15.0, 14.95, 15.1, 15.0, 14.9}) {
+    nights.push_back(night);
+    EXPECT_EQ(PlacesOf(nights).size(), 1) << nights.size();
+  }
+  EXPECT_THAT(PlacesOf(nights), ElementsAre(3));
+  for (const size_t before : {2, 3, 4, 5})
+    EXPECT_THAT(PlacesOf(Levels({{before, 1}, {25, 1.3}})), ElementsAre(before));
+  EXPECT_THAT(PlacesOf(Levels({{1, 1}, {25, 1.3}})), IsEmpty());
+}
+
 TEST(ShiftsTest, AnOutlierJustBeforeAStepDoesNotMoveIt) {
   EXPECT_THAT(
       PlacesOf({40.2, 39.8, 40.5, 39.9, 40.1, 52.0, 39.7, 40.3, 46.1, 45.8, 46.4, 45.9, 46.2}),
