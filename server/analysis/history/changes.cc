@@ -90,17 +90,28 @@ double GreatestChangeMs(const ShiftGroup& group) {
   return greatest_ms;
 }
 
+// Whether a gated figure got worse by enough to fail a check.
+bool IsGraveRegression(const MetricShift& shift) {
+  constexpr catalog::Allowance kOfMeasuredFigure{.share = 0.03};
+  const catalog::Allowance allowance = shift.kind.allowance.value_or(kOfMeasuredFigure);
+  return shift.traits.gated && shift.effect == v1::EFFECT_REGRESSION &&
+         std::abs(shift.difference()) >
+             std::max(allowance.share * std::abs(shift.level.before), allowance.amount);
+}
+
 // Among the times that moved by at least half as much as any, the one nearest to the cause leads.
-// Without times it is a gated figure, or else one with a direction, that moved by the greatest
-// share.
+// Without times, a grave regression does, so that no improvement beside it can hide it. Failing
+// that it is a gated figure, or else one with a direction, that moved by the greatest share.
 const MetricShift& LeadOf(const ShiftGroup& group) {
   const double greatest_ms = GreatestChangeMs(group);
   return *std::ranges::min_element(group, {}, [greatest_ms](const MetricShift& shift) {
     const double size = std::abs(shift.difference());
     if (shift.kind.lead && size >= greatest_ms / 2)
       return std::tuple(0, static_cast<int>(*shift.kind.lead), -size);
+    if (IsGraveRegression(shift))
+      return std::tuple(1, -shift.kind.prominence, -shift.relative_size());
     const bool lacks_direction = shift.traits.better == v1::BETTER_NEITHER;
-    return std::tuple(shift.traits.gated ? 1 : 2, static_cast<int>(lacks_direction),
+    return std::tuple(shift.traits.gated ? 2 : 3, static_cast<int>(lacks_direction),
                       -shift.relative_size());
   });
 }

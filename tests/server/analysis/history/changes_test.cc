@@ -51,6 +51,23 @@ TEST(ChangesTest, AllThatMovesAtOneRunIsOneChangeLedByItsCause) {
   EXPECT_GT(slower.confidence(), 0.999);
 }
 
+TEST(ChangesTest, NoImprovedLoopHidesASlowerBuildAndNoFewCellsHideAFasterOne) {
+  const auto change_to = [](const NamedFigures& later) {
+    const NamedFigures earlier = {
+        {"loop.ii[top/a]", 3}, {"hls.latency_max_cycles[top]", 1000}, {"hls.lut[top]", 9000}};
+    RunHistory history;
+    for (int run = 0; run < 16; ++run) AddRun(history, run < 7 ? earlier : later);
+    return history::FindChanges(history, {}).at(0);
+  };
+  const v1::Change slower = change_to(
+      {{"loop.ii[top/a]", 1}, {"hls.latency_max_cycles[top]", 1320}, {"hls.lut[top]", 9000}});
+  EXPECT_EQ(slower.effect(), v1::EFFECT_REGRESSION);
+  EXPECT_EQ(slower.shifts(0).metric(), "hls.latency_max_cycles");
+  const v1::Change faster = change_to(
+      {{"loop.ii[top/a]", 1}, {"hls.latency_max_cycles[top]", 400}, {"hls.lut[top]", 9050}});
+  EXPECT_EQ(faster.effect(), v1::EFFECT_IMPROVEMENT);
+}
+
 TEST(ChangesTest, TwoSharpShiftsAtNeighbouringRunsStayApart) {
   RunHistory history;
   for (int run = 0; run < 30; ++run)
