@@ -106,6 +106,52 @@ test_TheGateAllowsForScatterAndFollowsARenamedLoop() {
   expect_text said 'The II of fir/VITIS_LOOP_25_2 went from 4 to 7'
 }
 
+test_AnAcceptedMissOfTimingHoldsUntilItGrowsOrIsMended() {
+  serve
+  git init --quiet --initial-branch main checkout
+  cd checkout
+  git config user.name Test && git config user.email test@example.com
+  # build_commit SLACK: a commit on the current branch, and its build.
+  build_commit() {
+    git commit --quiet --allow-empty --message "$1"
+    sed "s/-0\.250/$1/" "$samples/fir-build-synthetic/vivado/timing_summary_routed.rpt" >timing.rpt
+    [[ $1 == -* ]] || cp "$samples/fir-build-before-synthetic/vivado/timing_summary_routed.rpt" timing.rpt
+    fabscope upload timing.rpt --test fir >/dev/null
+  }
+  build_commit -0.120
+  git switch --quiet --create wider
+  build_commit -0.250
+  check_exits 1
+  expect_text said 'Why: fabscope builds p/'
+  fabscope accept latest >/dev/null
+  check_exits 0
+  git switch --quiet main
+  git merge --quiet --no-ff --no-commit wider
+  build_commit -0.260
+  check_exits 0
+  build_commit -0.300
+  check_exits 0
+  build_commit -9.250
+  check_exits 1
+  build_commit met
+  check_exits 0
+  build_commit -0.250
+  check_exits 1
+  cd ..
+}
+
+test_AReportThatOutlivedItsSynthesisStandsInForNoCosimulation() {
+  serve
+  for day in 5 3; do
+    rm -rf hls && mkdir hls
+    cp "$scenarios"/../fixtures/build/{csynth.rpt,csynth.xml} hls
+    sed "s/: synthetic/: Mon Mar  $day 10:00:00 CET 2024./" "$scenarios/../fixtures/build/blur_cosim.rpt" >hls/blur_cosim.rpt
+    fabscope upload hls --name "day$day" --commit '' >/dev/null
+  done
+  check_exits 1 day3 --baseline day5
+  expect_text said 'only the report of an earlier synthesis'
+}
+
 test_TheGateSeesTheFirstLoweredClockAndALostPipeline() {
   serve
   unknown_trips='/LOOP_21_2 *|/s/1024/   ?/'

@@ -31,6 +31,12 @@ int64_t CountOf(const v1::TestCheck& test, v1::CheckOutcome outcome) {
   return std::ranges::count(test.results(), outcome, &v1::CheckResult::outcome);
 }
 
+// Of the results about a whole run, only those on its build name a metric.
+bool IsFailedBuild(const v1::CheckResult& result) {
+  return result.outcome() == v1::CHECK_OUTCOME_FAILED && result.kind() == v1::CHECK_KIND_RUN &&
+         !result.metric().empty();
+}
+
 bool IsNews(const v1::CheckResult& result) {
   const bool is_quiet =
       result.outcome() == v1::CHECK_OUTCOME_PASSED || result.outcome() == v1::CHECK_OUTCOME_SKIPPED;
@@ -82,6 +88,10 @@ v1::Table TestTable(const v1::TestCheck& test, bool all) {
     if (const std::string next = NextCommitText(test.range()); !next.empty()) AddNote(table, next);
     const std::string run = ShortRunName(test.runs(0));
     AddNote(table, fmt::format("Why: fabscope diff {} {}", ShortRunName(test.baseline_run()), run));
+    AddNote(table, "If it is intended: fabscope accept " + run);
+  } else if (std::ranges::any_of(test.results(), IsFailedBuild)) {
+    const std::string run = ShortRunName(test.runs(0));
+    AddNote(table, "Why: fabscope builds " + run);
     AddNote(table, "If it is intended: fabscope accept " + run);
   }
   return table;

@@ -66,6 +66,16 @@ std::vector<Unsoundness> FindUnsoundness(const CheckedRuns& runs) {
             {.key = key,
              .detail = fmt::format(
                  "a clock was lowered by {:.1f} %, and the baseline shows no such thing", pct)});
+    } else if (key.metric == metric_id::kCosimLatencyMaxCycles) {
+      const auto is_of_its_build = [](const RunFigure& figure) {
+        return figure.quality == v1::QUALITY_GOOD;
+      };
+      if (std::ranges::none_of(figures, is_of_its_build) &&
+          std::ranges::any_of(FiguresOfBuilds(runs.baseline, key.metric, key.subject),
+                              is_of_its_build))
+        found.push_back({.key = key,
+                         .detail = "the baseline was co-simulated, and this build has only the "
+                                   "report of an earlier synthesis"});
     } else if (no == figures.end()) {
       continue;
     } else if (key.metric == metric_id::kTimingMet) {
@@ -79,6 +89,35 @@ std::vector<Unsoundness> FindUnsoundness(const CheckedRuns& runs) {
     }
   }
   return found;
+}
+
+// The worst slack of the runs in which a yes-or-no figure says no, or 0 if it is not about timing.
+// Nothing if it never says no.
+std::optional<double> WorstMiss(const RunHistory& history, const SeriesKey& key) {
+  std::optional<double> worst;
+  for (const RunFigure& figure : FiguresOfBuilds(history, key.metric, key.subject)) {
+    if (figure.value != 0) continue;
+    worst = worst.value_or(0);
+    if (key.metric != metric_id::kTimingMet) continue;
+    for (const std::string_view slack : {metric_id::kTimingWnsNs, metric_id::kTimingWhsNs})
+      worst = std::min(*worst, FigureOfBuild(history, figure.run, slack).value_or(0));
+  }
+  return worst;
+}
+
+// Whether the accepted run missed by about as much, and the base branch has not mended that since.
+bool IsMissAccepted(const CheckedRuns& runs, const AcceptedBuild& accepted, const SeriesKey& key) {
+  // Slack varies so much from one placement to the next.
+  constexpr double kScatterNs = 0.1;
+  constexpr double kScatterShare = 0.1;
+  const std::optional<double> meant = WorstMiss(accepted.figures, key);
+  if (!meant) return false;
+  const bool was_mended = std::ranges::any_of(
+      FiguresOfBuilds(runs.baseline, key.metric, key.subject), [&](const RunFigure& figure) {
+        return figure.run > accepted.last_place && figure.value != 0;
+      });
+  return !was_mended &&
+         WorstMiss(runs.candidates, key) >= *meant - std::max(kScatterNs, -kScatterShare * *meant);
 }
 
 }  // namespace
@@ -167,17 +206,38 @@ std::vector<std::string> DropUnlikeStages(CheckedRuns& runs) {
   return notes;
 }
 
-void JudgeSoundness(const CheckedRuns& runs, const v1::Policy& policy,
-                    std::vector<v1::CheckResult>& results) {
-  const bool is_accepted =
+std::vector<AcceptedBuild> AcceptedBuildsOf(const CheckedRuns& runs) {
+  std::vector<AcceptedBuild> builds;
+  for (const RunHistory* side : {&runs.candidates, &runs.baseline}) {
+    for (size_t run = 0; run < side->runs.size(); ++run) {
+      if (side->runs[run].review() == v1::REVIEW_ACCEPTED)
+        builds.push_back({side->Part(run, 1), side == &runs.baseline ? run : SIZE_MAX});
+    }
+  }
+  for (const auto& [figures, place] : runs.accepted)
+    builds.push_back({figures, place.merges.empty() ? SIZE_MAX : std::ranges::max(place.merges)});
+  return builds;
+}
+
+void JudgeSoundness(const CheckedRuns& runs, std::span<const AcceptedBuild> accepted,
+                    const v1::Policy& policy, std::vector<v1::CheckResult>& results) {
+  const bool is_candidate_accepted =
       std::ranges::count(runs.candidates.runs, v1::REVIEW_ACCEPTED, &v1::Run::review) > 0;
-  for (const auto& [key, outcome, detail] : FindUnsoundness(runs)) {
+  for (const Unsoundness& fault : FindUnsoundness(runs)) {
+    const auto& [key, outcome, detail] = fault;
     if (!TraitsOf(key, policy).gated) continue;
     const std::string name = FigureName(key.metric, key.subject);
     auto result = std::ranges::find(results, name, &v1::CheckResult::name);
     if (result == results.end()) result = results.emplace(results.end());
-    // An acceptance of this work stands, and so does the failure of constraints that vanished.
-    if (result->outcome() == v1::CHECK_OUTCOME_ACCEPTED ||
+    const bool is_miss = WorstMiss(runs.candidates, key).has_value();
+    const auto covers = [&](const AcceptedBuild& build) {
+      return IsMissAccepted(runs, build, fault.key);
+    };
+    const bool is_accepted =
+        is_miss ? std::ranges::any_of(accepted, covers) : is_candidate_accepted;
+    // Any other acceptance of this work stands, and so does the failure of constraints that
+    // vanished.
+    if ((result->outcome() == v1::CHECK_OUTCOME_ACCEPTED && !is_miss) ||
         (result->outcome() == v1::CHECK_OUTCOME_FAILED && outcome != v1::CHECK_OUTCOME_FAILED))
       continue;
     result->Clear();

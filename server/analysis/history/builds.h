@@ -21,10 +21,20 @@ std::string KeepNewestStage(const RunHistory& stages, RunHistory& figures);
 // each kind of report that lost all of them.
 std::vector<std::string> DropUnlikeStages(CheckedRuns& runs);
 
+struct AcceptedBuild {
+  // Of that one run.
+  RunHistory figures;
+  // The index of the last run of the baseline that is it or may be its merge. SIZE_MAX if none is.
+  size_t last_place = SIZE_MAX;
+};
+
+// All runs that a person accepted, on either side or beside them.
+std::vector<AcceptedBuild> AcceptedBuildsOf(const CheckedRuns& runs);
+
 // A build that misses timing or fails its co-simulation fails whatever its baseline did, as does
 // the first whose clock is lowered. One without constraints has no verdict.
-void JudgeSoundness(const CheckedRuns& runs, const v1::Policy& policy,
-                    std::vector<v1::CheckResult>& results);
+void JudgeSoundness(const CheckedRuns& runs, std::span<const AcceptedBuild> accepted,
+                    const v1::Policy& policy, std::vector<v1::CheckResult>& results);
 
 // Whether a build may lack a gated figure that its baseline has.
 bool MayVanish(const SeriesKey& key, const RunHistory& candidates);

@@ -194,6 +194,8 @@ void CheckTest(CheckedRuns runs, const CheckRules& rules, v1::TestCheck& test) {
     test.add_notes(RenameNote(old_name, new_name));
   const v1::Policy policy = subjects.Carry(rules.policy);
   const FigureRules figure_rules{policy, kFalseAlarms / static_cast<double>(rules.tests)};
+  // Before merges are marked as accepted, since nobody was asked about their timing.
+  const std::vector<AcceptedBuild> accepted_builds = AcceptedBuildsOf(runs);
   StartLevelsAtMerges(runs, figure_rules);
   std::vector<v1::CheckResult> results =
       JudgeWithAcceptances(runs.candidates, runs.baseline, runs.accepted, figure_rules);
@@ -202,7 +204,7 @@ void CheckTest(CheckedRuns runs, const CheckRules& rules, v1::TestCheck& test) {
     if (result.pooled()) result.set_detail("over all its units; " + result.detail());
   }
 
-  JudgeSoundness(runs, policy, results);
+  JudgeSoundness(runs, accepted_builds, policy, results);
 
   const bool has_baseline = !runs.baseline.runs.empty();
   const bool has_verdict = std::ranges::any_of(results, IsVerdict);
