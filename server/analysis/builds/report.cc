@@ -129,7 +129,10 @@ class VerdictWriter {
                         "synthesis.",
                         subject, result.passed() ? "passed" : "failed"));
       } else if (!result.passed()) {
-        Add("cosimulation", BUILD_TONE_BAD, subject + " failed.");
+        Add("cosimulation", BUILD_TONE_BAD,
+            subject + (result.has_is_stale()
+                           ? " failed."
+                           : " failed. No dates show whether its report is of this synthesis."));
       } else if (synthesis != nullptr && result.has_latency_max() &&
                  2 * result.latency_max() < synthesis->modules(0).latency_min()) {
         Add("cosimulation", BUILD_TONE_DOUBTFUL,

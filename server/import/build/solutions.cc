@@ -96,6 +96,10 @@ void SortReports(Solution& solution) {
   });
 }
 
+std::optional<int64_t> DateOfSolution(const Solution& solution) {
+  return std::ranges::max(solution.reports, {}, &HlsReport::date)->date;
+}
+
 bool HaveSameFigures(const Module& one, const Module& other) {
   // The summary counts a few LUTs more than the other reports.
   constexpr double kLutSlip = 8;
@@ -145,10 +149,6 @@ void Absorb(const Solution& other, Solution& chosen, Diagnostics& diagnostics) {
 }
 
 }  // namespace
-
-std::optional<int64_t> DateOfSolution(const Solution& solution) {
-  return std::ranges::max(solution.reports, {}, &HlsReport::date)->date;
-}
 
 std::vector<Solution> ChooseSolutions(const std::vector<HlsReport>& reports,
                                       Diagnostics& diagnostics) {

@@ -17,9 +17,6 @@ struct Solution {
   bool is_disputed = false;
 };
 
-// That of its newest report.
-std::optional<int64_t> DateOfSolution(const Solution& solution);
-
 // One for each top function: the newest. Counts a diagnostic for each other.
 std::vector<Solution> ChooseSolutions(const std::vector<HlsReport>& reports,
                                       Diagnostics& diagnostics);

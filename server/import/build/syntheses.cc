@@ -165,11 +165,20 @@ std::string FunctionOfCosimulation(std::string_view file, const BuildFacts& buil
   return is_clear ? by_distance.begin()->second.front() : "";
 }
 
-// A new synthesis leaves the last co-simulation's report in place.
-bool IsOlderThanItsSynthesis(const CosimulationReport& report,
-                             const std::vector<Solution>& solutions) {
+// A new synthesis leaves the last co-simulation's report in place. Only HLS's own reports beside it
+// date that synthesis, since v++ writes the same figures again later. Nothing if a date is unknown.
+std::optional<bool> IsOlderThanItsSynthesis(const CosimulationReport& report,
+                                            const std::vector<Solution>& solutions) {
   const auto solution = std::ranges::find(solutions, report.result.function(), &Solution::top);
-  return report.date && solution != solutions.end() && report.date < DateOfSolution(*solution);
+  if (!report.date || solution == solutions.end()) return std::nullopt;
+  std::set<std::pair<size_t, int64_t>> dates_by_distance;
+  for (const HlsReport* own : solution->reports) {
+    if (own->source == HlsSource::kEstimate || !own->date) continue;
+    dates_by_distance.emplace(FolderDistance(FolderOf(own->file), FolderOf(report.result.file())),
+                              *own->date);
+  }
+  if (dates_by_distance.empty()) return std::nullopt;
+  return *report.date < dates_by_distance.begin()->second;
 }
 
 // Several solutions have one each, and that of the chosen one lies nearest to its reports.
@@ -177,7 +186,8 @@ void AddCosimulations(std::vector<CosimulationReport> reports,
                       const std::vector<Solution>& solutions, BuildFacts& build) {
   for (CosimulationReport& report : reports) {
     report.result.set_function(FunctionOfCosimulation(report.result.file(), build));
-    report.result.set_is_stale(IsOlderThanItsSynthesis(report, solutions));
+    if (const std::optional<bool> is_stale = IsOlderThanItsSynthesis(report, solutions))
+      report.result.set_is_stale(*is_stale);
   }
   std::ranges::stable_sort(reports, {}, [&](const CosimulationReport& report) {
     const Synthesis* synthesis = FindSynthesis(build, report.result.function());

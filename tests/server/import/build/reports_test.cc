@@ -106,6 +106,16 @@ TEST(BuildReportsTest, ACosimulationOfAnEarlierSynthesisDecidesNothing) {
   }
 }
 
+TEST(BuildReportsTest, ALaterSynthesisInAnotherFolderMakesNoCosimulationStale) {
+  const Files all = OtherReports();
+  const MemoryRun run(
+      {{"hls/syn/csynth.rpt", all.at("csynth.rpt")},
+       {"hls/sim/blur_cosim.rpt",
+        Edited(all.at("blur_cosim.rpt"), ": synthetic", ": Mon Mar  4 11:00:00 CET 2024.")},
+       {"link/reports/csynth.rpt", Edited(all.at("csynth.rpt"), "10:00:00", "12:00:00")}});
+  EXPECT_EQ(OfBuild(run, "cosim.passed", "blur"), 1);
+}
+
 TEST(BuildReportsTest, AnUnconstrainedDesignHasNotMetTiming) {
   std::string text = SampleBuild()[kTimingFile];
   for (const char* figure : {"-0.250 ", "-0.350 ", " 0.010 ", " 1.200 "})
