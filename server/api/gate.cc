@@ -61,17 +61,22 @@ Credentials Gate::CredentialsOf(const grpc::ServerContext& context) const {
           .is_from_owner = is_from_owner};
 }
 
-absl::Status Gate::CheckAccessAgain(const Call& call, const grpc::ServerContext& context,
-                                    const google::protobuf::Message& request,
-                                    std::chrono::steady_clock::time_point& last_check) const {
-  const auto now = std::chrono::steady_clock::now();
-  if (now - last_check < std::chrono::seconds(1)) return absl::OkStatus();
-  last_check = now;
-  ASSIGN_OR_RETURN(const v1::Token caller, Identify(call, CredentialsOf(context)));
-  return Authorize(caller, *MethodOf(*request.GetDescriptor()), request);
+std::function<absl::Status()> Gate::RepeatedAccessCheck(
+    const Call& call, const grpc::ServerContext& context,
+    const google::protobuf::Message& request) const {
+  return [this, &call, &context, &request,
+          last_check = std::chrono::steady_clock::now()]() mutable -> absl::Status {
+    const auto now = std::chrono::steady_clock::now();
+    if (now - last_check < std::chrono::seconds(1)) return absl::OkStatus();
+    last_check = now;
+    ASSIGN_OR_RETURN(const v1::Token caller, Identify(call, CredentialsOf(context)));
+    return Authorize(caller, *MethodOf(*request.GetDescriptor()), request);
+  };
 }
 
-absl::Status Gate::Send(const v1::FileChunk& chunk, grpc::ServerContext& context,
+absl::Status Gate::Send(const v1::FileChunk& chunk,
+                        const std::function<absl::Status()>& check_access,
+                        grpc::ServerContext& context,
                         grpc::ServerWriter<v1::FileChunk>& writer) const {
   // Small enough that a slow reader is not taken for one that has stopped.
   constexpr size_t kPartBytes = 256 << 10;
@@ -80,6 +85,7 @@ absl::Status Gate::Send(const v1::FileChunk& chunk, grpc::ServerContext& context
   *part.mutable_notes() = chunk.notes();
   size_t sent = 0;
   do {
+    RETURN_IF_ERROR(check_access());
     part.set_data(chunk.data().substr(sent, kPartBytes));
     const auto deadline =
         std::chrono::steady_clock::now() + std::chrono::seconds(limits().stall_seconds);

@@ -42,10 +42,10 @@ class Gate {
                      grpc::ServerContext* context, const Request* request,
                      grpc::ServerWriter<v1::FileChunk>* writer) const {
     return Admit(*context, *request, [&](const Call& call) {
-      auto last_check = std::chrono::steady_clock::now();
+      const std::function<absl::Status()> check_access =
+          RepeatedAccessCheck(call, *context, *request);
       return use_case(call, *request, [&](const v1::FileChunk& chunk) {
-        RETURN_IF_ERROR(CheckAccessAgain(call, *context, *request, last_check));
-        return Send(chunk, *context, *writer);
+        return Send(chunk, check_access, *context, *writer);
       });
     });
   }
@@ -55,13 +55,13 @@ class Gate {
                      const std::function<absl::Status(const Call&)>& work) const;
 
   Credentials CredentialsOf(const grpc::ServerContext& context) const;
-  // A download can outlast its token. This asks at most once a second.
-  absl::Status CheckAccessAgain(const Call& call, const grpc::ServerContext& context,
-                                const google::protobuf::Message& request,
-                                std::chrono::steady_clock::time_point& last_check) const;
+  // A download can outlast its token. The check asks the database at most once a second.
+  std::function<absl::Status()> RepeatedAccessCheck(const Call& call,
+                                                    const grpc::ServerContext& context,
+                                                    const google::protobuf::Message& request) const;
   // Ends the call if its reader stops reading.
-  absl::Status Send(const v1::FileChunk& chunk, grpc::ServerContext& context,
-                    grpc::ServerWriter<v1::FileChunk>& writer) const;
+  absl::Status Send(const v1::FileChunk& chunk, const std::function<absl::Status()>& check_access,
+                    grpc::ServerContext& context, grpc::ServerWriter<v1::FileChunk>& writer) const;
 
   Backend& backend_;
   Telemetry& telemetry_;
