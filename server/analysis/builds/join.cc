@@ -135,14 +135,17 @@ std::vector<UnitFigures> EnqueuesAsUnits(const Profile& profile) {
 }
 
 std::optional<double> ClockOfUnit(const Profile& profile, const UnitFigures& figures) {
+  std::set<double> clocks;
   for (const v1::Design& design : profile.designs()) {
     const auto unit =
         std::ranges::find_if(design.compute_units(), [&](const v1::ComputeUnit& each) {
           return figures.name.empty() ? each.kernel() == figures.kernel
                                       : each.name() == figures.name;
         });
-    if (unit != design.compute_units().end() && unit->clock_mhz() > 0) return unit->clock_mhz();
+    if (unit != design.compute_units().end() && unit->clock_mhz() > 0)
+      clocks.insert(unit->clock_mhz());
   }
+  if (clocks.size() == 1) return *clocks.begin();
   return figures.clock_mhz > 0 ? figures.clock_mhz : std::nullopt;
 }
 

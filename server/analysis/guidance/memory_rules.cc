@@ -102,14 +102,19 @@ Observations ObserveBankBandwidth(const Facts& facts) {
 
 // The runtime knows only the ports that have monitors.
 std::map<std::string, double> PortWidths(const Facts& facts) {
-  std::map<std::string, double> widths;
+  std::map<std::string, std::set<double>> in_designs;
   for (const v1::Design& design : facts.profile.designs()) {
     for (const v1::ComputeUnit& unit : design.compute_units()) {
       for (const v1::KernelPort& port : unit.ports()) {
         if (port.kind() == v1::KERNEL_PORT_KIND_MEMORY && port.has_width_bits())
-          widths[unit.name() + "/" + Lower(port.name())] = port.width_bits();
+          in_designs[unit.name() + "/" + Lower(port.name())].insert(port.width_bits());
       }
     }
+  }
+  std::map<std::string, double> widths;
+  for (const auto& [port, bits] : in_designs) {
+    // Where designs disagree, nothing says which one moved the data.
+    if (bits.size() == 1) widths[port] = *bits.begin();
   }
   for (const auto& [port, value] : facts.Parameters("PORT_BIT_WIDTH")) {
     const std::string_view unit = UnitOfPort(port);

@@ -1,5 +1,6 @@
 // Rules on compute units and streams that wait.
 #include <algorithm>
+#include <set>
 
 #include <fmt/format.h>
 
@@ -73,13 +74,15 @@ Observations ObserveUnitStalls(const Facts& facts) {
 
 // The unit that takes what a port sends. Empty if neither the row nor the design names it.
 std::string ReceiverOf(const Facts& facts, const RowView& row) {
+  std::set<std::string> receivers;
   for (const v1::Design& design : facts.profile.designs()) {
     for (const v1::Stream& stream : design.streams()) {
       if (EqualsIgnoringCase(stream.source() + "/" + stream.source_port(),
                              row.Text(column_id::kSourcePort)))
-        return stream.target();
+        receivers.insert(stream.target());
     }
   }
+  if (receivers.size() == 1) return *receivers.begin();
   const std::vector<std::string_view> parts = Split(row.Text(column_id::kTargetPort), '/');
   return parts.size() > 1 ? std::string(parts.front()) : "";
 }

@@ -1,6 +1,7 @@
 #include "server/analysis/summary/device_figures.h"
 
 #include <algorithm>
+#include <set>
 
 #include "base/enum_words.h"
 #include "base/text.h"
@@ -199,13 +200,17 @@ DeviceFigures::DeviceFigures(const Profile& profile, const Tables& traced)
 std::map<std::string, double> CountUnitsOfKernels(const Profile& profile,
                                                   const std::vector<UnitFigures>& units) {
   std::map<std::string, double> counts;
+  std::set<std::string> disputed;
   for (const v1::Design& design : profile.designs()) {
     std::map<std::string, double> own;
     for (const v1::ComputeUnit& unit : design.compute_units()) {
       if (unit.kernel() != kArrayKernel) ++own[unit.kernel()];
     }
-    counts.merge(own);
+    for (const auto& [kernel, count] : own) {
+      if (counts.emplace(kernel, count).first->second != count) disputed.insert(kernel);
+    }
   }
+  for (const std::string& kernel : disputed) counts.erase(kernel);
   double loads = 0;
   for (const RowView row : RowsOf(profile.reported_tables(), table_id::kOpenclApiCalls)) {
     if (row.Text(column_id::kFunction) == "clCreateProgramWithBinary")

@@ -100,6 +100,11 @@ TEST(DesignTest, AUnitThatTwoDesignsHaveGetsNoFigures) {
   EXPECT_FALSE(diagram.designs(1).compute_units(0).has_calls());
   EXPECT_EQ(diagram.designs(0).compute_units(1).calls(), 5);
   EXPECT_THAT(diagram.notes(0), HasSubstr("unit named k_1"));
+
+  // One design has two units of the kernel and the other three, so the run's own count stands.
+  for (const char* name : {"k_2", "k_3"}) other.add_compute_units()->set_name(name);
+  for (v1::ComputeUnit& unit : *other.mutable_compute_units()) unit.set_kernel("k");
+  EXPECT_EQ(CountUnitsOfKernels(profile, {{.name = "k_1", .kernel = "k"}}).at("k"), 1);
 }
 
 TEST(DesignTest, AConnectionToNothingIsCounted) {
