@@ -84,12 +84,13 @@ class TileTableMaker {
         continue;
       ASSIGN_OR_RETURN(const Iterations iterations, IterationsOf(reader_, core, selection_));
       const EventFigures* active = FiguresFor(core.TrackOf(v1::ACTIVITY_ACTIVE));
+      const bool are_too_many = iterations.starts.size() == kMaxStarts;
       std::vector<Cell> cells = {
           TextOf(tile),
           core.longest->kernel(),
           TracedCycles(*core.longest, selection_),
           active != nullptr ? Cell(active->cycles) : Cell(),
-          iterations.starts.empty() ? Cell() : Cell(iterations.starts.size()),
+          iterations.starts.empty() || are_too_many ? Cell() : Cell(iterations.starts.size()),
           iterations.KernelCycles(),
           iterations.Period()};
       for (const bool as_share : {true, false}) {
@@ -106,12 +107,9 @@ class TileTableMaker {
       work_tables.Add(core, work);
       cells.emplace_back(work.vector_pct);
       AddRow(table, cells);
-      if (iterations.starts.size() == kMaxStarts) {
-        AddCaveat(table, v1::QUALITY_INCOMPLETE,
-                  fmt::format("Only a core's first {} iterations count, and its steady state ends "
-                              "with them. A window shows how many follow, and their times.",
-                              Grouped(kMaxStarts)));
-      }
+      if (are_too_many)
+        AddNote(table, fmt::format("Iterations are counted up to {}; a window counts those in it.",
+                                   Grouped(kMaxStarts)));
       if (iterations.from_calls)
         AddNote(table, "Where a kernel has no event0(), its iterations are inferred from calls.");
     }

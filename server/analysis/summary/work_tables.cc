@@ -2,7 +2,10 @@
 
 #include <numeric>
 
+#include <fmt/format.h>
+
 #include "base/enum_words.h"
+#include "present/figures.h"
 #include "server/analysis/summary/cycle_columns.h"
 #include "server/catalog/aie.h"
 #include "server/catalog/catalog.h"
@@ -62,6 +65,12 @@ void WorkTables::Add(const Core& core, const CoreWork& work) {
   AddSteadyRow(core, work);
   AddWaitRows(core, work);
   AddFunctionRows(core, work);
+  if (work.iterations.starts.size() < kMaxStarts) return;
+  for (v1::Table* table : {&steady_, &waits_, &functions_}) {
+    AddCaveat(*table, v1::QUALITY_INCOMPLETE,
+              fmt::format("A core's steady state is taken to end with its first {} iterations.",
+                          Grouped(kMaxStarts)));
+  }
 }
 
 void WorkTables::AddSteadyRow(const Core& core, const CoreWork& work) {

@@ -172,7 +172,8 @@ TEST(PaceTest, ACountOfIterationsThatWasCutIsCalledIncomplete) {
     for (int64_t done = 0; done < repeats; done += 1000) encoder.Repeat(1000);
     encoder.Stop(0);
     const MemoryRun run({{"trace.txt", AsMlirAieText(encoder.Words(0, 2))}}, {}, 1 << 20, options);
-    EXPECT_EQ(FindTable(run.traced(), "tiles")->quality(),
+    EXPECT_EQ(std::isnan(Figure(run.traced(), "tiles", "0,2", "iterations")), repeats > 2'000'000);
+    EXPECT_EQ(FindTable(run.traced(), "tile_steady")->quality(),
               repeats > 2'000'000 ? v1::QUALITY_INCOMPLETE : v1::QUALITY_GOOD);
   }
 }
