@@ -235,6 +235,13 @@ TEST_F(CorpusNpuTest, TheVerdictGoesByTheSteadyState) {
   }
 }
 
+TEST_F(CorpusNpuTest, NoFixPromisesMoreThanTheTraceShows) {
+  EXPECT_THAT(DiagnosisOf("broadcast-congested").fix(), HasSubstr("can win at most 13 %"));
+  // Its graph ran no iteration.
+  Shell(R"(fabscope upload "$FABSCOPE_CORPUS/aie/aiesim-vcd-gemm" --project c --name idle)");
+  EXPECT_EQ(Shell("fabscope stalls c/idle --format json | jq -r .diagnosis.fix"), "\n");
+}
+
 TEST_F(CorpusNpuTest, ScalarKernelsAreToldSo) {
   for (const std::string name : {"scalar-no-mlir", "scalar-lowered-2026", "vector-no-mlir"}) {
     Upload(name);

@@ -184,7 +184,13 @@ class PaceJudge {
                             NameOf(idlest))
               : fmt::format("Its own work takes most of the time of {}, but it", NameOf(idlest)),
           ShareText(idlest.waiting_pct), MainWaitText(finder_.routes(), idlest.work)));
-      return FollowMainWait(idlest);
+      FollowMainWait(idlest);
+      if (!diagnosis_.fix().empty() && idlest.waiting_pct <= kRarelyWaitsPct) {
+        diagnosis_.set_fix(
+            fmt::format("{} That can win at most {}; the rest is the kernel's own work.",
+                        diagnosis_.fix(), ShareText(idlest.waiting_pct)));
+      }
+      return;
     }
     if (cores_.size() > 1) {
       Say(fmt::format(
@@ -222,13 +228,21 @@ class PaceJudge {
   v1::Diagnosis& diagnosis_;
 };
 
+// It was never active, or only for a moment and without a wait, as when a graph runs no iteration.
+bool HardlyRan(const Core& core, const CoreWork& work) {
+  const v1::Track* active = core.TrackOf(v1::ACTIVITY_ACTIVE);
+  if (active == nullptr || !work.iterations.starts.empty()) return false;
+  return active->span_count() == 0 ||
+         (work.WaitingPct() == 0 && work.steady_cycles() < work.startup_cycles + work.end_cycles);
+}
+
 // One short call shows no pace, and a core whose locks are not traced may be waiting on those.
 bool ShowsItsPace(const Core& core, const CoreWork& work) {
   const bool is_one_short_call = work.iterations.starts.size() == 1 &&
                                  work.steady_cycles() < work.startup_cycles + work.end_cycles;
   const bool may_hide_waits =
       core.TrackOf(v1::ACTIVITY_LOCK_STALL) == nullptr && work.WaitingPct() <= kRarelyWaitsPct;
-  return work.WaitingPct() && !is_one_short_call && !may_hide_waits;
+  return work.WaitingPct() && !is_one_short_call && !may_hide_waits && !HardlyRan(core, work);
 }
 
 }  // namespace
