@@ -66,6 +66,14 @@ test_ABuildThatNeverRanGetsNoAdviceOnXrtIni() {
   refuses 'a build that never ran' fabscope what-if build
 }
 
+test_ATableSortsByAMetricWithoutItsOnlySubject() {
+  serve
+  fabscope upload "$samples/fir-build-before-synthetic" --name quick >/dev/null
+  fabscope upload "$samples/fir-build-synthetic" --name slow >/dev/null
+  fabscope table --metric hls.latency_max_cycles --sort hls.latency_max_cycles --format json >shown
+  expect_equal "$(jq -r '[.runs[].name | split("/")[-1]] | join(" ")' shown)" 'quick slow'
+}
+
 test_RealRunsJoinTheirBuildsOnlyOnEvidence() {
   serve
   upload_cases ultra96-encoder-tree kv260-canny-3 vck190-calo-pl ku3-cnn-3 ku3-cnn-4

@@ -100,7 +100,7 @@ void AddStatusCommands(Commands& commands) {
                                    "--project radar", ShowStatus);
   AddProjectOption(status.command, *status.flags.mutable_parent());
   AddTextOption(status.command, "--test", "Only this test", *status.flags.mutable_test());
-  const auto badge = commands.Add("badge", "Print that status as an SVG image",
+  const auto badge = commands.Add("badge", "Print a project's status as an SVG image",
                                   "--project radar --test fft", PrintBadge);
   AddProjectOption(badge.command, *badge.flags.mutable_parent());
   AddTextOption(badge.command, "--test", "Only this test", *badge.flags.mutable_test());

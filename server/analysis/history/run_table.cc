@@ -219,10 +219,19 @@ class Tabulator {
     for (const size_t index : ParetoFront(points)) rows_.push_back(ranked[index]);
   }
 
+  // A metric needs no subject if it has only one column.
+  google::protobuf::RepeatedPtrField<v1::MetricColumn>::const_iterator ColumnToSortBy() const {
+    const auto& columns = table_.columns();
+    const bool is_only_one =
+        std::ranges::count(columns, request_.sort(), &v1::MetricColumn::metric) == 1;
+    return std::ranges::find(columns, request_.sort(),
+                             is_only_one ? &v1::MetricColumn::metric : &v1::MetricColumn::name);
+  }
+
   absl::StatusOr<SortValue> SortValueOf(size_t index) const {
     const v1::Run& run = history_.runs[index];
     std::string_view key = request_.sort();
-    const auto column = std::ranges::find(table_.columns(), key, &v1::MetricColumn::name);
+    const auto column = ColumnToSortBy();
     if (column != table_.columns().end()) {
       const std::optional<TableFigure>& figure = figures_[column - table_.columns().begin()][index];
       return figure ? SortValue(figure->value) : SortValue();

@@ -91,7 +91,8 @@ std::vector<std::string> AssumptionsOf(const Program& program, const Change& cha
         resource.name, Counted(resource.servers, "compute unit"), change.servers[i],
         change.servers[i] > resource.servers ? " Units that share a memory may contend for it and "
                                                "each be slower, which can undo the whole gain."
-                                             : ""));
+                                             : " If the units contend for a memory now, fewer may "
+                                               "each be faster, which can undo the whole loss."));
   }
   if (speeds_kernel)
     assumptions.emplace_back(

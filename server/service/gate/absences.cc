@@ -51,6 +51,12 @@ std::string WhyNoneCompares(const CheckedCohort& checked, const std::string& bra
   const v1::Cohort last = SplitIntoCohorts({earlier.front()}, keys).front().cohort;
   const bool lacks_profile = own.platform().empty() && own.target() == v1::TARGET_UNSPECIFIED &&
                              (!last.platform().empty() || last.target() != v1::TARGET_UNSPECIFIED);
+  if (lacks_profile && checked.candidates.runs.front().run.status() == v1::RUN_STATUS_FAILED) {
+    return fmt::format(
+        "The test last ran as {}, but this run failed before any file named a platform. After a "
+        "good rerun, `fabscope exclude` takes it out.",
+        last.text());
+  }
   if (lacks_profile) {
     return fmt::format(
         "The test last ran as {}, but this run has no profile that names a platform; check that "
