@@ -232,7 +232,7 @@ void AddFlags(CLI::App& app, Flags& flags) {
   app.add_option("--allow-webhook-host", flags.webhook_hosts,
                  "Let webhooks call this host, though it is private or lacks TLS; repeatable")
       ->type_name("HOST[:PORT]")
-      ->envname("FABSCOPE_WEBHOOK_HOSTS")
+      ->envname("FABSCOPE_ALLOW_WEBHOOK_HOSTS")
       ->delimiter(',')
       ->allow_extra_args(false);
   app.add_option("--limit", flags.limits, "Change a limit; repeatable")

@@ -77,7 +77,7 @@ test_ATableSortsBoundsAndKeepsTheFront() {
   put --name broken --failed --metric lut=1 --metric fps=99
   put --name partial --metric lut=2
   expect_equal "$(table --metric lut --metric fps --pareto)" 'fast small'
-  expect_equal "$(table --metric fps --sort fps --descending)" 'broken fast poor small partial'
+  expect_equal "$(table --metric fps --sort fps --reverse)" 'broken fast poor small partial'
   expect_equal "$(table --sort labels.unroll --filter 'status = ok')" 'small fast poor partial'
   expect_equal "$(table --metric lut --where 'fps >= 20' --where 'lut > 5')" 'poor fast'
   fabscope table --metric fps --label unroll --relative-to p/small --format csv >shown

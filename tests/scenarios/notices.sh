@@ -18,7 +18,7 @@ add_webhook() {
 }
 
 prepare() {
-  export FABSCOPE_WEBHOOK_HOSTS=127.0.0.1
+  export FABSCOPE_ALLOW_WEBHOOK_HOSTS=127.0.0.1
   serve
   start_receiver
   add_webhook "$@"
@@ -195,7 +195,7 @@ test_OnlyAnAdminAddsAWebhookAndOnlyToAnAllowedHost() {
   fabscope upload --metric a_ms=1 >/dev/null
   refuses '--allow-webhook-host 127.0.0.1' fabscope webhook add --url "$url"
   kill "$server" && wait "$server"
-  FABSCOPE_WEBHOOK_HOSTS=127.0.0.1 serve
+  FABSCOPE_ALLOW_WEBHOOK_HOSTS=127.0.0.1 serve
   add_webhook
   fabscope webhook test 1 >/dev/null
   kill "$server" && wait "$server"

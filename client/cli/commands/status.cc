@@ -63,7 +63,7 @@ v1::Table StatusTable(const v1::ProjectStatus& status, bool is_for_people) {
     for (const v1::StatusFigure& figure : test.figures()) {
       std::vector<Cell> cells = own;
       cells.insert(cells.end(), {FigureName(figure.metric(), figure.subject()) +
-                                     (figure.outdated() ? " (of an earlier commit)" : ""),
+                                     (figure.of_earlier_commit() ? " (of an earlier commit)" : ""),
                                  figure.value(), figure.unit(), TrendText(figure)});
       AddRow(table, cells);
       if (is_for_people) own.assign(own.size(), "");

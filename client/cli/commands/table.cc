@@ -102,7 +102,7 @@ void AddTableCommand(Commands& commands) {
   AddTextOption(command, "--sort", "A column's name, labels.KEY, test, commit or the like",
                 *request.mutable_sort());
   command.add_flag_callback(
-      "--descending", [&request] { request.set_descending(true); }, "The greatest first");
+      "--reverse", [&request] { request.set_reverse(true); }, "The greatest first");
   AddRunArgument(command, "--relative-to", *request.mutable_baseline_run())
       ->required(false)
       ->description("Also give each figure's change from this run");

@@ -1,7 +1,7 @@
 // Metrics and bounds as people write them, in the forms that the commands take.
 import { Operator } from "./gen/fabscope/v1/guidance_pb";
 
-export interface MetricName {
+interface MetricName {
   metric: string;
   subject?: string;
 }

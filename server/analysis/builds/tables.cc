@@ -24,9 +24,12 @@ v1::Table BeginVivadoTable(std::string_view id, std::string_view title, const Or
   return table;
 }
 
-void AddResourceColumns(v1::Table& table, std::string_view bram_title = "BRAM") {
+// HLS counts BRAM in blocks of 18 Kb, and Vivado in tiles of 36.
+const ColumnSpec kBramOfHls{"bram_18k", "BRAM_18K"};
+
+void AddResourceColumns(v1::Table& table, const ColumnSpec& bram = {"bram", "BRAM"}) {
   for (const ResourceKind& kind : kResourceKinds)
-    AddColumn(table, {kind.id, kind.id == "bram" ? bram_title : kind.title});
+    AddColumn(table, kind.id == "bram" ? bram : ColumnSpec{kind.id, kind.title});
 }
 
 void AddRowWith(v1::Table& table, std::vector<Cell> cells, const v1::Resources& resources) {
@@ -69,7 +72,7 @@ v1::Table MeasuredTable(const Join& join) {
 }
 
 v1::Table ClockTable(const Timing& timing) {
-  v1::Table table = BeginVivadoTable("clocks", "Clocks", timing.origin(),
+  v1::Table table = BeginVivadoTable("timing", "Clocks", timing.origin(),
                                      {{"clock", "Clock"},
                                       {"period_ns", "Period", "ns"},
                                       {"clock_mhz", "Frequency", "MHz"},
@@ -199,7 +202,7 @@ v1::Table RoutedTable(const BuildFacts& build) {
 
 v1::Table PowerTable(const BuildFacts& build) {
   const stored::v1::Power& power = build.power();
-  v1::Table table = BeginVivadoTable("power", "Estimated power of the chip", power.origin(),
+  v1::Table table = BeginVivadoTable("estimated_power", "Estimated power of the chip", power.origin(),
                                      {{"total_w", "Total", "W"},
                                       {"dynamic_w", "Dynamic", "W"},
                                       {"static_w", "Static", "W"},
@@ -216,10 +219,10 @@ v1::Table SynthesisTable(const BuildFacts& build) {
                                 {"latency_min_cycles", "Least latency", "cycles"},
                                 {"latency_max_cycles", "Greatest", "cycles"},
                                 {"interval_max_cycles", "Interval", "cycles"},
-                                {"cosim_max_cycles", "Co-simulated", "cycles"},
+                                {"cosim_latency_max_cycles", "Co-simulated", "cycles"},
                                 {"clock_target_ns", "Target", "ns"},
                                 {"clock_estimate_ns", "Estimate", "ns"}});
-  AddResourceColumns(table, "BRAM_18K");
+  AddResourceColumns(table, kBramOfHls);
   for (const Synthesis& synthesis : build.syntheses()) {
     const Module& top = synthesis.is_disputed() ? Module::default_instance() : synthesis.modules(0);
     const std::string& name = synthesis.modules(0).name();
@@ -266,7 +269,7 @@ v1::Table ModuleTable(const BuildFacts& build) {
                                 {"interval_max_cycles", "Interval", "cycles"},
                                 {"ii", "II"},
                                 {"trip_count", "Trips"}});
-  AddResourceColumns(table, "BRAM_18K");
+  AddResourceColumns(table, kBramOfHls);
   for (const Synthesis& synthesis : build.syntheses()) {
     if (synthesis.modules_size() == 1 && synthesis.modules(0).loops().empty()) continue;
     for (const Module& module : synthesis.modules()) {
@@ -290,7 +293,7 @@ v1::Table ModuleTable(const BuildFacts& build) {
 
 v1::Table CoreTable(const BuildFacts& build) {
   v1::Table table = BeginTable("cores", "AI Engine cores",
-                               {{"core", "Core"},
+                               {{"tile", "Tile"},
                                 {"program_bytes", "Program", "bytes"},
                                 {"stack_bytes", "Stack needed", "bytes"},
                                 {"reserved_stack_bytes", "Reserved", "bytes"}});
@@ -329,7 +332,7 @@ Tables MakeBuildTables(const BuildFacts& build, const Join& join) {
   for (const v1::Table& table :
        {MeasuredTable(join), ScalableClockTable(build), ClockTable(build.timing()),
         PathTable(build.timing()), AreaTable(build.area()), DieTable(build.dies()),
-        PartTable("kernels", "Resources by kernel", build.kernels()),
+        PartTable("kernel_area", "Resources by kernel", build.kernels()),
         PartTable("instances", "Resources by instance", build.instances()), RoutedTable(build),
         PowerTable(build), SynthesisTable(build), MissedTable(build), ModuleTable(build),
         CoreTable(build), AdviceTable(build), StepTable(build)}) {

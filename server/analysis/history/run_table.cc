@@ -263,7 +263,7 @@ class Tabulator {
     }
     std::ranges::stable_sort(rows_, [&](size_t a, size_t b) {
       if (!values[a] || !values[b]) return values[a].has_value() && !values[b].has_value();
-      return request_.descending() ? values[b] < values[a] : values[a] < values[b];
+      return request_.reverse() ? values[b] < values[a] : values[a] < values[b];
     });
     return absl::OkStatus();
   }

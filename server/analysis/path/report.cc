@@ -117,7 +117,7 @@ std::vector<Part> JoinLesserParts(const Chain& chain, size_t most) {
 
 v1::Table KindTable(const Chain& chain) {
   v1::Table table =
-      MakeTable("path", "Critical path", v1::SOURCE_TRACE,
+      MakeTable("critical_path", "Critical path", v1::SOURCE_TRACE,
                 {{"part", "Part"}, {"time_ms", "Time", "ms"}, {"share_pct", "Share", "%"}});
   for (const v1::PathPartKind kind : kPartKinds) {
     const int64_t ns = chain.TimeOf(kind);

@@ -139,7 +139,7 @@ std::string PredictionText(const Chain& measured, const Chain& predicted, const 
 
 v1::Table BothPaths(const Chain& measured, const Chain& predicted) {
   v1::Table table = MakeTable(
-      "path", "Critical path", v1::SOURCE_TRACE,
+      "critical_path", "Critical path", v1::SOURCE_TRACE,
       {{"part", "Part"}, {"measured_ms", "Measured", "ms"}, {"predicted_ms", "Predicted", "ms"}});
   for (const v1::PathPartKind kind : kPartKinds) {
     const auto before = static_cast<double>(measured.TimeOf(kind));

@@ -100,7 +100,7 @@ absl::StatusOr<v1::CapturePlan> PlanNextCapture(const TraceReader& reader,
   }
   if (FindDiagnostic(profile, kLostEvents) != nullptr)
     plan.add_notes("The trace lost events, so its counts and times may be too low.");
-  plan.set_iterations_per_round(static_cast<int64_t>(work.round_length));
+  plan.set_round_iterations(static_cast<int64_t>(work.round_length));
   plan.set_iterations_seen(std::ssize(starts));
   plan.set_period_cycles(period);
   plan.set_steady_from_iteration(skipped + static_cast<int64_t>(steady) + 1);

@@ -16,7 +16,7 @@ const TONES: Record<BuildTone, Tone> = {
   [BuildTone.BAD]: "bad",
 };
 
-const TREEMAP_TABLES = ["kernels", "instances"];
+const TREEMAP_TABLES = ["kernel_area", "instances"];
 
 const indented = (row: Row, column: string) =>
   column === "name" ? (

@@ -1,6 +1,6 @@
 // Lays a tree out as nested rectangles, each with an area in proportion to its size.
 
-export interface TreeRow {
+interface TreeRow {
   name: string;
   depth: number;
   size: number;

@@ -8,7 +8,7 @@ import type { TimeUnit } from "../gen/fabscope/v1/trace_pb";
 export type Comparison = MessageInitShape<typeof ComparisonSchema>;
 export type Side = "base" | "candidate";
 
-export interface Typed {
+interface Typed {
   offset: string;
   anchor: string;
   map: string;

@@ -11,7 +11,7 @@ import {
 } from "../gen/fabscope/v1/policy_pb";
 import { boundText, parseBound, parseMetric } from "../metricNames";
 
-export interface PolicyField {
+interface PolicyField {
   label: string;
   hint: string;
   isList?: boolean;

@@ -71,14 +71,14 @@ export function TestCard({ project, status, nowMs }: Props): JSX.Element {
           <Prose text={status.reason} />
         </p>
       )}
-      {status.figures.map(({ metric, subject, value, unit, trend, outdated }) => (
+      {status.figures.map(({ metric, subject, value, unit, trend, ofEarlierCommit }) => (
         <div key={metricText({ metric, subject })} className="headline">
           <Link href={linkTo(project, "history", { test, metric, subject })}>
             {metricText({ metric, subject })}
           </Link>
           <b>
             {numberText(value)} {unit}
-            {outdated && <span className="quiet"> (earlier)</span>}
+            {ofEarlierCommit && <span className="quiet"> (earlier)</span>}
           </b>
           <Sparkline values={trend} />
         </div>

@@ -13,7 +13,7 @@ export interface Want extends Stretch {
 
 export const pixelsOf = ({ width }: Want): number => Math.min(Math.ceil(width), 10_000);
 
-export type Fetch<Data> = (want: Want, signal: AbortSignal) => Promise<Data>;
+type Fetch<Data> = (want: Want, signal: AbortSignal) => Promise<Data>;
 
 export class ViewLoader<Data> {
   data: Data | undefined;

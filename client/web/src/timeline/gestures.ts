@@ -1,7 +1,7 @@
 // Turns the wheel, the keys and the pointer into moves of a viewport.
 import type { Stretch, Viewport } from "./viewport";
 
-export interface Gestures {
+interface Gestures {
   /** The viewport's time at a pixel of the canvas. */
   timeAt: (x: number) => number;
   /** In pixels of the canvas; nothing once the pointer has left. */

@@ -15,7 +15,7 @@ export interface Mark extends Stretch {
   share?: number;
 }
 
-export interface TrackMarks {
+interface TrackMarks {
   byId: Map<bigint | undefined, Mark>;
   all: Mark[];
 }

@@ -5,7 +5,7 @@ import { setParams, useParams } from "../url";
 import { groupsOf, layOutRows, type Row } from "./rows";
 import type { Trace } from "./trace";
 
-export interface Rows {
+interface Rows {
   rows: Row[];
   closed: string[];
   setClosed: (keys: string[]) => void;

@@ -6,7 +6,7 @@ import { chooseFiles, pathOf, readPart } from "./chooseFiles";
 
 const PIECES_AT_ONCE = 3;
 
-export interface Destination {
+interface Destination {
   parent: string;
   test: string;
   /** Empty to name the run after its folder. */

@@ -81,7 +81,7 @@ TEST(FifoWaitsTest, EachFunctionHasItsTimeAndTheRoundItsPeriod) {
   EXPECT_DOUBLE_EQ(run.Metric("tile.vector_pct", "1,2", v1::SOURCE_TRACE), 100 * 450.0 / 940);
   // A lock takes 8 cycles, and a call 6 more than its kernel.
   const v1::CapturePlan plan = stalls::PlanNextCapture(run, {}).value();
-  EXPECT_EQ(plan.iterations_per_round(), 4);
+  EXPECT_EQ(plan.round_iterations(), 4);
   EXPECT_EQ(4 * plan.period_cycles(), 14 * 8 + 46 + 3 * 306);
   EXPECT_EQ(plan.recipes(0).place(), "the design");
 }
