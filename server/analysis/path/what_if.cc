@@ -151,9 +151,9 @@ v1::Table BothPaths(const Chain& measured, const Chain& predicted) {
 }
 
 void AddKernels(const Program& program, const Chain& measured, v1::WhatIf& answer) {
-  std::map<std::string_view, int64_t> times;
+  std::map<std::string, int64_t> times;
   for (const Part& part : measured.parts) {
-    if (part.kind == v1::PATH_PART_KIND_KERNEL) times[part.subject] = part.ns;
+    if (part.kind == v1::PATH_PART_KIND_KERNEL) times[std::string(part.subject)] = part.ns;
   }
   std::vector<Resource> kernels = program.resources;
   std::erase_if(kernels, std::not_fn(&Resource::is_kernel));

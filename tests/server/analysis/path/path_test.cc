@@ -169,6 +169,29 @@ TEST(CriticalPathTest, ASummaryGivesSharesButNoPathAndNoPrediction) {
   EXPECT_EQ(ReasonOf(path::Predict(run, run.traced(), {}, {}).status()), v1::ERROR_REASON_NO_DATA);
 }
 
+TEST(CriticalPathTest, KernelsOffThePathAreListedAfterTheOneOnIt) {
+  std::string rows;
+  std::string names;
+  std::string events;
+  constexpr int kKernels = 6;
+  for (int i = 1; i <= kKernels; ++i) {
+    rows += fmt::format("Dynamic_Row_Summary,{0},card:design:k{0},\n", i);
+    names += fmt::format("{0},k{0}\n", i);
+    events += fmt::format(
+        "{0},0,1,{1},KERNEL_ENQUEUE,{1},0,1,0\n{2},{0},{3},{1},KERNEL_ENQUEUE,{1},0,1,0\n",
+        2 * i - 1, i, 2 * i, i == kKernels ? 100 : 10 * i);
+  }
+  const MemoryRun run({{"opencl_trace.csv",
+                        fmt::format("HEADER\nVTF File Version,1.1\nResolution,ms\n\nSTRUCTURE\n"
+                                    "Group_Start,OpenCL Host Trace\nGroup_Start,Kernel Enqueues\n{}"
+                                    "Group_End,Kernel Enqueues\nGroup_End,OpenCL Host Trace\n\n"
+                                    "MAPPING\n{}\nEVENTS\n{}\nDEPENDENCIES\n",
+                                    rows, names, events)}});
+  const v1::WhatIf answer = path::Predict(run, run.traced(), {}, {}).value();
+  ASSERT_EQ(answer.kernels_size(), kKernels);
+  EXPECT_EQ(answer.kernels(0).name(), "k6");
+}
+
 TEST(CriticalPathTest, TheUnitsOfAKernelFollowFromItsTimes) {
   for (const int units : {1, 2, 3}) {
     const MemoryRun run(Simulate({.style = HostStyle::kQueued,
