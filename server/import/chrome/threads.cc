@@ -102,7 +102,8 @@ std::optional<TrackId> Threads::AddExportedTrack(const Json& arguments) {
     };
     import_.profile().mutable_array();
     track.mutable_traced()->set_start(whole(described["traced"]["start"], kMaxTime));
-    track.mutable_traced()->set_end(whole(described["traced"]["end"], kMaxTime));
+    track.mutable_traced()->set_end(
+        std::max(track.traced().start(), whole(described["traced"]["end"], kMaxTime)));
     if (!described["tile"].Members().empty()) {
       track.mutable_tile()->set_column(
           static_cast<int32_t>(whole(described["tile"]["column"], 255)));

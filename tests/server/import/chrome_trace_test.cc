@@ -102,6 +102,18 @@ TEST(ChromeTraceTest, EdgesMayComeInAnyOrder) {
   EXPECT_EQ(ImportJson(fmt::format("[{}]", fmt::join(edges, ","))).Spans(), expected);
 }
 
+TEST(ChromeTraceTest, AnExportedTrackNeverEndsBeforeItStarts) {
+  const MemoryRun run = ImportJson(R"([
+    {"ph": "M", "pid": 1, "tid": 2, "name": "thread_name", "args": {"name": "Core/LOCK_STALL",
+      "track": {"path": ["Tile 1,2", "Core", "LOCK_STALL"], "clock": 1, "role": "TRACK_ROLE_TILE_EVENT",
+        "activity": "ACTIVITY_LOCK_STALL", "tile": {"column": 1, "row": 2},
+        "traced": {"start": "900", "end": "53"}},
+      "clock": {"name": "AI Engine", "kind": "CLOCK_KIND_CYCLES"}}},
+    {"ph": "X", "pid": 1, "tid": 2, "ts": 3, "dur": 50, "name": "LOCK_STALL"}])");
+  EXPECT_EQ(run.profile().tracks(0).traced().start(), 900);
+  EXPECT_EQ(run.profile().tracks(0).traced().end(), 900);
+}
+
 TEST(ChromeTraceTest, DatesAreCountedFromTheFirst) {
   EXPECT_THAT(ImportJson(R"([{"ph": "i", "name": "a", "ts": 1767225600000000.507}])").Spans(),
               ElementsAre(NamedSpan{"a", 507, 507}));
