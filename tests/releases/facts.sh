@@ -28,7 +28,8 @@ values_by_key() {
   jq -r --arg title "$1" '[tostream | select(length == 2 and .[1] != [] and .[1] != {}) | .[0] |= (map(strings) | join("."))] |
     group_by(.[0])[] | "\($title): \(.[0][0]) = \(map(.[1]) | tojson)"'
 }
-stored() { fabscope "$@" --format json | values_by_key "$*"; }
+# Whether a run is outdated depends on the release that is asked.
+stored() { fabscope "$@" --format json | values_by_key "$*" | sed '/[ .]outdated = /d'; }
 
 # A later release may correct what is computed on demand, so only the answer's keys are promised.
 # A run that lacks what the question needs gives no line.
@@ -45,7 +46,7 @@ run_names() { fabscope runs --format json | jq -r '.runs[].name | sub("^projects
 facts_of_run() {
   local run=$1 clock question source
   for question in show metrics tracks; do stored "$question" "$run"; done
-  for question in summary guidance diagram functions timeline stalls stall-list graph plan check; do
+  for question in summary guidance diagram functions timeline stalls stall-list graph plan check builds critical-path what-if; do
     computed "$question" "$run"
   done
   for source in reported trace; do computed summary "$run" --source "$source"; done
@@ -78,7 +79,7 @@ flags_of() {
 }
 
 facts_of_interface() {
-  local commands command words view
+  local commands command words table view
   commands=$(fabscope --completion | grep -oP '^ +/\K[a-z/-]+(?=\) command=)')
   for command in $commands; do
     IFS=/ read -ra words <<<"$command"
@@ -87,6 +88,10 @@ facts_of_interface() {
   flags_of fabscope
   flags_of fabscope-server
   flags_of fabscope-server create-admin-token
+  for table in spans transfers enqueues counters tracks dependencies metrics; do
+    fabscope sql kept/fir "SELECT * FROM $table LIMIT 1" --format json |
+      jq -r --arg table "$table" '"sql has the column \($table).\(.table.columns[].id)"'
+  done
   fabscope-server --list-limits | sed 's/=.*/ is a limit/'
   curl --fail --silent --show-error -H "Authorization: Bearer $FABSCOPE_TOKEN" "http://$http/metrics" | grep '^# TYPE'
   sql "SELECT table_name, column_name, data_type FROM information_schema.columns WHERE table_schema = 'reporting'"
@@ -99,10 +104,13 @@ facts_of_interface() {
 facts() {
   local run
   stored runs
+  stored runs --deleted
+  stored webhook list
   stored policy
   stored token list
   fabscope rules --format json | jq -r '.rules[] | "rule \(.id)", (select(.muted or .threshold != .defaultThreshold) | "rule \(.id): \(.threshold) \(.muted)")'
-  for question in projects tests series; do computed "$question"; done
+  for question in projects tests series status refresh-status; do computed "$question"; done
+  computed table --metric frame_ms --pareto
   computed changes --all
   computed history --metric frame_ms
   for run in $(run_names); do facts_of_run "$run"; done

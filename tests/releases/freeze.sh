@@ -9,6 +9,8 @@ release=$releases/$(fabscope --version | grep -oP '[\d.]+$')
 [[ ! -e $release ]] || { echo "$release is released, and never changes. Raise the version." >&2; exit 2; }
 keep() { fabscope upload --commit '' --name "$@" >/dev/null; }
 
+# Only while the release is frozen. A server that checks it may call no private address.
+export FABSCOPE_ALLOW_WEBHOOK_HOSTS=127.0.0.1
 serve
 FABSCOPE_TOKEN=$(fabscope-server --data-dir data create-admin-token)
 export FABSCOPE_TOKEN
@@ -38,6 +40,22 @@ keep steady steady.vcd samples/hang-synthetic/compiler_report.json
 # Enough spans for tiles, and enough bytes for two pieces.
 jq -nc '[range(40000) | {ph: "X", pid: 1, tid: 1, name: "step\(. % 3)", ts: (. * 10), dur: 7}]' >tiled.json
 keep tiled tiled.json
+# Enough for slices, in lines that are kept in columns.
+awk 'BEGIN {
+  print "HEADER\nVTF File Version,1.1\nResolution,ms\n\nSTRUCTURE\nGroup_Start,OpenCL Host Trace\nGroup_Start,OpenCL API Calls"
+  print "Dynamic_Row,1,General,\nGroup_End,OpenCL API Calls\nGroup_End,OpenCL Host Trace\n\nMAPPING\n1,clFinish\n\nEVENTS"
+  for (i = 1; i < 280000; i += 2) printf "%d,0,%d.5,1,API_CALL,1\n%d,%d,%d.25,1,API_CALL,1\n", i, i, i + 1, i, i + 1
+  print "\nDEPENDENCIES"
+}' >sliced.csv
+keep sliced sliced.csv
+[[ $(sql "SELECT (SELECT count(*) > 0 FROM import_parts WHERE kind LIKE '%.Slices') AND
+  (SELECT count(*) > 0 FROM file_pieces WHERE substring(data FOR 3) = 'FSC')") == t ]]
+git init --quiet --initial-branch main checkout
+for build in fir-build-before-synthetic fir-build-synthetic; do
+  git -C checkout -c user.name=Test -c user.email=test@example.com commit --quiet --allow-empty --message "$build"
+  (cd checkout && fabscope upload "../samples/$build" --test fir-build --name "$build" >/dev/null)
+done
+keep deleted samples/frames --test deleted
 for n in {1..12}; do
   fabscope upload --test encode --name "r$n" --commit "c$n" --branch main --metric "frame_ms=$((n > 6 ? 46 : 40)).$((n % 3))" >/dev/null
 done
@@ -55,6 +73,9 @@ done
   fabscope rules CU_UTIL --mute
   fabscope token create --role read --project kept --description revoked --expire-days 30
   fabscope token revoke 2
+  fabscope edit kept/frames --label edited=yes
+  fabscope delete kept/deleted
+  fabscope webhook add --url http://127.0.0.1:9/ --event hung_run
 } >/dev/null
 kill "$server" && wait "$server"
 keep spooled samples/frames --label farm=7 --spool spool --retries 0
