@@ -17,7 +17,8 @@ std::span<const LimitKind> LimitKinds() {
       {"files_per_run", &Limits::files_per_run, "The files of a run"},
       {"whole_file_bytes", &Limits::whole_file_bytes,
        "A file that is read whole: a summary, a run summary, a settings file or a section of an "
-       "xclbin's metadata. Traces are streamed. A larger link summary is only marked `unreadable_file`"},
+       "xclbin's metadata. Traces are streamed. A larger link summary is only marked "
+       "`unreadable_file`"},
       {"program_bytes", &Limits::program_bytes, "An ELF, which is read into memory whole"},
       {"gmon_bytes", &Limits::gmon_bytes, "One gmon file"},
       {"call_sites", &Limits::call_sites, "Places that make calls, in all gmon files of a run"},
@@ -51,7 +52,8 @@ std::span<const LimitKind> LimitKinds() {
       {"sql_rows", &Limits::sql_rows, "The rows of its answer"},
       {"sql_answer_bytes", &Limits::sql_answer_bytes, "The size of its answer"},
       {"cache_bytes", &Limits::cache_bytes,
-       "What the server keeps between calls. An entry larger than half of this does not count, and up to three such are kept"},
+       "What the server keeps between calls. An entry larger than half of this does not count, and "
+       "up to three such are kept"},
       {"concurrent_imports", &Limits::concurrent_imports,
        "Imports at once in one server; others wait. They run at a lower priority than queries"},
       {"concurrent_queries", &Limits::concurrent_queries,

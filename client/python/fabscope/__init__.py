@@ -1,4 +1,4 @@
-"""A client of a Fabscope server. docs/reference/python.md in Fabscope's repository is its manual."""
+"""A client of a Fabscope server. Its manual is docs/reference/python.md in the repository."""
 
 from ._client import Client, Diff
 from ._errors import DataWarning, FabscopeError

@@ -202,11 +202,12 @@ v1::Table RoutedTable(const BuildFacts& build) {
 
 v1::Table PowerTable(const BuildFacts& build) {
   const stored::v1::Power& power = build.power();
-  v1::Table table = BeginVivadoTable("estimated_power", "Estimated power of the chip", power.origin(),
-                                     {{"total_w", "Total", "W"},
-                                      {"dynamic_w", "Dynamic", "W"},
-                                      {"static_w", "Static", "W"},
-                                      {"confidence", "Confidence"}});
+  v1::Table table =
+      BeginVivadoTable("estimated_power", "Estimated power of the chip", power.origin(),
+                       {{"total_w", "Total", "W"},
+                        {"dynamic_w", "Dynamic", "W"},
+                        {"static_w", "Static", "W"},
+                        {"confidence", "Confidence"}});
   if (build.has_power())
     AddRow(table, {power.total_w(), FABSCOPE_FIELD(power, dynamic_w),
                    FABSCOPE_FIELD(power, static_w), power.confidence()});

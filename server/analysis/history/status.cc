@@ -102,7 +102,7 @@ void AddHeadlineFigures(const RunHistory& history, const v1::Policy& policy,
     figure.set_value(points.back().value);
     const v1::Run& last = history.runs[points.back().last_run];
     figure.set_of_earlier_commit(last.name() != status.run() &&
-                        (ExactCommitOf(last).empty() || last.commit() != status.commit()));
+                                 (ExactCommitOf(last).empty() || last.commit() != status.commit()));
     for (const SeriesPoint& point : std::span(points).last(std::min(points.size(), kTrendCommits)))
       figure.add_trend(static_cast<float>(point.value));
   }
