@@ -8,7 +8,7 @@ test("a build opens with its verdict, and its treemap is to scale", MAIN, async 
   await expect(region(page, "Verdict")).toContainText("-0.250 ns on clk_kernel");
   await page.getByRole("link", { name: "See the build" }).click();
   await expect(region(page, "Verdict")).toContainText("a carried dependence, at fir.cpp:24");
-  const treemap = region(page, "Treemap of kernels");
+  const treemap = region(page, "Treemap: Resources by kernel, routed");
   const areaOf = (title: string) =>
     treemap
       .locator("svg svg", { hasText: title })

@@ -22,7 +22,7 @@ export function Treemap({ grid }: { grid: Grid }): JSX.Element | null {
     size: Number(row[resource] ?? 0),
   }));
   return (
-    <section aria-label={`Treemap of ${grid.id}`}>
+    <section aria-label={`Treemap: ${grid.title}`}>
       <div className="toolbar">
         <SelectField
           param={param}
