@@ -34,8 +34,7 @@ struct OpenedRun {
     if (auto known = call.backend.cache.Find<Part>(cache_key)) return known;
     // On the heap, its many small blocks would stay scattered among those of later answers.
     const auto arena = std::make_shared<google::protobuf::Arena>();
-    const std::shared_ptr<Part> part(arena,
-                                     google::protobuf::Arena::CreateMessage<Part>(arena.get()));
+    std::shared_ptr<Part> part(arena, google::protobuf::Arena::CreateMessage<Part>(arena.get()));
     RETURN_IF_ERROR(Blame(ReadPart(call.database(), import(), *part)));
     call.backend.cache.Put(cache_key, part, part->SpaceUsedLong());
     return part;

@@ -63,7 +63,7 @@ std::string WhyNoneCompares(const CheckedCohort& checked, const std::string& bra
         "its files were written and uploaded.",
         last.text());
   }
-  const std::string change =
+  std::string change =
       fmt::format("This is {}, but the test last ran as {}.", own.text(), last.text());
   const auto never_ran = [](const v1::Cohort& cohort) {
     return !cohort.platform().empty() && cohort.target() == v1::TARGET_UNSPECIFIED;

@@ -99,7 +99,8 @@ TEST(BuildReportsTest, ACosimulationOfAnEarlierSynthesisDecidesNothing) {
     SCOPED_TRACE(date);
     Files files = OtherReports();
     std::string& report = files["blur_cosim.rpt"];
-    report = Edited(Edited(report, ": synthetic", ": " + date), "Pass", "Fail");
+    report = Edited(report, "synthetic", date);
+    report = Edited(report, "Pass", "Fail");
     const MemoryRun run(files);
     EXPECT_EQ(std::isnan(OfBuild(run, "cosim.passed", "blur")), is_stale);
     EXPECT_THAT(VerdictOn(run, "cosimulation"), HasSubstr(is_stale ? "is unknown" : "blur failed"));
