@@ -7,6 +7,7 @@
 #include "base/paths.h"
 #include "base/sha256.h"
 #include "base/text.h"
+#include "server/import/build/dates.h"
 #include "server/import/build/formats.h"
 #include "server/import/build/report_text.h"
 

@@ -5,6 +5,7 @@
 #include "base/status.h"
 #include "base/text.h"
 #include "server/import/build/choice.h"
+#include "server/import/build/dates.h"
 #include "server/import/build/formats.h"
 #include "server/import/build/hls_reports.h"
 #include "server/import/build/report_text.h"

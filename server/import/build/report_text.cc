@@ -1,7 +1,6 @@
 #include "server/import/build/report_text.h"
 
 #include <algorithm>
-#include <ctime>
 
 #include "base/status.h"
 #include "base/text.h"
@@ -42,29 +41,6 @@ std::optional<double> FigureIn(std::string_view cell) {
   if (const size_t range = cell.find('~'); range != std::string_view::npos && range > 0)
     cell = Trim(cell.substr(range + 1));
   return ParseFigure(cell.substr(0, cell.find(' ')));
-}
-
-std::optional<int64_t> ParseReportDate(std::string_view text) {
-  std::tm time{};
-  if (strptime(std::string(text).c_str(), "%a %b %d %H:%M:%S %Y", &time) == nullptr)
-    return std::nullopt;
-  return timegm(&time);
-}
-
-std::optional<int64_t> ParseLocalDate(std::string_view text) {
-  static const Pattern kZone(R"( (?:[A-Z]{3,5}|[+-]\d{2,4})\b)");
-  static const Pattern kWeekdayInBrackets(R"( \(.*\))");
-  std::string plain(text);
-  RE2::Replace(&plain, kZone, "");
-  RE2::Replace(&plain, kWeekdayInBrackets, "");
-  // Those with AM or PM come first, since the others would fit their start.
-  for (const char* layout :
-       {"%a %b %d %I:%M:%S %p %Y", "%a %d %b %Y %I:%M:%S %p", "%a %b %d %H:%M:%S %Y",
-        "%a %d %b %H:%M:%S %Y", "%a %d %b %Y %H:%M:%S", "%Y. %m. %d. %H:%M:%S"}) {
-    std::tm time{};
-    if (strptime(plain.c_str(), layout, &time) != nullptr) return timegm(&time);
-  }
-  return std::nullopt;
 }
 
 absl::Status LacksPart(std::string_view part) {

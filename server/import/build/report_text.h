@@ -25,13 +25,6 @@ std::string_view Find(std::string_view text, const RE2& pattern);
 // `?`, `-`, `NA`, `undef`, `inf` and `~0`.
 std::optional<double> FigureIn(std::string_view cell);
 
-// In seconds, from `Tue Mar  5 23:07:00 2019`. Reports name no zone, so only differences count.
-std::optional<int64_t> ParseReportDate(std::string_view text);
-
-// The same from the output of `date`, which a co-simulation's report has in the user's locale.
-// Nothing unless the month is an English name, or a number that follows the year.
-std::optional<int64_t> ParseLocalDate(std::string_view text);
-
 template <typename Message>
 void Put(Message& message, void (Message::*set)(double), std::optional<double> figure) {
   if (figure) (message.*set)(*figure);

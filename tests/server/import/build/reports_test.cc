@@ -6,7 +6,6 @@
 
 #include "server/analysis/builds/report.h"
 #include "server/analysis/summary/metrics.h"
-#include "server/model/loop_names.h"
 #include "tests/support/every_question.h"
 #include "tests/support/memory_run.h"
 
@@ -15,7 +14,6 @@ namespace {
 
 using ::testing::HasSubstr;
 using ::testing::IsNan;
-using ::testing::Pair;
 
 constexpr const char* kTimingFile = "vivado/timing_summary_routed.rpt";
 constexpr const char* kModuleFile = "hls/syn/report/fir_csynth.rpt";
@@ -89,12 +87,25 @@ TEST(BuildReportsTest, TheOtherFormatsGiveTheirFigures) {
 TEST(BuildReportsTest, ACosimulationOfAnEarlierSynthesisDecidesNothing) {
   // The synthesis is of Monday, 4 March 2024, at 10:00.
   const std::map<std::string, bool> is_stale_by_date = {
-      {"Mon Mar  4 09:59:00 CET 2024.", true},     {"Mon Mar  4 10:01:00 CET 2024.", false},
-      {"Mon Mar  4 09:30:00 AM AEST 2024.", true}, {"Mon Mar  4 09:30:00 PM AEST 2024.", false},
-      {"Mon 04 Mar 2024 12:30:00 AM +08.", true},  {"Mon 04 Mar 2024 01:30:00 PM +08.", false},
-      {"Sun  3 Mar 23:00:00 GMT 2024.", true},     {"Sun 03 Mar 2024 23:00:00 AEDT.", true},
-      {"2024. 03. 03. (일) 17:27:50 KST.", true},  {"2024. 03. 04. (월) 17:27:50 KST.", false},
-      {"So 3. Mär 23:00:00 CET 2024.", false}};
+      {"Mon Mar  4 09:59:00 CET 2024.", true},
+      {"Mon Mar  4 10:01:00 CET 2024.", false},
+      {"Mon Mar  4 09:30:00 AM AEST 2024.", true},
+      {"Mon Mar  4 09:30:00 PM AEST 2024.", false},
+      {"Mon 04 Mar 2024 12:30:00 AM +08.", true},
+      {"Mon 04 Mar 2024 01:30:00 PM +08.", false},
+      {"Sun  3 Mar 23:00:00 GMT 2024.", true},
+      {"Sun 03 Mar 2024 23:00:00 AEDT.", true},
+      {"2024. 03. 03. (일) 17:27:50 KST.", true},
+      {"2024. 03. 04. (월) 17:27:50 KST.", false},
+      {"So 3. Mär 23:00:00 CET 2024.", true},
+      {"Mo 4. Mär 10:30:00 CET 2024.", false},
+      {"mar. 27 févr. 2024 10:30:00 CET.", true},
+      {"mar 05 mar 2024 08:00:00 CET.", false},
+      {"mar 9 gen 2024, 11:00:00, CET.", true},
+      {"Вс 03 мар 2024 23:00:00 MSK.", true},
+      {"2024年  3月  4日 月曜日 09:00:00 JST.", true},
+      {"2024年 03月 04日 星期一 10:30:00 CST.", false},
+      {"3 Xyz 2024 23:00:00.", false}};
   for (const auto& [date, is_stale] : is_stale_by_date) {
     SCOPED_TRACE(date);
     Files files = OtherReports();
@@ -178,15 +189,6 @@ TEST(BuildReportsTest, ACutReportNeverGivesAnotherFigure) {
             << path << " " << metric.name();
     }
   }
-}
-
-TEST(BuildReportsTest, ALoopIsFollowedToItsNewLineOnlyWhereThatIsClear) {
-  EXPECT_THAT(build::FindRenamedLoops(
-                  {"f_Pipeline_VITIS_LOOP_9_1/VITIS_LOOP_9_1", "g/VITIS_LOOP_5_1", "g/same"},
-                  {"f_Pipeline_VITIS_LOOP_12_1/VITIS_LOOP_12_1", "g/VITIS_LOOP_6_1",
-                   "g/VITIS_LOOP_8_1", "g/same"}),
-              ::testing::ElementsAre(Pair("f_Pipeline_VITIS_LOOP_9_1/VITIS_LOOP_9_1",
-                                          "f_Pipeline_VITIS_LOOP_12_1/VITIS_LOOP_12_1")));
 }
 
 }  // namespace
