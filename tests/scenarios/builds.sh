@@ -114,6 +114,38 @@ test_TheGateAllowsForScatterAndFollowsARenamedLoop() {
   expect_text said 'The II of fir/VITIS_LOOP_25_2 went from 4 to 7'
 }
 
+test_ALoopThatIsAddedAboveHidesNoRiseInII() {
+  serve
+  # with_loop_above II TRIPS: a sed script that moves the sample's loop down, and gives the new one its name.
+  with_loop_above() { echo "/LOOP_21_2 *|/ { h; s/ 4 |/ $1 |/; s/1024/$2/; p; g; s/21_2/30_3/ }"; }
+  rise='/LOOP_30_3 *|/s/ 4 |/ 7 |/'
+  upload_edited base
+  upload_edited added "$(with_loop_above 9 '  16')"
+  check_exits 0 added --baseline base
+  upload_edited slower "$(with_loop_above 1 '  16')" "$rise"
+  check_exits 1 slower --baseline base
+  expect_text said 'loop.ii[fir/VITIS_LOOP_30_3]'
+  fabscope diff base slower --format json | jq -r '.findings[].text' >said
+  expect_text said 'The II of fir/VITIS_LOOP_30_3 went from 4 to 7'
+
+  upload_edited alike "$(with_loop_above 1 1024)" "$rise"
+  check_exits 2 alike --baseline base
+  expect_text said 'may or may not be the former fir/VITIS_LOOP_21_2'
+  fabscope diff base alike --format json | jq -r '.findings[] | "\(.effect) \(.text)"' >said
+  expect_text said 'EFFECT_NEUTRAL fir/VITIS_LOOP_30_3 has an II of 7'
+  fabscope accept alike
+  check_exits 0 alike --baseline base
+}
+
+test_ALoopWithTwoNamesIsJudgedOnce() {
+  serve
+  upload_cases u250-tcp-recv-guidance
+  fabscope upload "$FABSCOPE_CORPUS"/builds/u250-tcp-recv-guidance-*/ --name again --commit '' >/dev/null
+  fabscope check again --baseline u250-tcp-recv-guidance --format json |
+    jq -r '.tests[].results[] | select(.metric == "loop.ii") | .subject' >said
+  expect_equal "$(grep VITIS_LOOP_96_1 said)" prepare_sha/VITIS_LOOP_96_1
+}
+
 test_AnAcceptedMissOfTimingHoldsUntilItGrowsOrIsMended() {
   serve
   git init --quiet --initial-branch main checkout

@@ -43,12 +43,12 @@ WeighedFinding FindingOfLoop(const std::string& name, const build::LoopFigures& 
 LoopChanges CompareLoops(const build::BuildFacts& base, const build::BuildFacts& candidate) {
   const Both<std::map<std::string, build::LoopFigures>> loops = {build::LoopsByName(base),
                                                                  build::LoopsByName(candidate)};
-  Both<std::set<std::string>> names;
+  Both<build::MarkedLoops> marks;
   for (const Side side : kSides) {
-    for (const auto& [name, figures] : loops[side]) names[side].insert(name);
+    for (const auto& [name, figures] : loops[side])
+      marks[side][name] = {.ii = figures.ii, .trip_count = figures.trip_count};
   }
-  const std::map<std::string, std::string> renamed =
-      build::FindRenamedLoops(names[kBase], names[kCandidate]);
+  const build::LoopMatch match = build::MatchLoops(marks[kBase], marks[kCandidate]);
   v1::Table table = MakeTable("loops", "Loops that changed", v1::SOURCE_REPORTED,
                               {{"loop", "Loop"},
                                {"base_loop", "In the base"},
@@ -57,16 +57,30 @@ LoopChanges CompareLoops(const build::BuildFacts& base, const build::BuildFacts&
                                {"base_trip_count", "Base trips"},
                                {"candidate_trip_count", "Candidate trips"}});
   std::vector<WeighedFinding> found;
-  std::set<std::string> added = names[kCandidate];
-  for (const auto& [old_name, before] : loops[kBase]) {
-    const std::string& name = renamed.contains(old_name) ? renamed.at(old_name) : old_name;
-    if (added.erase(name) == 0) continue;
+  std::set<std::string> added;
+  for (const auto& [name, figures] : loops[kCandidate]) added.insert(name);
+  for (const auto& [old_name, name] : match.later_names) {
+    added.erase(name);
+    const build::LoopFigures& before = loops[kBase].at(old_name);
     const build::LoopFigures& after = loops[kCandidate].at(name);
     if (before.ii == after.ii && before.trip_count == after.trip_count) continue;
     if (table.rows_size() < kMaxLoopRows)
       AddRow(table, {name, name == old_name ? Cell() : Cell(old_name), before.ii, after.ii,
                      before.trip_count, after.trip_count});
     if (before.ii && before.ii != after.ii) found.push_back(FindingOfLoop(name, before, after));
+  }
+  for (const auto& [name, origin] : match.possible_origins) {
+    added.erase(name);
+    const build::LoopFigures& before = loops[kBase].at(origin);
+    const build::LoopFigures& after = loops[kCandidate].at(name);
+    if (!before.ii || after.ii <= before.ii) continue;
+    if (table.rows_size() < kMaxLoopRows)
+      AddRow(table, {name, "unknown", Cell(), after.ii, Cell(), after.trip_count});
+    found.push_back({MakeFinding(
+        "loop", name, v1::EFFECT_NEUTRAL,
+        fmt::format("{} has an II of {:g}{}. Loops were added or removed, so it may or may not be "
+                    "the former {}, whose II was {:g}.",
+                    name, after.ii.value_or(0), CauseClause(after), origin, *before.ii))});
   }
   for (const std::string& name : base.syntheses().empty() ? std::set<std::string>() : added) {
     const build::LoopFigures& after = loops[kCandidate].at(name);

@@ -11,15 +11,9 @@
 #include "server/catalog/build.h"
 #include "server/catalog/catalog.h"
 #include "server/model/build.h"
-#include "server/model/loop_names.h"
 
 namespace fabscope::history {
 namespace {
-
-bool IsOfLoop(const SeriesKey& key) {
-  return key.source == v1::SOURCE_REPORTED &&
-         catalog::KindOfMetric(key.metric, key.source).subject_kind == catalog::SubjectKind::kLoop;
-}
 
 const std::vector<RunFigure>& FiguresOfBuilds(const RunHistory& history, std::string_view metric,
                                               const std::string& subject = "") {
@@ -121,40 +115,6 @@ bool IsMissAccepted(const CheckedRuns& runs, const AcceptedBuild& accepted, cons
 }
 
 }  // namespace
-
-void FollowRenamedLoops(std::span<RunHistory* const> parts) {
-  // The loops of the next later run that has any, and the newest name of each.
-  std::set<std::string> later;
-  std::map<std::string, std::string> newest;
-  for (auto part = parts.rbegin(); part != parts.rend(); ++part) {
-    auto& series = (*part)->series;
-    std::map<size_t, std::vector<std::pair<SeriesKey, RunFigure>>, std::greater<>> by_run;
-    for (const auto& [key, figures] : series) {
-      if (!IsOfLoop(key)) continue;
-      for (const RunFigure& figure : figures) by_run[figure.run].emplace_back(key, figure);
-    }
-    std::erase_if(series, [](const auto& each) { return IsOfLoop(each.first); });
-    for (auto& [run, figures] : by_run) {
-      std::set<std::string> own;
-      for (const auto& [key, figure] : figures) own.insert(key.subject);
-      const std::map<std::string, std::string> renamed = build::FindRenamedLoops(own, later);
-      std::map<std::string, std::string> own_newest;
-      for (auto& [key, figure] : figures) {
-        const std::string next =
-            renamed.contains(key.subject) ? renamed.at(key.subject) : key.subject;
-        own_newest[key.subject] = newest.contains(next) ? newest.at(next) : next;
-        key.subject = own_newest[key.subject];
-        std::vector<RunFigure>& list = series[key];
-        if (list.empty() || list.back().run != run) list.push_back(figure);
-      }
-      later = std::move(own);
-      newest = std::move(own_newest);
-    }
-    for (auto& [key, figures] : series) {
-      if (IsOfLoop(key)) std::ranges::reverse(figures);
-    }
-  }
-}
 
 std::map<size_t, double> StagesOf(const RunHistory& history, const SeriesKey& key) {
   std::map<size_t, double> stages;

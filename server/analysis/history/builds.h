@@ -7,9 +7,6 @@
 
 namespace fabscope::history {
 
-// Gives each loop that an edit renamed its newest name in all runs. The parts are oldest first.
-void FollowRenamedLoops(std::span<RunHistory* const> parts);
-
 // By run, the stage that a series' figures are of. Empty if the metric has none, or the history
 // lacks it.
 std::map<size_t, double> StagesOf(const RunHistory& history, const SeriesKey& key);

@@ -10,6 +10,7 @@
 #include "server/analysis/history/budgets.h"
 #include "server/analysis/history/builds.h"
 #include "server/analysis/history/excuses.h"
+#include "server/analysis/history/loops.h"
 #include "server/analysis/history/points.h"
 #include "server/analysis/history/readings.h"
 #include "server/analysis/history/subjects.h"
@@ -54,11 +55,16 @@ v1::CheckResult JudgeStatus(const std::vector<v1::Run>& runs) {
   return result;
 }
 
-SubjectChanges AlignAllSubjects(CheckedRuns& runs) {
+// Oldest first.
+std::vector<RunHistory*> PartsOf(CheckedRuns& runs) {
   std::vector<RunHistory*> parts = {&runs.baseline};
   for (AcceptedRun& accepted : runs.accepted) parts.push_back(&accepted.figures);
   parts.push_back(&runs.candidates);
-  FollowRenamedLoops(parts);
+  return parts;
+}
+
+SubjectChanges AlignAllSubjects(CheckedRuns& runs) {
+  const std::vector<RunHistory*> parts = PartsOf(runs);
   RunHistory all;
   for (const RunHistory* part : parts) all.Append(*part);
   SubjectChanges changes = AlignSubjects(all);
@@ -69,6 +75,10 @@ SubjectChanges AlignAllSubjects(CheckedRuns& runs) {
     first += part->runs.size();
   }
   return changes;
+}
+
+bool IsAccepted(const RunHistory& repeats) {
+  return std::ranges::count(repeats.runs, v1::REVIEW_ACCEPTED, &v1::Run::review) > 0;
 }
 
 bool IsVerdict(const v1::CheckResult& result) {
@@ -140,9 +150,7 @@ std::optional<v1::CheckResult> JudgeBlindness(const CheckedRuns& runs, const Che
   if (rules.require_baseline)
     return Failure(v1::CHECK_KIND_RUN, "baseline", "a baseline is required");
   if (runs.baseline.runs.empty() && runs.absence == Absence::kFirstRun) return std::nullopt;
-  const bool is_accepted =
-      runs.absence != Absence::kMistake &&
-      std::ranges::count(runs.candidates.runs, v1::REVIEW_ACCEPTED, &v1::Run::review) > 0;
+  const bool is_accepted = runs.absence != Absence::kMistake && IsAccepted(runs.candidates);
   v1::CheckResult result =
       Failure(v1::CHECK_KIND_RUN, "baseline",
               is_accepted ? "the run is accepted as a new start" : "there is nothing to judge by");
@@ -189,6 +197,7 @@ void CheckTest(CheckedRuns runs, const CheckRules& rules, v1::TestCheck& test) {
   const DroppedRuns dropped = DropOtherReadings(runs);
   test.mutable_baseline_text()->append(TextOf(dropped));
   for (const std::string& note : DropUnlikeStages(runs)) test.add_notes(note);
+  const std::vector<LoopInDoubt> loops_in_doubt = FollowRenamedLoops(PartsOf(runs));
   const SubjectChanges subjects = AlignAllSubjects(runs);
   for (const auto& [old_name, new_name] : subjects.renamed_kernels)
     test.add_notes(RenameNote(old_name, new_name));
@@ -205,6 +214,7 @@ void CheckTest(CheckedRuns runs, const CheckRules& rules, v1::TestCheck& test) {
   }
 
   JudgeSoundness(runs, accepted_builds, policy, results);
+  if (!IsAccepted(runs.candidates)) JudgeLoopsInDoubt(loops_in_doubt, policy, results);
 
   const bool has_baseline = !runs.baseline.runs.empty();
   const bool has_verdict = std::ranges::any_of(results, IsVerdict);

@@ -9,26 +9,13 @@
 #include "server/import/build/report_text.h"
 #include "server/import/build/solutions.h"
 #include "server/import/past_limit.h"
+#include "server/model/loop_names.h"
 
 namespace fabscope::build {
 namespace {
 
 // One module, by the source that describes it.
 using ModuleViews = std::map<HlsSource, const Module*>;
-
-// The summary of 2020.2 writes `grp_NAME_fu_12` or `NAME_U0`.
-std::string ModuleOfInstance(const std::string& name,
-                             const std::map<std::string, ModuleViews>& known) {
-  static const Pattern kInstance(R"(^(.+?)(?:_fu_\d+|_U\d+)$)");
-  std::string_view rest = Find(name, kInstance);
-  if (rest.empty() || known.contains(name)) return name;
-  ConsumePrefix(rest, "grp_");
-  for (std::string_view tail = rest; !tail.empty();
-       tail.remove_prefix(std::min(tail.find('_'), tail.size() - 1) + 1)) {
-    if (known.contains(std::string(tail))) return std::string(tail);
-  }
-  return name;
-}
 
 // A tag of the XML has lost the spaces of its loop's name.
 std::string LoopKey(std::string name) {
@@ -102,9 +89,10 @@ class SynthesisMaker {
   }
 
   void AddModulesOfSummary() {
+    const auto is_module = [this](const std::string& name) { return views_.contains(name); };
     for (const Module& listed : summary_->modules) {
       const bool is_top = synthesis_.modules().empty();
-      const std::string name = is_top ? listed.name() : ModuleOfInstance(listed.name(), views_);
+      const std::string name = is_top ? listed.name() : ModuleOfInstance(listed.name(), is_module);
       views_[name].emplace(HlsSource::kSummary, &listed);
       Add(name, listed.depth());
       if (name != listed.name()) added_.at(name)->add_summary_names(listed.name());

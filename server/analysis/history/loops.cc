@@ -1,0 +1,142 @@
+#include "server/analysis/history/loops.h"
+
+#include <algorithm>
+#include <ranges>
+#include <set>
+
+#include <fmt/core.h>
+
+#include "base/paths.h"
+#include "present/history_text.h"
+#include "server/analysis/history/traits.h"
+#include "server/catalog/build.h"
+#include "server/catalog/catalog.h"
+#include "server/model/loop_names.h"
+
+namespace fabscope::history {
+namespace {
+
+using FiguresOfLoops = std::vector<std::pair<SeriesKey, RunFigure>>;
+
+// Takes the loops' series out of the history, and gives them by run, the newest first.
+std::map<size_t, FiguresOfLoops, std::greater<>> TakeLoops(RunHistory& history) {
+  std::map<size_t, FiguresOfLoops, std::greater<>> by_run;
+  for (auto series = history.series.begin(); series != history.series.end();) {
+    const auto& [key, figures] = *series;
+    if (key.source != v1::SOURCE_REPORTED ||
+        catalog::KindOfMetric(key.metric, key.source).subject_kind != catalog::SubjectKind::kLoop) {
+      ++series;
+      continue;
+    }
+    for (const RunFigure& figure : figures) by_run[figure.run].emplace_back(key, figure);
+    series = history.series.erase(series);
+  }
+  return by_run;
+}
+
+// Leaves out the second name that 2020.2 gives a loop, after its module's instance.
+build::MarkedLoops MarksOf(const FiguresOfLoops& figures) {
+  build::MarkedLoops loops;
+  for (const auto& [key, figure] : figures) {
+    build::LoopMarks& marks = loops[key.subject];
+    if (key.metric == metric_id::kLoopIi) marks.ii = figure.value;
+    if (key.metric == metric_id::kLoopTripCount) marks.trip_count = figure.value;
+  }
+  std::erase_if(loops, [&loops](const auto& loop) {
+    const std::string& name = loop.first;
+    const size_t slash = name.find('/');
+    if (slash == std::string::npos) return false;
+    const std::string module = name.substr(0, slash);
+    const auto has_loop = [&](const std::string& other) {
+      return other != module && loops.contains(other + name.substr(slash));
+    };
+    return build::ModuleOfInstance(module, has_loop) != module;
+  });
+  return loops;
+}
+
+// Takes runs from the newest to the oldest.
+class LoopFollower {
+ public:
+  // Returns what is in doubt between this run and the last one taken.
+  std::vector<LoopInDoubt> Take(build::MarkedLoops own, std::string_view run) {
+    const build::LoopMatch match = build::MatchLoops(own, later_);
+    std::vector<LoopInDoubt> doubts;
+    for (const auto& [name, origin] : match.possible_origins) {
+      const std::optional<double> ii = later_.at(name).ii;
+      const std::optional<double> earlier_ii = own.at(origin).ii;
+      if (ii && earlier_ii && *ii > *earlier_ii)
+        doubts.push_back({newest_names_.at(name), *ii, origin, *earlier_ii});
+    }
+    const auto in_use = std::views::values(newest_names_);
+    const std::set<std::string> taken(in_use.begin(), in_use.end());
+    std::map<std::string, std::string> newest_names;
+    for (const std::string& name : std::views::keys(own)) {
+      if (const auto next = match.later_names.find(name); next != match.later_names.end()) {
+        newest_names[name] = newest_names_.at(next->second);
+      } else {
+        newest_names[name] = taken.contains(name) ? fmt::format("{} (until {})", name, run) : name;
+      }
+    }
+    later_ = std::move(own);
+    newest_names_ = std::move(newest_names);
+    return doubts;
+  }
+
+  // By their names in the last run taken.
+  const std::map<std::string, std::string>& newest_names() const { return newest_names_; }
+
+ private:
+  build::MarkedLoops later_;
+  std::map<std::string, std::string> newest_names_;
+};
+
+}  // namespace
+
+std::vector<LoopInDoubt> FollowRenamedLoops(std::span<RunHistory* const> parts) {
+  LoopFollower follower;
+  std::vector<LoopInDoubt> doubts;
+  bool follows_last_part = false;
+  for (RunHistory* part : std::views::reverse(parts)) {
+    std::map<SeriesKey, std::vector<RunFigure>> followed;
+    for (auto& [run, figures] : TakeLoops(*part)) {
+      std::vector<LoopInDoubt> found =
+          follower.Take(MarksOf(figures), BaseName(part->runs[run].name()));
+      if (follows_last_part && part != parts.back()) doubts = std::move(found);
+      follows_last_part = part == parts.back();
+      for (auto& [key, figure] : figures) {
+        const auto newest = follower.newest_names().find(key.subject);
+        if (newest == follower.newest_names().end()) continue;
+        key.subject = newest->second;
+        followed[key].push_back(figure);
+      }
+    }
+    for (auto& [key, figures] : followed) std::ranges::reverse(figures);
+    part->series.merge(followed);
+  }
+  return doubts;
+}
+
+void JudgeLoopsInDoubt(std::span<const LoopInDoubt> loops, const v1::Policy& policy,
+                       std::vector<v1::CheckResult>& results) {
+  for (const LoopInDoubt& loop : loops) {
+    const SeriesKey key{std::string(metric_id::kLoopIi), loop.name, v1::SOURCE_REPORTED};
+    if (!TraitsOf(key, policy).gated) continue;
+    v1::CheckResult result;
+    result.set_kind(v1::CHECK_KIND_FIGURE);
+    result.set_name(FigureName(key.metric, key.subject));
+    result.set_metric(key.metric);
+    result.set_subject(key.subject);
+    result.set_source(key.source);
+    result.set_outcome(v1::CHECK_OUTCOME_NO_VERDICT);
+    result.set_value(loop.ii);
+    result.set_detail(fmt::format(
+        "loops were added or removed, so this may or may not be the former {}, whose II was {:g}",
+        loop.earlier_name, loop.earlier_ii));
+    std::erase_if(results,
+                  [&](const v1::CheckResult& other) { return other.name() == result.name(); });
+    results.push_back(std::move(result));
+  }
+}
+
+}  // namespace fabscope::history
