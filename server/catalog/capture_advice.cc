@@ -42,14 +42,6 @@ std::string ValueInRun(const v1::Environment& environment, const IniSetting& set
   return requested == environment.requested_settings().end() ? "" : requested->second;
 }
 
-bool RunHadSetting(const Profile& profile, const IniSetting& setting) {
-  constexpr std::array<std::string_view, 8> kOnValues = {"true", "1",      "coarse",   "fine",
-                                                         "all",  "memory", "dataflow", "pipe"};
-  const std::string value = ValueInRun(profile.environment(), setting);
-  if (setting.key.ends_with("_metrics")) return Contains(value, "stalls");
-  return std::ranges::count(kOnValues, value) > 0 || FilesShowSetting(profile, setting.key);
-}
-
 // Whether the summary counts the monitors that this needs, and finds none.
 bool LacksMonitors(const Profile& profile, Capture what) {
   if (what != Capture::kUnits && what != Capture::kUnitStalls && what != Capture::kPorts)
@@ -109,6 +101,14 @@ std::string AdviceOnSettings(const Profile& profile, const CaptureMethod& method
 }
 
 }  // namespace
+
+bool RunHadSetting(const Profile& profile, const IniSetting& setting) {
+  constexpr std::array<std::string_view, 8> kOnValues = {"true", "1",      "coarse",   "fine",
+                                                         "all",  "memory", "dataflow", "pipe"};
+  const std::string value = ValueInRun(profile.environment(), setting);
+  if (setting.key.ends_with("_metrics")) return Contains(value, "stalls");
+  return std::ranges::count(kOnValues, value) > 0 || FilesShowSetting(profile, setting.key);
+}
 
 std::optional<XrtRelease> RuntimeRelease(const v1::Environment& environment) {
   constexpr std::array<XrtRelease, 11> kFromBuild2Dot1 = {20183, 20191, 20192, 20192, 20192, 20201,

@@ -12,6 +12,9 @@ namespace fabscope {
 // By the runtime's build, since the tools' release may be another.
 std::optional<XrtRelease> RuntimeRelease(const v1::Environment& environment);
 
+// By what the runtime reported, the uploaded xrt.ini, or the files that the setting makes.
+bool RunHadSetting(const Profile& profile, const IniSetting& setting);
+
 Flow FlowOf(const Profile& profile);
 
 // Whole sentences, to follow one that says what is missing.

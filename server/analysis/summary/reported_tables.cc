@@ -7,6 +7,7 @@
 
 #include <fmt/core.h>
 
+#include "server/catalog/capture_advice.h"
 #include "server/catalog/xrt.h"
 #include "server/model/clock.h"
 
@@ -75,6 +76,21 @@ std::optional<std::vector<Cell>> TransfersOfProgram(const RowView& all, std::str
   return std::vector<Cell>{direction, count, kb / ms, kb / count, ms, Cell(), ms / count, Cell()};
 }
 
+void NoteRuntimeTransfers(const Profile& profile, v1::Table& transfers) {
+  if (FindTable(profile.reported_tables(), table_id::kRuntimeTransfers) != nullptr) {
+    AddNote(transfers, "XRT's own trace buffer is taken out of the reported figures.");
+    if (RunHadSetting(profile, {.key = "continuous_trace"})) {
+      AddCaveat(transfers, v1::QUALITY_INCOMPLETE,
+                "With continuous_trace, some of the program's reads may be taken for XRT's.");
+    }
+  } else if (RunHadSetting(profile, {.key = "device_trace"}) &&
+             std::ranges::count(profile.tracks(), v1::LAYER_NATIVE, &v1::Track::layer) == 0) {
+    AddCaveat(transfers, v1::QUALITY_GOOD,
+              "XRT may have counted the transfers of its own trace buffer. Upload "
+              "native_trace.csv too, which tells them from the program's.");
+  }
+}
+
 }  // namespace
 
 void QualifyReportedTables(const Tables& trace_tables, Profile& profile) {
@@ -116,8 +132,7 @@ Tables UniformReportedTables(const Profile& profile) {
     }
   }
   if (transfers.rows_size() == 0) return tables;
-  if (FindTable(tables, table_id::kRuntimeTransfers) != nullptr)
-    AddNote(transfers, "XRT's own trace buffer is taken out of the reported figures.");
+  NoteRuntimeTransfers(profile, transfers);
   // First, so that it is found before an empty table of the same id.
   *tables.Add() = std::move(transfers);
   tables.SwapElements(0, tables.size() - 1);

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "server/catalog/capture_advice.h"
 #include "server/catalog/xrt.h"
 #include "server/model/clock.h"
 
@@ -30,6 +31,7 @@ std::optional<RowView> ReportedTwin(const Profile& profile, bool is_read, double
 RuntimeTransfers::RuntimeTransfers(Import& import, std::string_view path)
     : import_(import),
       path_(path),
+      is_continuous_(RunHadSetting(import.profile(), {.key = "continuous_trace"})),
       table_(MakeTable(table_id::kRuntimeTransfers, "Transfers of XRT's own trace buffer",
                        v1::SOURCE_REPORTED,
                        {{column_id::kDirection, "Direction"},
@@ -44,7 +46,11 @@ void RuntimeTransfers::SeeStart(const Span& call) {
   if (open_loads_ > 0 && function == "xrt::bo::bo") has_new_buffer_in_load_ = true;
   if (function == "xrt::bo::sync") return;
   follows_map_ = function == "xrt::bo::map";
-  if (!follows_map_) ReleaseHeldReads(0);
+  if (follows_map_) {
+    unread_map_ = call.start;
+  } else {
+    ReleaseHeldReads(0);
+  }
 }
 
 void RuntimeTransfers::Add(TrackId track, const Span& span) {
@@ -57,13 +63,23 @@ void RuntimeTransfers::Add(TrackId track, const Span& span) {
   if (!is_read && std::exchange(has_new_buffer_in_load_, false)) {
     ++own_buffers_;
     AddAsOwn({track, span});
-  } else if (is_read && was_mapped) {
+  } else if (is_read && IsDraining(span)) {
+    AddAsOwn({track, span});
+    was_drained_ = true;
+  } else if (is_read && was_mapped && !is_continuous_) {
     held_reads_.push_back({track, span});
     ReleaseHeldReads(own_buffers_);
   } else {
     ReleaseHeldReads(0);
     import_.trace().Add(track, span);
   }
+}
+
+// The program's own calls may come between, from another thread.
+bool RuntimeTransfers::IsDraining(const Span& read) {
+  const std::optional<int64_t> map = std::exchange(unread_map_, std::nullopt);
+  return is_continuous_ && own_buffers_ > 0 && map && read.start >= *map &&
+         read.start - *map <= kNsPerMs;
 }
 
 void RuntimeTransfers::ReleaseHeldReads(size_t kept) {
@@ -92,6 +108,14 @@ void RuntimeTransfers::AddAsOwn(const Transfer& transfer) {
 
 absl::Status RuntimeTransfers::Finish() {
   for (const Transfer& read : held_reads_) AddAsOwn(read);
+  for (const v1::Track& track : import_.profile().tracks()) {
+    if (!was_drained_ || track.layer() != v1::LAYER_NATIVE ||
+        track.role() != v1::TRACK_ROLE_HOST_TRANSFER)
+      continue;
+    import_.trace().MarkLoss(track.id(),
+                             "with continuous_trace, every read right after a map is taken for "
+                             "XRT's, and some may be the program's");
+  }
   return table_.rows().empty() ? absl::OkStatus() : import_.AddReportedTable(std::move(table_));
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <deque>
+#include <optional>
 #include <string_view>
 
 #include "present/table.h"
@@ -10,7 +11,8 @@
 namespace fabscope::xrt {
 
 // With a device trace, XRT makes a buffer and writes it while it loads the design. At exit it maps
-// and reads it. It does both through the API that it traces.
+// and reads it, and with `continuous_trace` during the run too. It does all this through the API
+// that it traces.
 class RuntimeTransfers {
  public:
   // `path` must outlive this.
@@ -30,12 +32,18 @@ class RuntimeTransfers {
     Span span;
   };
 
+  // Whether a read is one of those that drain the buffer during the run.
+  bool IsDraining(const Span& read);
   void AddAsOwn(const Transfer& transfer);
   // Until at most `kept` are left.
   void ReleaseHeldReads(size_t kept);
 
   Import& import_;
   std::string_view path_;
+  bool is_continuous_;
+  bool was_drained_ = false;
+  // The start of the last map that no read has followed.
+  std::optional<int64_t> unread_map_;
   int64_t open_loads_ = 0;
   bool has_new_buffer_in_load_ = false;
   bool follows_map_ = false;

@@ -38,6 +38,18 @@ TEST(RuntimeTransfersTest, WithoutSuchABufferALastMappedReadIsThePrograms) {
   EXPECT_EQ(run.Diagnostics()["runtime_transfers"], 0);
 }
 
+TEST(RuntimeTransfersTest, ABufferThatIsDrainedDuringTheRunIsNoPartOfTheProgram) {
+  NativeCalls calls = ProgramOf12Ms(true);
+  for (const int64_t at : {250, 305, 320, 4000})
+    calls.Call("xrt::bo::map", at, at).Read(at + 1, at + 2);
+  const MemoryRun run(
+      {{"native_trace.csv", calls.Text()}, {"xrt.ini", "[Debug]\ncontinuous_trace=true\n"}});
+  EXPECT_EQ(run.Spans("own trace buffer").size(), 5);
+  EXPECT_EQ(ActiveWindowMs(run), 12);
+  EXPECT_EQ(Figure(run.traced(), "host_transfers", "READ", "transfers"), 1);
+  EXPECT_EQ(FindTable(run.traced(), "host_transfers")->quality(), v1::QUALITY_INCOMPLETE);
+}
+
 // The host program writes four buffers and reads one, from 642.666 ms to 651.885 ms.
 TEST(RuntimeTransfersTest, ARealRunHasTheTransfersOfItsSource) {
   const char* corpus = std::getenv("FABSCOPE_CORPUS");
