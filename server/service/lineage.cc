@@ -59,6 +59,44 @@ absl::StatusOr<int64_t> Lineage::DropStrays(std::vector<StoredRun>& runs,
       std::erase_if(runs, [&](const StoredRun& stored) { return finder.IsStray(stored.run); }));
 }
 
+absl::StatusOr<int64_t> Lineage::DropRewritten(std::vector<StoredRun>& runs) {
+  RETURN_IF_ERROR(Load(runs));
+  std::map<std::string, std::vector<const v1::Run*>> by_branch;
+  for (const StoredRun& stored : runs) {
+    if (!stored.run.branch().empty()) by_branch[stored.run.branch()].push_back(&stored.run);
+  }
+  std::map<std::string, CommitSet> dropped;
+  for (auto& [branch, own] : by_branch) {
+    std::ranges::stable_sort(own, {}, &v1::Run::order);
+    dropped[branch] = history::DroppedCommitsOf(own, graph_);
+  }
+  return static_cast<int64_t>(std::erase_if(runs, [&](const StoredRun& stored) {
+    return dropped[stored.run.branch()].contains(stored.run.git().id());
+  }));
+}
+
+absl::StatusOr<v1::CommitRange> Lineage::RangeBetween(const v1::Run& from, const v1::Run& to,
+                                                      CommitSet measured,
+                                                      const std::string& repository_url) const {
+  constexpr int32_t kMostBrokenRuns = 300;
+  history::TriedCommits tried{.measured = std::move(measured)};
+  // A run that broke early names no platform, so those of the whole test are asked for.
+  const RunQuery query{.project = project_,
+                       .conditions = {{"test", "", "=", to.test()},
+                                      {"status", "", "!=", "ok"},
+                                      {"excluded", "", "=", "false"}},
+                       .of_commits = graph_.Between(from.git().id(), to.git().id()),
+                       .limit = kMostBrokenRuns};
+  if (query.of_commits && !query.of_commits->empty()) {
+    ASSIGN_OR_RETURN(const std::vector<StoredRun> broken, SelectRuns(call_.database(), query));
+    for (const StoredRun& stored : broken) {
+      if (stored.run.platform().empty() || stored.run.platform() == to.platform())
+        tried.broken.insert(stored.run.git().id());
+    }
+  }
+  return history::RangeBetween(from, to, tried, graph_, repository_url);
+}
+
 std::string NoteOnStrays(const std::string& base_branch) {
   return fmt::format(
       "Some runs without a branch do not count, as git does not show their commits on {}.",

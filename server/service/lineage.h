@@ -27,6 +27,14 @@ class Lineage {
   absl::StatusOr<int64_t> DropStrays(std::vector<StoredRun>& runs,
                                      std::vector<StoredRun> more_base_runs = {});
 
+  // Takes out the runs of commits that a rewrite of their branch dropped. Returns how many.
+  absl::StatusOr<int64_t> DropRewritten(std::vector<StoredRun>& runs);
+
+  // The commits between two runs of a test, and the one to run next. `measured` need no run.
+  absl::StatusOr<v1::CommitRange> RangeBetween(const v1::Run& from, const v1::Run& to,
+                                               CommitSet measured,
+                                               const std::string& repository_url) const;
+
  private:
   const Call& call_;
   std::string project_;

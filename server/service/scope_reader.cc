@@ -39,7 +39,9 @@ absl::StatusOr<std::vector<CohortRuns>> ScopeReader::Read(const v1::Cohort& whol
     runs.pop_back();
     Note(fmt::format("Only the newest {} count.", Counted(max_runs_, "run")));
   }
-  RETURN_IF_ERROR(lineage_.Load(runs));
+  ASSIGN_OR_RETURN(const int64_t rewritten, lineage_.DropRewritten(runs));
+  if (rewritten > 0)
+    Note("Some runs do not count, as git shows that their commits were dropped from their branch.");
   if (query.base_branch) {
     ASSIGN_OR_RETURN(const int64_t strays, lineage_.DropStrays(runs));
     if (strays > 0) Note(NoteOnStrays(*query.base_branch));

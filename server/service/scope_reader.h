@@ -13,7 +13,7 @@ class ScopeReader {
                                         const v1::HistoryScope& scope, int32_t usual_runs);
 
   const OpenedProject& project() const { return project_; }
-  const CommitGraph& graph() const { return lineage_.graph(); }
+  const Lineage& lineage() const { return lineage_; }
   const std::vector<std::string>& notes() const { return notes_; }
 
   // The cohorts within one test, platform and target, each in the order of its commits. Only runs

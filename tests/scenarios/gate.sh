@@ -356,6 +356,46 @@ test_BisectionFindsTheCommitThatNoRunHad() {
   expect_equal "$(changes '.changes[] | "\(.commit) \(.range.unmeasuredCount)"')" "$(hash_of culprit) 0"
 }
 
+test_ACommitThatBrokeIsNeitherClearedNorRunNext() {
+  steady b 6
+  commit first
+  commit crashed
+  fabscope upload --test t --name crashed --failed >/dev/null
+  commit last
+  steady slow 3 'fir 100 1.5'
+  expect_equal "$(changes '.changes[].range | "\(.unmeasuredCount) \(.nextCommit)"')" "3 $(hash_of first)"
+  verdict 1 "Run next: $(hash_of first | cut -c1-10), of 3 commits" slow1
+  for name in first last; do
+    git checkout -q "$name"
+    measure "$name" --failed --branch main
+  done
+  expect_equal "$(changes '.changes[].range | "\(.unmeasuredCount) \(.nextCommit // "")"')" '3 '
+  fabscope changes | flat
+  said_no 'Change slow1'
+}
+
+test_ARewrittenBranchLosesItsOldCommits() {
+  steady b 6
+  steady slow 4 'fir 100 2'
+  git reset -q --hard b6
+  build own
+  expect_equal "$(history_of | wc -w)" 11
+  steady again 3
+  expect_equal "$(history_of)" 'b1 b2 b3 b4 b5 b6 own again1 again2 again3'
+  expect_equal "$(changes '.changes | length')" 0
+  expect_equal "$(fabscope status --format json | jq -r .text)" 'Of 1 test: 1 passed.'
+
+  # A shallow clone leaves a gap, which shows no rewrite.
+  commit unmeasured1
+  commit unmeasured2
+  for n in 1 2; do
+    commit "tip$n"
+    git clone -q --depth 1 "file://$PWD" "../shallow$n"
+    (cd "../shallow$n" && measure "tip$n")
+  done
+  expect_equal "$(history_of)" 'b1 b2 b3 b4 b5 b6 own again1 again2 again3 tip1 tip2'
+}
+
 test_BisectionStartsFromTheLevelOfItsGoodCommit() {
   steady b 8 'fir 100 2'
   build good 'fir 100 1'

@@ -51,7 +51,7 @@ std::string CommitsText(const v1::Change& change) {
 
 std::string NextCommitText(const v1::CommitRange& range) {
   if (range.next_commit().empty()) return "";
-  return fmt::format("Run next: {}, of {} between without a run{}",
+  return fmt::format("Run next: {}, of {} between without a usable run{}",
                      ShortCommit(range.next_commit()), Counted(range.unmeasured_count(), "commit"),
                      range.next_commit_url().empty() ? "" : ": " + range.next_commit_url());
 }

@@ -18,6 +18,51 @@ std::vector<std::string> KnownCommitsOf(RunList runs, const CommitGraph& graph) 
   return ids;
 }
 
+using Ranks = std::unordered_map<std::string, size_t>;
+
+const std::string* FirstParentOf(const std::string& id, const CommitGraph& graph) {
+  const CommitGraph::Node* node = graph.Find(id);
+  return node == nullptr || node->parents.empty() ? nullptr : &node->parents.front();
+}
+
+// Shallow clones leave gaps, across which nothing shows whether one commit replaced another. So the
+// heads and their ancestors come in the groups that first parents join, each with parents first.
+std::vector<std::vector<std::string>> TreesOfFirstParents(const std::vector<std::string>& heads,
+                                                          const CommitGraph& graph) {
+  std::vector<std::vector<std::string>> trees;
+  std::unordered_map<std::string, size_t> tree_of;
+  for (const std::string& id : graph.ParentsFirst(heads)) {
+    const std::string* parent = FirstParentOf(id, graph);
+    const bool is_root = parent == nullptr || !tree_of.contains(*parent);
+    const size_t tree = is_root ? trees.size() : tree_of.at(*parent);
+    if (is_root) trees.emplace_back();
+    trees[tree].push_back(id);
+    tree_of[id] = tree;
+  }
+  return trees;
+}
+
+// Adds the tree's measured commits, but for those that its newest line has replaced. One run on a
+// new line may be of somebody's own checkout, so that takes two.
+void AddLivingCommits(const std::vector<std::string>& tree, const Ranks& first_uploads,
+                      const CommitGraph& graph, std::vector<std::string>& living) {
+  const auto is_measured = [&](const std::string& id) { return first_uploads.contains(id); };
+  const auto newest = std::ranges::find_if(tree.rbegin(), tree.rend(), is_measured);
+  if (newest == tree.rend()) return;
+  const std::vector<std::string> line = graph.FirstParentLine(*newest);
+  const auto second = std::ranges::find_if(line.begin() + 1, line.end(), is_measured);
+  const size_t replaced_at =
+      second == line.end() ? 0 : std::min(first_uploads.at(*newest), first_uploads.at(*second));
+  CommitSet from_second_on;
+  if (second != line.end()) from_second_on.insert(*second);
+  for (const std::string& id : tree) {
+    const std::string* parent = FirstParentOf(id, graph);
+    if (parent != nullptr && from_second_on.contains(*parent)) from_second_on.insert(id);
+    if (is_measured(id) && (from_second_on.contains(id) || first_uploads.at(id) >= replaced_at))
+      living.push_back(id);
+  }
+}
+
 }  // namespace
 
 std::vector<std::string> CommitIdsOf(RunList runs) {
@@ -30,7 +75,7 @@ std::vector<std::string> CommitIdsOf(RunList runs) {
 }
 
 std::vector<size_t> InCommitOrder(RunList runs, const CommitGraph& graph) {
-  std::unordered_map<std::string, size_t> ranks;
+  Ranks ranks;
   for (std::string& id : graph.ParentsFirst(KnownCommitsOf(runs, graph))) {
     if (graph.Find(id) != nullptr) ranks.emplace(std::move(id), ranks.size() + 1);
   }
@@ -71,15 +116,29 @@ bool StrayFinder::IsStray(const v1::Run& run) const {
          !on_branch_.contains(run.git().id());
 }
 
-v1::CommitRange RangeBetween(const v1::Run& from, const v1::Run& to, const CommitSet& measured,
+CommitSet DroppedCommitsOf(RunList runs, const CommitGraph& graph) {
+  const std::vector<std::string> commits = KnownCommitsOf(runs, graph);
+  Ranks first_uploads;
+  for (const std::string& id : CommitIdsOf(runs)) first_uploads.emplace(id, first_uploads.size());
+  std::vector<std::string> living;
+  for (const std::vector<std::string>& tree : TreesOfFirstParents(commits, graph))
+    AddLivingCommits(tree, first_uploads, graph, living);
+  const CommitSet kept = graph.Reach(living);
+  CommitSet dropped(commits.begin(), commits.end());
+  std::erase_if(dropped, [&kept](const std::string& id) { return kept.contains(id); });
+  return dropped;
+}
+
+v1::CommitRange RangeBetween(const v1::Run& from, const v1::Run& to, const TriedCommits& tried,
                              const CommitGraph& graph, const std::string& repository_url) {
   v1::CommitRange range;
   if (!from.has_git() || !to.has_git() || from.git().id() == to.git().id()) return range;
   range.set_url(RangeUrl(repository_url, from.git().id(), to.git().id()));
   std::optional<std::vector<std::string>> between = graph.Between(from.git().id(), to.git().id());
   if (!between) return range;
-  std::erase_if(*between, [&](const std::string& id) { return measured.contains(id); });
+  std::erase_if(*between, [&](const std::string& id) { return tried.measured.contains(id); });
   range.set_unmeasured_count(static_cast<int32_t>(between->size()));
+  std::erase_if(*between, [&](const std::string& id) { return tried.broken.contains(id); });
   if (between->empty()) return range;
   range.set_next_commit((*between)[between->size() / 2]);
   range.set_next_commit_url(CommitUrl(repository_url, range.next_commit()));

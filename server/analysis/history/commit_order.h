@@ -31,8 +31,17 @@ class StrayFinder {
   int64_t known_since_us_ = INT64_MAX;
 };
 
-// `measured` are the commits that need no run.
-v1::CommitRange RangeBetween(const v1::Run& from, const v1::Run& to, const CommitSet& measured,
+// Of the runs of one branch, in the order of upload: the commits that a rewrite took off it.
+CommitSet DroppedCommitsOf(RunList runs, const CommitGraph& graph);
+
+struct TriedCommits {
+  // Their runs count.
+  CommitSet measured;
+  // The test did not end well there, so another run would tell no more.
+  CommitSet broken;
+};
+
+v1::CommitRange RangeBetween(const v1::Run& from, const v1::Run& to, const TriedCommits& tried,
                              const CommitGraph& graph, const std::string& repository_url);
 
 }  // namespace fabscope::history

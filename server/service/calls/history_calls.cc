@@ -5,7 +5,6 @@
 #include "present/history_text.h"
 #include "server/analysis/history/builds.h"
 #include "server/analysis/history/changes.h"
-#include "server/analysis/history/commit_order.h"
 #include "server/analysis/history/points.h"
 #include "server/analysis/history/set_up_notes.h"
 #include "server/analysis/history/traits.h"
@@ -26,8 +25,10 @@ constexpr int32_t kRunsOfChanges = 300;
 absl::Status AddChanges(const Call& call, const ScopeReader& reader, const CohortRuns& cohort,
                         std::vector<v1::Change> found,
                         google::protobuf::RepeatedPtrField<v1::Change>& changes) {
-  const std::vector<std::string> ids = history::CommitIdsOf(RunsOf(cohort.runs));
-  const CommitSet measured(ids.begin(), ids.end());
+  CommitSet measured;
+  for (const StoredRun& stored : cohort.runs) {
+    if (history::WhyLeftOut(stored.run).empty()) measured.insert(stored.run.git().id());
+  }
   for (v1::Change& change : found) {
     RETURN_IF_ERROR(call.cancellation.Check());
     *change.mutable_cohort() = cohort.cohort;
@@ -37,9 +38,9 @@ absl::Status AddChanges(const Call& call, const ScopeReader& reader, const Cohor
     if (before.ok() && after.ok()) {
       for (std::string& note : history::SetUpNotes(before->profile(), after->profile()))
         change.add_notes(std::move(note));
-      *change.mutable_range() =
-          history::RangeBetween(before->stored.run, after->stored.run, measured, reader.graph(),
-                                reader.project().policy.repository_url());
+      ASSIGN_OR_RETURN(*change.mutable_range(), reader.lineage().RangeBetween(
+                                                    before->stored.run, after->stored.run, measured,
+                                                    reader.project().policy.repository_url()));
     }
     // No one commit holds a drift.
     if (change.has_drift()) {

@@ -5,7 +5,6 @@
 #include "base/status.h"
 #include "base/text.h"
 #include "present/history_text.h"
-#include "server/analysis/history/commit_order.h"
 #include "server/service/gate/acceptances.h"
 #include "server/service/ingest/refresh.h"
 #include "server/service/open_run.h"
@@ -56,9 +55,10 @@ absl::Status AddRange(const CheckedCohort& checked, const Baseline& baseline, v1
     return absl::OkStatus();
   RETURN_IF_ERROR(checked.lineage.Load(std::vector{*sound, candidate}));
   const CommitGraph& graph = checked.lineage.graph();
-  v1::CommitRange& range = *test.mutable_range() = history::RangeBetween(
-      sound->run, candidate.run, {}, graph, checked.project.policy.repository_url());
-  if (range.next_commit().empty()) return absl::OkStatus();
+  v1::CommitRange& range = *test.mutable_range();
+  ASSIGN_OR_RETURN(range, checked.lineage.RangeBetween(sound->run, candidate.run, {},
+                                                       checked.project.policy.repository_url()));
+  if (range.unmeasured_count() == 0) return absl::OkStatus();
   // The check of a run in between says more than a new run would.
   RunQuery query =
       QueryOfCohort(checked.project, checked.candidates.cohort, ConditionsOfUsableRuns());

@@ -100,7 +100,7 @@ absl::StatusOr<TestStandings> ReadStandings(const Call& call, const OpenedProjec
   DropEdits(runs);
   KeepRunsOfChanges(runs);
   Lineage lineage(call, project.name, Ancestry::kBetweenHeads);
-  RETURN_IF_ERROR(lineage.Load(runs));
+  RETURN_IF_ERROR(lineage.DropRewritten(runs).status());
   RETURN_IF_ERROR(lineage.DropStrays(runs).status());
   std::vector<CohortRuns> cohorts = SplitIntoCohorts(std::move(runs), GroupKeys(project.policy));
   standings.hidden_cohorts = KeepLivingCohorts(cohorts);

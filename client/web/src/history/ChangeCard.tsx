@@ -72,7 +72,7 @@ function Commits({ change }: { change: Change }) {
         <>
           . Run next:{" "}
           <OuterLink href={range.nextCommitUrl}>{shortCommit(range.nextCommit)}</OuterLink>, of{" "}
-          {counted(range.unmeasuredCount ?? 0, "commit")} between without a run.
+          {counted(range.unmeasuredCount ?? 0, "commit")} between without a usable run.
         </>
       )}
     </>
