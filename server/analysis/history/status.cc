@@ -161,6 +161,14 @@ std::string SentenceOfResult(const v1::CheckResult& result) {
   return result.name() + (result.detail().empty() ? "" : ": " + result.detail());
 }
 
+std::string CountOfEntries(const v1::ProjectStatus& status) {
+  std::set<std::string_view> names;
+  for (const v1::TestStatus& entry : status.tests()) names.insert(entry.cohort().test());
+  std::string tests = Counted(std::ssize(names), "test");
+  if (std::ssize(names) == status.tests_size()) return tests;
+  return fmt::format("{} in {}", tests, Counted(status.tests_size(), "set-up"));
+}
+
 }  // namespace
 
 v1::TestStatus DescribeStanding(RunHistory figures, const std::vector<v1::Change>& changes,
@@ -240,9 +248,9 @@ void ConcludeStatus(int64_t now_seconds, v1::ProjectStatus& status) {
     if (parts.empty()) status.set_outcome(outcome);
     parts.push_back(fmt::format("{} {}", count, words));
   }
-  std::string text = tests.empty() ? "No test has run."
-                                   : fmt::format("Of {}: {}.", Counted(tests.size(), "test"),
-                                                 fmt::join(parts, ", "));
+  std::string text =
+      tests.empty() ? "No test has run."
+                    : fmt::format("Of {}: {}.", CountOfEntries(status), fmt::join(parts, ", "));
   if (const int64_t late = std::ranges::count_if(tests, &v1::TestStatus::overdue); late > 0)
     text += fmt::format(" Overdue: {}.", late);
   int64_t regressions = 0;
