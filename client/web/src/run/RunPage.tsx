@@ -5,6 +5,7 @@ import { Page, viewAt, type View } from "../components/Page";
 import { Loaded } from "../components/States";
 import { DiagramView } from "../diagram/DiagramView";
 import { FunctionsView } from "../functions/FunctionsView";
+import { Target } from "../gen/fabscope/v1/environment_pb";
 import type { Run } from "../gen/fabscope/v1/run_pb";
 import { GuidanceView } from "../guidance/GuidanceView";
 import { PathView } from "../path/PathView";
@@ -26,10 +27,11 @@ const VIEWS: View<{ run: Run }>[] = [
   ["query", "Query", QueryView],
 ];
 
-function emptyViewsOf({ contents, spanCount, files, pruned }: Run): string[] {
+function emptyViewsOf({ contents, spanCount, files, pruned, target }: Run): string[] {
+  const isBuildAlone = contents?.build && spanCount === 0n && target === Target.UNSPECIFIED;
   const hasData = {
     guidance: files.length > 0 && !pruned,
-    path: files.length > 0 && !pruned,
+    path: files.length > 0 && !pruned && !isBuildAlone,
     build: contents?.build,
     diagram: contents?.design,
     timeline: spanCount > 0n && !pruned,
