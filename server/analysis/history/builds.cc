@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "present/history_text.h"
+#include "server/analysis/history/tolerance.h"
 #include "server/analysis/history/traits.h"
 #include "server/catalog/build.h"
 #include "server/catalog/catalog.h"
@@ -200,12 +201,8 @@ void JudgeSoundness(const CheckedRuns& runs, std::span<const AcceptedBuild> acce
     if ((result->outcome() == v1::CHECK_OUTCOME_ACCEPTED && !is_miss) ||
         (result->outcome() == v1::CHECK_OUTCOME_FAILED && outcome != v1::CHECK_OUTCOME_FAILED))
       continue;
-    result->Clear();
+    *result = ResultOnFigure(key);
     result->set_kind(v1::CHECK_KIND_RUN);
-    result->set_name(name);
-    result->set_metric(key.metric);
-    result->set_subject(key.subject);
-    result->set_source(key.source);
     result->set_outcome(is_accepted ? v1::CHECK_OUTCOME_ACCEPTED : outcome);
     result->set_detail(detail);
   }

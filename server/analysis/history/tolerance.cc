@@ -123,13 +123,8 @@ void NoteDrift(const Probe& probe, v1::CheckResult& result) {
 }
 
 v1::CheckResult BeginResult(const Probe& probe) {
-  v1::CheckResult result;
-  result.set_kind(v1::CHECK_KIND_FIGURE);
+  v1::CheckResult result = ResultOnFigure(probe.key);
   result.set_outcome(v1::CHECK_OUTCOME_SKIPPED);
-  result.set_name(FigureName(probe.key.metric, probe.key.subject));
-  result.set_metric(probe.key.metric);
-  result.set_subject(probe.key.subject);
-  result.set_source(probe.key.source);
   result.set_per_call(probe.per_call);
   result.set_detail(probe.candidates.empty() ? "the capture is incomplete" : "no baseline has it");
   if (probe.candidates.empty() && !probe.baseline.empty())
@@ -144,6 +139,16 @@ v1::CheckResult BeginResult(const Probe& probe) {
 double BetterMedian(std::vector<double> values, v1::Better better) {
   std::ranges::sort(values);
   return values[(values.size() - (better == v1::BETTER_LOWER ? 1 : 0)) / 2];
+}
+
+v1::CheckResult ResultOnFigure(const SeriesKey& key) {
+  v1::CheckResult result;
+  result.set_kind(v1::CHECK_KIND_FIGURE);
+  result.set_name(FigureName(key.metric, key.subject));
+  result.set_metric(key.metric);
+  result.set_subject(key.subject);
+  result.set_source(key.source);
+  return result;
 }
 
 std::vector<v1::CheckResult> JudgeProbes(const std::vector<Probe>& probes, double false_alarms) {

@@ -4,10 +4,10 @@
 #include <set>
 #include <utility>
 
-#include "present/history_text.h"
 #include "server/analysis/history/builds.h"
 #include "server/analysis/history/levels.h"
 #include "server/analysis/history/points.h"
+#include "server/analysis/history/tolerance.h"
 #include "server/catalog/catalog.h"
 
 namespace fabscope::history {
@@ -82,13 +82,7 @@ std::vector<VanishedFigure> FindVanished(const RunHistory& candidates, const Run
 }
 
 v1::CheckResult JudgeVanished(const VanishedFigure& figure) {
-  const SeriesKey& key = figure.key;
-  v1::CheckResult result;
-  result.set_kind(v1::CHECK_KIND_FIGURE);
-  result.set_name(FigureName(key.metric, key.subject));
-  result.set_metric(key.metric);
-  result.set_subject(key.subject);
-  result.set_source(key.source);
+  v1::CheckResult result = ResultOnFigure(figure.key);
   result.set_outcome(figure.comes_and_goes ? v1::CHECK_OUTCOME_MISSING : v1::CHECK_OUTCOME_FAILED);
   result.set_detail(figure.comes_and_goes ? "only some runs have it"
                     : figure.is_in_other_repeats
