@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <ranges>
+#include <set>
 #include <tuple>
 #include <vector>
 
@@ -13,8 +14,10 @@
 namespace fabscope::build {
 namespace {
 
-// Past so many loops of one form, only those that keep their names are followed.
+// Past so many loops in a function, only those that keep their names are followed.
 constexpr size_t kMostLoopsAligned = 200;
+// Any pair is likelier than none, but this much shows nothing.
+constexpr int kLeastLikeness = 1;
 
 struct PlacedLoop {
   const std::string* name = nullptr;
@@ -26,6 +29,17 @@ struct PlacedLoop {
 
 // In the order of the source.
 using LoopRow = std::vector<PlacedLoop>;
+// A loop's form is its name without the numbers that an edit changes.
+using LoopsByForm = std::map<std::string, LoopRow>;
+
+struct LoopPair {
+  const PlacedLoop* earlier = nullptr;
+  const PlacedLoop* later = nullptr;
+  bool has_evidence = false;
+};
+
+// A loop that is not pipelined counts as the slowest.
+double IiOf(const PlacedLoop& loop) { return loop.marks.ii.value_or(INFINITY); }
 
 PlacedLoop PlaceByName(const std::string& name, const LoopMarks& marks) {
   static const RE2 kLineAndOrdinal(R"(.*VITIS_LOOP_(\d{1,9})_(\d{1,9}))");
@@ -36,93 +50,132 @@ PlacedLoop PlaceByName(const std::string& name, const LoopMarks& marks) {
   return loop;
 }
 
-// A loop's form is its name without the numbers that an edit changes.
-std::map<std::string, LoopRow> LoopsByForm(const MarkedLoops& loops) {
+std::map<std::string, LoopsByForm> LoopsByFunction(const MarkedLoops& loops) {
   static const RE2 kNumbers(R"((VITIS_LOOP_)\d+_\d+|(_fu_|_proc|/Loop ?)\d+)");
-  std::map<std::string, LoopRow> rows;
+  // Vitis moves a loop into a module of its own, or back, as the rest of its function changes.
+  static const RE2 kOwnModule("_Pipeline_[^/]*/");
+  std::map<std::string, LoopsByForm> functions;
   for (const auto& [name, marks] : loops) {
     std::string form = name;
+    RE2::Replace(&form, kOwnModule, "/");
     RE2::GlobalReplace(&form, kNumbers, R"(\1\2#)");
-    rows[form].push_back(PlaceByName(name, marks));
+    functions[form.substr(0, form.find('/'))][form].push_back(PlaceByName(name, marks));
   }
-  for (auto& [form, row] : rows) {
-    std::ranges::stable_sort(row, {}, [](const PlacedLoop& loop) {
-      return std::tuple(loop.ordinal, loop.line, loop.name->size());
-    });
+  for (auto& [function, forms] : functions) {
+    for (auto& [form, row] : forms) {
+      std::ranges::stable_sort(row, {}, [](const PlacedLoop& loop) {
+        return std::tuple(loop.ordinal, loop.line, loop.name->size());
+      });
+    }
   }
-  return rows;
+  return functions;
 }
 
-// How much speaks for the two being one loop. Any pair is better than none.
+// How much speaks for two loops of one form being the same. Lines say little: a loop that is
+// inserted takes the line of the next, as the next takes that of one that is deleted.
 int LikenessOf(const PlacedLoop& earlier, const PlacedLoop& later, bool are_renumbered) {
-  const bool has_same_trips = earlier.marks.trip_count == later.marks.trip_count;
   const bool has_same_name = *earlier.name == *later.name;
-  int likeness = 1;
-  if (has_same_trips) likeness += earlier.marks.trip_count ? 4 : 2;
-  if (!are_renumbered && earlier.ordinal == later.ordinal) likeness += has_same_name ? 2 : 1;
-  // A new loop seldom takes the line, the trips and the II of an old one.
-  if (has_same_name && has_same_trips && earlier.line > 0 && earlier.marks.ii == later.marks.ii)
-    ++likeness;
+  int likeness = kLeastLikeness;
+  if (earlier.marks.trip_count == later.marks.trip_count ||
+      (has_same_name && earlier.marks.ii == later.marks.ii))
+    likeness += 3;
+  if (!are_renumbered && earlier.ordinal == later.ordinal) likeness += has_same_name ? 3 : 2;
   return likeness;
 }
 
-// For each pair, the score of the best pairing that keeps the order and ends with that pair.
+// At [i][j], the score of the best pairing in order of the first i earlier and j later loops.
 std::vector<std::vector<int>> ScorePairings(const LoopRow& earlier, const LoopRow& later,
                                             bool are_renumbered) {
-  constexpr int kForKeptDistance = 2;
-  std::vector scores(earlier.size(), std::vector<int>(later.size()));
-  // The best score among the first i earlier and the first j later loops.
   std::vector best(earlier.size() + 1, std::vector<int>(later.size() + 1));
   for (size_t i = 0; i < earlier.size(); ++i) {
     for (size_t j = 0; j < later.size(); ++j) {
-      const bool keeps_distance =
-          i > 0 && j > 0 && earlier[i].line > 0 &&
-          earlier[i].line - earlier[i - 1].line == later[j].line - later[j - 1].line;
-      const int after_neighbour = keeps_distance ? scores[i - 1][j - 1] + kForKeptDistance : 0;
-      scores[i][j] =
-          std::max(best[i][j], after_neighbour) + LikenessOf(earlier[i], later[j], are_renumbered);
-      best[i + 1][j + 1] = std::max({scores[i][j], best[i][j + 1], best[i + 1][j]});
+      const int paired = best[i][j] + LikenessOf(earlier[i], later[j], are_renumbered);
+      best[i + 1][j + 1] = std::max({paired, best[i][j + 1], best[i + 1][j]});
     }
   }
-  return scores;
+  return best;
 }
 
-// The indices of every pair that is part of some best pairing.
-std::vector<std::pair<size_t, size_t>> PairsOfBestPairings(const LoopRow& earlier,
-                                                           const LoopRow& later) {
+// Every pair that is part of some best pairing.
+std::vector<LoopPair> PairsOfBestPairings(const LoopRow& earlier, const LoopRow& later) {
   const bool are_renumbered = earlier.back().ordinal != later.back().ordinal;
-  const auto up_to = ScorePairings(earlier, later, are_renumbered);
-  const auto from = ScorePairings({earlier.rbegin(), earlier.rend()},
-                                  {later.rbegin(), later.rend()}, are_renumbered);
-  int best = 0;
-  for (const std::vector<int>& scores : up_to) best = std::max(best, std::ranges::max(scores));
-  std::vector<std::pair<size_t, size_t>> pairs;
+  const auto above = ScorePairings(earlier, later, are_renumbered);
+  const auto below = ScorePairings({earlier.rbegin(), earlier.rend()},
+                                   {later.rbegin(), later.rend()}, are_renumbered);
+  std::vector<LoopPair> pairs;
   for (size_t i = 0; i < earlier.size(); ++i) {
     for (size_t j = 0; j < later.size(); ++j) {
-      const int through = up_to[i][j] + from[earlier.size() - 1 - i][later.size() - 1 - j] -
-                          LikenessOf(earlier[i], later[j], are_renumbered);
-      if (through == best) pairs.emplace_back(i, j);
+      const int likeness = LikenessOf(earlier[i], later[j], are_renumbered);
+      const int rest = above[i][j] + below[earlier.size() - 1 - i][later.size() - 1 - j];
+      if (likeness + rest == above.back().back())
+        pairs.push_back({&earlier[i], &later[j], likeness > kLeastLikeness});
     }
   }
   return pairs;
 }
 
-void AlignLoops(const LoopRow& earlier, const LoopRow& later, LoopMatch& match) {
-  const std::vector<std::pair<size_t, size_t>> pairs = PairsOfBestPairings(earlier, later);
-  std::vector<int> partners_of_earlier(earlier.size());
-  std::vector<std::vector<const PlacedLoop*>> origins(later.size());
-  for (const auto& [i, j] : pairs) {
-    ++partners_of_earlier[i];
-    origins[j].push_back(&earlier[i]);
+// Decides among the pairs that are possible.
+void SettlePairs(const std::vector<LoopPair>& pairs, LoopMatch& match) {
+  std::map<const PlacedLoop*, int> partners;
+  for (const LoopPair& pair : pairs) {
+    ++partners[pair.earlier];
+    ++partners[pair.later];
   }
-  const auto ii_of = [](const PlacedLoop* loop) { return loop->marks.ii.value_or(INFINITY); };
-  for (const auto& [i, j] : pairs) {
-    if (partners_of_earlier[i] == 1 && origins[j].size() == 1) {
-      match.later_names[*earlier[i].name] = *later[j].name;
-    } else if (!match.possible_origins.contains(*later[j].name)) {
-      match.possible_origins[*later[j].name] = *std::ranges::min(origins[j], {}, ii_of)->name;
+  std::set<const PlacedLoop*> paired;
+  for (const auto& [earlier, later, has_evidence] : pairs) {
+    const bool is_clear = has_evidence && partners[earlier] == 1 && partners[later] == 1;
+    // To pair equal figures claims no change.
+    if (!is_clear && earlier->marks != later->marks) continue;
+    if (paired.contains(earlier) || paired.contains(later)) continue;
+    paired.insert({earlier, later});
+    match.later_names[*earlier->name] = *later->name;
+  }
+  std::map<const PlacedLoop*, double> lowest_ii;
+  for (const auto& [earlier, later, has_evidence] : pairs) {
+    const double ii = IiOf(*earlier);
+    if (paired.contains(later) || (lowest_ii.contains(later) && lowest_ii[later] <= ii)) continue;
+    lowest_ii[later] = ii;
+    match.possible_origins[*later->name] = *earlier->name;
+  }
+}
+
+std::vector<const PlacedLoop*> AllLoopsOf(const LoopsByForm& function) {
+  std::vector<const PlacedLoop*> loops;
+  for (const auto& [form, row] : function) {
+    for (const PlacedLoop& loop : row) loops.push_back(&loop);
+  }
+  return loops;
+}
+
+// A loop changes its form when it gets a label, or is flattened with another. So a loop without a
+// pair may be any other such, or one that would else seem renamed and worse, if it has its figures.
+void AddPairsAcrossForms(const std::vector<const PlacedLoop*>& earlier_loops,
+                         const std::vector<const PlacedLoop*>& later_loops,
+                         std::vector<LoopPair>& pairs) {
+  std::set<const PlacedLoop*> placed;
+  std::set<const PlacedLoop*> seem_worse;
+  for (const auto& [earlier, later, has_evidence] : pairs) {
+    placed.insert({earlier, later});
+    if (*earlier->name != *later->name && IiOf(*later) > IiOf(*earlier)) seem_worse.insert(earlier);
+  }
+  for (const PlacedLoop* later : later_loops) {
+    if (placed.contains(later)) continue;
+    for (const PlacedLoop* earlier : earlier_loops) {
+      if (!placed.contains(earlier) ||
+          (seem_worse.contains(earlier) && earlier->marks == later->marks))
+        pairs.push_back({earlier, later});
     }
   }
+}
+
+void MatchLoopsOfFunction(const LoopsByForm& earlier, const LoopsByForm& later, LoopMatch& match) {
+  std::vector<LoopPair> pairs;
+  for (const auto& [form, row] : earlier) {
+    if (later.contains(form))
+      std::ranges::copy(PairsOfBestPairings(row, later.at(form)), std::back_inserter(pairs));
+  }
+  AddPairsAcrossForms(AllLoopsOf(earlier), AllLoopsOf(later), pairs);
+  SettlePairs(pairs, match);
 }
 
 }  // namespace
@@ -136,15 +189,16 @@ LoopMatch MatchLoops(const MarkedLoops& earlier, const MarkedLoops& later) {
     std::ranges::for_each(std::views::keys(earlier), keep_name);
     return match;
   }
-  const std::map<std::string, LoopRow> later_rows = LoopsByForm(later);
-  for (const auto& [form, row] : LoopsByForm(earlier)) {
-    const auto alike = later_rows.find(form);
-    if (alike == later_rows.end()) continue;
-    if (std::max(row.size(), alike->second.size()) <= kMostLoopsAligned) {
-      AlignLoops(row, alike->second, match);
+  const std::map<std::string, LoopsByForm> later_functions = LoopsByFunction(later);
+  for (const auto& [name, function] : LoopsByFunction(earlier)) {
+    const auto same = later_functions.find(name);
+    if (same == later_functions.end()) continue;
+    const std::vector<const PlacedLoop*> loops = AllLoopsOf(function);
+    if (std::max(loops.size(), AllLoopsOf(same->second).size()) <= kMostLoopsAligned) {
+      MatchLoopsOfFunction(function, same->second, match);
       continue;
     }
-    for (const PlacedLoop& loop : row) keep_name(*loop.name);
+    for (const PlacedLoop* loop : loops) keep_name(*loop->name);
   }
   return match;
 }

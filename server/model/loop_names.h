@@ -13,13 +13,15 @@ namespace fabscope::build {
 struct LoopMarks {
   std::optional<double> ii;
   std::optional<double> trip_count;
+
+  friend bool operator==(const LoopMarks&, const LoopMarks&) = default;
 };
 
 // By `MODULE/LOOP`.
 using MarkedLoops = std::map<std::string, LoopMarks>;
 
 struct LoopMatch {
-  // By its earlier name, the later name of each loop that is clearly still there.
+  // By its earlier name, the later name of each loop that is clearly still there, or unchanged.
   std::map<std::string, std::string> later_names;
   // By each later loop that may or may not be an earlier one: of those, the one with the lowest II.
   std::map<std::string, std::string> possible_origins;

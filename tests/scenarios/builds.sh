@@ -130,7 +130,7 @@ test_ALoopThatIsAddedAboveHidesNoRiseInII() {
 
   upload_edited alike "$(with_loop_above 1 1024)" "$rise"
   check_exits 2 alike --baseline base
-  expect_text said 'may or may not be the former fir/VITIS_LOOP_21_2'
+  expect_text said 'the one that had an II of 4 as fir/VITIS_LOOP_21_2'
   fabscope diff base alike --format json | jq -r '.findings[] | "\(.effect) \(.text)"' >said
   expect_text said 'EFFECT_NEUTRAL fir/VITIS_LOOP_30_3 has an II of 7'
   fabscope accept alike

@@ -78,9 +78,9 @@ LoopChanges CompareLoops(const build::BuildFacts& base, const build::BuildFacts&
       AddRow(table, {name, "unknown", Cell(), after.ii, Cell(), after.trip_count});
     found.push_back({MakeFinding(
         "loop", name, v1::EFFECT_NEUTRAL,
-        fmt::format("{} has an II of {:g}{}. Loops were added or removed, so it may or may not be "
-                    "the former {}, whose II was {:g}.",
-                    name, after.ii.value_or(0), CauseClause(after), origin, *before.ii))});
+        fmt::format("{} has an II of {:g}{}. Its function's loops changed, and nothing shows "
+                    "whether it is the one that had an II of {:g} as {}.",
+                    name, after.ii.value_or(0), CauseClause(after), *before.ii, origin))});
   }
   for (const std::string& name : base.syntheses().empty() ? std::set<std::string>() : added) {
     const build::LoopFigures& after = loops[kCandidate].at(name);

@@ -7,7 +7,7 @@
 #include <fmt/core.h>
 
 #include "base/paths.h"
-#include "present/history_text.h"
+#include "server/analysis/history/tolerance.h"
 #include "server/analysis/history/traits.h"
 #include "server/catalog/build.h"
 #include "server/catalog/catalog.h"
@@ -122,17 +122,13 @@ void JudgeLoopsInDoubt(std::span<const LoopInDoubt> loops, const v1::Policy& pol
   for (const LoopInDoubt& loop : loops) {
     const SeriesKey key{std::string(metric_id::kLoopIi), loop.name, v1::SOURCE_REPORTED};
     if (!TraitsOf(key, policy).gated) continue;
-    v1::CheckResult result;
-    result.set_kind(v1::CHECK_KIND_FIGURE);
-    result.set_name(FigureName(key.metric, key.subject));
-    result.set_metric(key.metric);
-    result.set_subject(key.subject);
-    result.set_source(key.source);
+    v1::CheckResult result = ResultOnFigure(key);
     result.set_outcome(v1::CHECK_OUTCOME_NO_VERDICT);
     result.set_value(loop.ii);
     result.set_detail(fmt::format(
-        "loops were added or removed, so this may or may not be the former {}, whose II was {:g}",
-        loop.earlier_name, loop.earlier_ii));
+        "its function's loops changed, and nothing shows whether this is the one that had an II of "
+        "{:g} as {}",
+        loop.earlier_ii, loop.earlier_name));
     std::erase_if(results,
                   [&](const v1::CheckResult& other) { return other.name() == result.name(); });
     results.push_back(std::move(result));
