@@ -41,7 +41,7 @@ absl::StatusOr<std::vector<CohortRuns>> ScopeReader::Read(const v1::Cohort& whol
   }
   ASSIGN_OR_RETURN(const int64_t rewritten, lineage_.DropRewritten(runs));
   if (rewritten > 0)
-    Note("Some runs do not count, as git shows that their commits were dropped from their branch.");
+    Note("Some runs do not count, as a later job ran their branch without their commits.");
   if (query.base_branch) {
     ASSIGN_OR_RETURN(const int64_t strays, lineage_.DropStrays(runs));
     if (strays > 0) Note(NoteOnStrays(*query.base_branch));

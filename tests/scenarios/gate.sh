@@ -372,28 +372,37 @@ test_ACommitThatBrokeIsNeitherClearedNorRunNext() {
   expect_equal "$(changes '.changes[].range | "\(.unmeasuredCount) \(.nextCommit // "")"')" '3 '
   fabscope changes | flat
   said_no 'Change slow1'
+  said 'The test broke at 3 commits between'
 }
 
 test_ARewrittenBranchLosesItsOldCommits() {
+  in_job() { measure "$@" --job-url https://ci.example.com/1; }
   steady b 6
   steady slow 4 'fir 100 2'
+  commit queued
   git reset -q --hard b6
-  build own
-  expect_equal "$(history_of | wc -w)" 11
-  steady again 3
-  expect_equal "$(history_of)" 'b1 b2 b3 b4 b5 b6 own again1 again2 again3'
+  steady own 2
+  expect_equal "$(history_of | wc -w)" 12
+
+  git reset -q --hard b6
+  for n in 1 2 3; do
+    GIT_COMMITTER_DATE=$(date -Rd "+$n minutes") commit "again$n"
+    in_job "again$n"
+  done
+  git checkout -q queued
+  in_job queued --branch main
+  git checkout -q main
+  expect_equal "$(history_of)" 'b1 b2 b3 b4 b5 b6 again1 again2 again3'
   expect_equal "$(changes '.changes | length')" 0
   expect_equal "$(fabscope status --format json | jq -r .text)" 'Of 1 test: 1 passed.'
 
-  # A shallow clone leaves a gap, which shows no rewrite.
+  # A shallow clone leaves a gap, which shows no rewrite and undoes none.
   commit unmeasured1
   commit unmeasured2
-  for n in 1 2; do
-    commit "tip$n"
-    git clone -q --depth 1 "file://$PWD" "../shallow$n"
-    (cd "../shallow$n" && measure "tip$n")
-  done
-  expect_equal "$(history_of)" 'b1 b2 b3 b4 b5 b6 own again1 again2 again3 tip1 tip2'
+  GIT_COMMITTER_DATE=$(date -Rd '+5 minutes') commit tip
+  git clone -q --depth 1 "file://$PWD" ../shallow
+  (cd ../shallow && in_job tip)
+  expect_equal "$(history_of)" 'b1 b2 b3 b4 b5 b6 again1 again2 again3 tip'
 }
 
 test_BisectionStartsFromTheLevelOfItsGoodCommit() {

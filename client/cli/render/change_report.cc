@@ -50,7 +50,11 @@ std::string CommitsText(const v1::Change& change) {
 }  // namespace
 
 std::string NextCommitText(const v1::CommitRange& range) {
-  if (range.next_commit().empty()) return "";
+  if (range.unmeasured_count() == 0) return "";
+  if (range.next_commit().empty()) {
+    return fmt::format("The test broke at {} between, where the cause may lie too.",
+                       Counted(range.unmeasured_count(), "commit"));
+  }
   return fmt::format("Run next: {}, of {} between without a usable run{}",
                      ShortCommit(range.next_commit()), Counted(range.unmeasured_count(), "commit"),
                      range.next_commit_url().empty() ? "" : ": " + range.next_commit_url());
@@ -73,7 +77,7 @@ void AddChangeLines(const Changes& changes, Report& report) {
                                change.uncertainty())
                  : ""));
     add("Commits: ", CommitsText(change));
-    add("", NextCommitText(change.range()));
+    if (!change.has_drift()) add("", NextCommitText(change.range()));
     add("Job: ", change.job_url());
     for (const std::string& note : change.notes()) add("", note);
     add("Why: ", fmt::format("fabscope diff {} {}", ShortRunName(change.previous_run()),

@@ -42,25 +42,26 @@ std::vector<std::vector<std::string>> TreesOfFirstParents(const std::vector<std:
   return trees;
 }
 
-// Adds the tree's measured commits, but for those that its newest line has replaced. One run on a
-// new line may be of somebody's own checkout, so that takes two.
-void AddLivingCommits(const std::vector<std::string>& tree, const Ranks& first_uploads,
-                      const CommitGraph& graph, std::vector<std::string>& living) {
-  const auto is_measured = [&](const std::string& id) { return first_uploads.contains(id); };
-  const auto newest = std::ranges::find_if(tree.rbegin(), tree.rend(), is_measured);
-  if (newest == tree.rend()) return;
-  const std::vector<std::string> line = graph.FirstParentLine(*newest);
-  const auto second = std::ranges::find_if(line.begin() + 1, line.end(), is_measured);
-  const size_t replaced_at =
-      second == line.end() ? 0 : std::min(first_uploads.at(*newest), first_uploads.at(*second));
-  CommitSet from_second_on;
-  if (second != line.end()) from_second_on.insert(*second);
+// The tree's commits on the lines that `head` has replaced: those that neither lead to it nor come
+// from it, and had a run before it had one.
+CommitSet ReplacedBy(const std::string& head, const std::vector<std::string>& tree,
+                     const Ranks& first_uploads, const CommitGraph& graph) {
+  const std::vector<std::string> line = graph.FirstParentLine(head);
+  const CommitSet up_to_head(line.begin(), line.end());
+  CommitSet from_head_on = {head};
+  CommitSet replaced;
   for (const std::string& id : tree) {
     const std::string* parent = FirstParentOf(id, graph);
-    if (parent != nullptr && from_second_on.contains(*parent)) from_second_on.insert(id);
-    if (is_measured(id) && (from_second_on.contains(id) || first_uploads.at(id) >= replaced_at))
-      living.push_back(id);
+    if (parent == nullptr || up_to_head.contains(id)) continue;
+    const bool ran_earlier =
+        first_uploads.contains(id) && first_uploads.at(id) < first_uploads.at(head);
+    if (from_head_on.contains(*parent)) {
+      from_head_on.insert(id);
+    } else if (ran_earlier || replaced.contains(*parent)) {
+      replaced.insert(id);
+    }
   }
+  return replaced;
 }
 
 }  // namespace
@@ -120,9 +121,21 @@ CommitSet DroppedCommitsOf(RunList runs, const CommitGraph& graph) {
   const std::vector<std::string> commits = KnownCommitsOf(runs, graph);
   Ranks first_uploads;
   for (const std::string& id : CommitIdsOf(runs)) first_uploads.emplace(id, first_uploads.size());
-  std::vector<std::string> living;
-  for (const std::vector<std::string>& tree : TreesOfFirstParents(commits, graph))
-    AddLivingCommits(tree, first_uploads, graph, living);
+  // Only a job shows what the branch is. Somebody's own checkout may hold what was never pushed.
+  CommitSet of_jobs;
+  for (const v1::Run* run : runs) {
+    if (!run->job_url().empty()) of_jobs.insert(run->git().id());
+  }
+  CommitSet replaced;
+  for (const std::vector<std::string>& tree : TreesOfFirstParents(commits, graph)) {
+    const auto head = std::find_if(tree.rbegin(), tree.rend(), [&](const std::string& id) {
+      return of_jobs.contains(id) && first_uploads.contains(id);
+    });
+    if (head != tree.rend()) replaced.merge(ReplacedBy(*head, tree, first_uploads, graph));
+  }
+  std::vector<std::string> living = commits;
+  std::erase_if(living, [&replaced](const std::string& id) { return replaced.contains(id); });
+  // A merge may have brought a line back.
   const CommitSet kept = graph.Reach(living);
   CommitSet dropped(commits.begin(), commits.end());
   std::erase_if(dropped, [&kept](const std::string& id) { return kept.contains(id); });

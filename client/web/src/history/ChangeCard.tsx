@@ -61,6 +61,7 @@ function Commits({ change }: { change: Change }) {
   const { commit, previousCommit, range } = change;
   if (!commit || !previousCommit) return undefined;
   const isOneCommit = range?.unmeasuredCount === 0 && change.uncertainty === 0 && !change.drift;
+  const brokenCount = range?.nextCommit || change.drift ? 0 : (range?.unmeasuredCount ?? 0);
   return (
     <>
       {" · commits "}
@@ -75,6 +76,8 @@ function Commits({ change }: { change: Change }) {
           {counted(range.unmeasuredCount ?? 0, "commit")} between without a usable run.
         </>
       )}
+      {brokenCount > 0 &&
+        `. The test broke at ${counted(brokenCount, "commit")} between, where the cause may lie too.`}
     </>
   );
 }
