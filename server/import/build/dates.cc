@@ -53,6 +53,21 @@ bool ReadDay(const std::string& text, std::tm& time) {
   return month >= 1 && month <= 12;
 }
 
+// False if the hour may be of a 12-hour clock whose mark is not known.
+bool ReadHalfOfDay(const std::string& text, std::tm& time) {
+  constexpr int kNoon = 12;
+  static const RE2 kMorning(R"((?i)\ba\.? ?m\b|오전|午前|上午)");
+  static const RE2 kAfternoon(R"((?i)\bp\.? ?m\b|오후|午後|下午)");
+  // A weekday, a month and a zone make three.
+  static const RE2 kFourWords(R"((?:[^\PL\p{Han}]+[\PL\p{Han}]+){3}[^\PL\p{Han}])");
+  if (time.tm_hour > kNoon) return true;
+  const bool is_afternoon = RE2::PartialMatch(text, kAfternoon);
+  if (!is_afternoon && !RE2::PartialMatch(text, kMorning))
+    return !RE2::PartialMatch(text, kFourWords);
+  time.tm_hour = time.tm_hour % kNoon + (is_afternoon ? kNoon : 0);
+  return true;
+}
+
 }  // namespace
 
 std::optional<int64_t> ParseReportDate(std::string_view text) {
@@ -63,15 +78,13 @@ std::optional<int64_t> ParseReportDate(std::string_view text) {
 }
 
 std::optional<int64_t> ParseLocalDate(std::string_view text) {
-  static const RE2 kTimeOfDay(R"((\d\d?):(\d\d):(\d\d)(?: ([AP]M)\b)?)");
+  static const RE2 kTimeOfDay(R"((\d\d?):(\d\d):(\d\d))");
   std::string rest(text);
   std::tm time{};
-  std::string half;
-  if (!RE2::PartialMatch(rest, kTimeOfDay, &time.tm_hour, &time.tm_min, &time.tm_sec, &half))
+  if (!RE2::PartialMatch(rest, kTimeOfDay, &time.tm_hour, &time.tm_min, &time.tm_sec))
     return std::nullopt;
-  if (!half.empty()) time.tm_hour = time.tm_hour % 12 + (half == "PM" ? 12 : 0);
   RE2::Replace(&rest, kTimeOfDay, "|");
-  if (!ReadDay(rest, time)) return std::nullopt;
+  if (!ReadDay(rest, time) || !ReadHalfOfDay(rest, time)) return std::nullopt;
   return timegm(&time);
 }
 

@@ -105,6 +105,11 @@ TEST(BuildReportsTest, ACosimulationOfAnEarlierSynthesisDecidesNothing) {
       {"Вс 03 мар 2024 23:00:00 MSK.", true},
       {"2024年  3月  4日 月曜日 09:00:00 JST.", true},
       {"2024年 03月 04日 星期一 10:30:00 CST.", false},
+      {"Monday, March 04, 2024 PM09:17:20 HKT.", false},
+      {"Monday, March 04, 2024 AM09:17:20 HKT.", true},
+      {"lun 04 mar 2024 09:17:20 p. m. -05.", false},
+      {"2024. 03. 04. (월) 오후 09:17:20 KST.", false},
+      {"Lun 04 Mar 2024 09:17:20 N.H. PST.", false},
       {"3 Xyz 2024 23:00:00.", false}};
   for (const auto& [date, is_stale] : is_stale_by_date) {
     SCOPED_TRACE(date);
