@@ -79,9 +79,11 @@ std::optional<std::vector<Cell>> TransfersOfProgram(const RowView& all, std::str
 void NoteRuntimeTransfers(const Profile& profile, v1::Table& transfers) {
   if (FindTable(profile.reported_tables(), table_id::kRuntimeTransfers) != nullptr) {
     AddNote(transfers, "XRT's own trace buffer is taken out of the reported figures.");
-    if (RunHadSetting(profile, {.key = "continuous_trace"})) {
+    // Of the two directions, only the writes are left.
+    if (RunHadSetting(profile, {.key = "continuous_trace"}) &&
+        RowView(transfers, 0).Text(column_id::kDirection) != "READ") {
       AddCaveat(transfers, v1::QUALITY_INCOMPLETE,
-                "With continuous_trace, some of the program's reads may be taken for XRT's.");
+                "With continuous_trace, the program's reads may all have been taken for XRT's.");
     }
   } else if (RunHadSetting(profile, {.key = "device_trace"}) &&
              std::ranges::count(profile.tracks(), v1::LAYER_NATIVE, &v1::Track::layer) == 0) {

@@ -55,11 +55,14 @@ void ReportFullBuffers(Import& import) {
   if (full.empty() && !has_marker) return;
   const std::optional<XrtRelease> release = RuntimeRelease(import.environment());
   const CaptureMethod* longer = FindCaptureMethod(Capture::kLongDeviceTrace, release);
+  std::string advice = longer == nullptr ? "" : ". To keep more, " + StepsPhrase(*longer, release);
+  if (RunHadSetting(import.profile(), {.key = "continuous_trace"}))
+    advice = ". It was drained during the run, so to keep more, raise trace_buffer_size";
   import.diagnostics().Count(
       kTraceBufferFull, {},
       "the device's trace buffer filled up, so later device events are lost; counters are not "
       "affected{}",
-      longer == nullptr ? "" : ". To keep more, " + StepsPhrase(*longer, release));
+      advice);
   const Profile& profile = import.profile();
   const bool names_a_track = std::ranges::any_of(
       profile.tracks(), [&](const v1::Track& track) { return full.contains(track.device()); });

@@ -64,9 +64,10 @@ void RuntimeTransfers::Add(TrackId track, const Span& span) {
     ++own_buffers_;
     AddAsOwn({track, span});
   } else if (is_read && IsDraining(span)) {
+    ReleaseHeldReads(0);
     AddAsOwn({track, span});
-    was_drained_ = true;
-  } else if (is_read && was_mapped && !is_continuous_) {
+    drained_track_ = track;
+  } else if (is_read && was_mapped) {
     held_reads_.push_back({track, span});
     ReleaseHeldReads(own_buffers_);
   } else {
@@ -106,16 +107,18 @@ void RuntimeTransfers::AddAsOwn(const Transfer& transfer) {
                   twin ? twin->Number(column_id::kDurationMs).value_or(traced_ms) : traced_ms});
 }
 
+void RuntimeTransfers::DoubtTransfers() {
+  for (const v1::Track& track : import_.profile().tracks()) {
+    if (track.layer() != v1::LAYER_NATIVE || track.role() != v1::TRACK_ROLE_HOST_TRANSFER) continue;
+    import_.trace().MarkLoss(track.id(),
+                             "every read follows a map, as those of continuous_trace do, so the "
+                             "program's cannot be told from XRT's");
+  }
+}
+
 absl::Status RuntimeTransfers::Finish() {
   for (const Transfer& read : held_reads_) AddAsOwn(read);
-  for (const v1::Track& track : import_.profile().tracks()) {
-    if (!was_drained_ || track.layer() != v1::LAYER_NATIVE ||
-        track.role() != v1::TRACK_ROLE_HOST_TRANSFER)
-      continue;
-    import_.trace().MarkLoss(track.id(),
-                             "with continuous_trace, every read right after a map is taken for "
-                             "XRT's, and some may be the program's");
-  }
+  if (drained_track_ && !import_.trace().HasSpans(*drained_track_)) DoubtTransfers();
   return table_.rows().empty() ? absl::OkStatus() : import_.AddReportedTable(std::move(table_));
 }
 

@@ -34,6 +34,8 @@ class RuntimeTransfers {
 
   // Whether a read is one of those that drain the buffer during the run.
   bool IsDraining(const Span& read);
+  // For a program that is left without reads, since it may map each buffer just before it reads.
+  void DoubtTransfers();
   void AddAsOwn(const Transfer& transfer);
   // Until at most `kept` are left.
   void ReleaseHeldReads(size_t kept);
@@ -41,7 +43,7 @@ class RuntimeTransfers {
   Import& import_;
   std::string_view path_;
   bool is_continuous_;
-  bool was_drained_ = false;
+  std::optional<TrackId> drained_track_;
   // The start of the last map that no read has followed.
   std::optional<int64_t> unread_map_;
   int64_t open_loads_ = 0;

@@ -6,6 +6,8 @@
 namespace fabscope::testing {
 namespace {
 
+constexpr char kContinuous[] = "[Debug]\ncontinuous_trace=true\n";
+
 // It writes at 300 ms and reads at 310 ms.
 NativeCalls ProgramOf12Ms(bool has_device_trace) {
   NativeCalls calls;
@@ -42,11 +44,27 @@ TEST(RuntimeTransfersTest, ABufferThatIsDrainedDuringTheRunIsNoPartOfTheProgram)
   NativeCalls calls = ProgramOf12Ms(true);
   for (const int64_t at : {250, 305, 320, 4000})
     calls.Call("xrt::bo::map", at, at).Read(at + 1, at + 2);
-  const MemoryRun run(
-      {{"native_trace.csv", calls.Text()}, {"xrt.ini", "[Debug]\ncontinuous_trace=true\n"}});
+  const MemoryRun run({{"native_trace.csv", calls.Text()}, {"xrt.ini", kContinuous}});
   EXPECT_EQ(run.Spans("own trace buffer").size(), 5);
   EXPECT_EQ(ActiveWindowMs(run), 12);
   EXPECT_EQ(Figure(run.traced(), "host_transfers", "READ", "transfers"), 1);
+  EXPECT_EQ(FindTable(run.traced(), "host_transfers")->quality(), v1::QUALITY_GOOD);
+}
+
+TEST(RuntimeTransfersTest, ASlowLastReadOfADrainedBufferIsStillNotThePrograms) {
+  NativeCalls calls = ProgramOf12Ms(true);
+  calls.Call("xrt::bo::map", 320, 320).Read(321, 322);
+  calls.Call("xrt::bo::map", 4000, 4001).Read(4005, 4006);
+  const MemoryRun run({{"native_trace.csv", calls.Text()}, {"xrt.ini", kContinuous}});
+  EXPECT_EQ(ActiveWindowMs(run), 12);
+}
+
+TEST(RuntimeTransfersTest, AProgramThatReadsAsXrtDoesHasUnknownTransfers) {
+  NativeCalls calls;
+  calls.Call("xrt::device::load_xclbin", 10, 200).Call("xrt::bo::bo", 180, 185).Write(188, 190);
+  calls.Write(300, 301).Call("xrt::bo::map", 308, 308).Read(309, 312);
+  calls.Call("xrt::bo::map", 4000, 4000).Read(4001, 4002);
+  const MemoryRun run({{"native_trace.csv", calls.Text()}, {"xrt.ini", kContinuous}});
   EXPECT_EQ(FindTable(run.traced(), "host_transfers")->quality(), v1::QUALITY_INCOMPLETE);
 }
 
