@@ -10,6 +10,21 @@ namespace {
 constexpr int64_t kMostNearestCommits = 5000;
 constexpr int64_t kMostCommitsBetween = 100'000;
 
+std::string_view LabelOf(const v1::Run& run, const std::string& key) {
+  const auto label = run.labels().find(key);
+  return label == run.labels().end() ? std::string_view() : label->second;
+}
+
+// A run that broke early names no platform and no target.
+bool MayBeOfCohort(const v1::Run& broken, const v1::Run& member, const v1::Policy& policy) {
+  const auto has_same_label = [&](const std::string& key) {
+    return LabelOf(broken, key) == LabelOf(member, key);
+  };
+  return (broken.platform().empty() || broken.platform() == member.platform()) &&
+         (broken.target() == v1::TARGET_UNSPECIFIED || broken.target() == member.target()) &&
+         std::ranges::all_of(policy.series_labels(), has_same_label);
+}
+
 }  // namespace
 
 std::vector<const v1::Run*> RunsOf(const std::vector<StoredRun>& runs) {
@@ -77,10 +92,9 @@ absl::StatusOr<int64_t> Lineage::DropRewritten(std::vector<StoredRun>& runs) {
 
 absl::StatusOr<v1::CommitRange> Lineage::RangeBetween(const v1::Run& from, const v1::Run& to,
                                                       CommitSet measured,
-                                                      const std::string& repository_url) const {
+                                                      const v1::Policy& policy) const {
   constexpr int32_t kMostBrokenRuns = 300;
   history::TriedCommits tried{.measured = std::move(measured)};
-  // A run that broke early names no platform, so those of the whole test are asked for.
   const RunQuery query{.project = project_,
                        .conditions = {{"test", "", "=", to.test()},
                                       {"status", "", "!=", "ok"},
@@ -90,11 +104,10 @@ absl::StatusOr<v1::CommitRange> Lineage::RangeBetween(const v1::Run& from, const
   if (query.of_commits && !query.of_commits->empty()) {
     ASSIGN_OR_RETURN(const std::vector<StoredRun> broken, SelectRuns(call_.database(), query));
     for (const StoredRun& stored : broken) {
-      if (stored.run.platform().empty() || stored.run.platform() == to.platform())
-        tried.broken.insert(stored.run.git().id());
+      if (MayBeOfCohort(stored.run, to, policy)) tried.broken.insert(stored.run.git().id());
     }
   }
-  return history::RangeBetween(from, to, tried, graph_, repository_url);
+  return history::RangeBetween(from, to, tried, graph_, policy.repository_url());
 }
 
 std::string NoteOnStrays(const std::string& base_branch) {

@@ -1,6 +1,7 @@
 // The commits of a project, read as far as one call needs them.
 #pragma once
 
+#include "fabscope/v1/policy.pb.h"
 #include "server/service/call.h"
 #include "server/store/commits.h"
 #include "server/store/runs.h"
@@ -32,8 +33,7 @@ class Lineage {
 
   // The commits between two runs of a test, and the one to run next. `measured` need no run.
   absl::StatusOr<v1::CommitRange> RangeBetween(const v1::Run& from, const v1::Run& to,
-                                               CommitSet measured,
-                                               const std::string& repository_url) const;
+                                               CommitSet measured, const v1::Policy& policy) const;
 
  private:
   const Call& call_;

@@ -405,6 +405,41 @@ test_ARewrittenBranchLosesItsOldCommits() {
   expect_equal "$(history_of)" 'b1 b2 b3 b4 b5 b6 again1 again2 again3 tip'
 }
 
+test_TrialMergesDoNotReplaceOneAnother() {
+  steady b 2
+  git branch topic
+  for n in 1 2 3; do
+    git checkout -q topic
+    commit "work$n"
+    git checkout -q --detach main
+    git merge -q --no-ff topic -m 'Trial merge'
+    measure "trial$n" --branch topic --job-url https://ci.example.com/1
+  done
+  expect_equal "$(fabscope history --metric kernel.total_ms --filter 'branch = topic' --format json | jq '.points | length')" 3
+}
+
+test_AShallowMergeDropsNoCommitThatItMayHold() {
+  steady b 2
+  git branch other
+  steady c 2
+  commit unmeasured
+  git checkout -q other
+  GIT_COMMITTER_DATE=$(date -Rd '+1 minute') git merge -q --no-ff main -m Pull
+  git clone -q --depth 1 "file://$PWD" ../shallow
+  (cd ../shallow && measure pulled --branch main --job-url https://ci.example.com/1)
+  expect_equal "$(history_of)" 'b1 b2 c1 c2 pulled'
+}
+
+test_ABreakageOnAnotherBoardRulesNoCommitOut() {
+  on_board() { commit "${@:2}" && measure "$2" --label "board=$1"; }
+  on_board a good 'fir 100 1'
+  fabscope policy --series-label board >/dev/null
+  commit between
+  fabscope upload --test t --failed --label board=b >/dev/null
+  on_board a bad 'fir 100 2'
+  verdict 1 "Run next: $(hash_of between | cut -c1-10)"
+}
+
 test_BisectionStartsFromTheLevelOfItsGoodCommit() {
   steady b 8 'fir 100 2'
   build good 'fir 100 1'

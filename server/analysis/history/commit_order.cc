@@ -42,6 +42,22 @@ std::vector<std::vector<std::string>> TreesOfFirstParents(const std::vector<std:
   return trees;
 }
 
+// The time of the newest merge below `head` whose merged line is not known to its start. That line
+// may hold any older commit.
+int64_t TimeOfNewestGap(const std::string& head, const CommitSet& first_parents,
+                        const CommitGraph& graph) {
+  int64_t newest = INT64_MIN;
+  for (const std::string& id : graph.ParentsFirst({head})) {
+    const CommitGraph::Node* node = graph.Find(id);
+    if (node == nullptr) continue;
+    for (const std::string& parent : node->parents) {
+      if (graph.Find(parent) == nullptr && !first_parents.contains(parent))
+        newest = std::max(newest, node->time_us);
+    }
+  }
+  return newest;
+}
+
 // The tree's commits on the lines that `head` has replaced: those that neither lead to it nor come
 // from it, and had a run before it had one.
 CommitSet ReplacedBy(const std::string& head, const std::vector<std::string>& tree,
@@ -61,6 +77,9 @@ CommitSet ReplacedBy(const std::string& head, const std::vector<std::string>& tr
       replaced.insert(id);
     }
   }
+  if (replaced.empty()) return replaced;
+  const int64_t gap_us = TimeOfNewestGap(head, up_to_head, graph);
+  std::erase_if(replaced, [&](const std::string& id) { return graph.Find(id)->time_us <= gap_us; });
   return replaced;
 }
 
@@ -138,7 +157,11 @@ CommitSet DroppedCommitsOf(RunList runs, const CommitGraph& graph) {
   // A merge may have brought a line back.
   const CommitSet kept = graph.Reach(living);
   CommitSet dropped(commits.begin(), commits.end());
-  std::erase_if(dropped, [&kept](const std::string& id) { return kept.contains(id); });
+  std::erase_if(dropped, [&](const std::string& id) {
+    // CI tests each commit of a request as a merge of its own, from which nothing descends.
+    const std::vector<std::string>& parents = graph.Find(id)->parents;
+    return kept.contains(id) || (parents.size() > 1 && kept.contains(parents[1]));
+  });
   return dropped;
 }
 

@@ -5,6 +5,7 @@
 #include "present/history_text.h"
 #include "server/analysis/history/builds.h"
 #include "server/analysis/history/changes.h"
+#include "server/analysis/history/loops.h"
 #include "server/analysis/history/points.h"
 #include "server/analysis/history/set_up_notes.h"
 #include "server/analysis/history/traits.h"
@@ -21,6 +22,7 @@ namespace {
 
 constexpr int32_t kRunsOfHistory = 1000;
 constexpr int32_t kRunsOfChanges = 300;
+constexpr std::string_view kLoopPrefix = "loop.";
 
 absl::Status AddChanges(const Call& call, const ScopeReader& reader, const CohortRuns& cohort,
                         std::vector<v1::Change> found,
@@ -38,9 +40,9 @@ absl::Status AddChanges(const Call& call, const ScopeReader& reader, const Cohor
     if (before.ok() && after.ok()) {
       for (std::string& note : history::SetUpNotes(before->profile(), after->profile()))
         change.add_notes(std::move(note));
-      ASSIGN_OR_RETURN(*change.mutable_range(), reader.lineage().RangeBetween(
-                                                    before->stored.run, after->stored.run, measured,
-                                                    reader.project().policy.repository_url()));
+      ASSIGN_OR_RETURN(*change.mutable_range(),
+                       reader.lineage().RangeBetween(before->stored.run, after->stored.run,
+                                                     measured, reader.project().policy));
     }
     // No one commit holds a drift.
     if (change.has_drift()) {
@@ -52,6 +54,21 @@ absl::Status AddChanges(const Call& call, const ScopeReader& reader, const Cohor
   return absl::OkStatus();
 }
 
+// A new loop may take an old one's name, and the step between the two is no change.
+absl::StatusOr<RunHistory> FollowLoops(const Call& call, const SeriesQuery& asked,
+                                       const CohortRuns& cohort) {
+  ASSIGN_OR_RETURN(const std::vector<StoredSeries> found,
+                   SelectSeries(call.database(), {.project = asked.project,
+                                                  .test = cohort.cohort.test(),
+                                                  .metric_prefix = std::string(kLoopPrefix),
+                                                  .limit = call.limits().history_figures}));
+  std::vector<int64_t> ids(found.size());
+  std::ranges::transform(found, ids.begin(), &StoredSeries::id);
+  ASSIGN_OR_RETURN(RunHistory loops,
+                   SelectHistory(call.database(), cohort.runs, ids, call.limits().history_figures));
+  return history::FollowLoopsOfMetric(std::move(loops), asked.metric, asked.subject);
+}
+
 // Most histories have no change, and need no counts of calls to say what it means.
 absl::StatusOr<std::vector<v1::Change>> ChangesOfMetric(const Call& call, SeriesQuery query,
                                                         const CohortRuns& cohort,
@@ -59,6 +76,11 @@ absl::StatusOr<std::vector<v1::Change>> ChangesOfMetric(const Call& call, Series
                                                         const v1::Policy& policy) {
   std::vector<v1::Change> changes = history::FindChangesOfMetric(figures, {}, policy);
   if (changes.empty()) return changes;
+  if (query.metric.starts_with(kLoopPrefix) &&
+      figures.series.begin()->first.source == v1::SOURCE_REPORTED) {
+    ASSIGN_OR_RETURN(const RunHistory loops, FollowLoops(call, query, cohort));
+    return loops.series.empty() ? changes : history::FindChangesOfMetric(loops, {}, policy);
+  }
   const std::string own_count = catalog::KindOfMetric(query.metric, v1::SOURCE_USER).calls.count;
   query.test = cohort.cohort.test();
   query.subject.reset();

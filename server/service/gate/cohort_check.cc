@@ -56,8 +56,8 @@ absl::Status AddRange(const CheckedCohort& checked, const Baseline& baseline, v1
   RETURN_IF_ERROR(checked.lineage.Load(std::vector{*sound, candidate}));
   const CommitGraph& graph = checked.lineage.graph();
   v1::CommitRange& range = *test.mutable_range();
-  ASSIGN_OR_RETURN(range, checked.lineage.RangeBetween(sound->run, candidate.run, {},
-                                                       checked.project.policy.repository_url()));
+  ASSIGN_OR_RETURN(
+      range, checked.lineage.RangeBetween(sound->run, candidate.run, {}, checked.project.policy));
   if (range.unmeasured_count() == 0) return absl::OkStatus();
   // The check of a run in between says more than a new run would.
   RunQuery query =
