@@ -75,10 +75,13 @@ std::map<std::string, LoopsByForm> LoopsByFunction(const MarkedLoops& loops) {
 // inserted takes the line of the next, as the next takes that of one that is deleted.
 int LikenessOf(const PlacedLoop& earlier, const PlacedLoop& later, bool are_renumbered) {
   const bool has_same_name = *earlier.name == *later.name;
+  const bool has_same_ii = earlier.marks.ii == later.marks.ii;
   int likeness = kLeastLikeness;
-  if (earlier.marks.trip_count == later.marks.trip_count ||
-      (has_same_name && earlier.marks.ii == later.marks.ii))
+  if (earlier.marks.trip_count == later.marks.trip_count || (has_same_name && has_same_ii)) {
     likeness += 3;
+  } else if (earlier.ordinal == later.ordinal && has_same_ii) {
+    likeness += 2;
+  }
   if (!are_renumbered && earlier.ordinal == later.ordinal) likeness += has_same_name ? 3 : 2;
   return likeness;
 }
@@ -132,8 +135,12 @@ void SettlePairs(const std::vector<LoopPair>& pairs, LoopMatch& match) {
   }
   std::map<const PlacedLoop*, double> lowest_ii;
   for (const auto& [earlier, later, has_evidence] : pairs) {
+    if (paired.contains(later)) continue;
     const double ii = IiOf(*earlier);
-    if (paired.contains(later) || (lowest_ii.contains(later) && lowest_ii[later] <= ii)) continue;
+    // New loops that are not pipelined are common, as around one that is.
+    if (IiOf(*later) > ii && (later->marks.ii || !paired.contains(earlier)))
+      match.may_be_worse.insert(*later->name);
+    if (lowest_ii.contains(later) && lowest_ii[later] <= ii) continue;
     lowest_ii[later] = ii;
     match.possible_origins[*later->name] = *earlier->name;
   }
@@ -168,11 +175,30 @@ void AddPairsAcrossForms(const std::vector<const PlacedLoop*>& earlier_loops,
   }
 }
 
+// A loop that seems worse and has other trips may be a neighbour that moved, if it has its figures.
+void AddMovedLoops(const LoopRow& earlier_loops, std::vector<LoopPair>& pairs) {
+  std::set<const PlacedLoop*> unchanged;
+  std::set<const PlacedLoop*> unlike;
+  for (const auto& [earlier, later, has_evidence] : pairs) {
+    if (earlier->marks == later->marks) unchanged.insert(earlier);
+    if (earlier->marks.trip_count != later->marks.trip_count && IiOf(*later) > IiOf(*earlier))
+      unlike.insert(later);
+  }
+  for (const PlacedLoop* later : unlike) {
+    for (const PlacedLoop& earlier : earlier_loops) {
+      if (earlier.marks == later->marks && !unchanged.contains(&earlier))
+        pairs.push_back({&earlier, later});
+    }
+  }
+}
+
 void MatchLoopsOfFunction(const LoopsByForm& earlier, const LoopsByForm& later, LoopMatch& match) {
   std::vector<LoopPair> pairs;
   for (const auto& [form, row] : earlier) {
-    if (later.contains(form))
-      std::ranges::copy(PairsOfBestPairings(row, later.at(form)), std::back_inserter(pairs));
+    if (!later.contains(form)) continue;
+    std::vector<LoopPair> of_form = PairsOfBestPairings(row, later.at(form));
+    AddMovedLoops(row, of_form);
+    pairs.insert(pairs.end(), of_form.begin(), of_form.end());
   }
   AddPairsAcrossForms(AllLoopsOf(earlier), AllLoopsOf(later), pairs);
   SettlePairs(pairs, match);
@@ -185,7 +211,7 @@ LoopMatch MatchLoops(const MarkedLoops& earlier, const MarkedLoops& later) {
   const auto keep_name = [&](const std::string& name) {
     if (later.contains(name)) match.later_names[name] = name;
   };
-  if (std::ranges::equal(std::views::keys(earlier), std::views::keys(later))) {
+  if (earlier == later) {
     std::ranges::for_each(std::views::keys(earlier), keep_name);
     return match;
   }

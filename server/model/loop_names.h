@@ -6,6 +6,7 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 
 namespace fabscope::build {
@@ -25,6 +26,8 @@ struct LoopMatch {
   std::map<std::string, std::string> later_names;
   // By each later loop that may or may not be an earlier one: of those, the one with the lowest II.
   std::map<std::string, std::string> possible_origins;
+  // Those of them that are slower than that origin: by their II, or as they are not pipelined.
+  std::set<std::string> may_be_worse;
 };
 
 // docs/reference/builds.md has the rules.

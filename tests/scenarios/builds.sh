@@ -137,6 +137,17 @@ test_ALoopThatIsAddedAboveHidesNoRiseInII() {
   check_exits 0 alike --baseline base
 }
 
+test_AHistoryTakesNoNewLoopForTheOldOneOfItsName() {
+  serve
+  added='/LOOP_21_2 *|/ { h; s/ 4 |/ 9 |/; s/1024/  16/; p; g; s/21_2/30_3/ }'
+  for n in 1 2 3 4 5 6; do upload_edited "before$n"; done
+  for n in 1 2 3 4; do upload_edited "added$n" "$added"; done
+  for n in 1 2 3 4; do upload_edited "slower$n" "$added" '/LOOP_21_2 *|/s/ 9 |/12 |/'; done
+  for metric in loop.ii 'loop.ii[fir/VITIS_LOOP_21_2]'; do
+    expect_equal "$(fabscope history --metric "$metric" --format json | jq -r '[.changes[].run | split("/")[-1]] | join(" ")')" slower1
+  done
+}
+
 test_ALoopWithTwoNamesIsJudgedOnce() {
   serve
   upload_cases u250-tcp-recv-guidance

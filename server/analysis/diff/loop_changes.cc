@@ -38,6 +38,16 @@ WeighedFinding FindingOfLoop(const std::string& name, const build::LoopFigures& 
           std::abs(ii.difference()) * after.trip_count.value_or(1)};
 }
 
+WeighedFinding FindingOfDoubt(const std::string& name, const build::LoopFigures& loop,
+                              const std::string& origin_name, const build::LoopFigures& origin) {
+  const std::string ii =
+      loop.ii ? fmt::format("an II of {:g}{}", *loop.ii, CauseClause(loop)) : "no II";
+  return {MakeFinding("loop", name, v1::EFFECT_NEUTRAL,
+                      fmt::format("{} has {}. Its function's loops changed, and nothing shows "
+                                  "whether it is the one that had an II of {:g} as {}.",
+                                  name, ii, origin.ii.value_or(0), origin_name))};
+}
+
 }  // namespace
 
 LoopChanges CompareLoops(const build::BuildFacts& base, const build::BuildFacts& candidate) {
@@ -71,16 +81,11 @@ LoopChanges CompareLoops(const build::BuildFacts& base, const build::BuildFacts&
   }
   for (const auto& [name, origin] : match.possible_origins) {
     added.erase(name);
-    const build::LoopFigures& before = loops[kBase].at(origin);
+    if (!match.may_be_worse.contains(name)) continue;
     const build::LoopFigures& after = loops[kCandidate].at(name);
-    if (!before.ii || after.ii <= before.ii) continue;
     if (table.rows_size() < kMaxLoopRows)
       AddRow(table, {name, "unknown", Cell(), after.ii, Cell(), after.trip_count});
-    found.push_back({MakeFinding(
-        "loop", name, v1::EFFECT_NEUTRAL,
-        fmt::format("{} has an II of {:g}{}. Its function's loops changed, and nothing shows "
-                    "whether it is the one that had an II of {:g} as {}.",
-                    name, after.ii.value_or(0), CauseClause(after), *before.ii, origin))});
+    found.push_back(FindingOfDoubt(name, after, origin, loops[kBase].at(origin)));
   }
   for (const std::string& name : base.syntheses().empty() ? std::set<std::string>() : added) {
     const build::LoopFigures& after = loops[kCandidate].at(name);

@@ -1,6 +1,7 @@
 #include "server/analysis/history/loops.h"
 
 #include <algorithm>
+#include <array>
 #include <ranges>
 #include <set>
 
@@ -15,6 +16,9 @@
 
 namespace fabscope::history {
 namespace {
+
+// Follows the name of a loop that is gone, if another has taken it.
+constexpr std::string_view kUntil = " (until ";
 
 using FiguresOfLoops = std::vector<std::pair<SeriesKey, RunFigure>>;
 
@@ -62,11 +66,10 @@ class LoopFollower {
   std::vector<LoopInDoubt> Take(build::MarkedLoops own, std::string_view run) {
     const build::LoopMatch match = build::MatchLoops(own, later_);
     std::vector<LoopInDoubt> doubts;
-    for (const auto& [name, origin] : match.possible_origins) {
-      const std::optional<double> ii = later_.at(name).ii;
-      const std::optional<double> earlier_ii = own.at(origin).ii;
-      if (ii && earlier_ii && *ii > *earlier_ii)
-        doubts.push_back({newest_names_.at(name), *ii, origin, *earlier_ii});
+    for (const std::string& name : match.may_be_worse) {
+      const std::string& origin = match.possible_origins.at(name);
+      doubts.push_back(
+          {newest_names_.at(name), later_.at(name).ii, origin, own.at(origin).ii.value_or(0)});
     }
     const auto in_use = std::views::values(newest_names_);
     const std::set<std::string> taken(in_use.begin(), in_use.end());
@@ -75,7 +78,8 @@ class LoopFollower {
       if (const auto next = match.later_names.find(name); next != match.later_names.end()) {
         newest_names[name] = newest_names_.at(next->second);
       } else {
-        newest_names[name] = taken.contains(name) ? fmt::format("{} (until {})", name, run) : name;
+        newest_names[name] =
+            taken.contains(name) ? fmt::format("{}{}{})", name, kUntil, run) : name;
       }
     }
     later_ = std::move(own);
@@ -117,6 +121,17 @@ std::vector<LoopInDoubt> FollowRenamedLoops(std::span<RunHistory* const> parts) 
   return doubts;
 }
 
+RunHistory FollowLoopsOfMetric(RunHistory loops, const std::string& metric,
+                               const std::optional<std::string>& subject) {
+  FollowRenamedLoops(std::array{&loops});
+  std::erase_if(loops.series, [&](const auto& series) {
+    const std::string& name = series.first.subject;
+    return series.first.metric != metric ||
+           (subject && name.substr(0, name.find(kUntil)) != *subject);
+  });
+  return loops;
+}
+
 void JudgeLoopsInDoubt(std::span<const LoopInDoubt> loops, const v1::Policy& policy,
                        std::vector<v1::CheckResult>& results) {
   for (const LoopInDoubt& loop : loops) {
@@ -124,11 +139,11 @@ void JudgeLoopsInDoubt(std::span<const LoopInDoubt> loops, const v1::Policy& pol
     if (!TraitsOf(key, policy).gated) continue;
     v1::CheckResult result = ResultOnFigure(key);
     result.set_outcome(v1::CHECK_OUTCOME_NO_VERDICT);
-    result.set_value(loop.ii);
+    if (loop.ii) result.set_value(*loop.ii);
     result.set_detail(fmt::format(
-        "its function's loops changed, and nothing shows whether this is the one that had an II of "
-        "{:g} as {}",
-        loop.earlier_ii, loop.earlier_name));
+        "{}its function's loops changed, and nothing shows whether this is the one that had an II "
+        "of {:g} as {}",
+        loop.ii ? "" : "it has no II; ", loop.earlier_ii, loop.earlier_name));
     std::erase_if(results,
                   [&](const v1::CheckResult& other) { return other.name() == result.name(); });
     results.push_back(std::move(result));

@@ -63,6 +63,32 @@ TEST(LoopNamesTest, ANewOuterLoopIsNotTheLoopThatGotALabelInsideIt) {
   EXPECT_THAT(match.later_names, ElementsAre(Pair(LoopAt(22, 1), "f_Pipeline_row/row")));
 }
 
+TEST(LoopNamesTest, ALoopThatMayHaveLostItsPipelineIsInDoubt) {
+  const MarkedLoops earlier = {{LoopAt(10, 1), {1, 64}}};
+  const LoopMarks serial{.trip_count = 64};
+  EXPECT_THAT(MatchLoops(earlier, {{"f/labelled", serial}}).may_be_worse,
+              ElementsAre("f/labelled"));
+  EXPECT_THAT(MatchLoops(earlier, {{LoopAt(10, 1), {1, 16}}, {LoopAt(20, 2), serial}}).may_be_worse,
+              ElementsAre(LoopAt(20, 2)));
+  EXPECT_THAT(MatchLoops(earlier, {{LoopAt(8, 1), serial}, {LoopAt(10, 2), {1, 64}}}).may_be_worse,
+              IsEmpty());
+}
+
+TEST(LoopNamesTest, NoRiseIsReadIntoLoopsThatMovedOrShrank) {
+  const MarkedLoops earlier = {{LoopAt(10, 1), {1, 64}}, {LoopAt(20, 2), {4, 128}}};
+  const std::vector<MarkedLoops> edits = {
+      {{LoopAt(11, 1), {1, 32}}, {LoopAt(21, 2), {4, 64}}, {LoopAt(31, 3), {1, 8}}},
+      {{LoopAt(10, 1), {4, 128}}, {LoopAt(30, 2), {1, 16}}},
+      {{LoopAt(10, 1), {4, 128}}, {LoopAt(20, 2), {1, 64}}}};
+  for (const MarkedLoops& later : edits) {
+    const LoopMatch match = MatchLoops(earlier, later);
+    EXPECT_EQ(later.at(match.later_names.at(LoopAt(20, 2))).ii, 4);
+    for (const auto& [name, later_name] : match.later_names)
+      EXPECT_EQ(earlier.at(name).ii, later.at(later_name).ii);
+    EXPECT_THAT(match.may_be_worse, IsEmpty());
+  }
+}
+
 TEST(LoopNamesTest, LoopsKeepTheirPlacesWhenOnlyLinesAndTripsChange) {
   const LoopMatch match =
       MatchLoops({{LoopAt(10, 1), {1, 64}}, {LoopAt(20, 2), {1, 32}}, {"g/same", {}}},
