@@ -79,12 +79,11 @@ std::optional<std::vector<Cell>> TransfersOfProgram(const RowView& all, std::str
 void NoteRuntimeTransfers(const Profile& profile, v1::Table& transfers) {
   if (FindTable(profile.reported_tables(), table_id::kRuntimeTransfers) != nullptr) {
     AddNote(transfers, "XRT's own trace buffer is taken out of the reported figures.");
-    // Of the two directions, only the writes are left.
-    if (RunHadSetting(profile, {.key = "continuous_trace"}) &&
-        RowView(transfers, 0).Text(column_id::kDirection) != "READ") {
-      AddCaveat(transfers, v1::QUALITY_INCOMPLETE,
-                "With continuous_trace, the program's reads may all have been taken for XRT's.");
-    }
+    if (!RunHadSetting(profile, {.key = "continuous_trace"})) return;
+    const bool has_reads = RowView(transfers, 0).Text(column_id::kDirection) == "READ";
+    AddCaveat(transfers, has_reads ? v1::QUALITY_GOOD : v1::QUALITY_INCOMPLETE,
+              "With continuous_trace, a read that the program makes right after a map cannot be "
+              "told from XRT's, and is left out too.");
   } else if (RunHadSetting(profile, {.key = "device_trace"}) &&
              std::ranges::count(profile.tracks(), v1::LAYER_NATIVE, &v1::Track::layer) == 0) {
     AddCaveat(transfers, v1::QUALITY_GOOD,

@@ -13,11 +13,11 @@ namespace {
 // Knows how the names start in English, German, Dutch, the Scandinavian languages, French, Spanish,
 // Portuguese, Italian and Russian.
 std::optional<int> MonthOfName(const std::string& name) {
-  static const std::array<RE2, 12> kStarts = {"(?i)jan|ene|gen|янв",
+  static const std::array<RE2, 12> kStarts = {"(?i)jan|jän|ene|gen|янв",
                                               "(?i)feb|fév|fev|фев",
                                               "(?i)mar|mär|mrt|мар",
                                               "(?i)apr|avr|abr|апр",
-                                              "(?i)ma[ygij]|mei|ма[йя]",
+                                              "(?i)ma[ygij]|mei$|ма[йя]",
                                               "(?i)jun|juin|giu|июн",
                                               "(?i)jul|juil|lug|июл",
                                               "(?i)aug|aoû|ago|авг",

@@ -97,7 +97,10 @@ void RuntimeTransfers::AddAsOwn(const Transfer& transfer) {
   import_.trace().Add(import_.trace().Track(std::move(own)), transfer.span);
   import_.diagnostics().Count(kRuntimeTransfers, {path_},
                               "XRT moved its own trace buffer; that does not count as the "
-                              "program's transfers");
+                              "program's transfers{}",
+                              is_continuous_ ? ". With continuous_trace, nor does any read that "
+                                               "the program makes right after a map"
+                                             : "");
   if (table_.rows_size() > import_.limits().reported_cells) return;
   const double start_ms = static_cast<double>(transfer.span.start) / kNsPerMs;
   const std::optional<RowView> twin = ReportedTwin(import_.profile(), is_read, start_ms);
