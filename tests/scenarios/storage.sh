@@ -19,6 +19,8 @@ rewrite_in_place() {
 # spool_after COMMAND...: the command runs between the scan of an upload and its spooling.
 spool_after() {
   local code=0
+  # An earlier upload's output must not pass for this one's.
+  : >outcome
   fabscope upload run --server 127.0.0.1:1 --retries 3 --spool spool --name r >outcome 2>&1 &
   local uploader=$!
   await grep -q 'trying again' outcome
