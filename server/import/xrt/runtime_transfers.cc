@@ -78,9 +78,10 @@ void RuntimeTransfers::Add(TrackId track, const Span& span) {
 
 // The program's own calls may come between, from another thread.
 bool RuntimeTransfers::IsDraining(const Span& read) {
+  constexpr int64_t kLongestGapNs = 1'000'000;
   const std::optional<int64_t> map = std::exchange(unread_map_, std::nullopt);
   return is_continuous_ && own_buffers_ > 0 && map && read.start >= *map &&
-         read.start - *map <= kNsPerMs;
+         read.start - *map <= kLongestGapNs;
 }
 
 void RuntimeTransfers::ReleaseHeldReads(size_t kept) {
