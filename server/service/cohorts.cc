@@ -31,6 +31,14 @@ v1::Cohort CohortOf(const v1::Run& run, const std::vector<std::string>& group_ke
   return cohort;
 }
 
+std::vector<std::string> KeyOf(const v1::Cohort& cohort,
+                               const std::vector<std::string>& group_keys) {
+  std::vector<std::string> key = {cohort.test(), cohort.platform(),
+                                  std::to_string(cohort.target())};
+  for (const std::string& group_key : group_keys) key.push_back(cohort.group().at(group_key));
+  return key;
+}
+
 }  // namespace
 
 absl::StatusOr<OpenedProject> OpenProject(const Call& call, const std::string& name) {
@@ -61,10 +69,7 @@ std::vector<CohortRuns> SplitIntoCohorts(std::vector<StoredRun> runs,
   std::map<std::vector<std::string>, CohortRuns> cohorts;
   for (StoredRun& stored : std::views::reverse(runs)) {
     v1::Cohort cohort = CohortOf(stored.run, group_keys);
-    std::vector<std::string> key = {cohort.test(), cohort.platform(),
-                                    std::to_string(cohort.target())};
-    for (const std::string& group_key : group_keys) key.push_back(cohort.group().at(group_key));
-    CohortRuns& found = cohorts[key];
+    CohortRuns& found = cohorts[KeyOf(cohort, group_keys)];
     if (found.runs.empty()) {
       found.cohort = std::move(cohort);
       found.cohort.set_text(CohortText(found.cohort));
@@ -75,6 +80,14 @@ std::vector<CohortRuns> SplitIntoCohorts(std::vector<StoredRun> runs,
   list.reserve(cohorts.size());
   for (auto& [key, cohort] : cohorts) list.push_back(std::move(cohort));
   return list;
+}
+
+bool MayBeOfCohort(const v1::Run& broken, const v1::Run& member, const v1::Policy& policy) {
+  const std::vector<std::string> keys = GroupKeys(policy);
+  v1::Cohort own = CohortOf(broken, keys);
+  if (own.platform().empty()) own.set_platform(member.platform());
+  if (own.target() == v1::TARGET_UNSPECIFIED) own.set_target(member.target());
+  return KeyOf(own, keys) == KeyOf(CohortOf(member, keys), keys);
 }
 
 std::vector<RunCondition> ConditionsOfUsableRuns() {

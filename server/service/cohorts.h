@@ -32,6 +32,10 @@ struct CohortRuns {
 std::vector<CohortRuns> SplitIntoCohorts(std::vector<StoredRun> runs,
                                          const std::vector<std::string>& group_keys);
 
+// Whether a run that broke may be of the cohort of `member`. One that broke early names no platform
+// and no target.
+bool MayBeOfCohort(const v1::Run& broken, const v1::Run& member, const v1::Policy& policy);
+
 // Of those that count for a baseline.
 std::vector<RunCondition> ConditionsOfUsableRuns();
 

@@ -2,6 +2,8 @@
 
 #include "base/status.h"
 #include "server/analysis/history/commit_order.h"
+#include "server/analysis/history/dropped_commits.h"
+#include "server/service/cohorts.h"
 
 namespace fabscope {
 namespace {
@@ -9,21 +11,6 @@ namespace {
 // Past these, commits are placed by their times.
 constexpr int64_t kMostNearestCommits = 5000;
 constexpr int64_t kMostCommitsBetween = 100'000;
-
-std::string_view LabelOf(const v1::Run& run, const std::string& key) {
-  const auto label = run.labels().find(key);
-  return label == run.labels().end() ? std::string_view() : label->second;
-}
-
-// A run that broke early names no platform and no target.
-bool MayBeOfCohort(const v1::Run& broken, const v1::Run& member, const v1::Policy& policy) {
-  const auto has_same_label = [&](const std::string& key) {
-    return LabelOf(broken, key) == LabelOf(member, key);
-  };
-  return (broken.platform().empty() || broken.platform() == member.platform()) &&
-         (broken.target() == v1::TARGET_UNSPECIFIED || broken.target() == member.target()) &&
-         std::ranges::all_of(policy.series_labels(), has_same_label);
-}
 
 }  // namespace
 

@@ -182,8 +182,6 @@ std::vector<AcceptedBuild> AcceptedBuildsOf(const CheckedRuns& runs) {
 
 void JudgeSoundness(const CheckedRuns& runs, std::span<const AcceptedBuild> accepted,
                     const v1::Policy& policy, std::vector<v1::CheckResult>& results) {
-  const bool is_candidate_accepted =
-      std::ranges::count(runs.candidates.runs, v1::REVIEW_ACCEPTED, &v1::Run::review) > 0;
   for (const Unsoundness& fault : FindUnsoundness(runs)) {
     const auto& [key, outcome, detail] = fault;
     if (!TraitsOf(key, policy).gated) continue;
@@ -194,8 +192,7 @@ void JudgeSoundness(const CheckedRuns& runs, std::span<const AcceptedBuild> acce
     const auto covers = [&](const AcceptedBuild& build) {
       return IsMissAccepted(runs, build, fault.key);
     };
-    const bool is_accepted =
-        is_miss ? std::ranges::any_of(accepted, covers) : is_candidate_accepted;
+    const bool is_accepted = is_miss ? std::ranges::any_of(accepted, covers) : runs.IsAccepted();
     // Any other acceptance of this work stands, and so does the failure of constraints that
     // vanished.
     if ((result->outcome() == v1::CHECK_OUTCOME_ACCEPTED && !is_miss) ||

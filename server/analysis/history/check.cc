@@ -77,10 +77,6 @@ SubjectChanges AlignAllSubjects(CheckedRuns& runs) {
   return changes;
 }
 
-bool IsAccepted(const RunHistory& repeats) {
-  return std::ranges::count(repeats.runs, v1::REVIEW_ACCEPTED, &v1::Run::review) > 0;
-}
-
 bool IsVerdict(const v1::CheckResult& result) {
   return result.outcome() != v1::CHECK_OUTCOME_SKIPPED &&
          result.outcome() != v1::CHECK_OUTCOME_MISSING;
@@ -150,7 +146,7 @@ std::optional<v1::CheckResult> JudgeBlindness(const CheckedRuns& runs, const Che
   if (rules.require_baseline)
     return Failure(v1::CHECK_KIND_RUN, "baseline", "a baseline is required");
   if (runs.baseline.runs.empty() && runs.absence == Absence::kFirstRun) return std::nullopt;
-  const bool is_accepted = runs.absence != Absence::kMistake && IsAccepted(runs.candidates);
+  const bool is_accepted = runs.absence != Absence::kMistake && runs.IsAccepted();
   v1::CheckResult result =
       Failure(v1::CHECK_KIND_RUN, "baseline",
               is_accepted ? "the run is accepted as a new start" : "there is nothing to judge by");
@@ -174,6 +170,10 @@ std::vector<v1::CheckResult> JudgeBudgetsOf(const CheckedRuns& runs, const v1::P
 }
 
 }  // namespace
+
+bool CheckedRuns::IsAccepted() const {
+  return std::ranges::count(candidates.runs, v1::REVIEW_ACCEPTED, &v1::Run::review) > 0;
+}
 
 size_t RunsBeforeBaseline(const std::vector<v1::Run>& runs) {
   const Commits commits(runs);
@@ -214,7 +214,7 @@ void CheckTest(CheckedRuns runs, const CheckRules& rules, v1::TestCheck& test) {
   }
 
   JudgeSoundness(runs, accepted_builds, policy, results);
-  if (!IsAccepted(runs.candidates)) JudgeLoopsInDoubt(loops_in_doubt, policy, results);
+  if (!runs.IsAccepted()) JudgeLoopsInDoubt(loops_in_doubt, policy, results);
 
   const bool has_baseline = !runs.baseline.runs.empty();
   const bool has_verdict = std::ranges::any_of(results, IsVerdict);

@@ -43,6 +43,9 @@ struct AcceptedRun {
 };
 
 struct CheckedRuns {
+  // Whether a person accepted one of the candidates.
+  bool IsAccepted() const;
+
   RunHistory candidates;
   RunHistory baseline;
   // Those whose acceptance covers the candidates, and that the baseline lacks.

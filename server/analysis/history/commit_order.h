@@ -13,6 +13,9 @@ using RunList = std::span<const v1::Run* const>;
 // The runs' whole hashes, each once.
 std::vector<std::string> CommitIdsOf(RunList runs);
 
+// Those of them that the graph knows, by their time.
+std::vector<std::string> KnownCommitsOf(RunList runs, const CommitGraph& graph);
+
 // Takes runs in the order of upload, and returns their indices, oldest first.
 std::vector<size_t> InCommitOrder(RunList runs, const CommitGraph& graph);
 
@@ -30,9 +33,6 @@ class StrayFinder {
   // From when on all commits of the branch are known.
   int64_t known_since_us_ = INT64_MAX;
 };
-
-// Of the runs of one branch, in the order of upload: the commits that a rewrite took off it.
-CommitSet DroppedCommitsOf(RunList runs, const CommitGraph& graph);
 
 struct TriedCommits {
   // Their runs count.

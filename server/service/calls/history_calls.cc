@@ -54,18 +54,24 @@ absl::Status AddChanges(const Call& call, const ScopeReader& reader, const Cohor
   return absl::OkStatus();
 }
 
+// The cohort's figures in the series of its test that the query finds.
+absl::StatusOr<RunHistory> ReadOtherSeries(const Call& call, SeriesQuery query,
+                                           const CohortRuns& cohort) {
+  query.test = cohort.cohort.test();
+  query.subject.reset();
+  ASSIGN_OR_RETURN(const std::vector<StoredSeries> found, SelectSeries(call.database(), query));
+  std::vector<int64_t> ids(found.size());
+  std::ranges::transform(found, ids.begin(), &StoredSeries::id);
+  return SelectHistory(call.database(), cohort.runs, ids, call.limits().history_figures);
+}
+
 // A new loop may take an old one's name, and the step between the two is no change.
 absl::StatusOr<RunHistory> FollowLoops(const Call& call, const SeriesQuery& asked,
                                        const CohortRuns& cohort) {
-  ASSIGN_OR_RETURN(const std::vector<StoredSeries> found,
-                   SelectSeries(call.database(), {.project = asked.project,
-                                                  .test = cohort.cohort.test(),
-                                                  .metric_prefix = std::string(kLoopPrefix),
-                                                  .limit = call.limits().history_figures}));
-  std::vector<int64_t> ids(found.size());
-  std::ranges::transform(found, ids.begin(), &StoredSeries::id);
-  ASSIGN_OR_RETURN(RunHistory loops,
-                   SelectHistory(call.database(), cohort.runs, ids, call.limits().history_figures));
+  const SeriesQuery of_loops{.project = asked.project,
+                             .metric_prefix = std::string(kLoopPrefix),
+                             .limit = call.limits().history_figures};
+  ASSIGN_OR_RETURN(RunHistory loops, ReadOtherSeries(call, of_loops, cohort));
   return history::FollowLoopsOfMetric(std::move(loops), asked.metric, asked.subject);
 }
 
@@ -102,14 +108,7 @@ absl::Status KeepOneStage(const Call& call, SeriesQuery query, const CohortRuns&
                           RunHistory& figures, v1::History& answer) {
   query.metric = catalog::KindOfMetric(query.metric, v1::SOURCE_REPORTED).stage_metric;
   if (query.metric.empty()) return absl::OkStatus();
-  query.test = cohort.cohort.test();
-  query.subject.reset();
-  ASSIGN_OR_RETURN(const std::vector<StoredSeries> found, SelectSeries(call.database(), query));
-  std::vector<int64_t> ids;
-  ids.reserve(found.size());
-  for (const StoredSeries& series : found) ids.push_back(series.id);
-  ASSIGN_OR_RETURN(const RunHistory stages,
-                   SelectHistory(call.database(), cohort.runs, ids, call.limits().history_figures));
+  ASSIGN_OR_RETURN(const RunHistory stages, ReadOtherSeries(call, query, cohort));
   const std::string note = history::KeepNewestStage(stages, figures);
   if (!note.empty()) answer.add_notes(note);
   return absl::OkStatus();
