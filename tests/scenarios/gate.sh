@@ -375,6 +375,13 @@ test_ACommitThatBrokeIsNeitherClearedNorRunNext() {
   said 'The test broke at 3 commits between'
 }
 
+test_ARunThatBrokeEarlyIsNoSecondTest() {
+  steady b 2
+  commit crashed
+  fabscope upload --test t --failed >/dev/null
+  expect_equal "$(fabscope status --format json | jq -r .text)" 'Of 1 test in 2 set-ups: 1 failed, 1 passed.'
+}
+
 test_ARewrittenBranchLosesItsOldCommits() {
   in_job() { measure "$@" --job-url https://ci.example.com/1; }
   steady b 6

@@ -110,6 +110,8 @@ TEST(BuildReportsTest, ACosimulationOfAnEarlierSynthesisDecidesNothing) {
       {"lun 04 mar 2024 09:17:20 p. m. -05.", false},
       {"2024. 03. 04. (월) 오후 09:17:20 KST.", false},
       {"Lun 04 Mar 2024 09:17:20 N.H. PST.", false},
+      {"zo  3 mrt 2024 11:00:00 CET.", true},
+      {"ter 27 fev 2024 11:00:00 -03.", true},
       {"3 Xyz 2024 23:00:00.", false}};
   for (const auto& [date, is_stale] : is_stale_by_date) {
     SCOPED_TRACE(date);
