@@ -8,10 +8,12 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+#include "base/byte_planes.h"
 #include "base/byte_reader.h"
 #include "base/compression.h"
 #include "base/line_templates.h"
 #include "base/pieces.h"
+#include "base/vector_clones.h"
 #include "base/zigzag.h"
 
 namespace fabscope {
@@ -72,8 +74,11 @@ char* PutLongWhole(uint64_t number, char* out) {
 // `number` has `scale` decimals, of which the first `decimals` are written.
 [[gnu::always_inline]] inline char* PutFixedPoint(uint64_t number, size_t scale, size_t decimals,
                                                   char* out) {
-  const uint64_t whole = number / kPowersOfTen[scale];
-  const uint64_t fraction = number % kPowersOfTen[scale];
+  // The vendor's times have six decimals, and to divide by a constant is several times as quick.
+  constexpr size_t kUsualScale = 6;
+  const uint64_t whole =
+      scale == kUsualScale ? number / kPowersOfTen[kUsualScale] : number / kPowersOfTen[scale];
+  const uint64_t fraction = number - whole * kPowersOfTen[scale];
   out = PutWhole(whole, out);
   if (decimals == 0) return out;
   *out++ = '.';
@@ -117,19 +122,14 @@ class Decoder {
     return true;
   }
 
-  // `room_for` gives the place for as many numbers as the first plane has, or nothing.
-  template <typename Number, typename RoomFor>
-  bool TakePlanes(const RoomFor& room_for) {
+  // Fills `planes_` with some of one size.
+  bool TakePlanes() {
     const uint64_t width = TakeNumber(1);
-    if (width == 0 || width > sizeof(Number) || !TakeFrame(size_ + 1, plane_)) return false;
-    const std::span<Number> numbers = room_for(plane_.size());
-    if (numbers.size() != plane_.size()) return false;
-    std::ranges::transform(plane_, numbers.begin(),
-                           [](char byte) { return static_cast<uint8_t>(byte); });
-    for (size_t byte = 1; byte < width; ++byte) {
-      if (!TakeFrame(numbers.size(), plane_) || plane_.size() != numbers.size()) return false;
-      const auto* bytes = reinterpret_cast<const uint8_t*>(plane_.data());
-      for (size_t i = 0; i < numbers.size(); ++i) numbers[i] |= Number{bytes[i]} << 8 * byte;
+    if (width == 0 || width > kMostPlanes) return false;
+    planes_.clear();
+    for (std::string& plane : std::span(plane_bytes_).first(width)) {
+      if (!TakeFrame(size_ + 1, plane) || plane.size() != plane_bytes_[0].size()) return false;
+      planes_.emplace_back(plane);
     }
     return true;
   }
@@ -148,14 +148,14 @@ class Decoder {
   }
 
   bool ReadLines() {
-    return TakePlanes<uint32_t>([this](size_t count) {
-             lines_.resize(count);
-             return std::span(lines_);
-           }) &&
-           !lines_.empty() && std::ranges::max(lines_) < list_.templates().size();
+    if (!TakePlanes() || planes_[0].empty()) return false;
+    std::vector<uint64_t> ids(planes_[0].size());
+    JoinPlanes(planes_, ids);
+    lines_.assign(ids.begin(), ids.end());
+    return std::ranges::max(ids) < list_.templates().size();
   }
 
-  bool ReadColumns() {
+  FABSCOPE_VECTOR_CLONES bool ReadColumns() {
     const std::vector<size_t> sizes = list_.ColumnSizes(lines_);
     const size_t total = std::accumulate(sizes.begin(), sizes.end(), size_t{0});
     // A number and what ends it take two bytes at least.
@@ -167,9 +167,9 @@ class Decoder {
       const uint64_t base = TakeNumber(1);
       const uint64_t first_code = TakeNumber(8);
       const std::span<uint64_t> codes(start, sizes[column]);
-      if (base >= kBaseCount || codes.empty() ||
-          !TakePlanes<uint64_t>([&](size_t) { return codes; }))
+      if (base >= kBaseCount || codes.empty() || !TakePlanes() || planes_[0].size() != codes.size())
         return false;
+      JoinPlanes(planes_, codes);
       codes.front() = first_code;
       if (base != kNothing) {
         for (uint64_t& code : codes) code = FromZigZag(code);
@@ -182,7 +182,7 @@ class Decoder {
     return true;
   }
 
-  bool Print(std::string& text) const {
+  FABSCOPE_VECTOR_CLONES bool Print(std::string& text) const {
     // The last line has a line end that the text lacks.
     text.resize(size_ + 1 + longest_line_ + kOverrun);
     char* out = text.data();
@@ -213,7 +213,8 @@ class Decoder {
   std::string outline_;
   TemplateList list_;
   size_t longest_line_ = 0;
-  std::string plane_;
+  std::array<std::string, kMostPlanes> plane_bytes_;
+  std::vector<std::string_view> planes_;
   std::vector<uint32_t> lines_;
   // From the bases, column by column.
   std::unique_ptr<uint64_t[]> differences_;

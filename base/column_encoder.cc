@@ -7,9 +7,11 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+#include "base/byte_planes.h"
 #include "base/compression.h"
 #include "base/line_cutter.h"
 #include "base/pieces.h"
+#include "base/vector_clones.h"
 #include "base/zigzag.h"
 
 namespace fabscope {
@@ -26,19 +28,24 @@ void AppendFrame(std::string_view bytes, std::string& out) {
   out += frame;
 }
 
-// The low bytes of all numbers, then the next, and so on: each of those compresses by itself.
-template <typename Number>
-void AppendPlanes(std::span<const Number> numbers, std::string& out) {
-  Number all_bits = 1;
-  for (const Number number : numbers) all_bits |= number;
-  const size_t width = (std::bit_width(all_bits) + 7) / 8;
+void AppendPlanes(std::span<const uint64_t> numbers, std::string& out) {
+  const size_t width = std::max<size_t>(CountPlanes(numbers), 1);
   out += static_cast<char>(width);
-  std::string plane(numbers.size(), '\0');
+  std::string plane;
   for (size_t byte = 0; byte < width; ++byte) {
-    std::ranges::transform(numbers, plane.begin(),
-                           [byte](Number number) { return static_cast<char>(number >> 8 * byte); });
+    SplitOffPlane(numbers, byte, plane);
     AppendFrame(plane, out);
   }
+}
+
+// Adds to `bits` what the number would need from each base.
+void CountBits(const Slot& slot, uint64_t unscaled, Bases& bases,
+               std::array<uint64_t, kBaseCount>& bits) {
+  const uint64_t number = unscaled * kPowersOfTen[slot.scale - slot.decimals];
+  bits[kNothing] += std::bit_width(number);
+  for (const Base base : {kLastInField, kFirstInLine, kLastInColumn, kNamedLine})
+    bits[base] += 1 + std::bit_width(ToZigZag(number - bases.At(Bases::CellOf(base, slot))));
+  bases.Remember(slot, number);
 }
 
 class Encoder {
@@ -56,7 +63,7 @@ class Encoder {
     std::string outline;
     for (const std::string& shape : cutter_.shapes()) outline += shape;
     AppendFrame(outline, out);
-    AppendPlanes<uint32_t>(cutter_.lines(), out);
+    AppendPlanes(std::vector<uint64_t>(cutter_.lines().begin(), cutter_.lines().end()), out);
     if (!AppendColumns(bases, out)) return std::nullopt;
     return out;
   }
@@ -71,22 +78,20 @@ class Encoder {
     const std::vector<LineTemplate>& templates = cutter_.list().templates();
     const size_t stride = std::max(lines.size() / kStretches, kStretchLines);
     std::vector<std::array<uint64_t, kBaseCount>> bits(cutter_.list().column_count());
+    std::vector<size_t> slot_counts;
+    slot_counts.reserve(templates.size());
+    for (const LineTemplate& line : templates) slot_counts.push_back(line.slots.size());
     Bases bases;
     const uint64_t* numbers = cutter_.numbers();
-    for (size_t i = 0, in_stride = 0; i < lines.size(); ++i) {
-      const std::vector<Slot>& slots = templates[lines[i]].slots;
-      if (++in_stride == stride) in_stride = 0;
-      for (size_t j = 0; in_stride <= kStretchLines && j < slots.size(); ++j) {
-        const Slot& slot = slots[j];
-        const uint64_t number = numbers[j] * kPowersOfTen[slot.scale - slot.decimals];
-        bits[slot.column][kNothing] += std::bit_width(number);
-        for (const Base base : {kLastInField, kFirstInLine, kLastInColumn, kNamedLine}) {
-          bits[slot.column][base] +=
-              1 + std::bit_width(ToZigZag(number - bases.At(Bases::CellOf(base, slot))));
-        }
-        bases.Remember(slot, number);
+    for (size_t first = 0; first < lines.size(); first += stride) {
+      const std::span<const uint32_t> stretch =
+          std::span(lines).subspan(first, std::min(stride, lines.size() - first));
+      const size_t sampled = std::min(kStretchLines, stretch.size());
+      for (const uint32_t line : stretch.first(sampled)) {
+        for (const Slot& slot : templates[line].slots)
+          CountBits(slot, *numbers++, bases, bits[slot.column]);
       }
-      numbers += slots.size();
+      for (const uint32_t line : stretch.subspan(sampled)) numbers += slot_counts[line];
     }
     std::vector<Base> chosen;
     chosen.reserve(bits.size());
@@ -96,7 +101,7 @@ class Encoder {
   }
 
   // False if a number has too many digits once it is scaled.
-  bool AppendColumns(const std::vector<Base>& chosen, std::string& out) {
+  FABSCOPE_VECTOR_CLONES bool AppendColumns(const std::vector<Base>& chosen, std::string& out) {
     const std::vector<size_t> sizes = cutter_.list().ColumnSizes(cutter_.lines());
     const auto codes = std::make_unique_for_overwrite<uint64_t[]>(cutter_.number_count());
     std::array<uint64_t*, kMostColumns> ends = {codes.get()};
@@ -124,7 +129,7 @@ class Encoder {
       out += static_cast<char>(chosen[column]);
       // The first has no base yet, and would add planes for itself alone.
       AppendLittleEndian(std::exchange(differences.front(), 0), 8, out);
-      AppendPlanes<uint64_t>(differences, out);
+      AppendPlanes(differences, out);
     }
     return true;
   }

@@ -13,6 +13,7 @@
 
 #include <zlib.h>
 
+#include "base/byte_planes.h"
 #include "base/compression.h"
 #include "base/status.h"
 #include "base/zigzag.h"
@@ -59,12 +60,6 @@ int64_t WrappingSum(int64_t a, int64_t b) {
   return static_cast<int64_t>(static_cast<uint64_t>(a) + static_cast<uint64_t>(b));
 }
 
-uint64_t UnionOfBits(const Words& words) {
-  uint64_t bits = 0;
-  for (const uint64_t word : words) bits |= word;
-  return bits;
-}
-
 // Where spans follow one another, a start is best told from the end before it.
 bool SpansFollowOneAnother(const SpanColumns& spans) {
   const std::vector<int64_t>& starts = spans.column(SpanColumns::kStart);
@@ -92,7 +87,9 @@ Words TransformColumn(const SpanColumns& spans, ColumnHeader& header) {
     const std::vector<int64_t>& durations = spans.column(SpanColumns::kDuration);
     for (size_t i = 1; i < words.size(); ++i) words[i] -= durations[i - 1];
   }
-  const bool has_negatives = (UnionOfBits(words) >> 63) != 0;
+  const auto is_negative = [](uint64_t word) { return word >> 63 != 0; };
+  const bool has_negatives =
+      CountPlanes(words) == kMostPlanes && std::ranges::any_of(words, is_negative);
   if (has_negatives) {
     header.transform |= kZigZagBit;
     for (uint64_t& word : words) word = ToZigZag(word);
@@ -119,12 +116,10 @@ void UndoTransform(const ColumnHeader& header, const SpanColumns& spans,
   }
 }
 
-// Each byte of a number has its own distribution, so each plane gets its own entropy table.
-void PutPlanes(const Words& words, int planes, std::string& out) {
-  std::string plane(words.size(), '\0');
-  for (int shift = 0; shift < 8 * planes; shift += 8) {
-    std::ranges::transform(words, plane.begin(),
-                           [shift](uint64_t word) { return static_cast<char>(word >> shift); });
+void PutPlanes(const Words& words, size_t planes, std::string& out) {
+  std::string plane;
+  for (size_t byte = 0; byte < planes; ++byte) {
+    SplitOffPlane(words, byte, plane);
     const std::string frame = Compress(plane);
     const std::string& smaller = frame.size() < plane.size() ? frame : plane;
     Put(out, static_cast<uint32_t>(smaller.size()));
@@ -132,24 +127,23 @@ void PutPlanes(const Words& words, int planes, std::string& out) {
   }
 }
 
-// `values` must be zeros, one for each row.
-bool TakePlanes(std::string_view& in, int planes, std::vector<int64_t>& values) {
+// `values` has one for each row.
+bool TakePlanes(std::string_view& in, size_t plane_count, std::vector<int64_t>& values) {
   const size_t count = values.size();
-  std::string inflated;
-  for (int shift = 0; shift < 8 * planes; shift += 8) {
+  std::array<std::string, kMostPlanes> inflated;
+  std::array<std::string_view, kMostPlanes> planes;
+  for (size_t byte = 0; byte < plane_count; ++byte) {
     uint32_t size = 0;
     if (!Take(in, size) || size > in.size()) return false;
-    std::string_view plane = in.substr(0, size);
+    planes[byte] = in.substr(0, size);
     in.remove_prefix(size);
     const bool is_raw = size == count;
-    if (!is_raw) {
-      if (!Decompress(plane, count, inflated) || inflated.size() != count) return false;
-      plane = inflated;
-    }
-    std::ranges::transform(values, plane, values.begin(), [shift](int64_t value, char byte) {
-      return value | static_cast<int64_t>(uint64_t{static_cast<uint8_t>(byte)} << shift);
-    });
+    if (is_raw) continue;
+    if (!Decompress(planes[byte], count, inflated[byte]) || inflated[byte].size() != count)
+      return false;
+    planes[byte] = inflated[byte];
   }
+  JoinPlanes({planes.data(), plane_count}, {reinterpret_cast<uint64_t*>(values.data()), count});
   return true;
 }
 
@@ -157,7 +151,7 @@ void EncodeColumn(uint8_t id, const SpanColumns& spans, std::string& out) {
   if (std::ranges::all_of(spans.column(id), [](int64_t value) { return value == 0; })) return;
   ColumnHeader header{.id = id};
   const Words words = TransformColumn(spans, header);
-  header.planes = static_cast<uint8_t>((std::bit_width(UnionOfBits(words)) + 7) / 8);
+  header.planes = static_cast<uint8_t>(CountPlanes(words));
 
   Put(out, header.id);
   Put(out, header.transform);
@@ -170,7 +164,7 @@ bool DecodeColumn(std::string_view& in, size_t count, SpanColumns& spans) {
   ColumnHeader header;
   const bool has_header = Take(in, header.id) && Take(in, header.transform) &&
                           Take(in, header.planes) && Take(in, header.base);
-  if (!has_header || header.planes > sizeof(uint64_t)) return false;
+  if (!has_header || header.planes > kMostPlanes) return false;
 
   std::vector<int64_t> values(count);
   if (!TakePlanes(in, header.planes, values)) return false;

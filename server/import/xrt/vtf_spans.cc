@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/status.h"
+#include "base/vector_clones.h"
 #include "server/import/past_limit.h"
 #include "server/import/xrt/stamp.h"
 #include "server/import/xrt/tracks.h"
@@ -81,7 +82,7 @@ void VtfSpans::Add(const VtfEvent& event, int64_t line) {
   if (const SpanPairer::Start* start = pairer_.Close(end)) AddSpan(*start, end);
 }
 
-bool VtfSpans::AddPlainEvents(LineReader& lines, std::string_view& line) {
+FABSCOPE_VECTOR_CLONES bool VtfSpans::AddPlainEvents(LineReader& lines, std::string_view& line) {
   for (std::string_view next = line;;) {
     VtfEvent event;
     if (lines.unterminated() || !ParsePlainEvent(next, event)) {
