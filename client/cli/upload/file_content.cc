@@ -30,6 +30,23 @@ FileDescriptor OpenToRead(const std::filesystem::path& path) {
   return FileDescriptor(open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
 }
 
+absl::StatusOr<PieceDigest> DigestOfStretch(const FileContent& content, int64_t start,
+                                            int64_t end) {
+  // So much is still in the processor's cache when it is digested.
+  constexpr int64_t kBlockBytes = 128 << 10;
+  XXH3_state_t state;
+  XXH3_128bits_reset(&state);
+  std::string block;
+  for (int64_t offset = start; offset < end; offset += kBlockBytes) {
+    const int64_t size = std::min(kBlockBytes, end - offset);
+    RETURN_IF_ERROR(content.ReadInto(offset, size, block));
+    if (std::ssize(block) < size) return content.ChangeError();
+    XXH3_128bits_update(&state, block.data(), block.size());
+  }
+  const XXH128_hash_t hash = XXH3_128bits_digest(&state);
+  return PieceDigest{hash.low64, hash.high64};
+}
+
 }  // namespace
 
 absl::StatusOr<FileContent> FileContent::OfFile(const std::filesystem::path& path) {
@@ -60,10 +77,16 @@ FileContent FileContent::Unpacked(std::shared_ptr<const FileDescriptor> scratch,
 }
 
 absl::StatusOr<std::string> FileContent::Read(int64_t offset, int64_t max_bytes) const {
+  std::string bytes;
+  RETURN_IF_ERROR(ReadInto(offset, max_bytes, bytes));
+  return bytes;
+}
+
+absl::Status FileContent::ReadInto(int64_t offset, int64_t max_bytes, std::string& bytes) const {
   const FileDescriptor own = scratch_ == nullptr ? OpenToRead(origin_) : FileDescriptor();
   const FileDescriptor& file = scratch_ == nullptr ? own : *scratch_;
   if (!file.is_open()) return ReadFailure(origin_);
-  std::string bytes(std::clamp<int64_t>(size_ - offset, 0, max_bytes), '\0');
+  bytes.resize(std::clamp<int64_t>(size_ - offset, 0, max_bytes));
   int64_t filled = 0;
   while (filled < std::ssize(bytes)) {
     const ssize_t count = pread(file.number(), bytes.data() + filled, bytes.size() - filled,
@@ -73,7 +96,7 @@ absl::StatusOr<std::string> FileContent::Read(int64_t offset, int64_t max_bytes)
     filled += count;
   }
   bytes.resize(filled);
-  return bytes;
+  return absl::OkStatus();
 }
 
 absl::Status FileContent::CheckUnchanged() const {
@@ -98,10 +121,8 @@ absl::StatusOr<std::vector<PieceDigest>> DigestPieces(const FileContent& content
   std::vector<PieceDigest> digests((content.size() + piece_bytes - 1) / piece_bytes);
   RETURN_IF_ERROR(ForEachInParallel(digests.size(), [&](size_t piece) -> absl::Status {
     const int64_t offset = static_cast<int64_t>(piece) * piece_bytes;
-    ASSIGN_OR_RETURN(const std::string bytes, content.Read(offset, piece_bytes));
-    if (std::ssize(bytes) < std::min(piece_bytes, content.size() - offset))
-      return content.ChangeError();
-    digests[piece] = DigestOfPiece(bytes);
+    const int64_t end = std::min(offset + piece_bytes, content.size());
+    ASSIGN_OR_RETURN(digests[piece], DigestOfStretch(content, offset, end));
     return absl::OkStatus();
   }));
   return digests;

@@ -31,6 +31,8 @@ class FileContent {
 
   // Shorter than asked at the end, and if the file has shrunk.
   absl::StatusOr<std::string> Read(int64_t offset, int64_t max_bytes) const;
+  // The same, reusing the memory of `bytes`.
+  absl::Status ReadInto(int64_t offset, int64_t max_bytes, std::string& bytes) const;
 
   // Goes by what the file system says of the origin. A write through mapped memory may not show
   // there, so whoever stores the content also reads it twice and compares the digests.

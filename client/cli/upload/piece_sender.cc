@@ -34,7 +34,8 @@ absl::Status PieceSender::SendAllBut(size_t count) {
   constexpr size_t kThreads = 4;
   const auto send_until_done = [this, count] {
     absl::Status status;
-    while (const Piece* piece = TakeNext(status, count)) status = Send(*piece);
+    std::string buffer;
+    while (const Piece* piece = TakeNext(status, count)) status = Send(*piece, buffer);
   };
   std::vector<std::jthread> threads(std::min(kThreads, unsent()));
   for (std::jthread& thread : threads) thread = std::jthread(send_until_done);
@@ -57,9 +58,9 @@ const PieceSender::Piece* PieceSender::TakeNext(const absl::Status& last, size_t
   return status_.ok() && unsent() > spared ? &pieces_[next_++] : nullptr;
 }
 
-absl::Status PieceSender::Send(const Piece& piece) {
+absl::Status PieceSender::Send(const Piece& piece, std::string& bytes) {
   const OutgoingFile& file = files_[piece.file];
-  ASSIGN_OR_RETURN(const std::string bytes, file.content.Read(OffsetOf(piece), SizeOf(piece)));
+  RETURN_IF_ERROR(file.content.ReadInto(OffsetOf(piece), SizeOf(piece), bytes));
   // Before it is sent, since a later try with the same digests would build on it.
   if (DigestOfPiece(bytes) != file.digests[piece.index]) return file.content.ChangeError();
   v1::WritePieceRequest request;

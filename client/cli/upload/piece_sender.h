@@ -39,7 +39,8 @@ class PieceSender {
   int64_t SizeOf(const Piece& piece) const;
   // Null when only `spared` are left, or one has failed.
   const Piece* TakeNext(const absl::Status& last, size_t spared);
-  absl::Status Send(const Piece& piece);
+  // `bytes` is memory to read it into.
+  absl::Status Send(const Piece& piece, std::string& bytes);
 
   Connection& server_;
   const v1::Upload& upload_;
