@@ -91,18 +91,23 @@ class SpanColumns {
   }
 
   [[gnu::always_inline]] Span operator[](size_t i) const {
-    Span span{.start = columns_[kStart][i],
-              .duration = columns_[kDuration][i],
-              .name = static_cast<NameId>(columns_[kName][i])};
-    if (has_extras()) {
-      span.flags = static_cast<uint32_t>(columns_[kFlags][i]);
-      span.detail = static_cast<NameId>(columns_[kDetail][i]);
-      span.amount = columns_[kAmount][i];
-      span.address = columns_[kAddress][i];
-      span.start_event = columns_[kStartEvent][i];
-      span.end_event = columns_[kEndEvent][i];
-    }
+    Span span;
+    CopyRow(i, span);
     return span;
+  }
+
+  // To assign a whole span to one in memory would wait for its fields to be stored first.
+  [[gnu::always_inline]] void CopyRow(size_t i, Span& span) const {
+    span.start = columns_[kStart][i];
+    span.duration = columns_[kDuration][i];
+    span.name = static_cast<NameId>(columns_[kName][i]);
+    const bool with_extras = has_extras();
+    span.flags = with_extras ? static_cast<uint32_t>(columns_[kFlags][i]) : 0;
+    span.detail = with_extras ? static_cast<NameId>(columns_[kDetail][i]) : kNoName;
+    span.amount = with_extras ? columns_[kAmount][i] : 0;
+    span.address = with_extras ? columns_[kAddress][i] : 0;
+    span.start_event = with_extras ? columns_[kStartEvent][i] : 0;
+    span.end_event = with_extras ? columns_[kEndEvent][i] : 0;
   }
 
   // By start, and the longer first, so that a call precedes the calls inside it. Stable.

@@ -6,18 +6,17 @@
 namespace fabscope {
 namespace {
 
-constexpr size_t kMaxFew = 512;
-
 int64_t NearestRank(int64_t count, int percent) { return (count * percent + 99) / 100; }
 
 }  // namespace
 
-void Percentiles::AddToFew(int64_t duration) {
-  few_.push_back(duration);
-  if (few_.size() < kMaxFew) return;
-  first_bin_ = BinOf(duration);
-  for (const int64_t kept : few_) ++WidenFor(kept);
-  few_ = std::vector<int64_t>();
+void Percentiles::MoveFewToBins() {
+  if (bins_.empty()) first_bin_ = BinOf(few_.front());
+  for (const int64_t duration : few_) {
+    const size_t index = BinOf(duration) - first_bin_;
+    ++(index < bins_.size() ? bins_[index] : WidenFor(duration));
+  }
+  few_.clear();
 }
 
 uint32_t& Percentiles::WidenFor(int64_t duration) {
@@ -32,6 +31,8 @@ uint32_t& Percentiles::WidenFor(int64_t duration) {
 
 bool Percentiles::NeedsSecondPass() {
   if (bins_.empty()) return false;
+  MoveFewToBins();
+  few_.shrink_to_fit();
   const int64_t count = std::accumulate(bins_.begin(), bins_.end(), int64_t{0});
   second_ = std::make_unique<SecondPass>();
   for (size_t i = 0; i < kPercents.size(); ++i) {

@@ -19,9 +19,8 @@ class Percentiles {
 
   // `duration` is not negative.
   void Add(int64_t duration) {
-    if (bins_.empty()) return AddToFew(duration);
-    const size_t index = BinOf(duration) - first_bin_;
-    ++(index < bins_.size() ? bins_[index] : WidenFor(duration));
+    few_.push_back(duration);
+    if (few_.size() == kMaxFew) MoveFewToBins();
   }
 
   // Ends the first pass. If true, every duration must now be given to AddAgain.
@@ -38,6 +37,9 @@ class Percentiles {
   std::array<int64_t, 3> Finish();
 
  private:
+  // The bins of hundreds of names do not fit the nearest cache, so they are filled in batches.
+  static constexpr size_t kMaxFew = 512;
+
   struct SecondPass {
     std::array<size_t, 3> bins;
     // Within the bin, from 1.
@@ -50,7 +52,7 @@ class Percentiles {
     return std::bit_cast<uint64_t>(static_cast<double>(duration + 1)) >> 46;
   }
 
-  void AddToFew(int64_t duration);
+  void MoveFewToBins();
   uint32_t& WidenFor(int64_t duration);
 
   std::vector<int64_t> few_;

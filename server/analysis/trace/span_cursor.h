@@ -64,7 +64,7 @@ class SpanCursor {
       __builtin_prefetch(&chunk.spans.column(column)[std::min(index + 16, chunk.spans.size() - 1)]);
     track_ = chunk.track;
     id_ = chunk.IdOf(index);
-    span_ = chunk.spans[index];
+    chunk.spans.CopyRow(index, span_);
     if (is_used_up) Close(seat);
     return true;
   }
