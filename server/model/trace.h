@@ -18,6 +18,8 @@ enum class ChunkKind : uint8_t {
   kLinks = 1,
   // A tile of the zoom pyramid.
   kTile = 2,
+  // A part of a tile's index of names.
+  kNameIndex = 3,
 };
 
 class SpanSink {

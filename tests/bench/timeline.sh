@@ -47,4 +47,5 @@ compare() {
 compare "summary of half, no percentiles" summary 2
 compare "one name, the whole run" view 1 clSynthetic15
 compare "one name, half of the run" view 2 clSynthetic16
+compare "one name, a tenth of the run" view 10 clSynthetic17
 awk '/^VmHWM/ { printf "%-34s %6.0f MB\n", "peak memory of the server", $2 * 1024 / 1e6 }' "/proc/$server/status"

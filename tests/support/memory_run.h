@@ -68,7 +68,7 @@ class MemoryRun : public SpanSink, public TraceReader {
                       const v1::ArrayOptions& options);
 
   Profile profile_;
-  std::array<std::vector<std::string>, 3> chunks_;
+  std::array<std::vector<std::string>, 4> chunks_;
   mutable std::atomic<int64_t> chunks_read_ = 0;
   Pyramid pyramid_;
   Tables traced_;

@@ -8,13 +8,17 @@
 namespace fabscope {
 
 struct Mark {
+  static constexpr SpanId kNoSpan = -1;
+
   int64_t length() const { return end - start; }
+  // Whether it is one span, with its own times.
+  bool is_span() const { return count == 1 && id != kNoSpan; }
 
   int64_t start = 0;
   int64_t end = 0;
   // How long its spans cover.
   int64_t busy = 0;
-  // Meaningful only if `count` is 1, and never for a counter.
+  // Meaningful only if `count` is 1, and never for a counter. kNoSpan if only its cell is known.
   SpanId id = 0;
   // Of a counter's samples.
   double low = 0;

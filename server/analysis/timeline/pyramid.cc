@@ -5,6 +5,7 @@
 
 #include "base/status.h"
 #include "server/analysis/timeline/marks.h"
+#include "server/analysis/timeline/name_index.h"
 
 namespace fabscope {
 namespace {
@@ -13,6 +14,8 @@ constexpr int64_t kCellsPerTile = 8192;
 constexpr size_t kTileFanOut = 4;
 // A mark takes more room than a span, so a tile pays only if it stands for many times as many.
 constexpr int64_t kSpansOfLeaf = 16 * kCellsPerTile;
+// With fewer, reading the spans is quick enough.
+constexpr size_t kFewestLeavesOfIndex = 3;
 
 class PyramidBuilder {
  public:
@@ -72,27 +75,20 @@ class PyramidBuilder {
     return tile;
   }
 
-  // Adds the tiles below it first. Returns its marks.
-  absl::StatusOr<Marks> AddTile(const v1::Track& track, std::span<const Leaf> leaves) {
+  // Adds the tiles below it first. Returns its marks. `index_above` is that of a leaf's parent.
+  absl::StatusOr<Marks> AddTile(const v1::Track& track, std::span<const Leaf> leaves,
+                                NameIndexBuilder* index_above = nullptr) {
     stored::v1::Tile tile = TileOver(track.id(), leaves);
     Marks marks;
     if (leaves.size() == 1) {
       for (const int32_t chunk : leaves.front()) {
         RETURN_IF_ERROR(ReadMarksOfChunk(reader_, chunk, /*names=*/{}, chunk_marks_));
         MergeMarks(chunk_marks_, tile.grain(), marks);
+        if (index_above != nullptr) index_above->Add(chunk_marks_);
         tile.add_chunks(chunk);
       }
     } else {
-      size_t share = 1;
-      while (share * kTileFanOut < leaves.size()) share *= kTileFanOut;
-      for (size_t first = 0; first < leaves.size(); first += share) {
-        ASSIGN_OR_RETURN(
-            const Marks below,
-            AddTile(track, leaves.subspan(first, std::min(share, leaves.size() - first))));
-        tile.add_tiles(pyramid_.tiles_size() - 1);
-        tile.set_grain(std::max(tile.grain(), pyramid_.tiles().rbegin()->grain()));
-        MergeMarks(below, tile.grain(), marks);
-      }
+      RETURN_IF_ERROR(AddTilesBelow(track, leaves, tile, marks));
     }
     // Long spans that overlap deeply, and end far apart, need a coarser grain to fit.
     while (marks.size() > kMaxChunkSpans) {
@@ -106,10 +102,31 @@ class PyramidBuilder {
     return marks;
   }
 
+  absl::Status AddTilesBelow(const v1::Track& track, std::span<const Leaf> leaves,
+                             stored::v1::Tile& tile, Marks& marks) {
+    size_t share = 1;
+    while (share * kTileFanOut < leaves.size()) share *= kTileFanOut;
+    std::unique_ptr<NameIndexBuilder> index;
+    if (share == 1 && leaves.size() >= kFewestLeavesOfIndex &&
+        track.role() != v1::TRACK_ROLE_COUNTER)
+      index = std::make_unique<NameIndexBuilder>(tile, profile_);
+    for (size_t first = 0; first < leaves.size(); first += share) {
+      const std::span<const Leaf> some =
+          leaves.subspan(first, std::min(share, leaves.size() - first));
+      ASSIGN_OR_RETURN(const Marks below, AddTile(track, some, index.get()));
+      tile.add_tiles(pyramid_.tiles_size() - 1);
+      tile.set_grain(std::max(tile.grain(), pyramid_.tiles().rbegin()->grain()));
+      MergeMarks(below, tile.grain(), marks);
+    }
+    if (index == nullptr) return absl::OkStatus();
+    return std::move(*index).Write(sink_, next_index_chunk_, tile);
+  }
+
   const TraceReader& reader_;
   const Profile& profile_;
   SpanSink& sink_;
   Marks chunk_marks_;
+  int32_t next_index_chunk_ = 0;
   Pyramid pyramid_;
 };
 

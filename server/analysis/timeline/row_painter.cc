@@ -14,14 +14,14 @@ constexpr double kWidePixels = 2;
 SpanPainter::SpanPainter(const Profile& profile, const Scale& scale)
     : profile_(profile),
       scale_(scale),
-      max_drawn_(std::max(scale.width / 2, 100)),
+      max_drawn_(scale.room_for_spans()),
       pixels_(scale.width + 1) {}
 
 void SpanPainter::Add(const Marks& marks) {
   covered_until_ = INT64_MIN;
   for (const Mark& mark : marks) {
     row_.set_span_count(row_.span_count() + mark.count);
-    if (has_few_ && mark.count == 1 && drawn_.size() < max_drawn_) {
+    if (has_few_ && mark.is_span() && drawn_.size() < max_drawn_) {
       drawn_.push_back(mark);
       continue;
     }
@@ -34,7 +34,7 @@ void SpanPainter::Add(const Marks& marks) {
 
 void SpanPainter::Place(Mark mark) {
   if (scale_.Length(mark.length()) >= kWidePixels) {
-    if (mark.count > 1) return Paint(mark);
+    if (!mark.is_span()) return Paint(mark);
     drawn_.push_back(mark);
     if (drawn_.size() > 2 * max_drawn_) KeepWidest();
     return;
@@ -47,7 +47,7 @@ void SpanPainter::Place(Mark mark) {
     covered_until_ = mark.end;
   }
   Pixel& pixel = pixels_[scale_.Pixel(mark.start)];
-  if (mark.count == 1 && pixel.count == 0 && !pixel.held) {
+  if (mark.is_span() && pixel.count == 0 && !pixel.held) {
     pixel.held = mark;
   } else {
     PaintHeld(pixel);

@@ -23,6 +23,8 @@ struct Scale {
   size_t Pixel(int64_t time) const {
     return std::min<size_t>(static_cast<size_t>(Position(time)), width - 1);
   }
+  // How many spans a row may draw by themselves.
+  int32_t room_for_spans() const { return std::max(width / 2, 100); }
 
   int64_t start;
   int32_t width;

@@ -6,6 +6,7 @@
 
 #include "base/sha256.h"
 #include "base/status.h"
+#include "server/analysis/timeline/name_index.h"
 #include "server/model/name_ranges.h"
 
 namespace fabscope {
@@ -13,19 +14,26 @@ namespace {
 
 // Up to so many spans stay apart, so that a row of few still draws each.
 constexpr size_t kMostUnmergedMarks = 2048;
+// Larger tiles below the one in view would push that out of the cache.
+constexpr size_t kMostKeptMarksBelow = 2048;
 
 struct RemadeTile {
-  std::string encoded;
+  Marks marks;
 };
 
 }  // namespace
 
-TileReader::TileReader(const TimelineSource& source, const std::vector<bool>& names)
-    : source_(source), names_(names) {
+TileReader::TileReader(const TimelineSource& source, const std::vector<bool>& names,
+                       Indexes indexes)
+    : source_(source), names_(names), indexes_(indexes) {
   if (!names.empty()) key_of_names_ = Sha256::HexOf(std::string(names.begin(), names.end()));
 }
 
 absl::Status TileReader::Read(int32_t number, Marks& marks) const {
+  return ReadAndKeep(number, kMaxChunkSpans, marks);
+}
+
+absl::Status TileReader::ReadAndKeep(int32_t number, size_t most_kept, Marks& marks) const {
   const stored::v1::Tile& tile = source_.pyramid.tiles(number);
   const bool of_counter =
       source_.reader.profile().tracks(tile.track()).role() == v1::TRACK_ROLE_COUNTER;
@@ -36,19 +44,16 @@ absl::Status TileReader::Read(int32_t number, Marks& marks) const {
   }
   marks.clear();
   if (!MayHold(tile, /*wanted=*/true)) return absl::OkStatus();
-  const std::string key = fmt::format("{} {} {}", source_.cache_key, number, key_of_names_);
+  const std::string key = fmt::format("{} {} {} {}", source_.cache_key, number, key_of_names_,
+                                      static_cast<int>(indexes_));
   if (const auto known = source_.cache.Find<RemadeTile>(key)) {
-    ASSIGN_OR_RETURN(const SpanColumns rows, DecodeChunk(known->encoded));
-    MarksOfTile(rows, of_counter, marks);
+    marks = known->marks;
     return absl::OkStatus();
   }
   RETURN_IF_ERROR(Remake(tile, marks));
-  // Through its stored form, so that the first view is the same as the later ones.
-  const SpanColumns rows = TileOfMarks(marks, of_counter);
-  MarksOfTile(rows, of_counter, marks);
-  if (rows.size() > kMaxChunkSpans) return absl::OkStatus();
-  const auto remade = std::make_shared<RemadeTile>(RemadeTile{EncodeChunk(rows)});
-  source_.cache.Put(key, remade, remade->encoded.capacity());
+  if (marks.size() <= most_kept)
+    source_.cache.Put(key, std::make_shared<RemadeTile>(RemadeTile{marks}),
+                      sizeof(RemadeTile) + marks.size() * sizeof(Mark));
   return absl::OkStatus();
 }
 
@@ -61,9 +66,19 @@ bool TileReader::MayHold(const stored::v1::Tile& tile, bool wanted) const {
 }
 
 absl::Status TileReader::Remake(const stored::v1::Tile& tile, Marks& marks) const {
+  if (tile.has_name_index() && indexes_ == Indexes::kUsed) {
+    std::vector<int32_t> chunks;
+    for (const int32_t number : tile.tiles()) {
+      const auto& of_leaf = source_.pyramid.tiles(number).chunks();
+      chunks.insert(chunks.end(), of_leaf.begin(), of_leaf.end());
+    }
+    ASSIGN_OR_RETURN(const bool is_read,
+                     ReadThroughNameIndex(source_.reader, tile, chunks, names_, marks));
+    if (is_read) return absl::OkStatus();
+  }
   Marks below;
   for (const int32_t number : tile.tiles()) {
-    RETURN_IF_ERROR(Read(number, below));
+    RETURN_IF_ERROR(ReadAndKeep(number, kMostKeptMarksBelow, below));
     marks.insert(marks.end(), below.begin(), below.end());
   }
   for (const int32_t chunk : tile.chunks()) {
@@ -72,6 +87,9 @@ absl::Status TileReader::Remake(const stored::v1::Tile& tile, Marks& marks) cons
     marks.insert(marks.end(), below.begin(), below.end());
   }
   if (marks.size() > kMostUnmergedMarks) MergeMarks(std::exchange(marks, {}), tile.grain(), marks);
+  // The longer first, as in a stored tile.
+  const auto place = [](const Mark& mark) { return std::pair(mark.start, -mark.end); };
+  if (!std::ranges::is_sorted(marks, {}, place)) std::ranges::stable_sort(marks, {}, place);
   return absl::OkStatus();
 }
 

@@ -18,23 +18,28 @@ struct TimelineSource {
   std::string cache_key;
 };
 
-// Stored tiles merge names, and one for each name would be as large as the spans. So a tile with
-// other names is made again from its chunks, and cached for the views that pan and zoom from there.
-// Safe to use from several threads.
+// Stored tiles merge names. So a tile with other names is made again, from its index of names or
+// its chunks, and cached for the views that pan and zoom from there. Safe to use from several
+// threads.
 class TileReader {
  public:
+  // An index is quicker, but knows of most spans only the cell.
+  enum class Indexes : uint8_t { kUsed, kIgnored };
+
   // `names` is as in a Selection. Both must outlive this.
-  TileReader(const TimelineSource& source, const std::vector<bool>& names);
+  TileReader(const TimelineSource& source, const std::vector<bool>& names, Indexes indexes);
 
   // Replaces `marks`. Times are as written, before any correction.
   absl::Status Read(int32_t number, Marks& marks) const;
 
  private:
+  absl::Status ReadAndKeep(int32_t number, size_t most_kept, Marks& marks) const;
   bool MayHold(const stored::v1::Tile& tile, bool wanted) const;
   absl::Status Remake(const stored::v1::Tile& tile, Marks& marks) const;
 
   const TimelineSource& source_;
   const std::vector<bool>& names_;
+  Indexes indexes_;
   std::string key_of_names_;
 };
 

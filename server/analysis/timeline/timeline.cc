@@ -208,10 +208,16 @@ absl::StatusOr<v1::Timeline> DrawTimeline(const TimelineSource& source, const Ti
   window.set_unit(UnitOf(profile.clocks(selection.axis)));
   if (rows.first == 0) AddTimelineNotes(profile, selection, !plan.rows.empty(), timeline);
   for (size_t i = 0; i < rows.count; ++i) timeline.add_rows();
-  const TileReader tiles(source, selection.names);
+  const TileReader tiles(source, selection.names, TileReader::Indexes::kUsed);
+  const TileReader exact_tiles(source, selection.names, TileReader::Indexes::kIgnored);
   RETURN_IF_ERROR(ForEachInParallel(rows.count, [&](size_t i) -> absl::Status {
-    ASSIGN_OR_RETURN(*timeline.mutable_rows(static_cast<int>(i)),
-                     DrawRow(source, tiles, selection, scale, plan.rows[rows.first + i]));
+    const TimelinePlan::Row& planned = plan.rows[rows.first + i];
+    v1::TimelineRow& row = *timeline.mutable_rows(static_cast<int>(i));
+    ASSIGN_OR_RETURN(row, DrawRow(source, tiles, selection, scale, planned));
+    const bool has_room_for_all = row.span_count() <= scale.room_for_spans();
+    if (!selection.names.empty() && has_room_for_all && !row.buckets().pixels().empty()) {
+      ASSIGN_OR_RETURN(row, DrawRow(source, exact_tiles, selection, scale, planned));
+    }
     return absl::OkStatus();
   }));
   return timeline;
