@@ -20,6 +20,8 @@ constexpr int64_t kFewestIndexedSpans = 256;
 constexpr int64_t kSpansForEachWholeOne = 8;
 // Bounds the memory. Frequent names are among the first to be seen.
 constexpr size_t kMostSeries = 4096;
+// The roundings of their shares add up.
+constexpr size_t kMostNamesAtOnce = 8;
 
 // The marks of one cell each, from the rows of an index and from whole spans. None may overlap.
 class CellMarks {
@@ -35,7 +37,7 @@ class CellMarks {
       const Span row = rows[i];
       const auto cell = static_cast<size_t>(row.start - first_key);
       if (cell >= cells_.size()) cells_.resize(cell + 1);
-      cells_[cell].Add(name, /*spans=*/row.name, row.duration * grain_ / kSharesOfCell);
+      cells_[cell].Add(name, /*spans=*/row.name, row.duration * grain_);
     }
   }
 
@@ -44,7 +46,8 @@ class CellMarks {
     const auto number = static_cast<size_t>((span.start - origin_) / grain_);
     if (number >= cells_.size() || cells_[number].count == 0) return marks_.push_back(span);
     Cell& cell = cells_[number];
-    if (span.end <= StartOf(number + 1)) return cell.Add(span.name, span.count, span.busy);
+    if (span.end <= StartOf(number + 1))
+      return cell.Add(span.name, span.count, span.busy * kSharesOfCell);
     cell.end = span.start;
     marks_.push_back(span);
   }
@@ -52,14 +55,18 @@ class CellMarks {
   Marks Finish() && {
     std::ranges::sort(marks_, {}, &Mark::start);
     const ptrdiff_t whole_spans = std::ssize(marks_);
+    // A cell may have only a few ticks, so what rounding leaves goes to the next.
+    int64_t left_over = 0;
     for (size_t number = 0; number < cells_.size(); ++number) {
       const Cell& cell = cells_[number];
       if (cell.count == 0) continue;
+      const int64_t busy = (left_over + cell.busy) / kSharesOfCell;
+      left_over = (left_over + cell.busy) % kSharesOfCell;
       const int64_t start = StartOf(number);
       const int64_t end = std::clamp(cell.end, start + 1, start + grain_);
       marks_.push_back({.start = start,
                         .end = end,
-                        .busy = std::min(cell.busy, end - start),
+                        .busy = std::min(busy, end - start),
                         .id = Mark::kNoSpan,
                         .count = cell.count,
                         .name = cell.name});
@@ -77,6 +84,7 @@ class CellMarks {
       count += spans;
     }
 
+    // Both count ticks times kSharesOfCell.
     int64_t busy = 0;
     int64_t most_busy = -1;
     // Where a span starts that runs on into the next cell.
@@ -220,7 +228,7 @@ absl::StatusOr<bool> ReadThroughNameIndex(const TraceReader& reader, const store
     indexed_names += names[entry.name()] ? 1 : 0;
     other_names[entry.name()] = false;
   }
-  if (indexed_names == 0) return false;
+  if (indexed_names == 0 || indexed_names > kMostNamesAtOnce) return false;
   std::vector<int32_t> other_chunks = chunks_of_tile;
   std::erase_if(other_chunks, [&](int32_t chunk) {
     return !MayHoldName(reader.profile().chunks(chunk), other_names, /*wanted=*/true);
