@@ -42,6 +42,23 @@ struct OpenMark {
 
 }  // namespace
 
+void SortMarks(Marks& marks) {
+  const auto place = [](const Mark& mark) { return std::pair(mark.start, -mark.end); };
+  if (!std::ranges::is_sorted(marks, {}, place)) std::ranges::stable_sort(marks, {}, place);
+}
+
+bool AreInterleaved(const Profile& profile, std::span<const int32_t> chunks) {
+  // Calls that contain others are stored after them, and so a few always are.
+  constexpr int64_t kSpansForEachInterleaved = 32;
+  int64_t spans = 0;
+  int64_t interleaved = 0;
+  for (const int32_t number : chunks) {
+    spans += profile.chunks(number).span_count();
+    interleaved += profile.chunks(number).interleaved_span_count();
+  }
+  return interleaved * kSpansForEachInterleaved > spans;
+}
+
 absl::Status ReadMarksOfChunk(const TraceReader& reader, int32_t chunk,
                               const std::vector<bool>& names, Marks& marks) {
   ASSIGN_OR_RETURN(const SpanColumns spans, reader.ReadChunk(ChunkKind::kSpans, chunk));

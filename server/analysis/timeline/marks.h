@@ -1,6 +1,7 @@
 // What a timeline is drawn from: spans, and stretches that stand for several.
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "server/analysis/trace/chunks.h"
@@ -30,6 +31,13 @@ struct Mark {
 
 // Sorted by start, as a rule.
 using Marks = std::vector<Mark>;
+
+// By start, and the longer first, as spans are.
+void SortMarks(Marks& marks);
+
+// Whether so many spans of these chunks of one track lie among those of another chunk that their
+// marks must be sorted together. A chunk at a time, what covers a stretch twice cannot be told.
+bool AreInterleaved(const Profile& profile, std::span<const int32_t> chunks);
 
 // Both replace `marks`. Times are as written, before any correction. `names` is as in a Selection.
 absl::Status ReadMarksOfChunk(const TraceReader& reader, int32_t chunk,

@@ -44,6 +44,8 @@ class PyramidBuilder {
 
   // All of about one size, since a small one would take as much room as the others.
   std::vector<Leaf> Leaves(const std::vector<int32_t>& chunks, int64_t all_spans) const {
+    // Their spans are all over the track, so no part of them makes a picture of its time.
+    if (AreInterleaved(profile_, chunks)) return {chunks};
     const int64_t count = std::max<int64_t>((all_spans + kSpansOfLeaf / 2) / kSpansOfLeaf, 1);
     std::vector<Leaf> leaves(1);
     int64_t spans = 0;
@@ -81,12 +83,8 @@ class PyramidBuilder {
     stored::v1::Tile tile = TileOver(track.id(), leaves);
     Marks marks;
     if (leaves.size() == 1) {
-      for (const int32_t chunk : leaves.front()) {
-        RETURN_IF_ERROR(ReadMarksOfChunk(reader_, chunk, /*names=*/{}, chunk_marks_));
-        MergeMarks(chunk_marks_, tile.grain(), marks);
-        if (index_above != nullptr) index_above->Add(chunk_marks_);
-        tile.add_chunks(chunk);
-      }
+      tile.mutable_chunks()->Add(leaves.front().begin(), leaves.front().end());
+      RETURN_IF_ERROR(MergeLeaf(leaves.front(), tile.grain(), index_above, marks));
     } else {
       RETURN_IF_ERROR(AddTilesBelow(track, leaves, tile, marks));
     }
@@ -100,6 +98,23 @@ class PyramidBuilder {
                                      TileOfMarks(marks, track.role() == v1::TRACK_ROLE_COUNTER)));
     *pyramid_.add_tiles() = std::move(tile);
     return marks;
+  }
+
+  absl::Status MergeLeaf(const Leaf& leaf, int64_t grain, NameIndexBuilder* index, Marks& marks) {
+    const bool is_interleaved = AreInterleaved(profile_, leaf);
+    Marks unsorted;
+    for (const int32_t chunk : leaf) {
+      RETURN_IF_ERROR(ReadMarksOfChunk(reader_, chunk, /*names=*/{}, chunk_marks_));
+      if (index != nullptr) index->Add(chunk_marks_);
+      if (is_interleaved) {
+        unsorted.insert(unsorted.end(), chunk_marks_.begin(), chunk_marks_.end());
+      } else {
+        MergeMarks(chunk_marks_, grain, marks);
+      }
+    }
+    SortMarks(unsorted);
+    MergeMarks(unsorted, grain, marks);
+    return absl::OkStatus();
   }
 
   absl::Status AddTilesBelow(const v1::Track& track, std::span<const Leaf> leaves,

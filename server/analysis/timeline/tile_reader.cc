@@ -86,10 +86,8 @@ absl::Status TileReader::Remake(const stored::v1::Tile& tile, Marks& marks) cons
     RETURN_IF_ERROR(ReadMarksOfChunk(source_.reader, chunk, names_, below));
     marks.insert(marks.end(), below.begin(), below.end());
   }
+  SortMarks(marks);
   if (marks.size() > kMostUnmergedMarks) MergeMarks(std::exchange(marks, {}), tile.grain(), marks);
-  // The longer first, as in a stored tile.
-  const auto place = [](const Mark& mark) { return std::pair(mark.start, -mark.end); };
-  if (!std::ranges::is_sorted(marks, {}, place)) std::ranges::stable_sort(marks, {}, place);
   return absl::OkStatus();
 }
 

@@ -35,8 +35,9 @@ class MarkReader {
 
   absl::Status ReadAll(const TimelinePlan::Row& row, const Take& take) {
     if (row.root_tile) return ReadTile(*row.root_tile, take);
-    for (const ChunkPlace& chunk : row.chunks) RETURN_IF_ERROR(ReadChunk(chunk.number, take));
-    return absl::OkStatus();
+    std::vector<int32_t> numbers(row.chunks.size());
+    std::ranges::transform(row.chunks, numbers.begin(), &ChunkPlace::number);
+    return ReadChunks(numbers, take);
   }
 
  private:
@@ -51,7 +52,18 @@ class MarkReader {
       return absl::OkStatus();
     }
     for (const int32_t below : tile.tiles()) RETURN_IF_ERROR(ReadTile(below, take));
-    for (const int32_t chunk : tile.chunks()) RETURN_IF_ERROR(ReadChunk(chunk, take));
+    return ReadChunks({tile.chunks().data(), static_cast<size_t>(tile.chunks_size())}, take);
+  }
+
+  absl::Status ReadChunks(std::span<const int32_t> numbers, const Take& take) {
+    Marks unsorted;
+    const Take gather = [&](const Marks& some) {
+      unsorted.insert(unsorted.end(), some.begin(), some.end());
+    };
+    const Take& take_chunk = AreInterleaved(reader_.profile(), numbers) ? gather : take;
+    for (const int32_t number : numbers) RETURN_IF_ERROR(ReadChunk(number, take_chunk));
+    SortMarks(unsorted);
+    take(unsorted);
     return absl::OkStatus();
   }
 
@@ -111,6 +123,18 @@ absl::StatusOr<v1::TimelineRow> DrawRow(const TimelineSource& source, const Tile
   if (track.role() != v1::TRACK_ROLE_COUNTER) return paint(SpanPainter(reader.profile(), scale));
   ASSIGN_OR_RETURN(const std::optional<Mark> in_force, SampleInForce(reader, selection, planned));
   return paint(SamplePainter(scale, in_force));
+}
+
+// For the spans in its buckets. Those at the edges may lie outside the window.
+bool MayHaveRoomForAll(const v1::TimelineRow& row, const Scale& scale) {
+  constexpr int32_t kEdgePixels = 2;
+  const v1::Buckets& buckets = row.buckets();
+  int64_t surely_inside = row.span_count();
+  for (int i = 0; i < buckets.pixels_size(); ++i) {
+    if (buckets.pixels(i) < kEdgePixels || buckets.pixels(i) >= scale.width - kEdgePixels)
+      surely_inside -= buckets.counts(i);
+  }
+  return !buckets.pixels().empty() && surely_inside <= scale.room_for_spans();
 }
 
 absl::Status KeepOnlyTracks(const google::protobuf::RepeatedField<int32_t>& ids,
@@ -214,8 +238,7 @@ absl::StatusOr<v1::Timeline> DrawTimeline(const TimelineSource& source, const Ti
     const TimelinePlan::Row& planned = plan.rows[rows.first + i];
     v1::TimelineRow& row = *timeline.mutable_rows(static_cast<int>(i));
     ASSIGN_OR_RETURN(row, DrawRow(source, tiles, selection, scale, planned));
-    const bool has_room_for_all = row.span_count() <= scale.room_for_spans();
-    if (!selection.names.empty() && has_room_for_all && !row.buckets().pixels().empty()) {
+    if (!selection.names.empty() && MayHaveRoomForAll(row, scale)) {
       ASSIGN_OR_RETURN(row, DrawRow(source, exact_tiles, selection, scale, planned));
     }
     return absl::OkStatus();

@@ -27,6 +27,14 @@ std::optional<stored::v1::EventRange> RangeOfEvents(const SpanColumns& spans) {
   return range;
 }
 
+// `spans` is sorted. Neither end counts.
+int32_t CountStartsBetween(const SpanColumns& spans, int64_t first, int64_t last) {
+  const std::vector<int64_t>& starts = spans.column(SpanColumns::kStart);
+  const ptrdiff_t count =
+      std::ranges::lower_bound(starts, last) - std::ranges::upper_bound(starts, first);
+  return static_cast<int32_t>(std::max<ptrdiff_t>(count, 0));
+}
+
 }  // namespace
 
 TraceBuilder::TraceBuilder(Profile& profile, SpanSink& sink, const Limits& limits)
@@ -65,6 +73,7 @@ TrackId TraceBuilder::Track(v1::Track description, std::string_view variant) {
   description.set_id(id);
   *profile_.add_tracks() = std::move(description);
   buffers_.emplace_back();
+  flushed_.emplace_back();
   return tracks_[std::move(key)] = id;
 }
 
@@ -114,6 +123,10 @@ void TraceBuilder::Flush(TrackId id) {
   chunk.set_first_start(spans[0].start);
   chunk.set_last_end(last_end);
   chunk.set_last_start(spans[count - 1].start);
+  StartRange& flushed = flushed_[id];
+  chunk.set_interleaved_span_count(CountStartsBetween(spans, flushed.first, flushed.last));
+  flushed = {std::min(flushed.first, chunk.first_start()),
+             std::max(flushed.last, chunk.last_start())};
   SetNameRanges(spans, chunk);
   if (const auto events = RangeOfEvents(spans)) *chunk.mutable_events() = *events;
   track(id).set_span_count(track(id).span_count() + count);

@@ -61,6 +61,12 @@ class TraceBuilder {
  private:
   static constexpr int64_t kMaxBufferedSpans = 600'000;
 
+  // Of the spans in a track's chunks so far.
+  struct StartRange {
+    int64_t first = INT64_MAX;
+    int64_t last = INT64_MIN;
+  };
+
   void Flush(TrackId id);
   void FlushLargest();
   void FlushLinks();
@@ -73,6 +79,7 @@ class TraceBuilder {
   int64_t name_bytes_ = 0;
   absl::flat_hash_map<std::pair<ClockId, std::vector<std::string>>, TrackId> tracks_;
   std::vector<SpanColumns> buffers_;
+  std::vector<StartRange> flushed_;
   int64_t buffered_spans_ = 0;
   SpanColumns links_;
   v1::Layer links_layer_ = v1::LAYER_UNSPECIFIED;

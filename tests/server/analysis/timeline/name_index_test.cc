@@ -139,6 +139,27 @@ TEST(NameIndexTest, ARowWithRoomForItsSpansDrawsEach) {
   EXPECT_EQ(RowOfView(run, view).spans().ids_size(), 900);
 }
 
+TEST(NameIndexTest, SpansBeyondTheWindowTakeNoRoom) {
+  NamedSpans spans = RegularSpans("other.", kMs, 1000, 500, kSpansOfIndexedTrack);
+  for (size_t i = 0; i < 600; ++i) spans[i < 300 ? 100'000 + i : 200'000 + i].name = "some.";
+  const MemoryRun run(TraceOf({{"General", spans}}));
+  for (const size_t count : {90, 95, 100}) {
+    const FilteredView view{{"some."}, 150 * kMs, spans[200'300 + count].start, 100};
+    EXPECT_EQ(RowOfView(run, view).spans().ids_size(), count);
+  }
+}
+
+TEST(NameIndexTest, SharesOfLessThanATickAddUp) {
+  NamedSpans spans = RegularSpans("", kMs, 3, 1, kSpansOfIndexedTrack);
+  for (size_t i = 0; i < spans.size(); ++i) spans[i].name = fmt::format("n{}.", i % 20);
+  const MemoryRun run(TraceOf({{"General", spans}}));
+  FilteredView view{{}, kMs, kMs + 3 * kSpansOfIndexedTrack};
+  for (int name = 0; name < 19; ++name) {
+    view.names.push_back(spans[name].name);
+    if (name % 6 == 0) ExpectTrueToSpans(run, spans, view);
+  }
+}
+
 TEST(NameIndexTest, SpansThatOverlapCoverTheirTimeOnce) {
   NamedSpans spans = SpansWithClosedNames(4, 2);
   spans.resize(kSpansOfIndexedTrack / 2);

@@ -122,6 +122,29 @@ TEST(TimelineTest, ALoneSpanAndAWideOneStayThemselvesFarOut) {
   EXPECT_THAT(DrawnIn(RowOf(run, 0, 1000 * kMs, 250, "LONE")), ElementsAre(lone));
 }
 
+TEST(TimelineTest, TheOrderOfTheFileDoesNotChangeHowBusyAPixelIs) {
+  // In each microsecond a call of 600 ns, with one of 200 ns inside.
+  constexpr int kCalls = 100'000;
+  NamedSpans spans = RegularSpans("outer", kMs, 1000, 600, kCalls);
+  std::ranges::copy(RegularSpans("inner", kMs + 100, 1000, 200, kCalls), std::back_inserter(spans));
+  const MemoryRun by_name(TraceOf({{"General", spans}}));
+  std::mt19937_64 random(6);
+  std::ranges::shuffle(spans, random);
+  const MemoryRun shuffled(TraceOf({{"General", spans}}));
+  const auto about = [](int percent) {
+    return ::testing::AllOf(
+        ::testing::SizeIs(100),
+        ::testing::Each(::testing::AllOf(::testing::Ge(percent - 2), ::testing::Le(percent + 2))));
+  };
+  for (const MemoryRun* run : {&by_name, &shuffled}) {
+    for (const int64_t length : {100 * kMs, kMs}) {
+      SCOPED_TRACE(length);
+      EXPECT_THAT(RowOf(*run, kMs, kMs + length, 100).buckets().busy_pcts(), about(60));
+      EXPECT_THAT(RowOf(*run, kMs, kMs + length, 100, "inner").buckets().busy_pcts(), about(20));
+    }
+  }
+}
+
 TEST(TimelineTest, DeepOverlapStaysSmall) {
   std::mt19937_64 random(2);
   NamedSpans spans = RegularSpans("vadd", 0, 10, 0, 70'000);
