@@ -50,6 +50,7 @@ facts_of_run() {
     computed "$question" "$run"
   done
   for source in reported trace; do computed summary "$run" --source "$source"; done
+  [[ $run != */sliced ]] || computed timeline "$run" --name clFlush
   computed functions "$run" --calls
   computed diff "$run" "$run"
   computed pairs "$run" "$run"

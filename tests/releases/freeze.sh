@@ -40,15 +40,19 @@ keep steady steady.vcd samples/hang-synthetic/compiler_report.json
 # Enough spans for tiles, and enough bytes for two pieces.
 jq -nc '[range(40000) | {ph: "X", pid: 1, tid: 1, name: "step\(. % 3)", ts: (. * 10), dur: 7}]' >tiled.json
 keep tiled tiled.json
-# Enough for slices, in lines that are kept in columns.
+# Enough for slices and an index of names, in lines that are kept in columns.
 awk 'BEGIN {
   print "HEADER\nVTF File Version,1.1\nResolution,ms\n\nSTRUCTURE\nGroup_Start,OpenCL Host Trace\nGroup_Start,OpenCL API Calls"
-  print "Dynamic_Row,1,General,\nGroup_End,OpenCL API Calls\nGroup_End,OpenCL Host Trace\n\nMAPPING\n1,clFinish\n\nEVENTS"
-  for (i = 1; i < 280000; i += 2) printf "%d,0,%d.5,1,API_CALL,1\n%d,%d,%d.25,1,API_CALL,1\n", i, i, i + 1, i, i + 1
+  print "Dynamic_Row,1,General,\nGroup_End,OpenCL API Calls\nGroup_End,OpenCL Host Trace\n\nMAPPING\n1,clFinish\n2,clFlush\n\nEVENTS"
+  for (i = 1; i < 680000; i += 2) {
+    name = i % 4 == 1 ? 1 : 2
+    printf "%d,0,%d.5,1,API_CALL,%d\n%d,%d,%d.25,1,API_CALL,%d\n", i, i, name, i + 1, i, i + 1, name
+  }
   print "\nDEPENDENCIES"
 }' >sliced.csv
 keep sliced sliced.csv
 [[ $(sql "SELECT (SELECT count(*) > 0 FROM import_parts WHERE kind LIKE '%.Slices') AND
+  (SELECT count(*) > 0 FROM chunks WHERE kind = 3) AND
   (SELECT count(*) > 0 FROM file_pieces WHERE substring(data FOR 3) = 'FSC')") == t ]]
 git init --quiet --initial-branch main checkout
 for build in fir-build-before-synthetic fir-build-synthetic; do
