@@ -19,7 +19,7 @@ absl::StatusOr<int64_t> CreateImport(Database& database) {
 }
 
 absl::Status ChunkWriter::WriteChunk(ChunkKind kind, int32_t number, const SpanColumns& spans) {
-  constexpr size_t kMaxBytesAtHand = 32 << 20;
+  constexpr size_t kMaxBytesAtHand = 16 << 20;
   std::string bytes = EncodeChunk(spans);
   encoded_bytes_ += bytes.size();
   if (at_hand_ == nullptr || kind != ChunkKind::kSpans || encoded_bytes_ > kMaxBytesAtHand)
@@ -35,7 +35,7 @@ absl::Status ChunkWriter::WriteChunksAtHand(const ChunksAtHand& chunks) {
 }
 
 absl::Status ChunkWriter::Insert(ChunkKind kind, int32_t number, std::string bytes) {
-  constexpr size_t kBatchBytes = 8 << 20;
+  constexpr size_t kBatchBytes = 4 << 20;
   batch_bytes_ += bytes.size();
   SqlValues& row = batch_.emplace_back(SqlValues{import_, static_cast<int>(kind), number});
   row.push_back(SqlValue::Bytea(std::move(bytes)));
