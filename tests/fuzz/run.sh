@@ -11,14 +11,14 @@ declare -A formats=(
   [vtf]="xrt_trace"
   [legacy]="xrt_timeline emulator_timeline"
   [tables]="xrt_summary emulator_profile xrt_power vitis_ai_profile aie_profile"
-  [design]="xclbin xclbin_info link_summary xrt_run_summary xrt_ini waveform"
+  [design]="xclbin xclbin_info link_summary xrt_run_summary xrt_ini waveform pl_deadlock"
   [gprof]="gmon elf"
   [vcd]="aie_vcd aie_ctf"
   [aie_trace]="aie_trace aie_trace_json aie_mlir aie_trace_config options"
   [mlir]="aie_mlir"
   [layers]="npu_layer_times npu_layer_names"
   [aie_reports]="aie_graph aie_metadata aie_status aie_status_text aie_run_summary aie_function_profile
-    aie_simulator_log aie_simulator_options aie_throughput aie_output x86sim_deadlock"
+    aie_simulator_log aie_simulator_options aie_throughput aie_output aie_timestamps x86sim_deadlock"
   [chrome]="chrome_trace"
   [vivado]="vivado_timing vivado_utilization vivado_power"
   [hls]="hls_report hls_summary hls_xml hls_cosim system_estimate build_summary build_guidance build_log aie_core_size"
@@ -32,7 +32,9 @@ targets=("${@:2}")
 work=$PWD/build/sanitized/fuzz
 FABSCOPE_FUZZ_SEEDS=$work/seeds tests/sanitize.sh --quiet
 tests/fuzz/request_seeds.sh "$work/seeds/request"
-grep -rhoP '^const Format k\w+\{"\K\w+' server/import | while read -r format; do
+mapfile -d '' declared < <(grep -rhzoP 'const Format k\w+\{\s*\.id = "\K\w+' server/import)
+((${#declared[@]} > 0)) || { echo "$0 finds no format declared in server/import." >&2; exit 1; }
+for format in "${declared[@]}"; do
   [[ -d $work/seeds/$format ]] || { echo "No unit test imports a small file of the format $format." >&2; exit 1; }
   grep -qw "$format" <<<"${formats[*]}" || { echo "No target in $0 has the format $format." >&2; exit 1; }
 done
