@@ -2,7 +2,7 @@
 //
 // A tile has some thousand cells, however many spans it stands for. So a view must go below a tile
 // only if the tile is wider than the view, which holds for at most two of each level, and the cost
-// of a view does not grow with the trace.
+// of a view does not grow with the trace. A track whose chunks are interleaved has only one tile.
 #pragma once
 
 #include "server/model/trace.h"
