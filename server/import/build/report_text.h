@@ -79,7 +79,8 @@ template <typename Take>
 absl::Status ForEachLine(Import& import, size_t file, Take take) {
   LineReader lines = import.Lines(file);
   for (std::string_view line; lines.Next(line);) {
-    if (!lines.unterminated() || line.ends_with('|')) take(line, lines.place());
+    const bool has_own_end = line.ends_with('|') || line.ends_with(" Total");
+    if (!lines.unterminated() || has_own_end) take(line, lines.place());
   }
   return lines.status();
 }

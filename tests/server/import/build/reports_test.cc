@@ -84,6 +84,12 @@ TEST(BuildReportsTest, TheOtherFormatsGiveTheirFigures) {
   EXPECT_EQ(VerdictOn(run, "stack"), "Core 7,2 needs 1100 bytes of stack, and has 1024.");
 }
 
+TEST(BuildReportsTest, AMapNeedsNoLineEndAfterItsLastTotal) {
+  std::string map = ReadFolder(FABSCOPE_SOURCE_DIR "/tests/fixtures/build").at("7_2.map");
+  map.resize(map.rfind("Total") + 5);
+  EXPECT_EQ(OfBuild(MemoryRun({{"7_2.map", map}}), "core.program_bytes", "7,2"), 3200);
+}
+
 TEST(BuildReportsTest, ACosimulationOfAnEarlierSynthesisDecidesNothing) {
   // The synthesis is of Monday, 4 March 2024, at 10:00.
   const std::map<std::string, bool> is_stale_by_date = {
