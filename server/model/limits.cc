@@ -60,7 +60,7 @@ std::span<const LimitKind> LimitKinds() {
        "The same for queries that read whole traces or histories: SQL, statuses, tables of runs, "
        "diffs, span pairs, guidance, critical paths, what-ifs, stall reports and lists, capture "
        "plans, summaries with a window, filter or top count, timelines and spans searched by name, "
-       "histories, changes and checks"},
+       "timelines of long tracks that are not in the order of time, histories, changes and checks"},
       {"concurrent_downloads", &Limits::concurrent_downloads,
        "The same for downloads, exports and tests of webhooks"},
       {"database_connections", &Limits::database_connections,

@@ -208,8 +208,12 @@ absl::StatusOr<TimelinePlan> TimelinePlan::Make(const TimelineSource& source,
   for (int32_t tile = 0; tile < source.pyramid.tiles_size(); ++tile)
     roots[source.pyramid.tiles(tile).track()] = tile;
   for (const TrackId id : TracksInTreeOrder(profile)) {
-    if (plan.selection.tracks[id] && profile.tracks(id).span_count() > 0)
-      plan.rows.push_back({id, std::move(chunks[id]), roots[id]});
+    if (!plan.selection.tracks[id] || profile.tracks(id).span_count() == 0) continue;
+    plan.rows.push_back({id, std::move(chunks[id]), roots[id]});
+    if (!roots[id]) continue;
+    const auto& of_root = source.pyramid.tiles(*roots[id]).chunks();
+    if (AreInterleaved(profile, {of_root.data(), static_cast<size_t>(of_root.size())}))
+      plan.may_read_whole_tracks = true;
   }
   return plan;
 }

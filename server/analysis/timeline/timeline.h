@@ -20,6 +20,8 @@ struct TimelinePlan {
   Selection selection;
   int32_t width = 0;
   std::vector<Row> rows;
+  // A long track is not in the order of time, so even a narrow window may read all its spans.
+  bool may_read_whole_tracks = false;
 };
 
 // Which of the plan's rows to draw, counting from 0.

@@ -130,6 +130,11 @@ absl::StatusOr<v1::Timeline> GetTimeline(const Call& call, const v1::GetTimeline
     ASSIGN_OR_RETURN(bookmark->plan, run.Blame(TimelinePlan::Make(source, request)));
   }
   const TimelinePlan& plan = *bookmark->plan;
+  Slots::Held slot;
+  // With a filter of names, the call has its slot already.
+  if (plan.may_read_whole_tracks && request.filter().names().empty()) {
+    ASSIGN_OR_RETURN(slot, call.backend.query_slots.Take(call.cancellation, call.project));
+  }
   const RowRange rows{static_cast<size_t>(page.offset()), static_cast<size_t>(page.size())};
   ASSIGN_OR_RETURN(v1::Timeline timeline, run.Blame(DrawTimeline(source, plan, rows)));
   timeline.set_run(run.name());

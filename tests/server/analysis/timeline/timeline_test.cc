@@ -122,6 +122,11 @@ TEST(TimelineTest, ALoneSpanAndAWideOneStayThemselvesFarOut) {
   EXPECT_THAT(DrawnIn(RowOf(run, 0, 1000 * kMs, 250, "LONE")), ElementsAre(lone));
 }
 
+bool MayReadWholeTracks(const MemoryRun& run) {
+  Cache cache(0);
+  return TimelinePlan::Make({run, run.pyramid(), cache}, {}).value().may_read_whole_tracks;
+}
+
 TEST(TimelineTest, TheOrderOfTheFileDoesNotChangeHowBusyAPixelIs) {
   // In each microsecond a call of 600 ns, with one of 200 ns inside.
   constexpr int kCalls = 100'000;
@@ -136,7 +141,10 @@ TEST(TimelineTest, TheOrderOfTheFileDoesNotChangeHowBusyAPixelIs) {
         ::testing::SizeIs(100),
         ::testing::Each(::testing::AllOf(::testing::Ge(percent - 2), ::testing::Le(percent + 2))));
   };
+  EXPECT_FALSE(MayReadWholeTracks(
+      MemoryRun(TraceOf({{"General", RegularSpans("outer", kMs, 1000, 600, kCalls)}}))));
   for (const MemoryRun* run : {&by_name, &shuffled}) {
+    EXPECT_TRUE(MayReadWholeTracks(*run));
     for (const int64_t length : {100 * kMs, kMs}) {
       SCOPED_TRACE(length);
       EXPECT_THAT(RowOf(*run, kMs, kMs + length, 100).buckets().busy_pcts(), about(60));
