@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 namespace fabscope {
 namespace {
@@ -10,13 +11,17 @@ int64_t NearestRank(int64_t count, int percent) { return (count * percent + 99) 
 
 }  // namespace
 
-void Percentiles::MoveFewToBins() {
-  if (bins_.empty()) first_bin_ = BinOf(few_.front());
-  for (const int64_t duration : few_) {
+void Percentiles::SetFewAside() {
+  keeps_all_ ? kept_.push_back(few_) : AddToBins(few_);
+  few_.clear();
+}
+
+void Percentiles::AddToBins(const std::vector<int64_t>& durations) {
+  if (bins_.empty()) first_bin_ = BinOf(durations.front());
+  for (const int64_t duration : durations) {
     const size_t index = BinOf(duration) - first_bin_;
     ++(index < bins_.size() ? bins_[index] : WidenFor(duration));
   }
-  few_.clear();
 }
 
 uint32_t& Percentiles::WidenFor(int64_t duration) {
@@ -30,9 +35,10 @@ uint32_t& Percentiles::WidenFor(int64_t duration) {
 }
 
 bool Percentiles::NeedsSecondPass() {
-  if (bins_.empty()) return false;
-  MoveFewToBins();
+  if (bins_.empty() && kept_.empty()) return false;
+  if (!few_.empty()) SetFewAside();
   few_.shrink_to_fit();
+  for (const std::vector<int64_t>& batch : kept_) AddToBins(batch);
   const int64_t count = std::accumulate(bins_.begin(), bins_.end(), int64_t{0});
   second_ = std::make_unique<SecondPass>();
   for (size_t i = 0; i < kPercents.size(); ++i) {
@@ -42,7 +48,10 @@ bool Percentiles::NeedsSecondPass() {
     second_->bins[i] = first_bin_ + index;
     second_->ranks[i] = rank;
   }
-  return true;
+  for (const std::vector<int64_t>& batch : std::exchange(kept_, {})) {
+    for (const int64_t duration : batch) AddAgain(duration);
+  }
+  return !keeps_all_;
 }
 
 std::array<int64_t, 3> Percentiles::Finish() {

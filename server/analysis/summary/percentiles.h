@@ -17,10 +17,13 @@ class Percentiles {
  public:
   static constexpr std::array<int, 3> kPercents = {50, 95, 99};
 
+  // If it `keeps_all` durations, at 8 bytes each, it makes the second pass by itself.
+  explicit Percentiles(bool keeps_all) : keeps_all_(keeps_all) {}
+
   // `duration` is not negative.
   void Add(int64_t duration) {
     few_.push_back(duration);
-    if (few_.size() == kMaxFew) MoveFewToBins();
+    if (few_.size() == (keeps_all_ ? kKeptAtOnce : kMaxFew)) SetFewAside();
   }
 
   // Ends the first pass. If true, every duration must now be given to AddAgain.
@@ -39,6 +42,8 @@ class Percentiles {
  private:
   // The bins of hundreds of names do not fit the nearest cache, so they are filled in batches.
   static constexpr size_t kMaxFew = 512;
+  // Those that are kept go into their bins only at the end, so smaller batches will do.
+  static constexpr size_t kKeptAtOnce = 128;
 
   struct SecondPass {
     std::array<size_t, 3> bins;
@@ -52,10 +57,13 @@ class Percentiles {
     return std::bit_cast<uint64_t>(static_cast<double>(duration + 1)) >> 46;
   }
 
-  void MoveFewToBins();
+  void SetFewAside();
+  void AddToBins(const std::vector<int64_t>& durations);
   uint32_t& WidenFor(int64_t duration);
 
+  bool keeps_all_;
   std::vector<int64_t> few_;
+  std::vector<std::vector<int64_t>> kept_;
   std::vector<uint32_t> bins_;
   size_t first_bin_ = 0;
   std::unique_ptr<SecondPass> second_;

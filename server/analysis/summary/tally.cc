@@ -30,9 +30,12 @@ void SampleGroup::Append(const SampleGroup& later) {
   last_time = later.last_time;
 }
 
-Tally::Tally(const Profile& profile, Selection selection, size_t top_count, bool with_percentiles)
-    : selection_(std::move(selection)), top_count_(top_count), sweep_(profile, selection_) {
-  scan_.has_percentiles = with_percentiles;
+Tally::Tally(const Profile& profile, Selection selection, size_t top_count, PercentileWay way)
+    : selection_(std::move(selection)),
+      top_count_(top_count),
+      way_(way),
+      sweep_(profile, selection_) {
+  scan_.has_percentiles = way != PercentileWay::kNone;
   const std::vector<std::string_view> tables = TablesOfTracks(profile, selection_.tracks);
   routes_.resize(tables.size());
   for (const v1::Track& track : profile.tracks()) {
@@ -74,12 +77,13 @@ Tally::Rows& Tally::RowsFor(const v1::Track& track, std::string_view table) {
   return rows_.try_emplace(key, Rows{&scan_.groups[table], by_name}).first->second;
 }
 
-void Tally::AddGroup(Rows& rows, size_t key, TrackId track, Span first) {
+void Tally::AddGroup(Rows& rows, size_t key, TrackId track, Span first) const {
   rows.numbers.resize(std::max(rows.numbers.size(), key + 1));
   SpanGroup& group = rows.groups->emplace_back();
   group.track = track;
   group.name = first.name;
   group.detail = first.detail;
+  group.percentiles = Percentiles(way_ == PercentileWay::kByKeepingDurations);
   rows.numbers[key] = static_cast<int32_t>(rows.groups->size());
 }
 

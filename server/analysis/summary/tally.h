@@ -32,7 +32,7 @@ struct SpanGroup : SpanFigures {
   NameId name = kNoName;
   NameId detail = kNoName;
   int64_t last_end = INT64_MIN;
-  Percentiles percentiles;
+  Percentiles percentiles{/*keeps_all=*/false};
 };
 
 // The samples of one counter, each holding until the next.
@@ -73,10 +73,13 @@ struct TraceScan {
   bool has_percentiles = false;
 };
 
+// How exact percentiles are found, if at all.
+enum class PercentileWay : uint8_t { kNone, kByKeepingDurations, kBySecondPass };
+
 // Spans and slices come in the order of their times.
 class Tally {
  public:
-  Tally(const Profile& profile, Selection selection, size_t top_count, bool with_percentiles);
+  Tally(const Profile& profile, Selection selection, size_t top_count, PercentileWay way);
 
   // Without the tracks that no table shows.
   const Selection& selection() const { return selection_; }
@@ -165,12 +168,13 @@ class Tally {
     extent.end = std::max(extent.end, end);
   }
 
-  static void AddGroup(Rows& rows, size_t key, TrackId track, Span first);
+  void AddGroup(Rows& rows, size_t key, TrackId track, Span first) const;
   static void AddSample(SampleGroup& group, const Span& span);
   void KeepIfLong(std::vector<TrackedSpan>& longest, const TrackedSpan& span) const;
 
   Selection selection_;
   size_t top_count_;
+  PercentileWay way_;
   PhaseSweep sweep_;
   std::map<std::string, Rows> rows_;
   std::vector<Route> routes_;

@@ -14,6 +14,16 @@ namespace {
 // A slice with more entries gets more spans in proportion, which keeps it small beside them.
 constexpr size_t kUsualEntries = 2048;
 
+PercentileWay WayFor(const Profile& profile, const Selection& selection,
+                     const ScanOptions& options) {
+  if (!options.with_percentiles) return PercentileWay::kNone;
+  int64_t spans = 0;
+  for (const ChunkPlace& chunk : SelectedChunks(profile, selection))
+    spans += profile.chunks(chunk.number).span_count();
+  return spans <= options.most_kept_durations ? PercentileWay::kByKeepingDurations
+                                              : PercentileWay::kBySecondPass;
+}
+
 // Whether the selection takes each table, and the phases, with all of their tracks or with none.
 // Slices cannot be taken apart any further.
 bool KeepsSlicesWhole(const Profile& profile, const Tally& tally) {
@@ -92,7 +102,8 @@ absl::StatusOr<TraceScan> FinishScan(const TraceReader& reader, Tally& tally) {
 
 absl::StatusOr<TraceScan> ScanTrace(const TraceReader& reader, const Selection& selection,
                                     const ScanOptions& options) {
-  Tally tally(reader.profile(), selection, options.top_count, options.with_percentiles);
+  Tally tally(reader.profile(), selection, options.top_count,
+              WayFor(reader.profile(), selection, options));
   const bool slices_will_do = options.slices != nullptr && !options.with_percentiles &&
                               options.top_count <= kDefaultTopCount;
   RETURN_IF_ERROR(
@@ -103,7 +114,8 @@ absl::StatusOr<TraceScan> ScanTrace(const TraceReader& reader, const Selection& 
 absl::StatusOr<TraceScan> ScanAndSlice(const TraceReader& reader, size_t spans_of_slice,
                                        Slices& slices) {
   ASSIGN_OR_RETURN(const Selection everything, Selection::Of(reader.profile(), {}, {}));
-  Tally tally(reader.profile(), everything, kDefaultTopCount, /*with_percentiles=*/true);
+  Tally tally(reader.profile(), everything, kDefaultTopCount,
+              WayFor(reader.profile(), everything, ScanOptions()));
   SpanCursor cursor(reader, tally.selection());
   size_t spans = 0;
   for (int64_t last_start = INT64_MIN; cursor.Next(); last_start = cursor.span().start) {

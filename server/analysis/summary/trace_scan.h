@@ -13,6 +13,8 @@ inline constexpr size_t kSpansOfSlice = 65'536;
 struct ScanOptions {
   size_t top_count = kDefaultTopCount;
   bool with_percentiles = true;
+  // Up to so many spans are read only once for their percentiles, in 8 bytes of memory each.
+  int64_t most_kept_durations = 4'000'000;
   // Of the run, if it has any. They stand in for spans only where they give the same figures.
   const Slices* slices = nullptr;
 };

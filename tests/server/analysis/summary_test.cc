@@ -5,6 +5,7 @@
 #include <gmock/gmock.h>
 
 #include "base/status.h"
+#include "server/analysis/summary/trace_tables.h"
 #include "tests/support/xrt_text.h"
 
 namespace fabscope::testing {
@@ -59,7 +60,7 @@ TEST(SummaryTest, AWindowsFiguresEqualCountingEachNanosecond) {
 
 TEST(SummaryTest, PercentilesEqualSortingAcrossChunks) {
   std::mt19937_64 random(7);
-  for (const size_t count : {1, 2, 19, 100, 40'000}) {
+  for (const size_t count : {1, 2, 19, 100, 128, 512, 40'000}) {
     std::vector<PlantedSpan> spans;
     std::vector<int64_t> durations;
     for (size_t i = 0; i < count; ++i) {
@@ -69,11 +70,16 @@ TEST(SummaryTest, PercentilesEqualSortingAcrossChunks) {
     }
     std::ranges::sort(durations);
     const MemoryRun run = ImportPlanted(spans);
-    for (const size_t percent : {50, 95, 99}) {
-      EXPECT_DOUBLE_EQ(
-          Figure(run.traced(), "opencl_api_calls", "clFinish", fmt::format("p{}_ms", percent)),
-          static_cast<double>(durations[(count * percent + 99) / 100 - 1]) / 1e6)
-          << count;
+    const Selection everything = Selection::Of(run.profile(), {}, {}).value();
+    const Tables in_two_passes =
+        ComputeTraceTables(run, everything, {.most_kept_durations = 0}).value();
+    for (const Tables* tables : {&run.traced(), &in_two_passes}) {
+      for (const size_t percent : {50, 95, 99}) {
+        EXPECT_DOUBLE_EQ(
+            Figure(*tables, "opencl_api_calls", "clFinish", fmt::format("p{}_ms", percent)),
+            static_cast<double>(durations[(count * percent + 99) / 100 - 1]) / 1e6)
+            << count;
+      }
     }
   }
 }
