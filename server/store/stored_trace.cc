@@ -1,6 +1,7 @@
 #include "server/store/stored_trace.h"
 
 #include <array>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -20,36 +21,40 @@ absl::StatusOr<int64_t> CreateImport(Database& database) {
 
 absl::Status ChunkWriter::WriteChunk(ChunkKind kind, int32_t number, const SpanColumns& spans) {
   constexpr size_t kMaxBytesAtHand = 16 << 20;
+  constexpr size_t kBatchBytes = 1 << 20;
   std::string bytes = EncodeChunk(spans);
+  batch_.kinds.push_back(static_cast<int64_t>(kind));
+  batch_.numbers.push_back(number);
+  batch_.starts.push_back(std::ssize(batch_.bytes) + 1);
+  batch_.sizes.push_back(std::ssize(bytes));
+  batch_.bytes += bytes;
   encoded_bytes_ += bytes.size();
-  if (at_hand_ == nullptr || kind != ChunkKind::kSpans || encoded_bytes_ > kMaxBytesAtHand)
-    return Insert(kind, number, std::move(bytes));
-  at_hand_->push_back(std::move(bytes));
+  if (at_hand_ != nullptr && kind == ChunkKind::kSpans && encoded_bytes_ <= kMaxBytesAtHand)
+    at_hand_->push_back(std::move(bytes));
+  if (batch_.bytes.size() < kBatchBytes) return absl::OkStatus();
+  RETURN_IF_ERROR(AwaitLastBatch());
+  last_batch_ =
+      std::async(std::launch::async, &ChunkWriter::Store, this, std::exchange(batch_, {}));
   return absl::OkStatus();
-}
-
-absl::Status ChunkWriter::WriteChunksAtHand(const ChunksAtHand& chunks) {
-  for (int32_t number = 0; number < std::ssize(chunks); ++number)
-    RETURN_IF_ERROR(Insert(ChunkKind::kSpans, number, chunks[number]));
-  return absl::OkStatus();
-}
-
-absl::Status ChunkWriter::Insert(ChunkKind kind, int32_t number, std::string bytes) {
-  constexpr size_t kBatchBytes = 4 << 20;
-  batch_bytes_ += bytes.size();
-  SqlValues& row = batch_.emplace_back(SqlValues{import_, static_cast<int>(kind), number});
-  row.push_back(SqlValue::Bytea(std::move(bytes)));
-  return batch_bytes_ < kBatchBytes ? absl::OkStatus() : Flush();
 }
 
 absl::Status ChunkWriter::Flush() {
-  if (batch_.empty()) return absl::OkStatus();
-  ASSIGN_OR_RETURN(Transaction transaction, database_.Begin());
-  for (const SqlValues& row : batch_)
-    RETURN_IF_ERROR(transaction.Run("INSERT INTO chunks VALUES ($1, $2, $3, $4)", row));
-  batch_.clear();
-  batch_bytes_ = 0;
-  return transaction.Commit();
+  if (!batch_.kinds.empty()) RETURN_IF_ERROR(Store(std::exchange(batch_, {})));
+  return AwaitLastBatch();
+}
+
+absl::Status ChunkWriter::AwaitLastBatch() {
+  return last_batch_.valid() ? last_batch_.get() : absl::OkStatus();
+}
+
+absl::Status ChunkWriter::Store(Batch batch) const {
+  SqlValues values = {import_, SqlValue::Array(batch.kinds), SqlValue::Array(batch.numbers),
+                      SqlValue::Array(batch.starts), SqlValue::Array(batch.sizes)};
+  values.push_back(SqlValue::Bytea(std::move(batch.bytes)));
+  return database_.Run(R"(
+      INSERT INTO chunks SELECT $1, kind, number, substring($6::bytea FROM start FOR size)
+      FROM unnest($2::smallint[], $3::int[], $4::int[], $5::int[]) AS c (kind, number, start, size))",
+                       values);
 }
 
 absl::StatusOr<SpanColumns> StoredTrace::ReadChunk(ChunkKind kind, int32_t number) const {

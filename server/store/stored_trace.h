@@ -1,6 +1,7 @@
 // An import in the database: its chunks of spans, and the messages that describe them.
 #pragma once
 
+#include <future>
 #include <span>
 
 #include "server/model/cache.h"
@@ -13,35 +14,45 @@ namespace fabscope {
 // Returns a new import's id. The import is swept unless a run points at it within a day.
 absl::StatusOr<int64_t> CreateImport(Database& database);
 
-// The first span chunks of an import, encoded, by number. Ingest reads its chunks several times
-// right after making them, and stores these only then: parsing keeps two cores busy, and reading
-// one.
+// The first span chunks of an import, encoded, by number. Ingest reads its chunks again right after
+// making them.
 using ChunksAtHand = std::vector<std::string>;
 
-// Stores chunks in batches, and holds no connection between them. An import also reads while it
-// writes, and would otherwise wait for ever behind a pooler with few connections.
+// Stores chunks in batches, each while the next is filled, and holds no connection between them. An
+// import also reads while it writes, and would otherwise wait for ever behind a pooler with few
+// connections.
 class ChunkWriter : public SpanSink {
  public:
-  // The database must outlive this. The first span chunks go into `at_hand`, if there is one, and
-  // are not stored until they are given to WriteChunksAtHand.
+  // The database must outlive this. The first span chunks also go into `at_hand`, if there is one.
   ChunkWriter(Database& database, int64_t import, ChunksAtHand* at_hand = nullptr)
       : database_(database), import_(import), at_hand_(at_hand) {}
 
   absl::Status WriteChunk(ChunkKind kind, int32_t number, const SpanColumns& spans) override;
-  absl::Status WriteChunksAtHand(const ChunksAtHand& chunks);
 
-  // Stores the batch so far. Call it after the last chunk.
+  // Returns once all chunks so far are stored. Call it after the last.
   absl::Status Flush();
 
  private:
-  absl::Status Insert(ChunkKind kind, int32_t number, std::string bytes);
+  // Many chunks for one statement, which can take only one bytea.
+  struct Batch {
+    std::vector<int64_t> kinds;
+    std::vector<int64_t> numbers;
+    // Of each in `bytes`, from 1.
+    std::vector<int64_t> starts;
+    std::vector<int64_t> sizes;
+    std::string bytes;
+  };
+
+  absl::Status Store(Batch batch) const;
+  absl::Status AwaitLastBatch();
 
   Database& database_;
   int64_t import_;
   ChunksAtHand* at_hand_;
   size_t encoded_bytes_ = 0;
-  std::vector<SqlValues> batch_;
-  size_t batch_bytes_ = 0;
+  Batch batch_;
+  // Last, so that it ends before the rest goes.
+  std::future<absl::Status> last_batch_;
 };
 
 // Where a trace finds chunks without asking the database for each. Any may be absent.

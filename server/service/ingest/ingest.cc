@@ -48,12 +48,6 @@ absl::StatusOr<Profile> ImportChunks(const Call& call, const StoredUpload& uploa
   return profile;
 }
 
-absl::Status StoreChunksAtHand(const Call& call, int64_t import, const ChunksAtHand& at_hand) {
-  ChunkWriter chunks(call.database(), import);
-  RETURN_IF_ERROR(chunks.WriteChunksAtHand(at_hand));
-  return chunks.Flush();
-}
-
 absl::Status StorePyramid(const Call& call, const StoredTrace& trace, int64_t import) {
   ChunkWriter chunks(call.database(), import);
   ASSIGN_OR_RETURN(const Pyramid pyramid, BuildPyramid(trace, chunks));
@@ -108,8 +102,6 @@ absl::StatusOr<Ingested> FillImport(const Call& call, const StoredUpload& upload
                           {.at_hand = at_hand});
   RETURN_IF_ERROR(CorrectDeviceClocks(trace, profile));
   RETURN_IF_ERROR(stalls::ReviewArrayTrace(trace, profile));
-  std::future<absl::Status> chunks =
-      std::async(std::launch::async, [&] { return StoreChunksAtHand(call, import, at_hand); });
   std::future<absl::Status> pyramid =
       std::async(std::launch::async, [&] { return StorePyramid(call, trace, import); });
   stored::v1::TraceTables traced;
@@ -127,7 +119,6 @@ absl::StatusOr<Ingested> FillImport(const Call& call, const StoredUpload& upload
   if (hangs) outcome.run.set_status(v1::RUN_STATUS_HUNG);
   outcome.run.set_import_id(import);
   RETURN_IF_ERROR(written.get());
-  RETURN_IF_ERROR(chunks.get());
   return Ingested{std::move(profile), std::move(outcome)};
 }
 
