@@ -1,13 +1,10 @@
 #include <algorithm>
-#include <bit>
-#include <memory>
 #include <span>
 #include <utility>
 
-#define XXH_INLINE_ALL
-#include <xxhash.h>
-
 #include "base/byte_planes.h"
+#include "base/checksum.h"
+#include "base/column_bases.h"
 #include "base/compression.h"
 #include "base/line_cutter.h"
 #include "base/pieces.h"
@@ -22,8 +19,7 @@ void AppendLittleEndian(uint64_t number, size_t bytes, std::string& out) {
   for (size_t i = 0; i < bytes; ++i) out += static_cast<char>(number >> 8 * i);
 }
 
-void AppendFrame(std::string_view bytes, std::string& out) {
-  const std::string frame = Compress(bytes);
+void AppendFrame(std::string_view frame, std::string& out) {
   AppendLittleEndian(frame.size(), 4, out);
   out += frame;
 }
@@ -34,117 +30,68 @@ void AppendPlanes(std::span<const uint64_t> numbers, std::string& out) {
   std::string plane;
   for (size_t byte = 0; byte < width; ++byte) {
     SplitOffPlane(numbers, byte, plane);
-    AppendFrame(plane, out);
+    AppendFrame(CompressPlane(plane), out);
   }
 }
 
-// Adds to `bits` what the number would need from each base.
-void CountBits(const Slot& slot, uint64_t unscaled, Bases& bases,
-               std::array<uint64_t, kBaseCount>& bits) {
-  const uint64_t number = unscaled * kPowersOfTen[slot.scale - slot.decimals];
-  bits[kNothing] += std::bit_width(number);
-  for (const Base base : {kLastInField, kFirstInLine, kLastInColumn, kNamedLine})
-    bits[base] += 1 + std::bit_width(ToZigZag(number - bases.At(Bases::CellOf(base, slot))));
-  bases.Remember(slot, number);
+// Gives each number the decimals of its column. False if one then has too many digits.
+bool ScaleNumbers(LineTable& table, const GroupedLines& grouped) {
+  for (const Column& column : table.list.columns()) {
+    if (column.fewest_decimals == column.scale) continue;
+    for (const uint32_t line : grouped.Of(column)) {
+      const std::vector<Slot>& slots = table.list.templates()[table.lines[line]].slots;
+      const size_t zeros =
+          column.scale - std::ranges::find(slots, column.field, &Slot::field)->decimals;
+      uint64_t& number = table.numbers[column.field][line];
+      if (number >= kPowersOfTen[kMostDigits - zeros]) return false;
+      number *= kPowersOfTen[zeros];
+    }
+  }
+  return true;
 }
 
-class Encoder {
- public:
-  explicit Encoder(std::string_view text) : text_(text), cutter_(text) {}
-
-  std::optional<std::string> Encode() {
-    if (!cutter_.CutAll()) return std::nullopt;
-    cutter_.list().FindScales();
-    const std::vector<Base> bases = ChooseBases();
-    cutter_.list().SetBases(bases);
-    std::string out(kMagic);
-    AppendLittleEndian(text_.size(), 4, out);
-    AppendLittleEndian(XXH3_64bits(text_.data(), text_.size()), 8, out);
-    std::string outline;
-    for (const std::string& shape : cutter_.shapes()) outline += shape;
-    AppendFrame(outline, out);
-    AppendPlanes(std::vector<uint64_t>(cutter_.lines().begin(), cutter_.lines().end()), out);
-    if (!AppendColumns(bases, out)) return std::nullopt;
-    return out;
-  }
-
- private:
-  // By the bits that each base needs in some stretches of lines. A difference must save one, since
-  // those of unrelated numbers are as short as the numbers, but more varied.
-  std::vector<Base> ChooseBases() {
-    constexpr size_t kStretches = 4;
-    constexpr size_t kStretchLines = 256;
-    const std::vector<uint32_t>& lines = cutter_.lines();
-    const std::vector<LineTemplate>& templates = cutter_.list().templates();
-    const size_t stride = std::max(lines.size() / kStretches, kStretchLines);
-    std::vector<std::array<uint64_t, kBaseCount>> bits(cutter_.list().column_count());
-    std::vector<size_t> slot_counts;
-    slot_counts.reserve(templates.size());
-    for (const LineTemplate& line : templates) slot_counts.push_back(line.slots.size());
-    Bases bases;
-    const uint64_t* numbers = cutter_.numbers();
-    for (size_t first = 0; first < lines.size(); first += stride) {
-      const std::span<const uint32_t> stretch =
-          std::span(lines).subspan(first, std::min(stride, lines.size() - first));
-      const size_t sampled = std::min(kStretchLines, stretch.size());
-      for (const uint32_t line : stretch.first(sampled)) {
-        for (const Slot& slot : templates[line].slots)
-          CountBits(slot, *numbers++, bases, bits[slot.column]);
-      }
-      for (const uint32_t line : stretch.subspan(sampled)) numbers += slot_counts[line];
+FABSCOPE_VECTOR_CLONES void AppendColumns(LineTable& table, const GroupedLines& grouped,
+                                          std::string& out) {
+  const std::vector<Base> bases = SubtractBases(table, grouped);
+  UnsetVector<uint64_t> room(table.lines.size());
+  for (size_t number = 0; number < bases.size(); ++number) {
+    const Column& column = table.list.columns()[number];
+    const std::span<const uint32_t> lines = grouped.Of(column);
+    const std::span<const uint64_t> differences = table.numbers[column.field];
+    const std::span<uint64_t> codes(room.data(), lines.size());
+    for (size_t row = 0; row < lines.size(); ++row) codes[row] = differences[lines[row]];
+    if (bases[number] != kNothing) {
+      for (uint64_t& code : codes) code = ToZigZag(code);
     }
-    std::vector<Base> chosen;
-    chosen.reserve(bits.size());
-    for (const auto& by_base : bits)
-      chosen.push_back(static_cast<Base>(std::ranges::min_element(by_base) - by_base.begin()));
-    return chosen;
+    out += static_cast<char>(bases[number]);
+    // The first has no base yet, and would add planes for itself alone.
+    AppendLittleEndian(std::exchange(codes.front(), 0), 8, out);
+    AppendPlanes(codes, out);
   }
+}
 
-  // False if a number has too many digits once it is scaled.
-  FABSCOPE_VECTOR_CLONES bool AppendColumns(const std::vector<Base>& chosen, std::string& out) {
-    const std::vector<size_t> sizes = cutter_.list().ColumnSizes(cutter_.lines());
-    const auto codes = std::make_unique_for_overwrite<uint64_t[]>(cutter_.number_count());
-    std::array<uint64_t*, kMostColumns> ends = {codes.get()};
-    for (size_t column = 1; column < sizes.size(); ++column)
-      ends[column] = ends[column - 1] + sizes[column - 1];
-    Bases bases;
-    const uint64_t* numbers = cutter_.numbers();
-    const LineTemplate* const templates = cutter_.list().templates().data();
-    for (const uint32_t line : cutter_.lines()) {
-      for (const Slot& slot : templates[line].slots) {
-        uint64_t number = *numbers++;
-        if (const size_t zeros = slot.scale - slot.decimals; zeros > 0) {
-          if (number >= kPowersOfTen[kMostDigits - zeros]) return false;
-          number *= kPowersOfTen[zeros];
-        }
-        *ends[slot.column]++ = number - bases.At(slot.base_cell);
-        bases.Remember(slot, number);
-      }
-    }
-    for (size_t column = 0; column < sizes.size(); ++column) {
-      const std::span<uint64_t> differences(ends[column] - sizes[column], ends[column]);
-      if (chosen[column] != kNothing) {
-        for (uint64_t& difference : differences) difference = ToZigZag(difference);
-      }
-      out += static_cast<char>(chosen[column]);
-      // The first has no base yet, and would add planes for itself alone.
-      AppendLittleEndian(std::exchange(differences.front(), 0), 8, out);
-      AppendPlanes(differences, out);
-    }
-    return true;
-  }
-
-  std::string_view text_;
-  LineCutter cutter_;
-};
+std::optional<std::string> Encode(std::string_view text) {
+  std::optional<LineTable> table = CutLines(text);
+  if (!table) return std::nullopt;
+  const GroupedLines grouped(*table);
+  ZeroEmptyCells(*table, grouped);
+  if (!ScaleNumbers(*table, grouped)) return std::nullopt;
+  std::string out(kMagic);
+  AppendLittleEndian(text.size(), 4, out);
+  AppendLittleEndian(ShortChecksum(text), 8, out);
+  std::string outline;
+  for (const LineTemplate& line : table->list.templates()) outline += line.text;
+  AppendFrame(Compress(outline), out);
+  AppendPlanes(std::vector<uint64_t>(table->lines.begin(), table->lines.end()), out);
+  AppendColumns(*table, grouped, out);
+  return out;
+}
 
 }  // namespace
 }  // namespace columns
 
 std::optional<std::string> EncodeColumns(std::string_view text) {
-  if (text.size() > UINT32_MAX || text.find(columns::kNumberMark) != std::string_view::npos)
-    return std::nullopt;
-  return columns::Encoder(text).Encode();
+  return text.size() > INT32_MAX ? std::nullopt : columns::Encode(text);
 }
 
 }  // namespace fabscope

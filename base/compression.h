@@ -9,6 +9,9 @@ namespace fabscope {
 
 std::string Compress(std::string_view bytes);
 
+// The same for a plane of bytes, but without a checksum. What holds the frame must have one.
+std::string CompressPlane(std::string_view plane);
+
 // The size that `frame` claims for its content, if it is exactly one frame and records one.
 std::optional<size_t> ContentSize(std::string_view frame);
 

@@ -1,9 +1,11 @@
-// What the encoder and the decoder of pieces in columns share. docs/storage.md has the format.
+// What is left of lines once their numbers are taken out. docs/storage.md has the format.
 #pragma once
 
 #include <array>
 #include <cstdint>
+#include <deque>
 #include <map>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -31,90 +33,60 @@ constexpr bool EndsField(char byte) {
   return byte == ',' || byte == ';' || byte == '\t' || byte == '\r' || byte == '\n';
 }
 
-// What a column's numbers are stored as the difference from. The values are stored.
-enum Base : uint8_t { kNothing, kLastInField, kFirstInLine, kLastInColumn, kNamedLine, kBaseCount };
-
-// Text between numbers.
-struct Literal {
-  std::string_view text;
-  // Its start, filled up to a size that is quick to copy.
-  std::array<char, 16> head{};
-};
-
+// The place of a number.
 struct Slot {
-  Literal lead;
+  // The text before it.
+  std::string_view lead;
   uint16_t column = 0;
   uint8_t field = 0;
   uint8_t decimals = 0;
-  // The field of its line's first number.
-  uint8_t first_field = 0;
-  // The most decimals in its column. All of that column's numbers get so many, so that they can be
-  // subtracted.
-  uint8_t scale = 0;
-  // Whether some column takes its base from this field of a named line.
-  bool may_be_named = true;
-  // Where Bases keeps its base.
-  uint16_t base_cell = 0;
 };
 
 struct LineTemplate {
+  std::string_view text;
   std::vector<Slot> slots;
   // With the line's end.
-  Literal tail;
+  std::string_view tail;
+  uint16_t group = 0;
 };
 
-// Lines that have numbers in the same fields share their columns, one for each of those.
+// Templates with numbers in the same fields are a group, which has a column for each of those.
+struct Column {
+  uint16_t group = 0;
+  uint8_t field = 0;
+  // A bit for each field in which its group has a number.
+  uint32_t fields_of_group = 0;
+  // The most decimals that a template gives it. All its numbers get so many, so that they can be
+  // subtracted.
+  uint8_t scale = 0;
+  uint8_t fewest_decimals = kMostDecimals;
+};
+
 class TemplateList {
  public:
-  // `text` ends with a line end, and must outlive this. False if it is malformed or needs too many
-  // columns.
+  // `text` ends with a line end. False if it is malformed or needs too many columns.
   [[nodiscard]] bool Add(std::string_view text);
 
-  // After the last template, these two complete the slots. `bases` is by column.
-  void FindScales();
-  void SetBases(const std::vector<Base>& bases);
-
-  // How many numbers each column has.
-  std::vector<size_t> ColumnSizes(const std::vector<uint32_t>& lines) const;
-
   const std::vector<LineTemplate>& templates() const { return templates_; }
-  size_t column_count() const { return column_count_; }
+  const std::vector<Column>& columns() const { return columns_; }
+  size_t group_count() const { return groups_.size(); }
+  // A bit for each field in which any template has a number.
+  uint32_t fields() const { return fields_; }
 
  private:
+  struct Group {
+    uint16_t number = 0;
+    uint16_t first_column = 0;
+  };
+
+  Group GroupOf(const std::vector<Slot>& slots, uint32_t fields);
+
+  std::deque<std::string> texts_;
   std::vector<LineTemplate> templates_;
+  std::vector<Column> columns_;
   // By the bits of the fields.
-  std::map<uint32_t, size_t> first_columns_;
-  size_t column_count_ = 0;
-};
-
-// The numbers that a line's are told by. Differences wrap around.
-class Bases {
- public:
-  static uint16_t CellOf(Base base, const Slot& slot);
-
-  uint64_t At(size_t cell) const {
-    if (cell < kLines) [[likely]]
-      return cells_[cell];
-    return cells_[cell + cells_[kFields + 1] % kLineNames];
-  }
-
-  void Remember(const Slot& slot, uint64_t number) {
-    cells_[kFields + slot.field] = number;
-    cells_[kColumns + slot.column] = number;
-    if (slot.may_be_named)
-      cells_[kLines + slot.field * kLineNames + cells_[kFields] % kLineNames] = number;
-  }
-
- private:
-  // A line is named by its first field, and names another in its second, as an event's end names
-  // its start. Only the lowest byte of a name counts.
-  static constexpr size_t kLineNames = 256;
-  // Cell 0 stays 0.
-  static constexpr size_t kFields = 1;
-  static constexpr size_t kColumns = kFields + kMostFields;
-  static constexpr size_t kLines = kColumns + kMostColumns;
-
-  std::array<uint64_t, kLines + kMostFields * kLineNames> cells_{};
+  std::map<uint32_t, Group> groups_;
+  uint32_t fields_ = 0;
 };
 
 }  // namespace fabscope::columns

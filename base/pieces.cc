@@ -25,9 +25,10 @@ std::optional<size_t> SizeOfDecoded(std::string_view piece) {
   return ByteReader(piece.substr(columns::kMagic.size()), std::endian::little).Number(4);
 }
 
-bool DecodePiece(std::string_view piece, size_t max_bytes, std::string& bytes) {
-  if (!IsInColumns(piece)) return Decompress(piece, max_bytes, bytes);
-  return SizeOfDecoded(piece) <= max_bytes && DecodeColumns(piece, bytes);
+bool DecodePiece(std::string_view piece, size_t max_bytes, DecodedPiece& decoded) {
+  if (IsInColumns(piece)) return SizeOfDecoded(piece) <= max_bytes && DecodeColumns(piece, decoded);
+  decoded.table.Clear();
+  return Decompress(piece, max_bytes, decoded.bytes);
 }
 
 }  // namespace fabscope

@@ -7,3 +7,16 @@
 #else
 #define FABSCOPE_VECTOR_CLONES
 #endif
+
+namespace fabscope {
+
+// For code that names the instructions itself.
+inline bool HasAvx2() {
+#ifdef __x86_64__
+  return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi");
+#else
+  return false;
+#endif
+}
+
+}  // namespace fabscope

@@ -13,7 +13,7 @@ find_package(spdlog CONFIG REQUIRED)
 find_package(ZLIB REQUIRED)
 
 find_package(PkgConfig REQUIRED)
-foreach(package IN ITEMS libarchive libcurl libdw libelf libpq libpqxx libzstd prometheus-cpp-core sqlite3)
+foreach(package IN ITEMS libarchive libcurl libdw libelf libpq libpqxx libxxhash libzstd prometheus-cpp-core sqlite3)
   pkg_check_modules(${package} REQUIRED IMPORTED_TARGET ${package})
 endforeach()
 # gRPC's package finds re2, whose pkg-config file asks for C++11.

@@ -12,9 +12,11 @@ set(archives ${grpc_archives_STATIC_LIBRARIES})
 list(FILTER archives INCLUDE REGEX "^absl_")
 list(REMOVE_DUPLICATES archives)
 list(APPEND archives grpc++ grpc gpr upb address_sorting protobuf re2 cares ssl crypto archive pugixml
-  nettle bz2 lzma zstd z)
+  nettle bz2 lzma xxhash zstd z)
 list(TRANSFORM archives PREPEND -l)
-add_executable(fabscope-static main.cc static/fmt_library.cc)
+add_executable(fabscope-static main.cc static/fmt_library.cc ${PROJECT_SOURCE_DIR}/base/checksum.cc)
+# Debian's archive of xxHash lacks the functions that choose vectors for the processor.
+target_compile_definitions(fabscope-static PRIVATE XXH_DISPATCH_DISABLE_REPLACE)
 fabscope_configure(fabscope-static)
 target_link_options(fabscope-static PRIVATE -static -s -Wl,--gc-sections)
 target_link_libraries(fabscope-static PRIVATE -Wl,--start-group

@@ -120,7 +120,7 @@ void PutPlanes(const Words& words, size_t planes, std::string& out) {
   std::string plane;
   for (size_t byte = 0; byte < planes; ++byte) {
     SplitOffPlane(words, byte, plane);
-    const std::string frame = Compress(plane);
+    const std::string frame = CompressPlane(plane);
     const std::string& smaller = frame.size() < plane.size() ? frame : plane;
     Put(out, static_cast<uint32_t>(smaller.size()));
     out += smaller;

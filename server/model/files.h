@@ -9,6 +9,9 @@
 #include <absl/status/statusor.h>
 
 namespace fabscope {
+namespace columns {
+struct LineTable;
+}
 
 class ByteStream {
  public:
@@ -16,6 +19,9 @@ class ByteStream {
 
   // The next stretch of the file, valid until the next call. Empty at the end.
   virtual absl::StatusOr<std::string_view> Next() = 0;
+
+  // That stretch as a table, valid for as long. Null unless it was kept in columns.
+  virtual const columns::LineTable* table() const { return nullptr; }
 };
 
 class FileSource {

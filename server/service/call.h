@@ -14,6 +14,7 @@
 #include "server/model/cache.h"
 #include "server/model/cancellation.h"
 #include "server/model/limits.h"
+#include "server/model/piece_inbox.h"
 #include "server/model/slots.h"
 #include "server/store/database.h"
 
@@ -35,6 +36,7 @@ struct Backend {
   Slots query_slots;
   Slots download_slots;
   Cache cache;
+  PieceInboxes inboxes;
   // These are set before the first call. The address is such as `http://127.0.0.1:7411`.
   std::string web_address;
   // Other machines can reach it, so it needs a token even if the database has none.

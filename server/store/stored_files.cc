@@ -12,50 +12,40 @@ class StoredFiles::Stream : public ByteStream {
       : digest_(files.digests_[file]),
         pieces_(
             PieceCount(files.Size(file)), kPiecesAhead,
-            [&files, file](size_t piece, std::string& bytes) {
-              return files.Read(file, static_cast<int32_t>(piece), bytes);
+            [&files, file](size_t piece, DecodedPiece& decoded) {
+              return files.Read(file, static_cast<int32_t>(piece), decoded);
             },
-            std::clamp(std::thread::hardware_concurrency(), 1U, kMostDecoders),
-            [this](const std::string& bytes) { hash_.Add(bytes); }) {}
+            kDecoders, [this](const DecodedPiece& decoded) { hash_.Add(decoded.bytes); }) {}
 
   absl::StatusOr<std::string_view> Next() override {
-    ASSIGN_OR_RETURN(const std::string* piece, pieces_.Next());
-    if (piece != nullptr) return std::string_view(*piece);
+    ASSIGN_OR_RETURN(piece_, pieces_.Next());
+    if (piece_ != nullptr) return std::string_view(piece_->bytes);
     if (digest_.empty()) digest_ = hash_.Hex();
     return std::string_view();
   }
 
+  const columns::LineTable* table() const override { return piece_->table_or_null(); }
+
  private:
-  // More would only wait for the parser.
-  static constexpr unsigned kMostDecoders = 3;
+  // One digests while the others decode. More would only wait for the digest.
+  static constexpr size_t kDecoders = 3;
   static constexpr size_t kPiecesAhead = 5;
 
   std::string& digest_;
   Sha256 hash_;
-  ReadAhead<std::string> pieces_;
+  const DecodedPiece* piece_ = nullptr;
+  ReadAhead<DecodedPiece> pieces_;
 };
 
-StoredFiles::StoredFiles(Database& database, const StoredUpload& upload,
-                         const Cancellation& cancellation, AwaitPiece await_piece)
-    : database_(database),
-      upload_(upload),
-      cancellation_(cancellation),
-      await_piece_(std::move(await_piece)),
-      digests_(upload.request.files_size()) {}
-
-absl::Status StoredFiles::Read(size_t file, int32_t piece, std::string& content) const {
-  for (int tries = 0;; ++tries) {
-    RETURN_IF_ERROR(cancellation_.Check());
-    absl::Status status = ReadPiece(database_, upload_, static_cast<int32_t>(file), piece, content);
-    if (!await_piece_ || ReasonOf(status) != v1::ERROR_REASON_CONFLICT) return status;
-    RETURN_IF_ERROR(await_piece_(tries));
-  }
+absl::Status StoredFiles::Read(size_t file, int32_t piece, DecodedPiece& decoded) const {
+  ASSIGN_OR_RETURN(const std::string frame, fetch_(static_cast<int32_t>(file), piece));
+  return DecodePieceOf(Described(file), piece, frame, decoded);
 }
 
 absl::StatusOr<std::string> StoredFiles::Head(size_t file) {
-  std::string head;
+  DecodedPiece head;
   if (Size(file) > 0) RETURN_IF_ERROR(Read(file, 0, head));
-  return head;
+  return std::move(head.bytes);
 }
 
 std::unique_ptr<ByteStream> StoredFiles::Open(size_t file) {

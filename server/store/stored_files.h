@@ -3,7 +3,6 @@
 #include <functional>
 #include <vector>
 
-#include "server/model/cancellation.h"
 #include "server/model/files.h"
 #include "server/store/uploads.h"
 
@@ -13,13 +12,12 @@ namespace fabscope {
 // its own, so that the reader only parses.
 class StoredFiles : public FileSource {
  public:
-  // Called, from any thread, when a piece is not stored yet, with the number of earlier calls for
-  // that piece. It pauses, or gives up with an error.
-  using AwaitPiece = std::function<absl::Status(int tries)>;
+  // Gives a piece as it is stored. It is called from several threads.
+  using Fetch = std::function<absl::StatusOr<std::string>(int32_t file, int32_t piece)>;
 
-  // The references must outlive this. Without `await_piece`, a missing piece is an error.
-  StoredFiles(Database& database, const StoredUpload& upload, const Cancellation& cancellation,
-              AwaitPiece await_piece);
+  // The upload must outlive this.
+  StoredFiles(const StoredUpload& upload, Fetch fetch)
+      : upload_(upload), fetch_(std::move(fetch)), digests_(upload.request.files_size()) {}
 
   size_t file_count() const override { return digests_.size(); }
   const std::string& Path(size_t file) const override { return Described(file).path(); }
@@ -36,12 +34,10 @@ class StoredFiles : public FileSource {
   const v1::UploadFile& Described(size_t file) const {
     return upload_.request.files(static_cast<int>(file));
   }
-  absl::Status Read(size_t file, int32_t piece, std::string& content) const;
+  absl::Status Read(size_t file, int32_t piece, DecodedPiece& decoded) const;
 
-  Database& database_;
   const StoredUpload& upload_;
-  const Cancellation& cancellation_;
-  AwaitPiece await_piece_;
+  Fetch fetch_;
   std::vector<std::string> digests_;
 };
 

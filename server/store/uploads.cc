@@ -1,6 +1,5 @@
 #include "server/store/uploads.h"
 
-#include "base/pieces.h"
 #include "base/status.h"
 
 namespace fabscope {
@@ -68,12 +67,15 @@ absl::StatusOr<std::vector<v1::StoredPieces>> SelectStoredPieces(Database& datab
   return files;
 }
 
-absl::Status StorePiece(Database& database, int64_t upload, int32_t file, int32_t piece,
-                        std::string frame) {
+absl::StatusOr<bool> StorePiece(Database& database, int64_t upload, int32_t file, int32_t piece,
+                                std::string frame) {
   SqlValues values = {upload, file, piece};
   values.push_back(SqlValue::Bytea(std::move(frame)));
-  return database.Run("INSERT INTO file_pieces VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING",
-                      values);
+  ASSIGN_OR_RETURN(const SqlRows added,
+                   database.Query("INSERT INTO file_pieces VALUES ($1, $2, $3, $4) "
+                                  "ON CONFLICT DO NOTHING RETURNING piece_index",
+                                  values));
+  return !added.empty();
 }
 
 absl::StatusOr<int64_t> CountStoredPieces(Database& database, int64_t upload) {
@@ -100,21 +102,23 @@ absl::Status CheckAllPiecesStored(Database& database, const StoredUpload& upload
   return absl::OkStatus();
 }
 
-absl::Status ReadPiece(Database& database, const StoredUpload& upload, int32_t file, int32_t piece,
-                       std::string& content) {
-  ASSIGN_OR_RETURN(const std::string frame,
-                   database.ReadBulk(fmt::format("SELECT data FROM file_pieces WHERE upload_id = "
-                                                 "{} AND file_index = {} AND piece_index = {}",
-                                                 upload.id, file, piece)));
-  const v1::UploadFile& described = upload.request.files(file);
-  if (DecodePiece(frame, kPieceBytes, content) &&
-      std::ssize(content) == SizeOfPiece(described.size_bytes(), piece)) {
+absl::StatusOr<std::string> FetchPiece(Database& database, int64_t upload, int32_t file,
+                                       int32_t piece) {
+  return database.ReadBulk(fmt::format(
+      "SELECT data FROM file_pieces WHERE upload_id = {} AND file_index = {} AND piece_index = {}",
+      upload, file, piece));
+}
+
+absl::Status DecodePieceOf(const v1::UploadFile& file, int32_t piece, std::string_view frame,
+                           DecodedPiece& decoded) {
+  if (DecodePiece(frame, kPieceBytes, decoded) &&
+      std::ssize(decoded.bytes) == SizeOfPiece(file.size_bytes(), piece)) {
     return absl::OkStatus();
   }
   return Fail(v1::ERROR_REASON_DAMAGED_DATA,
               "{}: piece {} does not decompress; upload the run again, after `fabscope delete` if "
               "it is stored",
-              described.path(), piece);
+              file.path(), piece);
 }
 
 }  // namespace fabscope

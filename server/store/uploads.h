@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "base/pieces.h"
 #include "fabscope/v1/upload.pb.h"
 #include "server/store/database.h"
 
@@ -40,17 +41,22 @@ absl::Status FreeRequestId(Transaction& transaction, int64_t upload);
 absl::StatusOr<std::vector<v1::StoredPieces>> SelectStoredPieces(Database& database,
                                                                  int64_t upload);
 
-// `frame` is as EncodePiece gives it. The first write of a piece stands.
-absl::Status StorePiece(Database& database, int64_t upload, int32_t file, int32_t piece,
-                        std::string frame);
+// `frame` is as EncodePiece gives it. The first write of a piece stands, and a later one gives
+// false.
+absl::StatusOr<bool> StorePiece(Database& database, int64_t upload, int32_t file, int32_t piece,
+                                std::string frame);
 
 absl::StatusOr<int64_t> CountStoredPieces(Database& database, int64_t upload);
 
 // An UPLOAD_INCOMPLETE error that names a file, unless every piece is there.
 absl::Status CheckAllPiecesStored(Database& database, const StoredUpload& upload);
 
-// Replaces `content` with the piece's bytes. One that is not stored is a CONFLICT error.
-absl::Status ReadPiece(Database& database, const StoredUpload& upload, int32_t file, int32_t piece,
-                       std::string& content);
+// As it is stored. One that is not is a CONFLICT error.
+absl::StatusOr<std::string> FetchPiece(Database& database, int64_t upload, int32_t file,
+                                       int32_t piece);
+
+// Replaces `decoded`. Damage of any kind is a DAMAGED_DATA error.
+absl::Status DecodePieceOf(const v1::UploadFile& file, int32_t piece, std::string_view frame,
+                           DecodedPiece& decoded);
 
 }  // namespace fabscope

@@ -8,19 +8,20 @@ namespace fabscope::testing {
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name.
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   constexpr size_t kPieceBytes = 2 << 20;
-  std::string back;
+  DecodedPiece back;
   for (const auto& [path, bytes] : Unpack(BytesOf(data, size))) {
-    if (DecodePiece(bytes, kPieceBytes, back) && back.size() != SizeOfDecoded(bytes))
+    if (DecodePiece(bytes, kPieceBytes, back) && back.bytes.size() != SizeOfDecoded(bytes))
       RequireNo("a piece gave another size than it claims");
-    if (!DecodePiece(EncodePiece(bytes), bytes.size(), back) || back != bytes)
+    if (!DecodePiece(EncodePiece(bytes), bytes.size(), back) || back.bytes != bytes)
       RequireNo("a piece changed");
     std::optional<std::string> columns = EncodeColumns(bytes);
     if (!columns) continue;
-    if (!DecodeColumns(*columns, back) || back != bytes) RequireNo("columns changed");
+    if (!DecodeColumns(*columns, back) || back.bytes != bytes) RequireNo("columns changed");
     // Mutating text never makes a well-formed piece, so one is damaged here.
     const size_t damage = std::hash<std::string>()(bytes);
     (*columns)[damage % columns->size()] = static_cast<char>(damage >> 32);
-    if (DecodePiece(*columns, kPieceBytes, back) && back != bytes) RequireNo("damage went unseen");
+    if (DecodePiece(*columns, kPieceBytes, back) && back.bytes != bytes)
+      RequireNo("damage went unseen");
   }
   return 0;
 }

@@ -45,6 +45,22 @@ test_OneServerImportsWhileAnotherTakesThePieces() {
   expect_equal "$(jq -r '"\(.run.spanCount) \(.run.files[0].sha256)  trace.csv"' finished)" "70000 $(sha256sum trace.csv)"
 }
 
+test_AWaitingImportReadsThePieceThatIsKeptAndNotALaterWrite() {
+  serve
+  create_upload
+  write_piece 1
+  finish_early "$http" >finished &
+  local finisher=$!
+  await sql_is 'SELECT count(*) FROM imports' 1
+  tr 1 2 <piece1 >changed
+  mv changed piece1
+  write_piece 1
+  write_piece 0
+  write_piece 2
+  wait $finisher
+  expect_equal "$(jq -r '.run.files[0].sha256' finished)  trace.csv" "$(sha256sum trace.csv)"
+}
+
 test_AnImportGivesUpOnASilentSenderWhoCanStillFinish() {
   serve
   create_upload

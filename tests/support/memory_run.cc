@@ -5,6 +5,7 @@
 #include <fstream>
 #include <sstream>
 
+#include "base/pieces.h"
 #include "base/status.h"
 #include "server/analysis/stalls/trace_review.h"
 #include "server/analysis/summary/metrics.h"
@@ -22,26 +23,35 @@ namespace {
 
 class MemoryStream : public ByteStream {
  public:
-  MemoryStream(std::string_view content, size_t stretch_bytes)
-      : rest_(content), stretch_bytes_(stretch_bytes) {}
+  MemoryStream(std::string_view content, size_t stretch_bytes, Stretches stretches)
+      : rest_(content), stretch_bytes_(stretch_bytes), stretches_(stretches) {}
 
   // A copy, so that a reader which keeps a stretch too long reads the wrong bytes.
   absl::StatusOr<std::string_view> Next() override {
-    stretch_ = rest_.substr(0, stretch_bytes_);
-    rest_.remove_prefix(stretch_.size());
-    return std::string_view(stretch_);
+    stretch_ = {.bytes = std::string(rest_.substr(0, stretch_bytes_))};
+    rest_.remove_prefix(stretch_.bytes.size());
+    // Each piece takes some time to set up, and a few bytes make no table.
+    constexpr size_t kFewestBytesInColumns = 100;
+    if (stretches_ == Stretches::kInColumns && stretch_.bytes.size() >= kFewestBytesInColumns) {
+      const std::optional<std::string> piece = EncodeColumns(stretch_.bytes);
+      if (piece && !DecodeColumns(*piece, stretch_)) std::abort();
+    }
+    return std::string_view(stretch_.bytes);
   }
+
+  const columns::LineTable* table() const override { return stretch_.table_or_null(); }
 
  private:
   std::string_view rest_;
   size_t stretch_bytes_;
-  std::string stretch_;
+  Stretches stretches_;
+  DecodedPiece stretch_;
 };
 
 class MemoryFiles : public FileSource {
  public:
-  MemoryFiles(const Files& files, size_t stretch_bytes)
-      : files_(files.begin(), files.end()), stretch_bytes_(stretch_bytes) {}
+  MemoryFiles(const Files& files, size_t stretch_bytes, Stretches stretches)
+      : files_(files.begin(), files.end()), stretch_bytes_(stretch_bytes), stretches_(stretches) {}
 
   size_t file_count() const override { return files_.size(); }
   const std::string& Path(size_t file) const override { return files_[file].first; }
@@ -50,12 +60,13 @@ class MemoryFiles : public FileSource {
     return files_[file].second.substr(0, 2 << 20);
   }
   std::unique_ptr<ByteStream> Open(size_t file) override {
-    return std::make_unique<MemoryStream>(files_[file].second, stretch_bytes_);
+    return std::make_unique<MemoryStream>(files_[file].second, stretch_bytes_, stretches_);
   }
 
  private:
   std::vector<std::pair<std::string, std::string>> files_;
   size_t stretch_bytes_;
+  Stretches stretches_;
 };
 
 }  // namespace
@@ -71,14 +82,14 @@ Files ReadFolder(const std::string& folder) {
 }
 
 MemoryRun::MemoryRun(const Files& files, const Limits& limits, size_t stretch_bytes,
-                     const v1::ArrayOptions& options) {
-  status_.Update(Ingest(files, limits, stretch_bytes, options));
+                     const v1::ArrayOptions& options, Stretches stretches) {
+  SaveAsSeeds(files, options);
+  MemoryFiles source(files, stretch_bytes, stretches);
+  status_.Update(Ingest(source, limits, options));
 }
 
-absl::Status MemoryRun::Ingest(const Files& files, const Limits& limits, size_t stretch_bytes,
+absl::Status MemoryRun::Ingest(FileSource& source, const Limits& limits,
                                const v1::ArrayOptions& options) {
-  SaveAsSeeds(files, options);
-  MemoryFiles source(files, stretch_bytes);
   ASSIGN_OR_RETURN(profile_, ImportFiles(source, *this, limits, options));
   RETURN_IF_ERROR(CorrectDeviceClocks(*this, profile_));
   RETURN_IF_ERROR(stalls::ReviewArrayTrace(*this, profile_));

@@ -11,6 +11,7 @@
 #include "fabscope/v1/summary.pb.h"
 #include "present/table.h"
 #include "server/analysis/timeline/timeline.h"
+#include "server/model/files.h"
 #include "server/model/limits.h"
 #include "server/model/trace.h"
 
@@ -33,11 +34,15 @@ struct NamedSpan {
   }
 };
 
+// Stretches are pieces in columns where they can be, as the CLI's are, or else text alone.
+enum class Stretches : uint8_t { kInColumns, kAsText };
+
 class MemoryRun : public SpanSink, public TraceReader {
  public:
   // Streams hand out `stretch_bytes` at a time.
   explicit MemoryRun(const Files& files, const Limits& limits = {}, size_t stretch_bytes = 1 << 20,
-                     const v1::ArrayOptions& options = {});
+                     const v1::ArrayOptions& options = {},
+                     Stretches stretches = Stretches::kInColumns);
 
   absl::Status WriteChunk(ChunkKind kind, int32_t number, const SpanColumns& spans) override;
   const Profile& profile() const override { return profile_; }
@@ -64,8 +69,7 @@ class MemoryRun : public SpanSink, public TraceReader {
   double Metric(const std::string& name, const std::string& subject, v1::Source source) const;
 
  private:
-  absl::Status Ingest(const Files& files, const Limits& limits, size_t stretch_bytes,
-                      const v1::ArrayOptions& options);
+  absl::Status Ingest(FileSource& source, const Limits& limits, const v1::ArrayOptions& options);
 
   Profile profile_;
   std::array<std::vector<std::string>, 4> chunks_;

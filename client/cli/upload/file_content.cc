@@ -5,9 +5,6 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
-#define XXH_INLINE_ALL
-#include <xxhash.h>
-
 #include "base/parallel.h"
 #include "base/status.h"
 
@@ -34,17 +31,15 @@ absl::StatusOr<PieceDigest> DigestOfStretch(const FileContent& content, int64_t 
                                             int64_t end) {
   // So much is still in the processor's cache when it is digested.
   constexpr int64_t kBlockBytes = 128 << 10;
-  XXH3_state_t state;
-  XXH3_128bits_reset(&state);
+  LongChecksum checksum;
   std::string block;
   for (int64_t offset = start; offset < end; offset += kBlockBytes) {
     const int64_t size = std::min(kBlockBytes, end - offset);
     RETURN_IF_ERROR(content.ReadInto(offset, size, block));
     if (std::ssize(block) < size) return content.ChangeError();
-    XXH3_128bits_update(&state, block.data(), block.size());
+    checksum.Add(block);
   }
-  const XXH128_hash_t hash = XXH3_128bits_digest(&state);
-  return PieceDigest{hash.low64, hash.high64};
+  return checksum.value();
 }
 
 }  // namespace
@@ -112,8 +107,9 @@ absl::Status FileContent::ChangeError() const {
 }
 
 PieceDigest DigestOfPiece(std::string_view bytes) {
-  const XXH128_hash_t hash = XXH3_128bits(bytes.data(), bytes.size());
-  return {hash.low64, hash.high64};
+  LongChecksum checksum;
+  checksum.Add(bytes);
+  return checksum.value();
 }
 
 absl::StatusOr<std::vector<PieceDigest>> DigestPieces(const FileContent& content,

@@ -10,6 +10,7 @@
 
 #include <absl/status/statusor.h>
 
+#include "base/checksum.h"
 #include "base/file_descriptor.h"
 
 namespace fabscope::cli {
@@ -52,7 +53,7 @@ class FileContent {
 };
 
 // Quick, and no defence against forgery.
-using PieceDigest = std::array<uint64_t, 2>;
+using PieceDigest = LongChecksum::Value;
 PieceDigest DigestOfPiece(std::string_view bytes);
 absl::StatusOr<std::vector<PieceDigest>> DigestPieces(const FileContent& content,
                                                       int64_t piece_bytes);

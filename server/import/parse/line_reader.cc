@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/line_table.h"
 #include "base/status.h"
 #include "base/text.h"
 
@@ -10,11 +11,13 @@ namespace fabscope {
 bool LineReader::NextAcrossStretches(std::string_view& line) {
   joined_.assign(rest_);
   rest_ = {};
+  whole_rows_ = 0;
   while (!ended_ && std::ssize(joined_) <= max_line_bytes_) {
     absl::StatusOr<std::string_view> stretch = stream_->Next();
     status_ = stretch.status();
     ended_ = !stretch.ok() || stretch->empty();
     if (ended_) break;
+    stretch_ = *stretch;
     if (!std::exchange(started_, true)) {
       *stretch = WithoutByteOrderMark(*stretch);
       if (!Contains(*stretch, "\n") && Contains(stretch->substr(0, stretch->size() - 1), "\r")) {
@@ -25,6 +28,10 @@ bool LineReader::NextAcrossStretches(std::string_view& line) {
     joined_.append(stretch->substr(0, end));
     if (end != std::string_view::npos) {
       rest_ = stretch->substr(end + 1);
+      table_ = line_end_ == '\n' ? stream_->table() : nullptr;
+      // The last row runs on into the next stretch.
+      whole_rows_ = table_ == nullptr ? 0 : table_->lines.size() - 1;
+      first_line_ = number_ + 1;
       line = joined_;
       return Accept(line);
     }
@@ -33,6 +40,11 @@ bool LineReader::NextAcrossStretches(std::string_view& line) {
   unterminated_ = joined_.back() != '\r';
   line = joined_;
   return Accept(line);
+}
+
+void LineReader::SkipTo(size_t row) {
+  rest_ = stretch_.substr(table_->line_starts[row]);
+  number_ = first_line_ + static_cast<int64_t>(row) - 1;
 }
 
 bool LineReader::RefuseLongLine() {

@@ -18,6 +18,17 @@
 
 namespace fabscope {
 
+// Whole lines that have not been read yet, as rows of a table.
+struct RowsAhead {
+  bool empty() const { return first >= end; }
+
+  const columns::LineTable* table = nullptr;
+  size_t first = 0;
+  size_t end = 0;
+  // The number of the line that the table's row 0 belongs to, which tells the table from others.
+  int64_t first_line = 0;
+};
+
 // Lines may end in LF, CRLF or CR, and a byte order mark is dropped.
 class LineReader {
  public:
@@ -34,7 +45,15 @@ class LineReader {
     return Accept(line);
   }
 
-  // Of the line last returned.
+  // For a reader that wants only the numbers of lines, and so need not parse them. There may be
+  // none. They can be longer than the limit, and are valid until the next call of Next.
+  RowsAhead rows_ahead() const {
+    return {table_, static_cast<size_t>(number_ + 1 - first_line_), whole_rows_, first_line_};
+  }
+  // Passes over the lines before `row`, which is one of those or their end.
+  void SkipTo(size_t row);
+
+  // Of the line last returned or passed over.
   Place place() const { return {path_, number_}; }
 
   // Whether the line last returned ran into the end of the file, so it may be cut short.
@@ -58,6 +77,11 @@ class LineReader {
   int64_t max_line_bytes_;
   std::string_view rest_;
   std::string joined_;
+  // These describe the stretch that `rest_` ends.
+  std::string_view stretch_;
+  const columns::LineTable* table_ = nullptr;
+  size_t whole_rows_ = 0;
+  int64_t first_line_ = 0;
   char line_end_ = '\n';
   int64_t number_ = 0;
   bool started_ = false;

@@ -49,7 +49,7 @@ void SpanPairer::KeepOlder(const Start& start) {
 
 int64_t SpanPairer::RecentStarts() const { return std::ranges::count_if(recent_, &Start::id); }
 
-const SpanPairer::Start* SpanPairer::CloseOlder(const End& end) {
+SpanPairer::Start* SpanPairer::CloseOlder(const End& end) {
   if (Start& slot = recent_[end.start_id % kRecentSlots]; slot.id == end.start_id) {
     KeepOlder(slot);
     slot.id = 0;

@@ -49,7 +49,7 @@ class SpanPairer {
   }
 
   // The start, valid until the next call. Null if it has not come, and then the end waits.
-  const Start* Close(const End& end) {
+  Start* Close(const End& end) {
     Start& slot = recent_[end.start_id % kRecentSlots];
     if (slot.id != end.start_id || slot.row != end.row) return CloseOlder(end);
     slot.id = 0;
@@ -72,7 +72,7 @@ class SpanPairer {
   std::optional<End> TakeEarlyEnd(const Start& start);
   void KeepOlder(const Start& start);
   int64_t RecentStarts() const;
-  const Start* CloseOlder(const End& end);
+  Start* CloseOlder(const End& end);
 
   std::vector<Start> recent_{kRecentSlots};
   absl::flat_hash_map<int64_t, std::vector<Start>> older_;

@@ -1,6 +1,7 @@
 // Collects the clocks, tracks, names and spans of a run, and hands the spans on in chunks.
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -39,6 +40,9 @@ class TraceBuilder {
   [[gnu::always_inline]] void Add(TrackId track, const Span& span) {
     SpanColumns& buffer = buffers_[track];
     buffer.Add(span);
+    // The processor follows only a few streams by itself, and each track has three.
+    for (const size_t column : {SpanColumns::kStart, SpanColumns::kDuration, SpanColumns::kName})
+      FetchPastEnd(buffer.column(column));
     ++buffered_spans_;
     if (buffer.size() == kMaxChunkSpans) Flush(track);
     if (buffered_spans_ > kMaxBufferedSpans) FlushLargest();
@@ -66,6 +70,10 @@ class TraceBuilder {
     int64_t first = INT64_MAX;
     int64_t last = INT64_MIN;
   };
+
+  [[gnu::always_inline]] static void FetchPastEnd(const std::vector<int64_t>& values) {
+    __builtin_prefetch(values.data() + std::min(values.size() + 16, values.capacity()), 1);
+  }
 
   void Flush(TrackId id);
   void FlushLargest();

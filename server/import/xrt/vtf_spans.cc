@@ -45,6 +45,7 @@ VtfSpans::VtfSpans(Import& import, size_t first_file)
 
 void VtfSpans::BeginFile(size_t file) {
   file_ = static_cast<int32_t>(file);
+  first_line_of_events_ = 0;
   low_rows_.clear();
   high_rows_.clear();
 }
@@ -75,11 +76,94 @@ inline VtfSpans::RowState& VtfSpans::RowWithId(int64_t id) {
   return found == high_rows_.end() ? undefined_row_ : found->second;
 }
 
+[[gnu::always_inline]] inline void VtfSpans::AddSpan(Span& span, TrackId track,
+                                                     const SpanPairer::End& end) {
+  if (track == kNoTrack) return;
+  span.duration = end.time - span.start;
+  if (span.start_event != 0) span.end_event = end.id;
+  if (span.duration < 0 && !MendDuration(span, track, end)) return;
+  if (runtime_transfers_) {
+    runtime_transfers_->Add(track, span);
+  } else {
+    trace_.Add(track, span);
+  }
+  if (inference_) inference_->SeeCall(span);
+}
+
+[[gnu::always_inline]] inline void VtfSpans::Close(const VtfEvent& event, const RowState& row,
+                                                   int64_t line) {
+  const SpanPairer::End end{event.id, event.start_id, line, event.time, row.track, file_};
+  if (SpanPairer::Start* start = pairer_.Close(end)) AddSpan(start->span, start->track, end);
+}
+
+[[gnu::always_inline]] inline SpanPairer::Start& VtfSpans::NewStart(const VtfEvent& event,
+                                                                    const RowState& row,
+                                                                    int64_t line) {
+  SpanPairer::Start& start = pairer_.NewStart(event.id);
+  start = {.id = event.id,
+           .line = line,
+           .row = row.track,
+           .track = row.track,
+           .file = file_,
+           .span = {.start = event.time,
+                    .start_event = row.linkable ? event.id : 0,
+                    .name = row.default_name}};
+  return start;
+}
+
+[[gnu::always_inline]] inline void VtfSpans::AwaitEnd(SpanPairer::Start& start) {
+  if (runtime_transfers_ && start.row != kNoTrack &&
+      trace_.track(start.row).role() == v1::TRACK_ROLE_HOST_API)
+    runtime_transfers_->SeeStart(start.span);
+  if (start.span.Is(kInstant)) {
+    if (start.track != kNoTrack) trace_.Add(start.track, start.span);
+    start.id = 0;
+  } else if (const std::optional<SpanPairer::End> end = pairer_.EarlyEndOf(start)) {
+    AddSpan(start.span, start.track, *end);
+    start.id = 0;
+  }
+}
+
 void VtfSpans::Add(const VtfEvent& event, int64_t line) {
   RowState& row = RowWithId(event.row);
-  if (event.start_id == 0) return Open(event, row, line);
-  const SpanPairer::End end{event.id, event.start_id, line, event.time, row.track, file_};
-  if (const SpanPairer::Start* start = pairer_.Close(end)) AddSpan(*start, end);
+  event.start_id == 0 ? Open(event, row, line) : Close(event, row, line);
+}
+
+[[gnu::always_inline]] inline bool VtfSpans::AddRow(const EventTable& events, size_t table_row,
+                                                    int64_t line) {
+  const EventTable::Form& form = events.FormOf(table_row);
+  VtfEvent event;
+  if (!form.is_plain || !events.Read(table_row, event)) return false;
+  const RowState& row = RowWithId(event.row);
+  if (event.start_id != 0) {
+    Close(event, row, line);
+    return true;
+  }
+  if (form.simple_type == nullptr || form.simple_type != row.type || row.track == kNoTrack)
+    return false;
+  UsedString function{.name = row.default_name};
+  if (row.type->extras == Extras::kFunction) {
+    const uint64_t id = events.function_id(table_row);
+    if (id >= low_strings_.size() || low_strings_[id].name == kNoName) return false;
+    function = low_strings_[id];
+  }
+  SpanPairer::Start& start = NewStart(event, row, line);
+  start.span.name = function.name;
+  start.span.flags = function.flags;
+  AwaitEnd(start);
+  return true;
+}
+
+void VtfSpans::AddRowsAhead(LineReader& lines) {
+  const RowsAhead ahead = lines.rows_ahead();
+  if (std::exchange(first_line_of_events_, ahead.first_line) != ahead.first_line)
+    events_.emplace(*ahead.table, import_.limits().line_bytes);
+  const EventTable& events = *events_;
+  size_t row = ahead.first;
+  while (row < ahead.end && CanGoOn() &&
+         AddRow(events, row, ahead.first_line + static_cast<int64_t>(row)))
+    ++row;
+  lines.SkipTo(row);
 }
 
 FABSCOPE_VECTOR_CLONES bool VtfSpans::AddPlainEvents(LineReader& lines, std::string_view& line) {
@@ -90,6 +174,7 @@ FABSCOPE_VECTOR_CLONES bool VtfSpans::AddPlainEvents(LineReader& lines, std::str
       return true;
     }
     Add(event, lines.place().line);
+    if (!lines.rows_ahead().empty()) AddRowsAhead(lines);
     if (!CanGoOn() || !lines.Next(next)) return false;
   }
 }
@@ -135,32 +220,15 @@ void VtfSpans::Open(const VtfEvent& event, RowState& row, int64_t line) {
     LearnType(row, TakeField(extras), line);
   }
 
-  SpanPairer::Start& start = pairer_.NewStart(event.id);
-  start = {.id = event.id,
-           .line = line,
-           .row = row.track,
-           .track = row.track,
-           .file = file_,
-           .span = {.start = event.time,
-                    .start_event = row.linkable ? event.id : 0,
-                    .name = row.default_name}};
+  SpanPairer::Start& start = NewStart(event, row, line);
   ReadExtras(extras, row, start);
-  if (runtime_transfers_ && row.track != kNoTrack &&
-      trace_.track(row.track).role() == v1::TRACK_ROLE_HOST_API)
-    runtime_transfers_->SeeStart(start.span);
   if (start.row == kNoTrack && row.type->extras == Extras::kEnqueue) {
     start.track = TrackForStray(*row.type, v1::LAYER_OPENCL, line);
   } else if (start.row == kNoTrack) {
     import_.diagnostics().Count(kBadRow, PlaceOf(file_, line), "STRUCTURE defines no row {}",
                                 event.row);
   }
-  if (start.span.Is(kInstant)) {
-    if (start.track != kNoTrack) trace_.Add(start.track, start.span);
-    start.id = 0;
-  } else if (const std::optional<SpanPairer::End> end = pairer_.EarlyEndOf(start)) {
-    AddSpan(start, *end);
-    start.id = 0;
-  }
+  AwaitEnd(start);
 }
 
 void VtfSpans::ReadExtras(std::string_view extras, const RowState& row, SpanPairer::Start& start) {
@@ -274,30 +342,19 @@ TrackId VtfSpans::TrackForStray(const EventType& type, v1::Layer owner, int64_t 
   return trace_.Track(std::move(track));
 }
 
-void VtfSpans::AddSpan(const SpanPairer::Start& start, const SpanPairer::End& end) {
-  if (start.track == kNoTrack) return;
-  Span span = start.span;
-  span.duration = end.time - span.start;
-  if (span.start_event != 0) span.end_event = end.id;
+bool VtfSpans::MendDuration(Span& span, TrackId track, const SpanPairer::End& end) {
   if (span.duration < -kRoundingNs) {
     import_.diagnostics().Count(kEndBeforeStart, PlaceOf(end.file, end.line),
                                 "event {} ends {} ns before it starts, and was dropped",
                                 end.start_id, -span.duration);
-    return trace_.MarkLoss(start.track, "some spans end before they start");
+    trace_.MarkLoss(track, "some spans end before they start");
+    return false;
   }
-  if (span.duration < 0) {
-    import_.diagnostics().Count(
-        kClampedSpan, PlaceOf(end.file, end.line),
-        "event {} ends {} ns before it starts, and counts as taking no time", end.start_id,
-        -span.duration);
-    span.duration = 0;
-  }
-  if (runtime_transfers_) {
-    runtime_transfers_->Add(start.track, span);
-  } else {
-    trace_.Add(start.track, span);
-  }
-  if (inference_) inference_->SeeCall(span);
+  import_.diagnostics().Count(kClampedSpan, PlaceOf(end.file, end.line),
+                              "event {} ends {} ns before it starts, and counts as taking no time",
+                              end.start_id, -span.duration);
+  span.duration = 0;
+  return true;
 }
 
 void VtfSpans::MarkLoss(std::string_view reason) {

@@ -7,6 +7,7 @@
 
 #include "server/import/import.h"
 #include "server/import/spans/span_pairer.h"
+#include "server/import/xrt/event_table.h"
 #include "server/import/xrt/kernel_inference.h"
 #include "server/import/xrt/runtime_transfers.h"
 #include "server/import/xrt/vtf_event.h"
@@ -59,12 +60,22 @@ class VtfSpans {
 
   RowState& RowWithId(int64_t id);
   void LearnType(RowState& row, std::string_view type, int64_t line);
+  // Adds the events ahead for as long as their numbers say all.
+  void AddRowsAhead(LineReader& lines);
+  bool AddRow(const EventTable& events, size_t table_row, int64_t line);
+  void Close(const VtfEvent& event, const RowState& row, int64_t line);
   void Open(const VtfEvent& event, RowState& row, int64_t line);
+  // The two halves of opening a span, between which its extras are read.
+  SpanPairer::Start& NewStart(const VtfEvent& event, const RowState& row, int64_t line);
+  void AwaitEnd(SpanPairer::Start& start);
   void ReadExtras(std::string_view extras, const RowState& row, SpanPairer::Start& start);
   UsedString TakeString(std::string_view& fields, int64_t line);
   UsedString LookUp(std::string_view id, int64_t line);
   TrackId TrackForStray(const EventType& type, v1::Layer owner, int64_t line);
-  void AddSpan(const SpanPairer::Start& start, const SpanPairer::End& end);
+  // Completes `span`, which has all but its end.
+  void AddSpan(Span& span, TrackId track, const SpanPairer::End& end);
+  // For a span whose duration is negative. False if it is dropped.
+  bool MendDuration(Span& span, TrackId track, const SpanPairer::End& end);
   Place PlaceOf(size_t file, int64_t line) const { return {import_.file(file).path, line}; }
 
   Import& import_;
@@ -81,6 +92,9 @@ class VtfSpans {
   // Those of the strings with low ids that were used already.
   std::vector<UsedString> low_strings_;
   int64_t string_bytes_ = 0;
+  // Of the stretch of the file that begins in this line; 0 if of none.
+  int64_t first_line_of_events_ = 0;
+  std::optional<EventTable> events_;
   SpanPairer pairer_;
   std::optional<KernelInference> inference_;
   std::optional<RuntimeTransfers> runtime_transfers_;

@@ -113,11 +113,16 @@ absl::Status DownloadFile(const Call& call, const v1::DownloadFileRequest& reque
   v1::FileChunk chunk;
   chunk.set_filename(std::string(BaseName(file->path())));
   if (file->size_bytes() == 0) return send(chunk);
+  const auto file_index = static_cast<int32_t>(file - files.begin());
+  DecodedPiece decoded;
+  const auto read = [&](int32_t piece) -> absl::Status {
+    ASSIGN_OR_RETURN(const std::string frame,
+                     FetchPiece(call.database(), upload.id, file_index, piece));
+    return DecodePieceOf(*file, piece, frame, decoded);
+  };
   for (int32_t piece = 0; piece < PieceCount(file->size_bytes()); ++piece) {
-    RETURN_IF_ERROR(
-        InContext(stored.run.name(),
-                  ReadPiece(call.database(), upload, static_cast<int32_t>(file - files.begin()),
-                            piece, *chunk.mutable_data())));
+    RETURN_IF_ERROR(InContext(stored.run.name(), read(piece)));
+    chunk.mutable_data()->swap(decoded.bytes);
     RETURN_IF_ERROR(send(chunk));
     chunk.clear_filename();
   }

@@ -160,8 +160,12 @@ absl::StatusOr<google::protobuf::Empty> WritePiece(const Call& call,
                 "records its size",
                 piece, file.path(), expected);
   }
-  RETURN_IF_ERROR(StorePiece(call.database(), upload.id, request.file_index(), piece,
-                             is_packed ? packed : EncodePiece(request.plain())));
+  const std::string frame = is_packed ? packed : EncodePiece(request.plain());
+  ASSIGN_OR_RETURN(const bool is_first,
+                   StorePiece(call.database(), upload.id, request.file_index(), piece, frame));
+  // The import must see what is kept, which only the first write is.
+  const std::shared_ptr<PieceInbox> inbox = call.backend.inboxes.Find(upload.id);
+  if (is_first && inbox != nullptr) inbox->Put(request.file_index(), piece, frame);
   return google::protobuf::Empty();
 }
 

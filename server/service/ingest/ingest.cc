@@ -32,10 +32,10 @@ namespace {
 absl::StatusOr<Profile> ImportChunks(const Call& call, const StoredUpload& upload, Pieces pieces,
                                      int64_t import, ChunksAtHand& at_hand) {
   PieceWaiter waiter(call, upload.id);
-  StoredFiles::AwaitPiece await_piece;
-  if (pieces == Pieces::kStillArriving)
-    await_piece = [&](int tries) { return waiter.Pause(tries); };
-  StoredFiles files(call.database(), upload, call.cancellation, await_piece);
+  StoredFiles files(upload, [&](int32_t file, int32_t piece) {
+    return pieces == Pieces::kStillArriving ? waiter.Fetch(file, piece)
+                                            : FetchPiece(call.database(), upload.id, file, piece);
+  });
   ChunkWriter chunks(call.database(), import, &at_hand);
   ASSIGN_OR_RETURN(Profile profile,
                    ImportFiles(files, chunks, call.limits(), upload.request.spec().array()));

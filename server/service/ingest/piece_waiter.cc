@@ -1,20 +1,26 @@
 #include "server/service/ingest/piece_waiter.h"
 
-#include <thread>
-
 #include "base/status.h"
 #include "server/store/uploads.h"
 
 namespace fabscope {
 
-absl::Status PieceWaiter::Pause(int tries) {
-  {
-    const std::lock_guard lock(mutex_);
-    if (status_.ok()) status_ = CheckWorthWaiting();
-    RETURN_IF_ERROR(status_);
+absl::StatusOr<std::string> PieceWaiter::Fetch(int32_t file, int32_t piece) {
+  for (int tries = 0;; ++tries) {
+    RETURN_IF_ERROR(call_.cancellation.Check());
+    const std::chrono::milliseconds patience(tries == 0 ? 0 : std::min(3 + tries, 100));
+    if (std::optional<std::string> frame = inbox_->Take(file, piece, patience))
+      return *std::move(frame);
+    absl::StatusOr<std::string> stored = FetchPiece(call_.database(), upload_, file, piece);
+    if (ReasonOf(stored.status()) != v1::ERROR_REASON_CONFLICT) return stored;
+    RETURN_IF_ERROR(CheckStillWaiting());
   }
-  std::this_thread::sleep_for(std::chrono::milliseconds(std::min(3 + tries, 100)));
-  return absl::OkStatus();
+}
+
+absl::Status PieceWaiter::CheckStillWaiting() {
+  const std::lock_guard lock(mutex_);
+  if (status_.ok()) status_ = CheckWorthWaiting();
+  return status_;
 }
 
 absl::Status PieceWaiter::status() {
