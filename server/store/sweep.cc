@@ -31,8 +31,15 @@ absl::Status SweepExpired(Database& database) {
 }
 
 absl::Status AbandonImport(Database& database, int64_t import) {
-  return database.Run(
-      "UPDATE imports SET expire_time = now() WHERE id = $1 AND expire_time IS NOT NULL", {import});
+  ASSIGN_OR_RETURN(Transaction transaction, database.Begin());
+  // The row stays for the sweep, which then finds what a statement that was cut off still stores.
+  ASSIGN_OR_RETURN(const SqlRows unpublished,
+                   transaction.Query("UPDATE imports SET expire_time = now() WHERE id = $1 AND "
+                                     "expire_time IS NOT NULL RETURNING id",
+                                     {import}));
+  if (unpublished.empty()) return absl::OkStatus();
+  RETURN_IF_ERROR(transaction.Run("DELETE FROM chunks WHERE import_id = $1", {import}));
+  return transaction.Commit();
 }
 
 }  // namespace fabscope

@@ -8,7 +8,7 @@ namespace fabscope {
 // once.
 absl::Status SweepExpired(Database& database);
 
-// Makes the next sweep remove an import that no run points at.
+// Removes the chunks of an import that no run points at, and leaves the rest to the next sweep.
 absl::Status AbandonImport(Database& database, int64_t import);
 
 }  // namespace fabscope
