@@ -78,11 +78,20 @@ absl::Status Connection::Attempt(const Try& call, const bool& is_too_late) const
       Tell(fmt::format("note: the server is busy; waiting ({})", MessageOf(status)));
     if (!is_busy && failures == 1) Tell("note: the call failed; trying again");
     // At random, so that the machines of a farm do not all come back at once.
-    std::this_thread::sleep_for(pause * absl::Uniform(absl::BitGen(), 1.0, 1.5));
+    Pause(pause * absl::Uniform(absl::BitGen(), 1.0, 1.5));
     pause = std::min(2 * pause, std::chrono::duration<double>(30));
     status = AttemptOnce(call);
   }
   return status;
+}
+
+// gRPC connects again only while a thread waits on the channel, and otherwise every five seconds.
+void Connection::Pause(std::chrono::duration<double> pause) const {
+  using Clock = std::chrono::system_clock;
+  const Clock::time_point end = Clock::now() + std::chrono::duration_cast<Clock::duration>(pause);
+  const auto steady_end = std::chrono::steady_clock::now() + pause;
+  channel_->WaitForConnected(end);
+  std::this_thread::sleep_until(steady_end);
 }
 
 absl::Status Connection::AttemptOnce(const Try& call) const {

@@ -120,6 +120,7 @@ class Connection {
 
   const std::shared_ptr<grpc::Channel>& channel();
   absl::Status Attempt(const Try& call, const bool& is_too_late = false) const;
+  void Pause(std::chrono::duration<double> pause) const;
   absl::Status AttemptOnce(const Try& call) const;
 
   ConnectionOptions options_;

@@ -51,6 +51,22 @@ test_ServerStopsWhileItsDatabaseIsFrozen() {
   fabscope projects
 }
 
+test_AnUploadFindsAServerThatIsBackAtItsNextTry() {
+  serve
+  local address=$grpc
+  kill "$server"
+  await has_ended
+  serve
+  # Its three pauses end within three seconds, and gRPC by itself looks only every five.
+  fabscope upload "$samples/frames" --name r --server "$address" --retries 3 2>outcome &
+  local uploader=$!
+  await grep -q 'trying again' outcome
+  socat "TCP-LISTEN:${address#*:},bind=127.0.0.1,reuseaddr,fork" "TCP:$grpc" &
+  helpers+=($!)
+  wait $uploader
+  expect_equal "$(run_names)" r
+}
+
 test_ReadOnlyDatabaseSpoolsTheRun() {
   serve
   sql 'CREATE DATABASE demoted'
