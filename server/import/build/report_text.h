@@ -74,7 +74,8 @@ class BoxedTables {
   ReportRow row_;
 };
 
-// Hands `take` each line, but not a last one that may be cut short.
+// Hands `take` each line, but not a last one that may be cut short. A table's row shows by its bar
+// that it is whole, and the sum in a linker's map by its last word.
 template <typename Take>
 absl::Status ForEachLine(Import& import, size_t file, Take take) {
   LineReader lines = import.Lines(file);

@@ -11,9 +11,10 @@ enum EventField : uint8_t { kIdField, kStartIdField, kTimeField, kRowField, kFun
 
 EventTable::Form FormOfTemplate(const columns::LineTemplate& line,
                                 const columns::TemplateList& list, int64_t max_line_bytes) {
-  // \x01A stands for a whole number, and \x01G for one with six decimals.
+  // \x01A stands for a whole number, and \x01G for one with six decimals. Quotes are left to the
+  // reader of text.
   static const RE2 kPlainEvent(
-      R"(\x01A,(?:\x01A|0),\x01G,(?:\x01A|0),([A-Z][A-Z0-9_]*)(,\x01A)?(?:,.*)?\r*\n)",
+      R"(\x01A,(?:\x01A|0),\x01G,(?:\x01A|0),([A-Z][A-Z0-9_]*)(,\x01A)?(?:,[^"]*)?\r*\n)",
       RE2::Latin1);
   // A number whose column has more decimals than it is kept with added zeros.
   const auto is_unscaled = [&](const columns::Slot& slot) {

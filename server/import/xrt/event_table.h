@@ -23,7 +23,7 @@ class EventTable {
 
   const Form& FormOf(size_t row) const { return forms_[lines_[row]]; }
 
-  // Gives what ParsePlainEvent would for a plain row, but without `rest`. False if it would refuse.
+  // Gives a plain row's event, but without `rest`. False if a number is out of the usual range.
   [[gnu::always_inline]] bool Read(size_t row, VtfEvent& event) const {
     event.id = static_cast<int64_t>(ids_[row]);
     event.start_id = static_cast<int64_t>(start_ids_[row]);

@@ -69,6 +69,13 @@ TEST(EventTableTest, AnyEventsGiveTheSameRunAsTheirText) {
   }
 }
 
+TEST(EventTableTest, SoDoesAShortEndWithAQuotedComma) {
+  std::string events;
+  for (int id = 1; id < 200; id += 2)
+    events += fmt::format("{0},0,1.000000,1,K\n{1},{0},2.000000,1,K,\",\"\n", id, id + 1);
+  ExpectSameInColumnsAsInText({{"trace.csv", OpenClTrace(events).Text()}}, 1 << 20);
+}
+
 TEST(EventTableTest, SoDoesEveryRunOfTheCorpus) {
   const char* corpus = std::getenv("FABSCOPE_CORPUS");
   if (corpus == nullptr) GTEST_SKIP() << "FABSCOPE_CORPUS does not name a folder of real runs";
