@@ -7,18 +7,24 @@
 namespace fabscope::columns {
 
 bool LineTable::Fits(size_t line_count, size_t text_bytes) const {
-  return line_count * std::popcount(list.fields()) <= text_bytes;
+  // A line takes about as much memory as four of its numbers.
+  return line_count * (4 + std::popcount(list.fields())) <= text_bytes;
 }
 
 void LineTable::ResizeFields(size_t line_count) {
   for (size_t field = 0; field < kMostFields; ++field) {
     if ((list.fields() >> field & 1) == 0) continue;
-    numbers[field].reserve(lines.capacity());
+    if (line_count > numbers[field].capacity()) numbers[field].reserve(lines.capacity());
     numbers[field].resize(line_count);
   }
 }
 
 void LineTable::Clear() {
+  // Otherwise pieces with numbers in different fields would add up.
+  constexpr size_t kMostKeptNumbers = 1 << 20;
+  size_t room = 0;
+  for (const UnsetVector<uint64_t>& field : numbers) room += field.capacity();
+  if (room > kMostKeptNumbers) *this = {};
   list = {};
   lines.clear();
   for (UnsetVector<uint64_t>& field : numbers) field.clear();

@@ -16,7 +16,7 @@ struct LineTable {
   // Gives each field that a template has room for so many numbers.
   void ResizeFields(size_t line_count);
 
-  // Keeps the memory.
+  // Keeps as much memory as the usual piece needs.
   void Clear();
 
   TemplateList list;

@@ -32,7 +32,7 @@ bool TemplateList::Add(std::string_view text) {
     column.scale = std::max(column.scale, slot.decimals);
     column.fewest_decimals = std::min(column.fewest_decimals, slot.decimals);
   }
-  return columns_.size() <= kMostColumns;
+  return columns_.size() <= kMostColumns && templates_.size() <= kMostTemplates;
 }
 
 TemplateList::Group TemplateList::GroupOf(const std::vector<Slot>& slots, uint32_t fields) {

@@ -20,6 +20,7 @@ inline constexpr char kNumberMark = '\1';
 // Only so many fields of a line can be numbers.
 inline constexpr size_t kMostFields = 32;
 inline constexpr size_t kMostColumns = 512;
+inline constexpr size_t kMostTemplates = 65'536;
 inline constexpr size_t kMostDigits = 18;
 inline constexpr size_t kMostDecimals = 16;
 
@@ -64,7 +65,7 @@ struct Column {
 
 class TemplateList {
  public:
-  // `text` ends with a line end. False if it is malformed or needs too many columns.
+  // `text` ends with a line end. False if it is malformed, or makes too many templates or columns.
   [[nodiscard]] bool Add(std::string_view text);
 
   const std::vector<LineTemplate>& templates() const { return templates_; }

@@ -147,10 +147,26 @@ TEST(PiecesTest, LinesArePrintedAsTheyWereWithVectorInstructionsAndWithout) {
   EXPECT_GT(in_columns, 250);
 }
 
+std::string Repeated(std::string_view line, size_t count) {
+  return fmt::format("{}", fmt::join(std::vector(count, line), ""));
+}
+
 TEST(PiecesTest, TextWhoseTableWouldBeMostlyEmptyIsNotPutInColumns) {
-  const std::string text = "1,2,3,4,5,6,7,8\n" + std::string(1000, '\n');
-  EXPECT_EQ(EncodeColumns(text), std::nullopt);
-  EXPECT_NE(EncodeColumns(text.substr(14)), std::nullopt);
+  EXPECT_NE(EncodeColumns(Repeated("no number\n", 1000)), std::nullopt);
+  EXPECT_EQ(EncodeColumns("1,2,3,4,5,6,7,8\n" + Repeated("no number\n", 1000)), std::nullopt);
+  EXPECT_EQ(EncodeColumns(Repeated("\n", 1000)), std::nullopt);
+}
+
+TEST(PiecesTest, PiecesWithNumbersInDifferentFieldsDoNotAddUpInMemory) {
+  DecodedPiece decoded;
+  for (size_t field = 0; field < columns::kMostFields; ++field) {
+    const std::string text = std::string(field, ',') + "7\n" + Repeated("words\n", 100'000);
+    ASSERT_TRUE(DecodeColumns(EncodeColumns(text).value(), decoded));
+    size_t bytes = 0;
+    for (const auto& numbers : decoded.table.numbers)
+      bytes += numbers.capacity() * sizeof(uint64_t);
+    ASSERT_LT(bytes, 10 << 20) << field;
+  }
 }
 
 // Synthetic: events that end in another order than they start. An end repeats its start's name.
