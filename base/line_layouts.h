@@ -48,8 +48,8 @@ class LineLayouts {
     const Layout* layout;
   };
 
-  // Returns how many of `lines` it has filled, and moves `at` past them.
-  size_t FindLayouts(const char*& at, const char* end, std::span<Matched> lines) const;
+  // Returns how many of `lines` it has filled, and moves `first` past them.
+  size_t FindLayouts(const char*& first, const char* end, std::span<Matched> lines) const;
   // Those of four fields. `line` is the row of the first of `lines`.
   static void TakeNumbers(std::span<const Matched> lines, size_t first_field, LineTable& table,
                           size_t line);
