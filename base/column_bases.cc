@@ -1,5 +1,5 @@
 // Each base has a loop of its own over one field. One loop over the lines that looked up each
-// number's base would take three times as long.
+// number's base would keep waiting for numbers that it had just stored.
 #include "base/column_bases.h"
 
 #include <algorithm>

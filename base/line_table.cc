@@ -30,8 +30,8 @@ void LineTable::Clear() {
   for (UnsetVector<uint64_t>& field : numbers) field.clear();
 }
 
-// Takes out one group after another, the large ones first as a rule. A counting sort takes twice as
-// long, since the processor cannot foresee which of its counters a line will raise.
+// Takes out one group after another, the large ones first as a rule. A counting sort is slower,
+// since the processor cannot foresee which of its counters a line will raise.
 GroupedLines::GroupedLines(const LineTable& table)
     : groups_(table.lines.size()),
       lines_(table.lines.size() + 1),
